@@ -1,0 +1,118 @@
+// Package document holds the data that the eight stages pass along: a
+// [Document] of [Page]s, each a list of [Block]s in reading order.
+//
+// Start with [Block]. Blocks are the one truth: Markdown, text and JSON are all
+// made from them. A page's [Layer] and [Rasterizer] are the raw material, and
+// are let go once the page is finished.
+package document
+
+import "slices"
+
+// SchemaVersion is the version of the JSON that a [Document] marshals to.
+const SchemaVersion = 1
+
+// Document is one converted file.
+type Document struct {
+	SchemaVersion int `json:"schema_version"`
+	// Name is the input's file name, without its folder.
+	Name string `json:"name"`
+	// PageCount counts the pages of the input; Pages may be a selection.
+	PageCount int        `json:"page_count"`
+	Bookmarks []Bookmark `json:"bookmarks,omitempty"`
+	Pages     []*Page    `json:"pages"`
+}
+
+// Bookmark is an entry of the outline that a viewer shows beside the pages.
+type Bookmark struct {
+	Title string `json:"title"`
+	Level int    `json:"level"`
+	Page  int    `json:"page"`
+}
+
+// Status says how a page, or a document, came out.
+type Status string
+
+// The statuses. Every page ends with exactly one.
+const (
+	StatusOK    Status = "ok"
+	StatusBlank Status = "blank"
+	// StatusDegraded marks content that is known to be incomplete or
+	// unreliable, because a reader that it needed failed or was missing.
+	StatusDegraded Status = "degraded"
+	StatusFailed   Status = "failed"
+)
+
+// Status is failed when nothing was read though something should have been,
+// degraded when any page is degraded or failed, and otherwise ok.
+func (d *Document) Status() Status {
+	count := map[Status]int{}
+	for _, p := range d.Pages {
+		count[p.Status]++
+	}
+	switch {
+	case count[StatusFailed] > 0 && count[StatusOK]+count[StatusDegraded] == 0:
+		return StatusFailed
+	case count[StatusFailed]+count[StatusDegraded] > 0:
+		return StatusDegraded
+	}
+	return StatusOK
+}
+
+// Page is one page of a document. One goroutine works on it at a time.
+type Page struct {
+	// Number counts from 1 in the source, whichever pages were selected.
+	Number int `json:"number"`
+	// Width and Height are in points, as displayed.
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+	Status Status  `json:"status"`
+	// Cause says in one line why the page is failed or degraded.
+	Cause    string   `json:"cause,omitempty"`
+	Warnings []string `json:"warnings"`
+	Blocks   []*Block `json:"blocks"`
+
+	Layer   *Layer     `json:"-"`
+	Pixels  Rasterizer `json:"-"`
+	Answers []*Answer  `json:"-"`
+}
+
+// NewPage returns a page that no stage has seen yet.
+func NewPage(number int) *Page {
+	return &Page{Number: number, Status: StatusOK, Warnings: []string{}, Blocks: []*Block{}}
+}
+
+// Bounds is the whole page.
+func (p *Page) Bounds() Box { return Box{X1: p.Width, Y1: p.Height} }
+
+// Warn adds a warning, once, and leaves the status alone.
+func (p *Page) Warn(warning string) {
+	if !slices.Contains(p.Warnings, warning) {
+		p.Warnings = append(p.Warnings, warning)
+	}
+}
+
+// Degrade marks the page's content as incomplete or unreliable. The first
+// cause stays the page's Cause; all of them are among its warnings.
+func (p *Page) Degrade(cause string) {
+	p.Warn(cause)
+	if p.Status != StatusFailed && p.Status != StatusDegraded {
+		p.Status, p.Cause = StatusDegraded, cause
+	}
+}
+
+// Fail marks the page as not read, and drops whatever was half made.
+func (p *Page) Fail(cause string) {
+	p.Warn(cause)
+	p.Status, p.Cause, p.Blocks = StatusFailed, cause, []*Block{}
+}
+
+// Release lets go of the page's words and pixels, and keeps its content.
+func (p *Page) Release() {
+	p.Layer, p.Pixels, p.Answers = nil, nil, nil
+	for _, b := range p.Blocks {
+		b.Lines = nil
+		for cell := range b.Table.Cells() {
+			cell.Lines = nil
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package document
+
+// Layer is what the file itself says about a page. Its boxes are as displayed.
+type Layer struct {
+	// Words are in the order drawn.
+	Words []Word
+	// Rules are the horizontal and vertical lines.
+	Rules []Box
+	// Shapes are the other painted paths.
+	Shapes []Shape
+	Images []Image
+	// Turn is that of most of the text.
+	Turn Turn
+	// Scan says that the page is a picture of a page.
+	Scan bool
+	// OldOCR says that the words were laid over a scan by an earlier OCR run.
+	OldOCR bool
+	// MaxDPI is a scan's own resolution, above which rendering adds nothing.
+	// It is 0 for other pages.
+	MaxDPI float64
+	// Color says that something on the page isn't grey.
+	Color bool
+	// MissingGlyphs says that a font isn't embedded and has no stand-in, so
+	// that a picture of the page would lack its text.
+	MissingGlyphs bool
+}
+
+// Ascent is the share of a word's box that lies above its baseline. Boxes are
+// one em high whatever the font claims, as fonts' own metrics are often wrong.
+const Ascent = 0.8
+
+// Word is a run of characters in one font and style, with no space inside.
+type Word struct {
+	// Text is in logical order.
+	Text string
+	Box  Box
+	// Size is the font size in points.
+	Size float64
+	Font *Font
+	Style
+	// Color is 0xRRGGBB.
+	Color uint32
+	Turn  Turn
+	// Glued says that no space parts this word from the one before it: they
+	// differ only in style.
+	Glued bool
+	// Spaced says that the file has a space character before this word.
+	Spaced bool
+	// Slanted says that the baseline is neither horizontal nor vertical.
+	Slanted bool
+	// Hidden says why a reader doesn't take the word for content.
+	Hidden Omission
+	Tag    Tag
+}
+
+// Font is a typeface as used on one page.
+type Font struct {
+	Name string
+	Mono bool
+	// Math says that the font exists to set formulas.
+	Math bool
+	// Garbled says that the font's codes don't map to the letters it draws.
+	Garbled bool
+}
+
+// Tag is what a tagged PDF says about a word.
+type Tag struct {
+	// Heading is the level of the heading that the word is in, or 0.
+	Heading uint8
+	// Element tells the page's paragraph-like elements apart; 0 is none.
+	Element int32
+}
+
+// Shape is a painted path that is not a rule.
+type Shape struct {
+	Box Box
+	// Rect says that it is an upright rectangle; Curved, that it has curves.
+	Rect, Curved bool
+	// Filled is false for an outline.
+	Filled bool
+	Color  uint32
+}
+
+// Image is a raster picture on the page.
+type Image struct {
+	Box Box
+	DPI float64
+}
+
+// Line is the words on one baseline of one column, in reading order.
+type Line struct {
+	Words []Word
+	Box   Box
+	// Break says that the line ends where its author ended it, not where the
+	// measure did.
+	Break bool
+}

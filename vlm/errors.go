@@ -1,0 +1,33 @@
+package vlm
+
+// StopKind says why no further request can succeed.
+type StopKind int
+
+// The kinds of stop.
+const (
+	// StopConfig is a bad key, an unknown model or the like: the user must
+	// change something.
+	StopConfig StopKind = iota + 1
+	// StopQuota is a provider's quota or credit running out.
+	StopQuota
+	// StopBudget is the run's own cost cap.
+	StopBudget
+)
+
+// StopError ends the whole run. Its message gives the cause and the remedy.
+type StopError struct {
+	Kind    StopKind
+	Message string
+}
+
+func (e *StopError) Error() string { return e.Message }
+
+// RefusedError says that the model answered, and that no answer could be used.
+type RefusedError struct {
+	// Reply is the last one. It may hold part of an answer.
+	Reply Reply
+	// Reason is short and in lower case, such as "the answer was cut off".
+	Reason string
+}
+
+func (e *RefusedError) Error() string { return e.Reason }

@@ -1,0 +1,68 @@
+// Package vlm is the seam between the pipeline and a vision language model.
+//
+// Start with [Client]: implement it to add a provider. Caching, retries, the
+// budget and the rate limit are decorators that the pipeline puts around it.
+package vlm
+
+import "context"
+
+// Client answers requests. It is safe to call concurrently.
+//
+// An error costs the one request, unless it is a [*StopError], which ends the
+// run. A reply that was cut off or blocked is no error: its Finish says so.
+type Client interface {
+	Generate(ctx context.Context, req Request) (Reply, error)
+}
+
+// Request is images and a prompt.
+type Request struct {
+	// System holds the standing instructions, and may be empty.
+	System string
+	Prompt string
+	Images []Image
+	// MaxOutputTokens bounds the reply, thinking included.
+	MaxOutputTokens int
+	// Check, if set, refuses a complete reply by returning an error. A refused
+	// reply is paid for but never cached. Providers ignore it.
+	Check func(Reply) error
+}
+
+// Image is a picture that is only made when a request is really sent.
+type Image struct {
+	// ID stands for the pixels in the cache key: the source's hash, the page,
+	// the region, the size and the preprocessing.
+	ID            string
+	Width, Height int
+	// Load returns PNG or JPEG.
+	Load func(ctx context.Context) (data []byte, mimeType string, err error)
+}
+
+// Reply is a model's answer.
+type Reply struct {
+	Text   string
+	Finish Finish
+	// Detail is the provider's own word for a Finish other than FinishStop.
+	Detail string
+	Usage  Usage
+	// Cached says that nothing was sent or paid for this reply.
+	Cached bool
+}
+
+// Finish says why a model stopped.
+type Finish string
+
+// The reasons. Only FinishStop is a whole answer.
+const (
+	FinishStop    Finish = "stop"
+	FinishLength  Finish = "length"
+	FinishBlocked Finish = "blocked"
+	FinishOther   Finish = "other"
+)
+
+// Usage counts the tokens that were billed.
+type Usage struct {
+	InputTokens int
+	// OutputTokens includes ThinkingTokens.
+	OutputTokens   int
+	ThinkingTokens int
+}
