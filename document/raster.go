@@ -14,8 +14,6 @@ type Rasterizer interface {
 	ID() (string, error)
 	// Render returns an *image.Gray or an *image.RGBA.
 	Render(ctx context.Context, v View) (image.Image, error)
-	// Encode returns the view as PNG or JPEG, whichever suits it.
-	Encode(ctx context.Context, v View) (data []byte, mimeType string, err error)
 }
 
 // View is a region of a page at a size.
