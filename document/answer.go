@@ -5,9 +5,18 @@ package document
 type Answer struct {
 	// Blocks are the model's, and are among the page's.
 	Blocks []*Block
-	// Layer holds the text layer's blocks that they replaced.
+	// Layer holds the text layer's blocks for the same part of the page, in
+	// reading order and with their lines not yet joined. Figures among them are
+	// still on the page; the others were replaced. A word in a garbled font is
+	// [Unreadable] there.
 	Layer []*Block
 }
+
+// Unreadable stands for a word that is printed but could not be read.
+const Unreadable = "\ufffd"
+
+// OmitInvented is text from a model that the sound text layer under it lacks.
+const OmitInvented Omission = "invented"
 
 // Correction records a change made to a block after it was read.
 type Correction struct {

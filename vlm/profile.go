@@ -8,12 +8,65 @@ type Model struct {
 	Profile Profile
 }
 
-// Profile is what is known about a family of models.
+// Profile is what is known about a family of models. One without a Format gets
+// the prompts and sizes that suit a general model.
 type Profile struct {
-	Name string
+	Name string `yaml:"-"`
 	// Price is nil when it is not known.
-	Price    *Price
-	Sampling Sampling
+	Price    *Price   `yaml:"-"`
+	Sampling Sampling `yaml:"sampling"`
+	// Crops says that the model reads one block at a time, not a whole page.
+	Crops  bool   `yaml:"crops"`
+	Format Format `yaml:"format"`
+	// YFirst says that the model writes a box as top, left, bottom, right.
+	YFirst          bool      `yaml:"y_first"`
+	Image           ImageSize `yaml:"image"`
+	MaxOutputTokens int       `yaml:"max_output_tokens"`
+	Prompts         Prompts   `yaml:"prompts"`
+}
+
+// Format is the markup that a model answers in. Plain Markdown is understood
+// whichever is named.
+type Format string
+
+// The formats.
+const (
+	// FormatMarkdown is Markdown with LaTeX, and tables in pipes, HTML or OTSL.
+	FormatMarkdown Format = "markdown"
+	// FormatGrounded is Markdown with ref and det tags before each block.
+	FormatGrounded Format = "grounded"
+	FormatDocTags  Format = "doctags"
+)
+
+// ImageSize bounds the pictures that a model is sent.
+type ImageSize struct {
+	DPI       float64 `yaml:"dpi"`
+	MaxPixels int     `yaml:"max_pixels"`
+	MaxSide   int     `yaml:"max_side"`
+}
+
+// Prompts are a model's instructions. In each, {box} stands for the order of a
+// box's four numbers.
+type Prompts struct {
+	// System goes with every request. A model that has none is taken to know
+	// only its fixed prompts, and is told nothing else.
+	System string `yaml:"system"`
+	// Page asks for all that is in the picture, and may be empty.
+	Page string `yaml:"page"`
+	// Layout is Page with a box and a type for each block.
+	Layout string `yaml:"layout"`
+	// Regions asks for the parts of a page that are listed after it.
+	Regions string `yaml:"regions"`
+	// Describe is added when figures are to be described. For a model that reads
+	// crops, it is the whole prompt for a figure.
+	Describe string `yaml:"describe"`
+	// Table and Formula take the place of Page for a crop of that kind.
+	Table   string `yaml:"table"`
+	Formula string `yaml:"formula"`
+	// Review asks for a second look at the blocks that are listed after it.
+	Review string `yaml:"review"`
+	// Proofread asks for edits to the blocks that are listed after it.
+	Proofread string `yaml:"proofread"`
 }
 
 // Price is in US dollars for a million tokens.
