@@ -15,6 +15,8 @@ type Layer struct {
 	Scan bool
 	// OldOCR says that the words were laid over a scan by an earlier OCR run.
 	OldOCR bool
+	// PoorOCR says that too many of those words look misread.
+	PoorOCR bool
 	// MaxDPI is a scan's own resolution, above which rendering adds nothing.
 	// It is 0 for other pages.
 	MaxDPI float64
@@ -41,8 +43,8 @@ type Word struct {
 	// Color is 0xRRGGBB.
 	Color uint32
 	Turn  Turn
-	// Glued says that no space parts this word from the one before it: they
-	// differ only in style.
+	// Glued says that no space parts this word from the one before it in its
+	// Line: they differ only in style.
 	Glued bool
 	// Spaced says that the file has a space character before this word.
 	Spaced bool

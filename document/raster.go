@@ -30,6 +30,8 @@ type View struct {
 // PointsPerInch converts between a page's units and a resolution.
 const PointsPerInch = 72
 
+const letterHeight = 11 * PointsPerInch
+
 // View plans a picture of a region, upright, at no more than dpi, a scan's own
 // resolution, or maxPixels in all.
 func (p *Page) View(region Box, dpi float64, maxPixels int) View {
@@ -37,7 +39,9 @@ func (p *Page) View(region Box, dpi float64, maxPixels int) View {
 	if p.Layer != nil {
 		v.Turn, v.Gray = p.Layer.Turn, !p.Layer.Color
 		if p.Layer.MaxDPI > 0 {
-			dpi = min(dpi, p.Layer.MaxDPI)
+			// Image files often state a size that is too small, so a small scan
+			// may have as many pixels as a Letter page would.
+			dpi = min(dpi*max(1, letterHeight/max(p.Width, p.Height)), p.Layer.MaxDPI)
 		}
 	}
 	scale := min(dpi/PointsPerInch, math.Sqrt(float64(maxPixels)/max(1, v.Region.Area())))

@@ -1,0 +1,148 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	// headBytes is how far in a PDF's header may stand, after a mail header or the like.
+	headBytes = 4096
+	// tailBytes is how far from the end a PDF's end mark may stand.
+	tailBytes = 4096
+)
+
+// fileType is a format, known by a signature at an offset.
+type fileType struct {
+	name, extension string
+	offset          int
+	signature       string
+	// endMark stands near the end of a whole file, if the format has one.
+	endMark string
+}
+
+var pdfType = fileType{"PDF", "pdf", 0, "%PDF-", "%%EOF"}
+
+var fileTypes = []fileType{
+	pdfType,
+	{"PNG", "png", 0, "\x89PNG\r\n", "IEND"},
+	{"JPEG", "jpg", 0, "\xff\xd8\xff", "\xff\xd9"},
+	{"WebP", "webp", 8, "WEBP", ""},
+	{"TIFF", "tif", 0, "II*\x00", ""},
+	{"TIFF", "tif", 0, "MM\x00*", ""},
+	{"GIF", "gif", 0, "GIF8", ""},
+	{"BMP", "bmp", 0, "BM", ""},
+	{"JPEG 2000", "jp2", 4, "jP  ", ""},
+	{"JPEG 2000", "jp2", 0, "\xff\x4f\xff\x51", ""},
+	{"JBIG2", "jb2", 0, "\x97JB2", ""},
+	{"Photoshop", "psd", 0, "8BPS", ""},
+	{"Mobipocket", "mobi", 60, "BOOKMOBI", ""},
+	// MuPDF looks inside to tell EPUB, XPS, Office files and comics apart.
+	{"ZIP-based", "", 0, "PK\x03\x04", ""},
+}
+
+// markupTypes are known by their root element, wherever it stands in the head.
+var markupTypes = []fileType{
+	{"HTML", "html", 0, "<html", ""},
+	{"HTML", "html", 0, "<!doctype html", ""},
+	{"SVG", "svg", 0, "<svg", ""},
+	{"FictionBook", "fb2", 0, "<fictionbook", ""},
+}
+
+// documentExtensions promise a document, so a file that has one and isn't one
+// is reported, and not passed over.
+var documentExtensions = []string{
+	"pdf", "png", "jpg", "jpeg", "webp", "tif", "tiff", "gif", "bmp", "jp2", "jpx", "jb2", "pnm", "pbm", "pgm", "ppm",
+	"heic", "heif", "avif", "epub", "xps", "oxps", "cbz", "mobi", "fb2", "docx", "pptx", "xlsx",
+}
+
+func hasDocumentExtension(path string) bool {
+	return slices.Contains(documentExtensions, strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
+}
+
+// IsDocument reports whether a file that was found in a folder is meant for
+// conversion: by its extension or, failing that, by its content. Web pages,
+// drawings and archives are converted only when they are named.
+func IsDocument(path string) bool {
+	if hasDocumentExtension(path) {
+		return true
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	kind, err := sniff(f, path)
+	// A text file may well mention a PDF's header, so it must come first here.
+	return err == nil && kind.extension != "" && slices.Contains(fileTypes, kind) && kind.matches(readAt(f, 0, headBytes))
+}
+
+func (t fileType) matches(head []byte) bool {
+	if t.extension == "bmp" && (len(head) < 10 || string(head[6:10]) != "\x00\x00\x00\x00") {
+		return false // two letters alone are how many a text begins
+	}
+	return len(head) > t.offset && bytes.HasPrefix(head[t.offset:], []byte(t.signature))
+}
+
+// sniff tells a file's type from its first bytes. name only sharpens errors.
+func sniff(f *os.File, name string) (fileType, error) {
+	head := readAt(f, 0, headBytes)
+	if len(head) == 0 {
+		return fileType{}, errors.New("the file is empty; fetch or export it again")
+	}
+	for _, t := range fileTypes {
+		if t.matches(head) {
+			return t, nil
+		}
+	}
+	if len(head) > 2 && head[0] == 'P' && head[1] >= '1' && head[1] <= '7' && head[2] == '\n' {
+		return fileType{name: "PNM", extension: "pnm"}, nil
+	}
+	if len(head) > 12 && string(head[4:8]) == "ftyp" && slices.Contains([]string{"hei", "hev", "mif", "avi"}, string(head[8:11])) {
+		return fileType{}, errors.New("HEIC and AVIF pictures are not supported; export it as JPEG or PNG")
+	}
+	if markup := bytes.ToLower(bytes.TrimLeft(head, "\ufeff \t\r\n")); bytes.HasPrefix(markup, []byte("<")) {
+		for _, t := range markupTypes {
+			if !bytes.Contains(markup, []byte(t.signature)) {
+				continue
+			}
+			if t.extension == "html" && hasDocumentExtension(name) {
+				return fileType{}, errors.New("this is a web page under a document's name, as a failed download leaves; fetch it again")
+			}
+			return t, nil
+		}
+	}
+	if bytes.Contains(head, []byte(pdfType.signature)) {
+		return pdfType, nil
+	}
+	return fileType{}, errors.New("this is not a document; vlmocr reads PDF, PNG, JPEG, WebP, TIFF, EPUB, XPS and the like")
+}
+
+// cutShort reports whether the file lacks its format's end mark.
+func (t fileType) cutShort(f *os.File) bool {
+	info, err := f.Stat()
+	return err == nil && !bytes.Contains(readAt(f, max(0, info.Size()-tailBytes), tailBytes), []byte(t.endMark))
+}
+
+// damaged explains why MuPDF could not open a file of this type.
+func (t fileType) damaged(f *os.File) error {
+	switch {
+	case t.extension == "":
+		return errors.New("this archive is damaged or holds no document; unpack it and convert the files in it")
+	case t.cutShort(f):
+		return fmt.Errorf("the %s file is cut short; fetch or export it again", t.name)
+	}
+	return fmt.Errorf("the %s file is damaged; fetch or export it again", t.name)
+}
+
+func readAt(r io.ReaderAt, offset int64, size int) []byte {
+	buffer := make([]byte, size)
+	n, _ := r.ReadAt(buffer, offset)
+	return buffer[:n]
+}

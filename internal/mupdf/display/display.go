@@ -1,0 +1,128 @@
+// Package display reads the flat list of records in which a page leaves MuPDF:
+// everything that the page draws, in the order drawn. Start with [List].
+package display
+
+import (
+	"unsafe"
+
+	"vlmocr/document"
+)
+
+// Record mirrors vo_record in binding.h, as do the constants below.
+type Record struct {
+	Kind  Kind
+	Flags uint16
+	Value uint32
+	V     [4]float32
+}
+
+// Kind says what a record's fields mean.
+type Kind uint16
+
+// The kinds. V is a box, in points, unless another meaning is given.
+const (
+	// Page comes first, with the page's bounds.
+	Page Kind = iota
+	// Font declares the next font, counting from 0. Its name follows.
+	Font
+	// Clip is the clip of the runs that follow.
+	Clip
+	// Run begins glyphs of one font. Value is the colour, 0xAARRGGBB; V is the
+	// linear part of the matrix from ems to points.
+	Run
+	// Glyph has a character in Value; V is its origin and its advance in ems.
+	Glyph
+	// Rule is a horizontal or vertical stroke, with its colour in Value.
+	Rule
+	// Shape is one part of any other path, with its colour in Value.
+	Shape
+	// Image has its resolution, in dots an inch, in Value.
+	Image
+	// Link is followed by its address.
+	Link
+	// TickBox has a Value of 1 when it is ticked.
+	TickBox
+	// BeginTag opens a structure element. Flags is 1 for a paragraph or a
+	// heading, and Value is a heading's level.
+	BeginTag
+	EndTag
+	// BeginActual may be followed by the text that the glyphs up to EndActual
+	// stand for.
+	BeginActual
+	EndActual
+	// Fields says that the rest is drawn by form fields.
+	Fields
+	// Bookmark has a depth in Flags and a page in Value. Its title follows.
+	Bookmark
+	// String holds Value bytes of text in V.
+	String
+)
+
+// The flags of a Font.
+const (
+	Mono = 1 << iota
+	Bold
+	Italic
+	Type3
+)
+
+// The flags of a Run. The font's number is above them.
+const (
+	Stroked = 1 << iota
+	Invisible
+	Vertical
+	// Patterned text is filled with a gradient or a pattern, of unknown colour.
+	Patterned
+
+	FontShift = 4
+)
+
+// The flags of a Glyph.
+const (
+	// CodeOnly says that Value is the font's own code, with no known character.
+	CodeOnly = 1 << iota
+	// Continues marks a further character of the glyph before, as in a ligature.
+	Continues
+	// NoOutline says that the font that stands in has nothing to draw for it.
+	NoOutline
+	// Mark is a further glyph for the character before.
+	Mark
+)
+
+// The flags of a Shape or an Image.
+const (
+	Filled = 1 << iota
+	Rect
+	Curved
+	// Opaque says that nothing shows through the shape.
+	Opaque
+	// Colored marks a colour image, a gradient or a pattern.
+	Colored
+)
+
+// List is a page's records, or a document's bookmarks.
+type List []Record
+
+// Parse views the bytes that a worker sent as records, without copying them.
+func Parse(data []byte) List {
+	n := len(data) / int(unsafe.Sizeof(Record{}))
+	if n == 0 {
+		return nil
+	}
+	return unsafe.Slice((*Record)(unsafe.Pointer(&data[0])), n)
+}
+
+// Text is the string that follows record i.
+func (l List) Text(i int) string {
+	var text []byte
+	for i++; i < len(l) && l[i].Kind == String; i++ {
+		piece := (*[unsafe.Sizeof(l[i].V)]byte)(unsafe.Pointer(&l[i].V))
+		text = append(text, piece[:min(int(l[i].Value), len(piece))]...)
+	}
+	return string(text)
+}
+
+// Box is V as a box.
+func (r *Record) Box() document.Box {
+	return document.Box{X0: float64(r.V[0]), Y0: float64(r.V[1]), X1: float64(r.V[2]), Y1: float64(r.V[3])}
+}

@@ -1,0 +1,126 @@
+package mupdf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"strings"
+	"sync/atomic"
+
+	"vlmocr/document"
+	"vlmocr/internal/mupdf/display"
+)
+
+// ErrLocked says that a document's password is missing or wrong.
+var ErrLocked = errors.New("the document is locked")
+
+// Error is MuPDF's own word on why it gave up, as opposed to a worker's death.
+type Error struct{ Message string }
+
+func (e *Error) Error() string { return e.Message }
+
+// Document is a file that is open in one worker, or in several once it is
+// shared. A worker that replaces a dead one opens it again.
+type Document struct {
+	Pages     int
+	Bookmarks []document.Bookmark
+	// Repaired says that a PDF's index of objects had to be rebuilt.
+	Repaired bool
+
+	pool   *Pool
+	id     int64
+	source openRequest
+	shared atomic.Bool
+	closed bool // guarded by the pool's mutex
+}
+
+// Open opens the file at an absolute path. fileType is its usual extension,
+// without the dot, or empty.
+func (p *Pool) Open(ctx context.Context, path, fileType, password string) (*Document, error) {
+	p.mu.Lock()
+	p.lastID++
+	d := &Document{pool: p, id: p.lastID, source: openRequest{[]byte(path), []byte(password), fileType}}
+	p.mu.Unlock()
+	resp, payload, err := d.call(ctx, request{Op: opDescribe})
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	d.Pages, d.Repaired = resp.Pages, resp.Repaired
+	list := display.Parse(payload)
+	for i, r := range list {
+		if r.Kind == display.Bookmark {
+			title := strings.Join(strings.Fields(strings.ToValidUTF8(list.Text(i), "")), " ")
+			d.Bookmarks = append(d.Bookmarks, document.Bookmark{Title: title, Level: int(r.Flags), Page: int(r.Value)})
+		}
+	}
+	return d, nil
+}
+
+// Share lets every worker open the document, so that its pages run side by side.
+func (d *Document) Share() { d.shared.Store(true) }
+
+// Close tells the workers to close the document when they next hear from the pool.
+func (d *Document) Close() {
+	d.pool.mu.Lock()
+	defer d.pool.mu.Unlock()
+	d.closed = true
+	for _, w := range d.pool.workers {
+		if w.open[d.id] {
+			delete(w.open, d.id)
+			w.finished = append(w.finished, d.id)
+		}
+	}
+}
+
+// Read returns what a page draws, and the faults that MuPDF carried on from.
+// Pages count from 1.
+func (d *Document) Read(ctx context.Context, page int) (list display.List, complaints []string, err error) {
+	resp, payload, err := d.call(ctx, request{Op: opRead, Page: page})
+	return display.Parse(payload), resp.Complaints, err
+}
+
+// Picture says how to draw a page.
+type Picture struct {
+	// Matrix maps the page's points, from its top left corner, to pixels.
+	Matrix        [6]float64
+	Width, Height int
+	Gray          bool
+}
+
+func (p *Picture) bytes() int {
+	if p.Gray {
+		return p.Width * p.Height
+	}
+	return 4 * p.Width * p.Height
+}
+
+// Render draws a page on white, with its annotations and form fields.
+func (d *Document) Render(ctx context.Context, page int, p Picture) (img image.Image, complaints []string, err error) {
+	if p.Width < 1 || p.Height < 1 || p.Width > maxPayloadBytes/4/p.Height {
+		return nil, nil, fmt.Errorf("cannot render a picture of %d by %d pixels", p.Width, p.Height)
+	}
+	resp, pixels, err := d.call(ctx, request{Op: opRender, Page: page, Picture: &p})
+	bounds := image.Rect(0, 0, p.Width, p.Height)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case len(pixels) != p.bytes():
+		return nil, nil, errors.New("the MuPDF worker sent a picture of the wrong size")
+	case p.Gray:
+		return &image.Gray{Pix: pixels, Stride: p.Width, Rect: bounds}, resp.Complaints, nil
+	}
+	return &image.RGBA{Pix: pixels, Stride: 4 * p.Width, Rect: bounds}, resp.Complaints, nil
+}
+
+func (d *Document) call(ctx context.Context, req request) (response, []byte, error) {
+	resp, payload, err := d.pool.call(ctx, d, req)
+	switch {
+	case resp.Locked:
+		err = ErrLocked
+	case resp.Error != "":
+		err = &Error{strings.ToValidUTF8(resp.Error, "?")}
+	}
+	return resp, payload, err
+}

@@ -1,0 +1,109 @@
+// Package binding calls MuPDF. Only a worker process uses it, from one
+// goroutine: a fault in C would take the whole process with it. Start with [Open].
+package binding
+
+/*
+#cgo CFLAGS: -O2
+#include <stdlib.h>
+#include "binding.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"strings"
+	"sync"
+	"unsafe"
+
+	_ "github.com/gen2brain/go-fitz" // links its static MuPDF
+)
+
+// ErrLocked says that the password is missing or wrong.
+var ErrLocked = errors.New("locked")
+
+var start = sync.OnceValue(func() error { return failure(C.vo_start()) })
+
+// Document is an open file.
+type Document struct {
+	Pages int
+	// Repaired says that a PDF's index of objects had to be rebuilt.
+	Repaired bool
+
+	doc  *C.fz_document
+	data unsafe.Pointer
+}
+
+// Open opens data or, if that is nil, the file at path. MuPDF goes by the
+// content; fileType, an extension, only breaks ties.
+func Open(path string, data []byte, fileType, password string) (*Document, error) {
+	if err := start(); err != nil {
+		return nil, err
+	}
+	cPath, cType, cPassword := C.CString(path), C.CString(fileType), C.CString(password)
+	defer C.free(unsafe.Pointer(cPath))
+	defer C.free(unsafe.Pointer(cType))
+	defer C.free(unsafe.Pointer(cPassword))
+	d := &Document{}
+	if data != nil {
+		d.data = C.CBytes(data)
+	}
+	var (
+		doc                     *C.fz_document
+		pages, locked, repaired C.int
+	)
+	err := failure(C.vo_open(cPath, (*C.uchar)(d.data), C.size_t(len(data)), cType, cPassword, &doc, &pages, &locked, &repaired))
+	d.doc, d.Pages, d.Repaired = doc, int(pages), repaired != 0
+	if err == nil && locked != 0 {
+		err = ErrLocked
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// Close frees the document.
+func (d *Document) Close() {
+	C.vo_close(d.doc)
+	C.free(d.data)
+}
+
+// Outline returns the bookmarks as records, valid until the next call.
+func (d *Document) Outline() ([]byte, error) {
+	err := failure(C.vo_outline(d.doc))
+	return records(), err
+}
+
+// Read returns what a page draws as records, valid until the next call. Pages
+// count from 0.
+func (d *Document) Read(page int) ([]byte, error) {
+	err := failure(C.vo_read(d.doc, C.int(page)))
+	return records(), err
+}
+
+// Render draws a page on white, through the matrix m, into grey or RGBA pixels.
+func (d *Document) Render(page int, m [6]float64, width, height int, gray bool, pixels []byte) error {
+	matrix := C.fz_matrix{a: C.float(m[0]), b: C.float(m[1]), c: C.float(m[2]), d: C.float(m[3]), e: C.float(m[4]), f: C.float(m[5])}
+	var cGray C.int
+	if gray {
+		cGray = 1
+	}
+	return failure(C.vo_render(d.doc, C.int(page), matrix, C.int(width), C.int(height), cGray, (*C.uchar)(&pixels[0])))
+}
+
+// Complaints are the faults that MuPDF met, and carried on from, in the last call.
+func Complaints() []string {
+	return strings.FieldsFunc(C.GoString(&C.vo_complaints[0]), func(r rune) bool { return r == '\n' })
+}
+
+func records() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(C.vo_records)), C.vo_record_count*C.sizeof_vo_record)
+}
+
+func failure(message *C.char) error {
+	if message == nil {
+		return nil
+	}
+	return errors.New(C.GoString(message))
+}

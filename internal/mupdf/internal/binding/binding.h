@@ -1,0 +1,42 @@
+// Our side of the binding. Each function catches MuPDF's exceptions and returns
+// their message, or NULL. There is one context, so calls must not overlap.
+#ifndef VLMOCR_BINDING_H
+#define VLMOCR_BINDING_H
+
+#include "fitz.h"
+
+// A page crosses into Go as a list of these. Package display reads them, and
+// says what the fields mean for each kind.
+typedef struct { uint16_t kind, flags; uint32_t value; float v[4]; } vo_record;
+
+enum {
+	VO_PAGE, VO_FONT, VO_CLIP, VO_RUN, VO_GLYPH, VO_RULE, VO_SHAPE, VO_IMAGE, VO_LINK, VO_TICKBOX,
+	VO_BEGIN_TAG, VO_END_TAG, VO_BEGIN_ACTUAL, VO_END_ACTUAL, VO_FIELDS, VO_BOOKMARK, VO_STRING,
+};
+enum { VO_MONO = 1, VO_BOLD = 2, VO_ITALIC = 4, VO_TYPE3 = 8, VO_FONT_SHIFT = 4 };
+enum { VO_STROKED = 1, VO_INVISIBLE = 2, VO_VERTICAL = 4, VO_PATTERNED = 8 };
+enum { VO_CODE_ONLY = 1, VO_CONTINUES = 2, VO_NO_OUTLINE = 4, VO_MARK = 8 };
+enum { VO_FILLED = 1, VO_RECT = 2, VO_CURVED = 4, VO_OPAQUE = 8, VO_COLORED = 16 };
+
+extern fz_context *vo_ctx;
+extern vo_record *vo_records;
+extern size_t vo_record_count;
+// vo_complaints holds what MuPDF reported, and carried on from, a line each.
+extern char vo_complaints[2048];
+
+const char *vo_start(void);
+void vo_set_cjk_font(int ordering, const unsigned char *data, int size);
+const char *vo_open(const char *path, const unsigned char *data, size_t size, const char *type, const char *password, fz_document **doc, int *pages, int *locked, int *repaired);
+void vo_close(fz_document *doc);
+const char *vo_outline(fz_document *doc);
+const char *vo_read(fz_document *doc, int number);
+const char *vo_render(fz_document *doc, int number, fz_matrix ctm, int width, int height, int gray, unsigned char *pixels);
+
+// Between the C files.
+vo_record *vo_emit(int kind, int flags, uint32_t value, fz_rect r);
+void vo_emit_string(const char *s);
+fz_device *vo_new_recorder(void);
+void vo_drop_recorder(fz_device *dev);
+void vo_record_path(const fz_path *path, fz_matrix ctm, fz_rect clip, float line_width, int flags, uint32_t color);
+
+#endif

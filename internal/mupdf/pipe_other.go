@@ -1,0 +1,7 @@
+//go:build !linux
+
+package mupdf
+
+import "os"
+
+func widenPipe(*os.File) {}

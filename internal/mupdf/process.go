@@ -1,0 +1,89 @@
+package mupdf
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// process is the parent's end of one running worker.
+type process struct {
+	cmd                           *exec.Cmd
+	requests, responses, lifeline *os.File
+	reader                        *bufio.Reader
+	stopped                       sync.Once
+}
+
+func startProcess(opts Options) (*process, error) {
+	executable := opts.Executable
+	if executable == "" {
+		var err error
+		if executable, err = os.Executable(); err != nil {
+			return nil, err
+		}
+	}
+	var reads, writes [3]*os.File
+	for i := range reads {
+		var err error
+		if reads[i], writes[i], err = os.Pipe(); err != nil {
+			closeFiles(append(reads[:i:i], writes[:i]...)...)
+			return nil, err
+		}
+	}
+	p := &process{cmd: exec.Command(executable), requests: writes[0], responses: reads[1], lifeline: writes[2]}
+	p.reader = bufio.NewReader(p.responses)
+	widenPipe(writes[1])
+	p.cmd.ExtraFiles = []*os.File{reads[0], writes[1], reads[2]}
+	p.cmd.Env = append(os.Environ(), workerVariable+"="+strconv.FormatInt(opts.MemoryLimit, 10), "GOMAXPROCS=1")
+	// Its own group keeps Ctrl-C from reaching it before the parent has decided.
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	err := p.cmd.Start()
+	closeFiles(p.cmd.ExtraFiles...)
+	if err != nil {
+		closeFiles(p.requests, p.responses, p.lifeline)
+		return nil, err
+	}
+	return p, nil
+}
+
+// call makes one round trip. After an error the process is gone.
+func (p *process) call(req request, opts Options) (resp response, payload []byte, err error) {
+	_ = p.responses.SetReadDeadline(time.Now().Add(opts.Timeout))
+	if err = writeMessage(p.requests, req, nil); err == nil {
+		payload, err = readMessage(p.reader, &resp)
+	}
+	if err == nil {
+		return resp, payload, nil
+	}
+	p.stop()
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		err = fmt.Errorf("MuPDF took longer than %s; raise --page-timeout to give it more", opts.Timeout)
+	case p.cmd.ProcessState.ExitCode() == exitOutOfMemory:
+		err = fmt.Errorf("MuPDF needed more than %d MB of memory", opts.MemoryLimit>>20)
+	default:
+		err = fmt.Errorf("MuPDF crashed (%s)", p.cmd.ProcessState)
+	}
+	return response{}, nil, err
+}
+
+// stop kills the worker, which has nothing to save, and waits for it to go.
+func (p *process) stop() {
+	p.stopped.Do(func() {
+		_ = p.cmd.Process.Kill()
+		_ = p.cmd.Wait()
+		closeFiles(p.requests, p.responses, p.lifeline)
+	})
+}
+
+func closeFiles(files ...*os.File) {
+	for _, f := range files {
+		f.Close()
+	}
+}

@@ -1,0 +1,130 @@
+package mupdf
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"vlmocr/internal/memory"
+	"vlmocr/internal/mupdf/internal/binding"
+)
+
+// workerVariable turns a process into a worker. Its value is the memory cap.
+const workerVariable = "VLMOCR_INTERNAL_MUPDF_WORKER"
+
+// The pipes that a worker inherits. Not stdout: a host program's init may write there.
+const (
+	requestFD = 3 + iota
+	responseFD
+	// lifelineFD is never written to. It closes when the parent dies, which a
+	// worker that is stuck inside MuPDF would not learn from its requests.
+	lifelineFD
+)
+
+const (
+	exitOutOfMemory = 75
+	// memoryCheckInterval lets a runaway worker overshoot by some tens of megabytes.
+	memoryCheckInterval = 50 * time.Millisecond
+)
+
+// init makes any program that imports this package able to be its own worker.
+func init() {
+	limit, err := strconv.ParseInt(os.Getenv(workerVariable), 10, 64)
+	if err != nil {
+		return
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, os.NewFile(lifelineFD, "lifeline"))
+		os.Exit(0)
+	}()
+	s := server{documents: map[int64]*binding.Document{}, memoryLimit: limit}
+	s.serve(bufio.NewReader(os.NewFile(requestFD, "requests")), os.NewFile(responseFD, "responses"))
+	os.Exit(0)
+}
+
+// server is the worker's side of the protocol.
+type server struct {
+	documents   map[int64]*binding.Document
+	pixels      []byte
+	memoryLimit int64
+}
+
+func (s *server) serve(requests io.Reader, responses io.Writer) {
+	var watchdog *time.Timer
+	watchdog = time.AfterFunc(time.Hour, func() {
+		if memory.Peak() > s.memoryLimit {
+			os.Exit(exitOutOfMemory)
+		}
+		watchdog.Reset(memoryCheckInterval)
+	})
+	for {
+		var req request
+		if _, err := readMessage(requests, &req); err != nil {
+			return
+		}
+		watchdog.Reset(memoryCheckInterval)
+		var resp response
+		payload, err := s.handle(req, &resp)
+		watchdog.Stop()
+		if err != nil {
+			resp.Error, resp.Locked, payload = err.Error(), errors.Is(err, binding.ErrLocked), nil
+		}
+		if writeMessage(responses, resp, payload) != nil {
+			return
+		}
+	}
+}
+
+func (s *server) handle(req request, resp *response) (payload []byte, err error) {
+	for _, id := range req.Close {
+		if doc := s.documents[id]; doc != nil {
+			doc.Close()
+			delete(s.documents, id)
+		}
+	}
+	if req.Op == opMeasure {
+		resp.PeakMemory = memory.Peak()
+		return nil, nil
+	}
+	start := time.Now()
+	if req.Open != nil {
+		doc, err := open(req.Open)
+		resp.OpenTime = time.Since(start)
+		if err != nil {
+			return nil, err
+		}
+		s.documents[req.Document], resp.Opened = doc, true
+	}
+	doc := s.documents[req.Document]
+	switch req.Op {
+	case opDescribe:
+		resp.Pages, resp.Repaired = doc.Pages, doc.Repaired
+		payload, _ = doc.Outline() // a document is whole without its bookmarks
+	case opRead:
+		payload, err = doc.Read(req.Page - 1)
+	case opRender:
+		p := req.Picture
+		s.pixels = slices.Grow(s.pixels[:0], p.bytes())[:p.bytes()]
+		payload, err = s.pixels, doc.Render(req.Page-1, p.Matrix, p.Width, p.Height, p.Gray, s.pixels)
+	default:
+		err = fmt.Errorf("the worker doesn't know the operation %q", req.Op)
+	}
+	resp.Complaints, resp.WorkTime = binding.Complaints(), time.Since(start)-resp.OpenTime
+	return payload, err
+}
+
+func open(req *openRequest) (*binding.Document, error) {
+	if req.Type != "webp" {
+		return binding.Open(string(req.Path), nil, req.Type, string(req.Password))
+	}
+	png, err := webpToPNG(string(req.Path))
+	if err != nil {
+		return nil, err
+	}
+	return binding.Open("", png, "png", "")
+}
