@@ -3,13 +3,87 @@ package correction
 import (
 	"context"
 
+	"vlmocr/correction/internal/reconcile"
 	"vlmocr/document"
+	"vlmocr/internal/align"
+	"vlmocr/internal/ask"
+	"vlmocr/internal/cpu"
+	"vlmocr/internal/latex"
 	"vlmocr/internal/linebreak"
 )
 
-type blockCorrector struct{ Options }
+// The authors of corrections, besides reconcile.By.
+const (
+	byLaTeX      = "latex repair"
+	bySecondLook = "block correction"
+	byProofread  = "page correction"
+)
 
-func (blockCorrector) Correct(_ context.Context, page *document.Page) error {
+type blockCorrector struct{ model *ask.Asker }
+
+func (c blockCorrector) Correct(ctx context.Context, page *document.Page) error {
+	if page.Status == document.StatusFailed {
+		return nil
+	}
 	linebreak.MendPage(page)
+	if len(page.Answers) > 0 {
+		if err := cpu.Do(ctx, func(context.Context) error { checkAnswers(page); return nil }); err != nil {
+			return err
+		}
+	}
+	for _, b := range page.Blocks {
+		repairLaTeX(b)
+	}
+	if c.model == nil {
+		return nil
+	}
+	return warnOrEnd(ctx, page, bySecondLook, c.lookAgain(ctx, page))
+}
+
+func checkAnswers(page *document.Page) {
+	evidence := page.Blocks[:len(page.Blocks):len(page.Blocks)]
+	for _, answer := range page.Answers {
+		evidence = append(evidence, answer.Layer...)
+	}
+	lexicon := linebreak.NewLexicon(evidence)
+	for _, answer := range page.Answers {
+		for _, b := range answer.Layer {
+			if b.Type != document.Figure { // it was mended with the page
+				lexicon.Mend(b)
+			}
+		}
+	}
+	for _, answer := range page.Answers {
+		reconcile.Answer(page, answer)
+	}
+}
+
+// repairLaTeX has work only in a model's blocks, as no other source gives LaTeX.
+func repairLaTeX(b *document.Block) {
+	if b.Source != document.SourceVLM {
+		return
+	}
+	for _, text := range align.Texts(b) {
+		for i, span := range *text {
+			if !span.Math {
+				continue
+			}
+			if repaired := latex.Safe(latex.Balance(span.Text)); repaired != span.Text {
+				(*text)[i].Text = repaired
+				b.Corrections = append(b.Corrections, document.Correction{By: byLaTeX, Before: span.Text, After: repaired})
+			}
+		}
+		*text = document.Text(nil).Append(*text...) // a formula may have been nothing but strays
+	}
+}
+
+// warnOrEnd turns a failed request into a warning, unless it ends the run.
+func warnOrEnd(ctx context.Context, page *document.Page, step string, err error) error {
+	if fatal := ask.Fatal(ctx, err); fatal != nil {
+		return fatal
+	}
+	if err != nil && !ask.NotSent(err) {
+		page.Warn(step + " was skipped: " + ask.Reason(err))
+	}
 	return nil
 }

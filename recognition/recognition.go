@@ -2,14 +2,16 @@
 // trusted: the text layer where it is sound, and a vision language model for the
 // rest.
 //
-// Start with [New]. Inside, route.go decides what is sent, ladder.go what follows
-// a bad answer, and layer.go what becomes of a block that no model read.
+// Start with [New]. Inside, route.go decides what is sent, read.go asks for it,
+// ladder.go says what follows a bad answer, apply.go puts an answer on the page,
+// and settle.go deals with what no model read.
 package recognition
 
 import (
 	"context"
 
 	"vlmocr/document"
+	"vlmocr/internal/ask"
 	"vlmocr/vlm"
 )
 
@@ -60,10 +62,11 @@ type Options struct {
 
 // New returns the Recognizer that the options describe.
 func New(opts Options) Recognizer {
-	if opts.Mode == Text {
-		opts.Model = nil
+	r := &router{Options: opts}
+	if opts.Mode != Text && opts.Model != nil {
+		r.main = ask.New(opts.Model, opts.DPI)
+		r.simple = ask.New(opts.SimpleModel, opts.DPI)
+		r.fallback = ask.New(opts.FallbackModel, opts.DPI)
 	}
-	return &router{opts}
+	return r
 }
-
-type router struct{ Options }

@@ -1,0 +1,214 @@
+// Package reconcile holds what a model read to the sound text layer under it.
+//
+// The model keeps its say on structure, on maths, and on what only pixels show.
+// On everything else the layer's characters win: changed words are put right,
+// dropped text comes back, and invented text goes. Start with [Answer].
+package reconcile
+
+import (
+	"slices"
+	"strings"
+
+	"vlmocr/document"
+	"vlmocr/internal/align"
+)
+
+// By is the author of this package's corrections.
+const By = "text layer"
+
+const lostGarbled = "text in a garbled font is left out: the model's answer lacks it"
+
+// comparison is the words of both sides, and which of them are the same.
+type comparison struct {
+	page *document.Page
+	// blocks are the answer's, as they now stand on the page.
+	blocks      []*document.Block
+	read, layer []align.Word
+	// OfA is for read, and OfB for layer.
+	align.Pairs
+	// used marks the layer's unpaired words that have been dealt with.
+	used []bool
+	// overScan says that the layer is only a stamp or a note, and so disproves nothing.
+	overScan bool
+}
+
+// Answer mends an answer's blocks, whose layer has had its lines joined.
+func Answer(page *document.Page, answer *document.Answer) {
+	c := compare(page, answer.Blocks, answer.Layer)
+	if kept := c.keepOurTables(answer.Layer); len(kept) > 0 {
+		rest := slices.DeleteFunc(slices.Clone(answer.Layer), func(b *document.Block) bool { return slices.Contains(kept, b) })
+		c = compare(page, c.blocks, rest)
+	}
+	for start, end := 0, 0; start < len(c.read); start = end {
+		end = align.TextEnd(c.read, start)
+		switch {
+		case c.read[start].Home == nil:
+			c.mendMarker(start)
+		case slices.Max(c.OfA[start:end]) != align.None:
+			c.mendText(start, end)
+		default:
+			c.judgeForeign(start, end)
+		}
+	}
+	c.restoreBlocks()
+	answer.Blocks = c.blocks
+}
+
+func compare(page *document.Page, blocks, layer []*document.Block) *comparison {
+	c := &comparison{page: page, blocks: slices.Clone(blocks)}
+	for _, b := range blocks {
+		if b.Source == document.SourceVLM {
+			c.read = append(c.read, align.Words(b)...)
+		}
+	}
+	for _, b := range layer {
+		if isPicture(b) {
+			c.layer = append(c.layer, align.Word{Key: "\x00picture", Math: true, Block: b}) // pairs with nothing
+			c.overScan = c.overScan || b.Type == document.Unread
+		} else {
+			c.layer = append(c.layer, align.Words(b)...)
+		}
+	}
+	c.Pairs = align.Match(c.read, c.layer)
+	c.used = make([]bool, len(c.layer))
+	for j, w := range c.layer {
+		if i := c.OfB[j]; i != align.None && isGarbled(w) {
+			c.OfA[i], c.OfB[j] = align.None, align.None
+		}
+	}
+	return c
+}
+
+func isPicture(b *document.Block) bool { return b.Type == document.Figure || b.Type == document.Unread }
+
+func isGarbled(w align.Word) bool { return strings.Contains(w.Text.String(), document.Unreadable) }
+
+func isMath(w align.Word) bool { return w.Math }
+
+// needsPixels reports whether only the picture says what stands at a layer's word.
+func needsPixels(w align.Word) bool { return isPicture(w.Block) || isGarbled(w) }
+
+// opposite gives the unpaired words of the other side that lie where the unpaired
+// words from start to end do. ours and theirs are the two sides' partners.
+func opposite(start, end int, ours, theirs []int, words []align.Word) (found []align.Word) {
+	for start > 0 && ours[start-1] == align.None {
+		start--
+	}
+	for end < len(ours) && ours[end] == align.None {
+		end++
+	}
+	from, to := 0, len(theirs)
+	if start > 0 {
+		from = ours[start-1] + 1
+	}
+	if end < len(ours) {
+		to = ours[end]
+	}
+	for k := from; k < len(theirs) && theirs[k] == align.None; k++ {
+		found = append(found, words[k])
+	}
+	for k := to - 1; k >= 0 && theirs[k] == align.None; k-- {
+		found = append(found, words[k])
+	}
+	return found
+}
+
+// fromPixels reports whether the model may have read some unpaired words off a
+// picture or a garbled font.
+func (c *comparison) fromPixels(start, end int) bool {
+	return c.overScan || slices.ContainsFunc(opposite(start, end, c.OfA, c.OfB, c.layer), needsPixels)
+}
+
+// judgeForeign deals with a block or a cell that has nothing of the layer's.
+func (c *comparison) judgeForeign(start, end int) {
+	words := c.read[start:end]
+	b, prose := words[0].Block, len(slices.DeleteFunc(slices.Clone(words), isMath))
+	if 2*prose <= len(words) || b.Omitted != "" || c.fromPixels(start, end) {
+		return
+	}
+	record(b, words[0].Home.String(), "")
+	if b.Table != nil && c.hasPairs(b) {
+		*words[0].Home = nil
+	} else {
+		b.Omitted = document.OmitInvented
+	}
+}
+
+func (c *comparison) hasPairs(b *document.Block) bool {
+	for i, w := range c.read {
+		if w.Block == b && c.OfA[i] != align.None {
+			return true
+		}
+	}
+	return false
+}
+
+// mendMarker gives an item or a note the number that it has in the layer.
+func (c *comparison) mendMarker(i int) {
+	if j := c.OfA[i]; j != align.None && c.read[i].Key != c.layer[j].Key {
+		b, printed := c.read[i].Block, c.layer[j].Text.String()
+		record(b, b.Marker, printed)
+		b.Marker = printed
+	}
+}
+
+// restoreBlocks brings back the layer's blocks that the model left out, each after
+// the text that came before it.
+func (c *comparison) restoreBlocks() {
+	var after *document.Block
+	for start, end := 0, 0; start < len(c.layer); start = end {
+		b, paired := c.layer[start].Block, false
+		for end = start; end < len(c.layer) && c.layer[end].Block == b; end++ {
+			if i := c.OfB[end]; i != align.None {
+				after, paired = c.read[i].Block, true
+			}
+		}
+		if b.Type == document.Figure && slices.Contains(c.blocks, b) {
+			after = b
+		}
+		if paired || isPicture(b) || c.isAnswered(start, end) {
+			continue
+		}
+		if slices.ContainsFunc(c.layer[start:end], isGarbled) {
+			c.page.Degrade(lostGarbled)
+			for _, text := range align.Texts(b) {
+				*text = align.Join(slices.DeleteFunc(align.Words(&document.Block{Text: *text}), isGarbled))
+			}
+		}
+		if text := b.PlainText(); strings.TrimSpace(text) != "" {
+			record(b, "", text)
+			b.Route = "left out by the model: text layer restored"
+			c.insert(b, after)
+			after = b
+		}
+	}
+}
+
+// isAnswered reports whether the model has, in the place of an unpaired block,
+// what could not pair with it: LaTeX for its maths, or letters for its garble.
+func (c *comparison) isAnswered(start, end int) bool {
+	words, there := c.layer[start:end], opposite(start, end, c.OfB, c.OfA, c.read)
+	if slices.ContainsFunc(words, isGarbled) {
+		return len(there) > 0
+	}
+	return slices.ContainsFunc(there, isMath) && (words[0].Block.Type == document.Formula || !hasProse(words))
+}
+
+// insert puts b on the page after one of the answer's blocks, or before them all.
+func (c *comparison) insert(b, after *document.Block) {
+	at := slices.IndexFunc(c.page.Blocks, func(other *document.Block) bool { return slices.Contains(c.blocks, other) })
+	if after != nil {
+		at = slices.Index(c.page.Blocks, after) + 1
+	} else if at < 0 {
+		at = len(c.page.Blocks)
+	}
+	c.page.Blocks = slices.Insert(c.page.Blocks, at, b)
+	c.blocks = append(c.blocks, b)
+}
+
+func record(b *document.Block, before, after string) {
+	if before != after {
+		b.Corrections = append(b.Corrections, document.Correction{By: By, Before: before, After: after})
+		b.Fragment = nil
+	}
+}

@@ -1,0 +1,168 @@
+package reconcile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"vlmocr/document"
+	"vlmocr/internal/align"
+	"vlmocr/internal/script"
+)
+
+const (
+	// minProseWords in a row are a sentence, and no formula's letters.
+	minProseWords = 4
+	// marginShare of a page's height, at the top and the bottom, holds its running heads.
+	marginShare = 0.15
+)
+
+// mendText rebuilds a block's or a cell's text, of which some words are paired.
+func (c *comparison) mendText(start, end int) {
+	b := c.read[start].Block
+	var out []align.Word
+	for i := start; ; i++ {
+		gapEnd := i
+		for gapEnd < end && c.OfA[gapEnd] == align.None {
+			gapEnd++
+		}
+		before, after := align.None, align.None
+		if i > start {
+			before = c.OfA[i-1]
+		}
+		if gapEnd < end {
+			after = c.OfA[gapEnd]
+		}
+		out = appendSpaced(out, c.mendGap(b, i, gapEnd, c.takeBetween(before, after))...)
+		if i = gapEnd; i == end {
+			break
+		}
+		out = appendSpaced(out, c.mendWord(i))
+		c.keepInBody(b, c.layer[after].Block)
+	}
+	*c.read[start].Home = align.Join(out)
+}
+
+// appendSpaced parts words that have come to stand side by side.
+func appendSpaced(out []align.Word, words ...align.Word) []align.Word {
+	for _, w := range words {
+		if len(out) > 0 && !script.Unspaced(script.First(w.Text.String())) && !script.Unspaced(script.Last(out[len(out)-1].Text.String())) {
+			w.Space = cmp.Or(w.Space, " ")
+		}
+		out = append(out, w)
+	}
+	return out
+}
+
+// keepInBody undoes a model's taking a line from the middle of the page for a running head.
+func (c *comparison) keepInBody(b, old *document.Block) {
+	margin := marginShare * c.page.Height
+	if b.Omitted != "" && old.Box.Y1 > margin && old.Box.Y0 < c.page.Height-margin {
+		b.Type, b.Omitted = document.Paragraph, ""
+	}
+}
+
+// mendWord gives a paired word the layer's characters, in the model's style.
+func (c *comparison) mendWord(i int) align.Word {
+	word, printed := c.read[i], c.layer[c.OfA[i]]
+	before, after := word.Text.String(), printed.Text.String()
+	// A picture doesn't show where a link leads.
+	isLink := slices.ContainsFunc(printed.Text, func(s document.Span) bool { return s.Link != "" })
+	switch {
+	case word.Math || before == after && !isLink:
+	case len(word.Text) == 1 && len(printed.Text) == 1 && !word.Text[0].Math:
+		style := word.Text[0].Style
+		style.Link = cmp.Or(printed.Text[0].Link, style.Link)
+		word.Text = document.Text{{Text: after, Style: style}}
+	default:
+		word.Text = printed.Text
+	}
+	record(word.Block, before, word.Text.String())
+	return word
+}
+
+// takeBetween gives the layer's unpaired words that follow one word and precede
+// another, within their own texts.
+func (c *comparison) takeBetween(before, after int) (words []align.Word) {
+	free := func(j, beside int) bool {
+		return j >= 0 && j < len(c.layer) && c.OfB[j] == align.None && !c.used[j] && c.layer[j].Home != nil && c.layer[j].Home == c.layer[beside].Home
+	}
+	for j := before + 1; before != align.None && free(j, before); j++ {
+		words, c.used[j] = append(words, c.layer[j]), true
+	}
+	from := after
+	for after != align.None && free(from-1, after) {
+		from--
+	}
+	for j := from; j < after; j++ {
+		words, c.used[j] = append(words, c.layer[j]), true
+	}
+	return words
+}
+
+// mendGap chooses between the model's words from start to end and the layer's.
+func (c *comparison) mendGap(b *document.Block, start, end int, printed []align.Word) []align.Word {
+	read := c.read[start:end]
+	garbled := slices.ContainsFunc(printed, isGarbled)
+	chosen := printed
+	switch {
+	case len(read) == 0 && garbled:
+		c.page.Degrade(lostGarbled)
+		chosen = slices.DeleteFunc(printed, isGarbled)
+	case len(read) == 0 && len(printed) == 1 && b.Marker != "" && (start == 0 || c.read[start-1].Home != &b.Text) && !align.IsAlphanumeric(printed[0].Key):
+		return nil // the bullet, which is the block's marker now
+	case garbled || slices.ContainsFunc(read, isMath):
+		chosen = withDroppedProse(read, printed)
+	case len(read) > 0 && len(printed) == 0 && c.fromPixels(start, end):
+		return read
+	}
+	record(b, align.Join(read).String(), align.Join(chosen).String())
+	return chosen
+}
+
+// withDroppedProse keeps the model's words, which the layer cannot check, and puts
+// around them the sentences of the layer's that they plainly lack.
+func withDroppedProse(read, printed []align.Word) []align.Word {
+	have := strings.ToLower(align.Join(read).String())
+	lacks := func(run []align.Word) bool {
+		found := 0
+		for _, w := range run {
+			if strings.Contains(have, w.Key) {
+				found++
+			}
+		}
+		return len(run) >= minProseWords && 2*found < len(run)
+	}
+	head, tail := 0, len(printed)
+	for head < len(printed) && isProse(printed[head]) {
+		head++
+	}
+	for tail > head && isProse(printed[tail-1]) {
+		tail--
+	}
+	if lacks(printed[:head]) {
+		read = slices.Concat(printed[:head], read)
+	}
+	if lacks(printed[tail:]) {
+		read = slices.Concat(read, printed[tail:])
+	}
+	return read
+}
+
+// isProse reports whether a word is neither a variable, a number nor a sign.
+func isProse(w align.Word) bool {
+	isLetters := strings.TrimFunc(w.Key, unicode.IsLetter) == "" && !isGarbled(w)
+	return isLetters && (len([]rune(w.Key)) > 1 || script.Unspaced(script.First(w.Key)))
+}
+
+// hasProse reports whether most of some words are prose.
+func hasProse(words []align.Word) bool {
+	prose := 0
+	for _, w := range words {
+		if isProse(w) {
+			prose++
+		}
+	}
+	return 2*prose > len(words)
+}

@@ -1,0 +1,128 @@
+package ask
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"sync"
+
+	"vlmocr/document"
+	"vlmocr/internal/cpu"
+	"vlmocr/internal/ink"
+	"vlmocr/internal/markdown"
+	"vlmocr/internal/picture"
+	"vlmocr/profiling"
+	"vlmocr/vlm"
+)
+
+var errNoPixels = errors.New("the page has no picture")
+
+// shot is the picture of one request. It is made once, however often it is sent.
+type shot struct {
+	page      *document.Page
+	view      document.View
+	regions   []Region
+	skipBlank bool
+
+	mu       sync.Mutex
+	data     []byte
+	mimeType string
+	// ink stays None until the picture has been made and measured.
+	ink ink.Amount
+}
+
+func (a *Asker) plan(page *document.Page, q Question) *shot {
+	return &shot{page: page, view: a.view(page, q.Area), regions: q.Regions, skipBlank: q.SkipBlank}
+}
+
+// view fits an area into the profile's limits.
+func (a *Asker) view(page *document.Page, area document.Box) document.View {
+	area = area.Intersect(page.Bounds())
+	size := a.Profile.Image
+	dpi := min(size.DPI, float64(size.MaxSide)*document.PointsPerInch/max(1, area.Width(), area.Height()))
+	return page.View(area, dpi, size.MaxPixels)
+}
+
+func (s *shot) image() (vlm.Image, error) {
+	if s.page.Pixels == nil {
+		return vlm.Image{}, errNoPixels
+	}
+	id, err := s.page.Pixels.ID()
+	v, r := s.view, s.view.Region
+	id += fmt.Sprintf(" %.2f,%.2f,%.2f,%.2f %dx%d turn=%d gray=%t", r.X0, r.Y0, r.X1, r.Y1, v.Width, v.Height, v.Turn, v.Gray)
+	for _, region := range s.regions {
+		id += " frame=" + s.frame(region).String()
+	}
+	return vlm.Image{ID: id, Width: v.Width, Height: v.Height, Load: s.load}, err
+}
+
+func (s *shot) load(ctx context.Context) ([]byte, string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.data != nil {
+		return s.data, s.mimeType, nil
+	}
+	err := cpu.Do(ctx, func(ctx context.Context) error {
+		img, err := s.page.Pixels.Render(ctx, s.view)
+		if err != nil {
+			return err
+		}
+		if s.skipBlank {
+			if s.ink = measure(ctx, img, s.view); s.ink == ink.None {
+				return ErrBlank
+			}
+		}
+		defer profiling.Span(ctx, "encode")()
+		s.data, s.mimeType, err = picture.Encode(s.withFrames(img))
+		return err
+	})
+	if err != nil {
+		s.data = nil
+	}
+	return s.data, s.mimeType, err
+}
+
+func (s *shot) amount() ink.Amount {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ink
+}
+
+func measure(ctx context.Context, img image.Image, v document.View) ink.Amount {
+	defer profiling.Span(ctx, "blank check")()
+	return ink.Measure(img, float64(max(v.Width, v.Height))/max(1, v.Region.Width(), v.Region.Height()))
+}
+
+// IsBlank looks at an area's pixels, for when no model will.
+func IsBlank(ctx context.Context, page *document.Page, area document.Box) (blank bool, err error) {
+	// Thin strokes of pencil keep their contrast at this size.
+	const dpi, maxPixels = 150, 8 << 20
+	if page.Pixels == nil {
+		return false, errNoPixels
+	}
+	view := page.View(area, dpi, maxPixels)
+	err = cpu.Do(ctx, func(ctx context.Context) error {
+		img, err := page.Pixels.Render(ctx, view)
+		blank = err == nil && measure(ctx, img, view) == ink.None
+		return err
+	})
+	return blank, err
+}
+
+// onPage maps a box from the picture's scale to the page.
+func (s *shot) onPage(b document.Box) document.Box {
+	b = s.view.Turn.Displayed(b, markdown.Scale, markdown.Scale)
+	r := s.view.Region
+	x, y := r.Width()/markdown.Scale, r.Height()/markdown.Scale
+	return document.Box{X0: r.X0 + b.X0*x, Y0: r.Y0 + b.Y0*y, X1: r.X0 + b.X1*x, Y1: r.Y0 + b.Y1*y}
+}
+
+// inPicture undoes onPage.
+func (s *shot) inPicture(b document.Box) document.Box {
+	r := s.view.Region
+	b = b.Intersect(r)
+	x, y := markdown.Scale/max(1, r.Width()), markdown.Scale/max(1, r.Height())
+	b = document.Box{X0: (b.X0 - r.X0) * x, Y0: (b.Y0 - r.Y0) * y, X1: (b.X1 - r.X0) * x, Y1: (b.Y1 - r.Y0) * y}
+	return s.view.Turn.Upright(b, markdown.Scale, markdown.Scale)
+}

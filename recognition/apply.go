@@ -1,0 +1,94 @@
+package recognition
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/language"
+
+	"vlmocr/document"
+	"vlmocr/internal/ask"
+	"vlmocr/recognition/internal/garbled"
+	"vlmocr/recognition/internal/place"
+)
+
+// apply puts a reading on the page, and keeps the text layer under it for block
+// correction.
+func (r *router) apply(page *document.Page, t task, got reading) {
+	exact := isExact(page)
+	if !r.DescribeFigures {
+		for _, b := range got.New {
+			b.Description = ""
+		}
+	}
+	var placed []*document.Block
+	if got.wholePage {
+		placed = place.Page(page, got.New, exact)
+	} else {
+		placed = place.Region(page, got.Match)
+	}
+	doubt := mainDoubt(got.Old)
+	answer := &document.Answer{}
+	for _, b := range placed {
+		if b.Source == document.SourceVLM {
+			if !got.wholePage || !exact || doubt == document.DoubtScan {
+				b.Doubt = doubt
+			}
+			b.Route = cmp.Or(describe(b.Doubt), t.why) + ": read by " + got.model.Name
+		} else if b.Doubt != "" || b.Description != "" {
+			b.Route = cmp.Or(describe(b.Doubt), "figure to describe") + ": shown to " + got.model.Name
+		}
+		answer.Blocks = append(answer.Blocks, b)
+	}
+	if exact && slices.ContainsFunc(got.Old, func(b *document.Block) bool { return !isPicture(b) }) {
+		for _, b := range got.Old {
+			answer.Layer = append(answer.Layer, garbled.Masked(b))
+		}
+		page.Answers = append(page.Answers, answer)
+	}
+	if got.warning != "" {
+		page.Warn(got.warning)
+	}
+	if got.flaw != "" {
+		page.Degrade(got.flaw)
+	}
+	if got.wholePage && !r.expects(got.New) && len(answer.Layer) == 0 {
+		page.Degrade("the model's text is not in the script of " + r.Lang + ", and may be a translation")
+	}
+}
+
+// mainDoubt is the doubt that had some blocks sent.
+func mainDoubt(blocks []*document.Block) (doubt document.Doubt) {
+	for _, b := range blocks {
+		if b.Doubt == document.DoubtScan || b.Doubt == document.DoubtOldOCR {
+			return b.Doubt
+		}
+		doubt = cmp.Or(doubt, b.Doubt)
+	}
+	return doubt
+}
+
+// describe puts a doubt in words, for a block's Route.
+func describe(doubt document.Doubt) string { return strings.ReplaceAll(string(doubt), "_", " ") }
+
+// expects reports whether blocks may be in one of the run's languages. It errs
+// towards yes.
+func (r *router) expects(blocks []*document.Block) bool {
+	if r.Lang == "" {
+		return true
+	}
+	found := ask.MainScript(blocks)
+	for _, code := range strings.FieldsFunc(r.Lang, func(r rune) bool { return r == ',' || r == '+' || r == ' ' }) {
+		tag, err := language.Parse(code)
+		script, confidence := tag.Script()
+		name := script.String()
+		if name == "Hans" || name == "Hant" || name == "Jpan" {
+			name = "Hani"
+		}
+		if err != nil || confidence == language.No || name == found {
+			return true
+		}
+	}
+	return found == ""
+}

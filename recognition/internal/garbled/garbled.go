@@ -1,0 +1,102 @@
+// Package garbled parts the words of a garbled font from the sound ones beside
+// them. Start with [Split].
+package garbled
+
+import (
+	"slices"
+
+	"vlmocr/document"
+	"vlmocr/internal/textlayer"
+)
+
+// Split gives a block's sound words, if it has any, and then its garbled ones as
+// a block that is omitted. A block without garbled words comes back alone.
+func Split(b *document.Block) []*document.Block {
+	isGarbled := finder(b)
+	if isGarbled == nil {
+		return []*document.Block{b}
+	}
+	lost := &document.Block{Type: document.Paragraph, Box: b.Box, Doubt: document.DoubtGarbled, Route: b.Route, Omitted: document.OmitGarbled}
+	lost.Lines = rewriteLines(allLines(b), func(w *document.Word) bool { return isGarbled(*w) })
+	textlayer.Fill(lost)
+	sound := rewrite(b, func(w *document.Word) bool { return !isGarbled(*w) })
+	if len(allLines(sound)) == 0 && b.Type != document.Figure {
+		return []*document.Block{lost}
+	}
+	*b = *sound
+	return []*document.Block{b, lost}
+}
+
+// Masked gives a copy of a block in which each garbled word is
+// [document.Unreadable]; or the block itself, if it has none or is a figure.
+func Masked(b *document.Block) *document.Block {
+	isGarbled := finder(b)
+	if isGarbled == nil || b.Type == document.Figure {
+		return b
+	}
+	return rewrite(b, func(w *document.Word) bool {
+		if isGarbled(*w) {
+			w.Text = document.Unreadable
+		}
+		return true
+	})
+}
+
+// finder tells a block's garbled words, and is nil if it has none.
+func finder(b *document.Block) func(document.Word) bool {
+	byFont := func(w document.Word) bool { return w.Font != nil && w.Font.Garbled }
+	switch {
+	case slices.ContainsFunc(allLines(b), func(l document.Line) bool { return slices.ContainsFunc(l.Words, byFont) }):
+		return byFont
+	case b.Doubt == document.DoubtGarbled && b.Omitted != document.OmitGarbled:
+		return func(document.Word) bool { return true }
+	}
+	return nil
+}
+
+func allLines(b *document.Block) []document.Line {
+	if b.Table == nil {
+		return b.Lines
+	}
+	var lines []document.Line
+	for cell := range b.Table.Cells() {
+		lines = append(lines, cell.Lines...)
+	}
+	return lines
+}
+
+// rewrite copies a block, with the words that keep keeps and as it leaves them.
+func rewrite(b *document.Block, keep func(*document.Word) bool) *document.Block {
+	out := *b
+	out.Lines = rewriteLines(b.Lines, keep)
+	if b.Table != nil {
+		out.Table = new(*b.Table)
+		out.Table.Rows = make([][]*document.Cell, len(b.Table.Rows))
+		for r, row := range b.Table.Rows {
+			for _, cell := range row {
+				cell = new(*cell)
+				cell.Lines = rewriteLines(cell.Lines, keep)
+				out.Table.Rows[r] = append(out.Table.Rows[r], cell)
+			}
+		}
+	}
+	textlayer.Fill(&out)
+	return &out
+}
+
+func rewriteLines(lines []document.Line, keep func(*document.Word) bool) (out []document.Line) {
+	for _, line := range lines {
+		var words []document.Word
+		gap := false
+		for _, w := range line.Words {
+			w.Glued = w.Glued && !gap
+			if gap = !keep(&w); !gap {
+				words = append(words, w)
+			}
+		}
+		if line.Words = words; len(words) > 0 {
+			out = append(out, line)
+		}
+	}
+	return out
+}

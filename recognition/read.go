@@ -1,0 +1,219 @@
+package recognition
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"vlmocr/document"
+	"vlmocr/internal/ask"
+	"vlmocr/recognition/internal/garbled"
+	"vlmocr/recognition/internal/place"
+)
+
+const (
+	warnParts     = "the page was read in parts, so its columns may be out of order"
+	warnNeedsCrop = "the model is made for single blocks and was given the whole page, so text may be missing"
+	flawTooLarge  = "the page is so large that small print may have been missed"
+)
+
+// read asks one model, in the way that its profile allows. It may give readings
+// for some blocks and an error for others. It changes nothing on the page.
+func (r *router) read(ctx context.Context, page *document.Page, t task, model *ask.Asker) ([]reading, error) {
+	switch {
+	case readsCrops(page, t, model):
+		return r.readCrops(ctx, page, t.blocks, model)
+	case readsRegions(t, model):
+		return r.readRegions(ctx, page, t.blocks, model)
+	}
+	return r.readPage(ctx, page, t, model)
+}
+
+func readsCrops(page *document.Page, t task, model *ask.Asker) bool {
+	return model.Profile.Crops && !slices.ContainsFunc(t.blocks, func(b *document.Block) bool { return isScan(page, b) })
+}
+
+func readsRegions(t task, model *ask.Asker) bool {
+	return !t.wholePage && model.Profile.Prompts.Regions != ""
+}
+
+func (r *router) readPage(ctx context.Context, page *document.Page, t task, model *ask.Asker) ([]reading, error) {
+	tiles, legible := model.Tiles(page, page.Bounds())
+	parts, errs := make([][]*document.Block, len(tiles)), make([]error, len(tiles))
+	inParallel(len(tiles), func(i int) { parts[i], errs[i] = r.readArea(ctx, page, tiles[i], t, model) })
+	blocks, got := place.Stitch(parts), reading{model: model}
+	if err := gravest(ctx, errs); err != nil {
+		// The tiles that were read are worth keeping only if nobody else will try.
+		if len(blocks) == 0 || model != t.models[len(t.models)-1] || ask.Fatal(ctx, err) != nil || ask.NotSent(err) {
+			return nil, err
+		}
+		got.flaw = "a part of the page was not read: " + ask.Reason(err)
+	}
+	switch {
+	case !legible:
+		got.flaw = cmp.Or(got.flaw, flawTooLarge)
+	case len(tiles) > 1:
+		got.warning = warnParts
+	case model.Profile.Crops && len(blocks) > 0:
+		got.warning = warnNeedsCrop
+	}
+	return pageReadings(page, t, blocks, got), nil
+}
+
+// pageReadings takes from a reading of the whole page what the task wants.
+func pageReadings(page *document.Page, t task, blocks []*document.Block, got reading) []reading {
+	if t.wholePage {
+		got.Match, got.wholePage = place.Match{Old: t.blocks, New: blocks}, true
+		return []reading{got}
+	}
+	return usable(place.ByText(page.Blocks, t.blocks, blocks), got)
+}
+
+// readArea has all of an area read. A blank one gives no blocks and no error.
+func (r *router) readArea(ctx context.Context, page *document.Page, area document.Box, t task, model *ask.Asker) ([]*document.Block, error) {
+	prompts := model.Profile.Prompts
+	q := ask.Question{Prompt: prompts.Page, Area: area}
+	if r.Layout {
+		q.Prompt = cmp.Or(prompts.Layout, prompts.Page)
+	}
+	isPart := !area.Contains(page.Bounds().Grow(-1))
+	q.Prompt = r.withHints(q.Prompt, model, isPart)
+	isUnread := func(b *document.Block) bool { return b.Type == document.Unread }
+	if !slices.ContainsFunc(t.blocks, isUnread) { // a stamp says nothing about the scan under it
+		q.Layer = soundBlocks(page, slices.DeleteFunc(slices.Clone(page.Blocks), func(b *document.Block) bool {
+			return !isContent(b) || !area.Holds(b.Box)
+		}))
+	}
+	q.SkipBlank = len(q.Layer) == 0
+	reply, err := model.Blocks(ctx, page, q)
+	if errors.Is(err, ask.ErrBlank) {
+		return nil, nil
+	}
+	return reply.Blocks, err
+}
+
+// withHints adds what the run knows to a prompt, for a model that takes instructions.
+func (r *router) withHints(prompt string, model *ask.Asker, isPart bool) string {
+	if model.Profile.Prompts.System == "" {
+		return prompt
+	}
+	parts := []string{strings.TrimSpace(prompt)}
+	if r.DescribeFigures {
+		parts = append(parts, strings.TrimSpace(model.Profile.Prompts.Describe))
+	}
+	if isPart {
+		parts = append(parts, "The picture is a part of a larger page. Leave out a line that its top or bottom edge cuts through.")
+	}
+	if r.Lang != "" {
+		parts = append(parts, "The language to expect is: "+r.Lang+".")
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// readRegions shows the page once, with a frame around each block.
+func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []*document.Block, model *ask.Asker) ([]reading, error) {
+	q := ask.Question{
+		Prompt: r.withHints(model.Profile.Prompts.Regions, model, false),
+		Area:   page.Bounds(), Layer: soundBlocks(page, blocks), MayBeEmpty: !r.DescribeFigures,
+	}
+	var around document.Box
+	for _, b := range blocks {
+		kind := string(b.Type)
+		if isPicture(b) {
+			kind = "picture"
+		}
+		q.Regions = append(q.Regions, ask.Region{Box: b.Box, Kind: kind})
+		q.MayBeEmpty = q.MayBeEmpty && b.Type == document.Figure
+		around = around.Union(b.Box)
+	}
+	if tiles, _ := model.Tiles(page, q.Area); len(tiles) > 1 {
+		const roomForNumbers = 36 // points
+		q.Area = around.Grow(roomForNumbers).Intersect(q.Area)
+		if tiles, _ = model.Tiles(page, q.Area); len(tiles) > 1 && len(blocks) > 1 {
+			return eachBlock(ctx, blocks, func(b *document.Block) ([]reading, error) {
+				return r.readRegions(ctx, page, []*document.Block{b}, model)
+			})
+		}
+	}
+	reply, err := model.Blocks(ctx, page, q)
+	if err != nil {
+		return nil, err
+	}
+	matches := place.ByText(page.Blocks, blocks, reply.Blocks)
+	if len(reply.Regions) > 0 {
+		matches = nil
+	}
+	for i, b := range blocks {
+		read, answered := reply.Regions[i+1]
+		// A picture that the answer passes over holds no text.
+		isPlaced := slices.ContainsFunc(matches, func(m place.Match) bool { return slices.Contains(m.Old, b) })
+		if answered || b.Type == document.Figure && !isPlaced {
+			matches = append(matches, place.Match{Old: []*document.Block{b}, New: read})
+		}
+	}
+	return usable(matches, reading{model: model}), nil
+}
+
+// readCrops sends each block as a picture of its own.
+func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*document.Block, model *ask.Asker) ([]reading, error) {
+	prompts := model.Profile.Prompts
+	return eachBlock(ctx, blocks, func(b *document.Block) ([]reading, error) {
+		match := place.Match{Old: []*document.Block{b}}
+		q := ask.Question{Prompt: prompts.Page, Area: b.Box.Grow(ask.Margin), Layer: soundBlocks(page, match.Old), MayBeEmpty: isPicture(b)}
+		switch {
+		case b.Table != nil:
+			q.Prompt = cmp.Or(prompts.Table, q.Prompt)
+		case b.Type == document.Formula && prompts.Formula != "":
+			q.Prompt, q.Formula = prompts.Formula, true
+		case b.Type == document.Figure && b.Doubt == "":
+			if q.Prompt = prompts.Describe; !r.DescribeFigures || q.Prompt == "" {
+				return usable([]place.Match{match}, reading{model: model}), nil
+			}
+		}
+		reply, err := model.Blocks(ctx, page, q)
+		if err != nil {
+			return nil, err
+		}
+		match.New = reply.Blocks
+		return usable([]place.Match{match}, reading{model: model}), nil
+	})
+}
+
+func eachBlock(ctx context.Context, blocks []*document.Block, read func(*document.Block) ([]reading, error)) ([]reading, error) {
+	got, errs := make([][]reading, len(blocks)), make([]error, len(blocks))
+	inParallel(len(blocks), func(i int) { got[i], errs[i] = read(blocks[i]) })
+	return slices.Concat(got...), gravest(ctx, errs)
+}
+
+// usable makes readings, like the one given, of the matches that answer their blocks.
+func usable(matches []place.Match, like reading) (readings []reading) {
+	for _, like.Match = range matches {
+		if isPicture(like.Old[0]) || like.Answers() {
+			readings = append(readings, like)
+		}
+	}
+	return readings
+}
+
+func isPicture(b *document.Block) bool { return b.Type == document.Figure || b.Type == document.Unread }
+
+// soundBlocks gives the text that an answer for some blocks can be held to.
+func soundBlocks(page *document.Page, blocks []*document.Block) (sound []*document.Block) {
+	if !isExact(page) {
+		return nil
+	}
+	for _, b := range blocks {
+		if !isPicture(b) && b.Type != document.Formula {
+			sound = append(sound, garbled.Masked(b))
+		}
+	}
+	return sound
+}
+
+// isExact reports whether a page's text layer is the author's, and no guess of OCR.
+func isExact(page *document.Page) bool {
+	return (page.Layer == nil || !page.Layer.OldOCR) &&
+		!slices.ContainsFunc(page.Blocks, func(b *document.Block) bool { return b.Doubt == document.DoubtOldOCR })
+}
