@@ -1,0 +1,142 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+const factsFile = "facts.jsonl"
+
+// A task is one document with one kind of truth: a file to compare with, or facts.
+type task struct {
+	name    string
+	outputs []string // where its output may be in the output folder, best first
+
+	truthFile string
+	compare   func(truth, output string) []Score
+
+	facts []*fact
+}
+
+func loadSet(dir string) ([]*task, error) {
+	pages, err := fileTasks(filepath.Join(dir, "truth"), ".md", scorePage)
+	if err != nil {
+		return nil, err
+	}
+	tables, err := fileTasks(filepath.Join(dir, "tables"), ".html", scoreCellPairs)
+	if err != nil {
+		return nil, err
+	}
+	facts, err := readFacts(filepath.Join(dir, factsFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	tasks := append(append(pages, tables...), factTasks(facts)...)
+	if len(tasks) == 0 {
+		return nil, fmt.Errorf("%s holds no truth: it needs truth/NAME.md, tables/NAME.html or facts in %s", dir, factsFile)
+	}
+	allowFlatOutputs(tasks)
+	return tasks, nil
+}
+
+func fileTasks(dir, extension string, compare func(truth, output string) []Score) ([]*task, error) {
+	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return nil, nil
+	}
+	var tasks []*task
+	err := fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return fmt.Errorf("%s: %w", dir, err)
+		}
+		if name, ok := strings.CutSuffix(file, extension); ok && !entry.IsDir() {
+			tasks = append(tasks, &task{
+				name: name, outputs: []string{name + ".md"},
+				truthFile: filepath.Join(dir, file), compare: compare,
+			})
+		}
+		return nil
+	})
+	return tasks, err
+}
+
+func factTasks(facts []*fact) []*task {
+	var tasks []*task
+	byDocument := map[string]*task{}
+	for _, f := range facts {
+		name := path.Clean(filepath.ToSlash(f.PDF))
+		t := byDocument[name]
+		if t == nil {
+			source := name
+			if !filepath.IsLocal(source) {
+				source = path.Base(source)
+			}
+			// convert keeps the extension when two inputs would share an output.
+			t = &task{name: name, outputs: []string{strings.TrimSuffix(source, path.Ext(source)) + ".md", source + ".md"}}
+			byDocument[name] = t
+			tasks = append(tasks, t)
+		}
+		t.facts = append(t.facts, f)
+	}
+	return tasks
+}
+
+// allowFlatOutputs lets a nested document's output lie at the top of the output
+// folder, where other converters put it, unless it could be another document's.
+func allowFlatOutputs(tasks []*task) {
+	owner, shared := map[string]string{}, map[string]bool{}
+	for _, t := range tasks {
+		flat := path.Base(t.outputs[0])
+		if other, ok := owner[flat]; ok && other != t.outputs[0] {
+			shared[flat] = true
+		}
+		owner[flat] = t.outputs[0]
+	}
+	for _, t := range tasks {
+		if flat := path.Base(t.outputs[0]); flat != t.outputs[0] && !shared[flat] {
+			t.outputs = append(t.outputs, flat)
+		}
+	}
+}
+
+func (t *task) readOutput(dir string) (markdown string, found bool, err error) {
+	for _, name := range t.outputs {
+		markdown, err = readText(filepath.Join(dir, name))
+		if !errors.Is(err, fs.ErrNotExist) {
+			return markdown, err == nil, err
+		}
+	}
+	return "", false, nil
+}
+
+// readText returns a file as valid UTF-8 with "\n" for CRLF and CR.
+func readText(file string) (string, error) {
+	content, err := os.ReadFile(file)
+	if err == nil && !utf8.Valid(content) {
+		content, err = unicode.UTF8.NewDecoder().Bytes(content)
+	}
+	if err != nil {
+		return "", err
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(string(content), "\r\n", "\n"), "\r", "\n"), nil
+}
+
+func requireFolder(role, dir string) error {
+	info, err := os.Stat(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s folder %s does not exist", role, dir)
+	case err != nil:
+		return err
+	case !info.IsDir():
+		return fmt.Errorf("%s is a file, but the %s must be a folder", dir, role)
+	}
+	return nil
+}
