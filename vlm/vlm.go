@@ -30,7 +30,8 @@ type Request struct {
 // Image is a picture that is only made when a request is really sent.
 type Image struct {
 	// ID stands for the pixels in the cache key: the source's hash, the page,
-	// the region, the size and the preprocessing.
+	// the region, the size and the preprocessing. Without one, the request is
+	// not cached.
 	ID            string
 	Width, Height int
 	// Load returns PNG or JPEG.
@@ -46,6 +47,8 @@ type Reply struct {
 	Usage  Usage
 	// Cached says that nothing was sent or paid for this reply.
 	Cached bool
+	// HalfPrice says that the reply was billed at the flex or batch rate.
+	HalfPrice bool
 }
 
 // Finish says why a model stopped.

@@ -1,0 +1,187 @@
+// Package cache keeps models' answers on disk, one file to a request. Files are
+// replaced whole, so several processes can share a folder without locks.
+//
+// Start with [Store]. [Measure], [Prune] and [Clear] look after the folder.
+package cache
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"vlmocr/vlm"
+)
+
+// version changes with the format of an entry. Any other version is a miss.
+const version = 1
+
+// Key is a SHA-256 in hex.
+type Key string
+
+// KeyOf hashes the JSON of whatever shapes an answer.
+func KeyOf(parts ...any) (Key, error) {
+	data, err := json.Marshal(parts)
+	sum := sha256.Sum256(data)
+	return Key(hex.EncodeToString(sum[:])), err
+}
+
+// Entry is how a request ended.
+type Entry struct {
+	Text   string     `json:"text"`
+	Finish vlm.Finish `json:"finish,omitempty"`
+	Detail string     `json:"detail,omitempty"`
+	// Refused is the reason why the answer could not be used.
+	Refused string `json:"refused,omitempty"`
+	// Rejected is the error of a request that the server won't take.
+	Rejected string `json:"rejected,omitempty"`
+	// Run names the run that met the failure.
+	Run string `json:"run,omitempty"`
+	// Unread marks an answer that a batch brought and nothing has checked yet.
+	// It is never evicted.
+	Unread bool `json:"-"`
+}
+
+// Reply is the entry's answer, with no usage as it costs nothing.
+func (e Entry) Reply() vlm.Reply {
+	return vlm.Reply{Text: e.Text, Finish: e.Finish, Detail: e.Detail, Cached: true}
+}
+
+// EntryOf keeps a reply.
+func EntryOf(r vlm.Reply) Entry { return Entry{Text: r.Text, Finish: r.Finish, Detail: r.Detail} }
+
+type envelope struct {
+	Version int `json:"version"`
+	// Sum covers the key and the entry, and so shows damage that is still valid JSON.
+	Sum   Key             `json:"sum"`
+	Entry json.RawMessage `json:"entry"`
+}
+
+// Store is a cache folder. It is safe to use concurrently.
+type Store struct {
+	dir   string
+	limit int64
+	// written counts the bytes since the folder was last held to its limit.
+	written atomic.Int64
+}
+
+// New returns a store that evicts beyond limit bytes, if that is positive. The
+// folder is made on the first write.
+func New(dir string, limit int64) *Store { return &Store{dir: dir, limit: limit} }
+
+const (
+	answersDir   = "answers"
+	readSuffix   = ".json"
+	unreadSuffix = ".unread.json"
+)
+
+func (s *Store) path(key Key, suffix string) string {
+	return filepath.Join(s.dir, answersDir, string(key[:2]), string(key)+suffix)
+}
+
+// Get looks a request up. A damaged entry is a miss.
+func (s *Store) Get(key Key) (Entry, bool) {
+	if entry, ok := read(s.path(key, unreadSuffix), key); ok {
+		entry.Unread = true
+		return entry, true
+	}
+	return read(s.path(key, readSuffix), key)
+}
+
+func read(path string, key Key) (entry Entry, ok bool) {
+	data, err := os.ReadFile(path)
+	var e envelope
+	if err != nil || json.Unmarshal(data, &e) != nil || e.Version != version {
+		return Entry{}, false
+	}
+	if sum, err := KeyOf(key, e.Entry); err != nil || sum != e.Sum || json.Unmarshal(e.Entry, &entry) != nil {
+		return Entry{}, false
+	}
+	return entry, true
+}
+
+// Touch marks an entry as used, which puts it last in line for eviction.
+func (s *Store) Touch(key Key) {
+	now := time.Now()
+	_ = os.Chtimes(s.path(key, readSuffix), now, now) // A read-only cache still serves.
+}
+
+// trimShare: a long run trims each time that it has written this part of the limit.
+const trimShare = 10
+
+// Put replaces a request's entry.
+func (s *Store) Put(key Key, entry Entry) error {
+	data, err := encode(key, entry)
+	if err != nil {
+		return err
+	}
+	if entry.Unread {
+		return WriteFile(s.path(key, unreadSuffix), data)
+	}
+	if err := WriteFile(s.path(key, readSuffix), data); err != nil {
+		return err
+	}
+	if err := remove(s.path(key, unreadSuffix)); err != nil {
+		return err
+	}
+	if s.written.Add(onDisk(int64(len(data)))) > s.limit/trimShare {
+		return s.Trim()
+	}
+	return nil
+}
+
+func encode(key Key, entry Entry) ([]byte, error) {
+	raw, err := json.Marshal(entry)
+	if err != nil {
+		return nil, err
+	}
+	sum, err := KeyOf(key, json.RawMessage(raw))
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(envelope{version, sum, raw})
+}
+
+// Trim holds the folder to its limit. It does nothing unless this store added to it.
+func (s *Store) Trim() error {
+	if s.limit <= 0 || s.written.Swap(0) == 0 {
+		return nil
+	}
+	_, err := Prune(s.dir, s.limit, 0)
+	return err
+}
+
+const tempPrefix = ".vlmocr-tmp-"
+
+// WriteFile replaces a file whole. Only its owner may read it, as it holds a
+// document's text.
+func WriteFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), tempPrefix)
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if err = errors.Join(err, temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}
+
+// remove deletes a file, which another process may have done already.
+func remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"vlmocr/internal/provider/cache"
+	"vlmocr/internal/provider/wire"
+	"vlmocr/vlm"
+)
+
+// cached answers from disk what was answered before, good or failed for good.
+type cached struct {
+	session *Session
+	model   model
+	next    vlm.Client
+}
+
+var errNoID = errors.New("an image without an id cannot be cached")
+
+// key covers all that shapes an answer. The tier and the price don't, so an
+// answer bought in a batch serves a plain run.
+func (m model) key(req vlm.Request) (cache.Key, error) {
+	parts := []any{m.origin, m.name, m.profile.Sampling, req.System, req.Prompt, req.MaxOutputTokens}
+	for _, image := range req.Images {
+		if image.ID == "" {
+			return "", errNoID
+		}
+		parts = append(parts, image.ID, image.Width, image.Height)
+	}
+	return cache.KeyOf(parts...)
+}
+
+func (c *cached) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
+	req.MaxOutputTokens = cmp.Or(max(0, req.MaxOutputTokens), defaultMaxOutputTokens)
+	key, err := c.model.key(req)
+	if errors.Is(err, errNoID) {
+		return c.next.Generate(ctx, req)
+	} else if err != nil {
+		return vlm.Reply{}, &vlm.StopError{Kind: vlm.StopConfig, Message: fmt.Sprintf(
+			"the sampling fields of %s cannot be sent (%v); change its profile", c.model.name, err)}
+	}
+	shared, land, err := c.session.flights.board(ctx, key, func(e cache.Entry) bool { return judge(req, e.Reply()) == "" || failed(e) })
+	if err != nil {
+		return vlm.Reply{}, err
+	}
+	if shared != nil {
+		return c.replay(req, *shared)
+	}
+	var result *cache.Entry
+	defer func() { land(result) }()
+	if entry, ok := c.lookup(key, req); ok {
+		return c.replay(req, entry)
+	}
+	reply, err := c.next.Generate(ctx, req)
+	if result = c.entryFor(reply, err); result != nil {
+		c.put(key, *result)
+	}
+	return reply, err
+}
+
+func failed(e cache.Entry) bool { return e.Refused != "" || e.Rejected != "" }
+
+// lookup finds an entry that settles the request.
+func (c *cached) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool) {
+	s := c.session
+	if s.store == nil {
+		return cache.Entry{}, false
+	}
+	entry, ok := s.store.Get(key)
+	if !ok {
+		return entry, false
+	}
+	reason := judge(req, entry.Reply())
+	switch {
+	case entry.Unread:
+		// A batch's answer meets its check only now.
+		entry.Unread, entry.Refused, entry.Run = false, reason, s.run
+		if reason != "" {
+			s.ledger.Count(func(t *Totals) { t.Refused++ })
+		}
+		c.put(key, entry)
+	case reason != "" && (!failed(entry) || s.config.Force && entry.Run != s.run):
+		return entry, false
+	case !s.config.DryRun:
+		s.store.Touch(key)
+	}
+	return entry, true
+}
+
+// replay gives what the request gave before. An answer that an older check
+// refused is good if it passes now.
+func (c *cached) replay(req vlm.Request, entry cache.Entry) (vlm.Reply, error) {
+	s := c.session
+	if !failed(entry) || judge(req, entry.Reply()) == "" {
+		s.ledger.Count(func(t *Totals) { t.CacheHits++ })
+		return entry.Reply(), nil
+	}
+	if entry.Run != s.run {
+		s.ledger.Count(func(t *Totals) { t.Remembered++ })
+	}
+	if entry.Rejected != "" {
+		return vlm.Reply{}, &wire.Error{Kind: wire.Rejected, Message: entry.Rejected}
+	}
+	return vlm.Reply{}, &vlm.RefusedError{Reply: entry.Reply(), Reason: entry.Refused}
+}
+
+// entryFor returns nil for an outcome that another try might change.
+func (c *cached) entryFor(reply vlm.Reply, err error) *cache.Entry {
+	if err == nil {
+		return new(cache.EntryOf(reply))
+	}
+	if _, ok := errors.AsType[loadError](err); ok {
+		return nil
+	}
+	if refused, ok := errors.AsType[*vlm.RefusedError](err); ok {
+		entry := cache.EntryOf(refused.Reply)
+		entry.Refused, entry.Run = refused.Reason, c.session.run
+		return &entry
+	}
+	if wire.IsKind(err, wire.Rejected) {
+		return &cache.Entry{Rejected: err.Error(), Run: c.session.run}
+	}
+	return nil
+}
+
+func (c *cached) put(key cache.Key, entry cache.Entry) {
+	if s := c.session; s.store != nil && !s.config.DryRun {
+		if err := s.store.Put(key, entry); err != nil {
+			s.cacheFailed(err)
+		}
+	}
+}

@@ -1,0 +1,35 @@
+package provider
+
+import (
+	"context"
+	"slices"
+
+	"vlmocr/vlm"
+)
+
+// loaded makes the images before the request queues, so that rendering overlaps
+// with the waits of other requests, and a retry renders nothing.
+type loaded struct {
+	halt *halt
+	next vlm.Client
+}
+
+// loadError is the caller's own failure, which says nothing about the request.
+type loadError struct{ error }
+
+func (e loadError) Unwrap() error { return e.error }
+
+func (l *loaded) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
+	if err := l.halt.err(); err != nil {
+		return vlm.Reply{}, err
+	}
+	req.Images = slices.Clone(req.Images)
+	for i, image := range req.Images {
+		data, mimeType, err := image.Load(ctx)
+		if err != nil {
+			return vlm.Reply{}, loadError{err}
+		}
+		req.Images[i].Load = func(context.Context) ([]byte, string, error) { return data, mimeType, nil }
+	}
+	return l.next.Generate(ctx, req)
+}
