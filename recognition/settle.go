@@ -105,7 +105,7 @@ func keepLayer(page *document.Page, b *document.Block, m miss) {
 	b.Route = cmp.Or(describe(b.Doubt), "no doubt") + ": text layer kept: " + m.reason
 	what, degrades := "", m.failed
 	switch {
-	case b.Doubt == document.DoubtGarbled:
+	case garbled.In(b):
 		what, degrades = "text in a garbled font is left out", true
 	case b.Doubt == document.DoubtOldOCR:
 		what, degrades = "the text is that of an earlier OCR run, and looks poor", true

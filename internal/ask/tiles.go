@@ -17,6 +17,8 @@ const (
 	maxAspect = 2.5
 	// tileAspect is about that of a page, which models know best.
 	tileAspect = 1.5
+	// minTileShare of the longest side allowed keeps a narrow strip from being cut to bits.
+	minTileShare = 0.4
 	// maxTiles bounds what one page can cost.
 	maxTiles = 36
 	// overlapShare of a tile is two lines or so, so that one of two neighbours
@@ -37,7 +39,8 @@ func (a *Asker) Tiles(page *document.Page, area document.Box) (tiles []document.
 	width, height := float64(best.Width), float64(best.Height)
 	columns, rows := 1, 1
 	if a.view(page, area).Height < best.Height && height > maxAspect*width {
-		rows = min(int(math.Ceil(height/(tileAspect*width))), int(math.Ceil(tileAspect*height/float64(a.Profile.Image.MaxSide)))*2, maxTiles)
+		tileHeight := max(tileAspect*width, minTileShare*float64(a.Profile.Image.MaxSide))
+		rows = min(int(math.Ceil(height/tileHeight)), maxTiles)
 	}
 	for {
 		tiles = Cut(page, area, columns, rows)

@@ -57,7 +57,7 @@ func setAside(source string) (string, []aside) {
 // openers takes linear time. No formula is longer.
 const maxAside = 6000
 
-var lazyNote = lazy(`^\[\^([^\[\]\s]{1,8})\](:?)`)
+var lazyNote = lazy(`^\[\^([\pL\pN*†‡§¶.-]{1,8})\](:?)`)
 
 // step deals with what starts at a place, and says how many bytes that was.
 func (s *scanner) step(at int) int {
@@ -141,7 +141,12 @@ func (s *scanner) tag(before, rest string) int {
 		if end := strings.Index(strings.ToLower(near), "</"+name+">"); end >= 0 && !closing {
 			return min(len(rest), end+len("</>")+len(name))
 		}
-	case "div", "header", "footer", "center":
+	case "header", "footer":
+		// Left open, it would take the rest of the page out of the text.
+		if closing || strings.Contains(strings.ToLower(near), "</"+name+">") {
+			s.out.WriteString("\n\n" + tag + "\n\n")
+		}
+	case "div", "center":
 		s.out.WriteString("\n\n" + tag + "\n\n") // so that what they hold is read as Markdown
 	case "table":
 		if closing {

@@ -35,7 +35,7 @@ type comparison struct {
 // Answer mends an answer's blocks, whose layer has had its lines joined.
 func Answer(page *document.Page, answer *document.Answer) {
 	c := compare(page, answer.Blocks, answer.Layer)
-	if kept := c.keepOurTables(answer.Layer); len(kept) > 0 {
+	if kept := c.keepOurs(answer.Layer); len(kept) > 0 {
 		rest := slices.DeleteFunc(slices.Clone(answer.Layer), func(b *document.Block) bool { return slices.Contains(kept, b) })
 		c = compare(page, c.blocks, rest)
 	}
@@ -72,7 +72,13 @@ func compare(page *document.Page, blocks, layer []*document.Block) *comparison {
 	c.Pairs = align.Match(c.read, c.layer)
 	c.used = make([]bool, len(c.layer))
 	for j, w := range c.layer {
-		if i := c.OfB[j]; i != align.None && isGarbled(w) {
+		i := c.OfB[j]
+		if i == align.None {
+			continue
+		}
+		// A marker can be a misreading only of a marker, or of a text's first word.
+		inText := j > 0 && w.Home != nil && c.layer[j-1].Home == w.Home
+		if isGarbled(w) || c.read[i].Home == nil && inText && c.read[i].Key != w.Key {
 			c.OfA[i], c.OfB[j] = align.None, align.None
 		}
 	}
@@ -123,7 +129,7 @@ func (c *comparison) fromPixels(start, end int) bool {
 func (c *comparison) judgeForeign(start, end int) {
 	words := c.read[start:end]
 	b, prose := words[0].Block, len(slices.DeleteFunc(slices.Clone(words), isMath))
-	if 2*prose <= len(words) || b.Omitted != "" || c.fromPixels(start, end) {
+	if 2*prose <= len(words) || b.Omitted != "" || c.isChartData(b) || c.fromPixels(start, end) {
 		return
 	}
 	record(b, words[0].Home.String(), "")
@@ -132,6 +138,12 @@ func (c *comparison) judgeForeign(start, end int) {
 	} else {
 		b.Omitted = document.OmitInvented
 	}
+}
+
+// isChartData reports whether b is a table after a figure, or after its caption.
+func (c *comparison) isChartData(b *document.Block) bool {
+	at := slices.Index(c.blocks, b)
+	return b.Table != nil && slices.ContainsFunc(c.blocks[max(0, at-2):at], isPicture) && !c.hasPairs(b)
 }
 
 func (c *comparison) hasPairs(b *document.Block) bool {
@@ -159,7 +171,7 @@ func (c *comparison) restoreBlocks() {
 	for start, end := 0, 0; start < len(c.layer); start = end {
 		b, paired := c.layer[start].Block, false
 		for end = start; end < len(c.layer) && c.layer[end].Block == b; end++ {
-			if i := c.OfB[end]; i != align.None {
+			if i := c.OfB[end]; i != align.None && c.read[i].Home != nil && c.layer[end].Home != nil { // a marker alone is not the block
 				after, paired = c.read[i].Block, true
 			}
 		}

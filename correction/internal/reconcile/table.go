@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,21 +10,23 @@ import (
 	"vlmocr/internal/align"
 )
 
-// keepOurTables puts back the layer's tables that the model did not improve on,
-// and lists them. A table made by rules has exact text, so the model's takes its
-// place only if it has another shape and all of that text; or if it read maths or
-// a garbled font.
-func (c *comparison) keepOurTables(layer []*document.Block) (kept []*document.Block) {
+// keepOurs puts back the layer's tables and listings that the model did not improve
+// on, and lists them. A table made by rules has exact text, so the model's takes
+// its place only if it has another shape and all of that text; or if it read maths
+// or a garbled font. A listing has exact indents too, so it always stays.
+func (c *comparison) keepOurs(layer []*document.Block) (kept []*document.Block) {
 	for _, ours := range layer {
-		if ours.Table == nil {
+		if ours.Table == nil && (ours.Type != document.Code || ours.Doubt != "") {
 			continue
 		}
-		rivals := c.madeFrom(ours)
-		if len(rivals) == 0 {
+		holders, rivals := c.madeFrom(ours)
+		if len(holders) == 0 {
 			continue // it comes back with the other blocks that were dropped
 		}
-		reason := c.whyOurs(ours, rivals)
-		if reason == "" {
+		reason := "a listing's spaces are exact there"
+		if ours.Table == nil {
+			ours.Language = cmp.Or(ours.Language, holders[0].Language)
+		} else if reason = c.whyOurs(ours, holders); reason == "" {
 			continue
 		}
 		ours.Route = "text layer kept: " + reason
@@ -32,7 +35,7 @@ func (c *comparison) keepOurTables(layer []*document.Block) (kept []*document.Bl
 			theirs = append(theirs, b.PlainText())
 		}
 		record(ours, strings.Join(theirs, "\n"), ours.PlainText())
-		c.insert(ours, rivals[0])
+		c.insert(ours, holders[0])
 		isRival := func(b *document.Block) bool { return slices.Contains(rivals, b) }
 		c.page.Blocks, c.blocks = slices.DeleteFunc(c.page.Blocks, isRival), slices.DeleteFunc(c.blocks, isRival)
 		kept = append(kept, ours)
@@ -40,44 +43,51 @@ func (c *comparison) keepOurTables(layer []*document.Block) (kept []*document.Bl
 	return kept
 }
 
-// madeFrom lists the model's blocks most of whose paired words are old's.
-func (c *comparison) madeFrom(old *document.Block) []*document.Block {
+// madeFrom lists the model's blocks that have some of old's words, and those of
+// them that have mostly old's.
+func (c *comparison) madeFrom(old *document.Block) (holders, rivals []*document.Block) {
 	lead := map[*document.Block]int{}
 	for i, j := range c.OfA {
-		if j != align.None && c.layer[j].Block == old {
-			lead[c.read[i].Block]++
+		if b := c.read[i].Block; j != align.None && c.layer[j].Block == old {
+			lead[b]++
+			holders = append(holders, b)
 		} else if j != align.None {
-			lead[c.read[i].Block]--
+			lead[b]--
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(c.blocks), func(b *document.Block) bool { return lead[b] <= 0 })
+	holders = slices.Compact(holders)
+	return holders, slices.DeleteFunc(slices.Clone(holders), func(b *document.Block) bool { return lead[b] <= 0 })
 }
 
 // whyOurs gives the reason to keep our table, or "" if there is none.
-func (c *comparison) whyOurs(ours *document.Block, rivals []*document.Block) string {
+func (c *comparison) whyOurs(ours *document.Block, holders []*document.Block) string {
 	var formulas strings.Builder
-	for _, w := range align.Words(rivals...) {
+	for _, w := range align.Words(holders...) {
 		if w.Math {
 			formulas.WriteString(w.Key + " ")
 		}
 	}
-	hasMath, lacksText := formulas.Len() > 0, false
+	hasMath, hasGarbled, lacksText := formulas.Len() > 0, false, false
 	for j, w := range c.layer {
 		switch {
 		case w.Block != ours || c.OfB[j] != align.None || !align.IsAlphanumeric(w.Key) && !isGarbled(w):
 		case isGarbled(w):
-			return ""
+			hasGarbled = true
+			lacksText = lacksText || len(opposite(j, j+1, c.OfB, c.OfA, c.read)) == 0
 		case hasMath && (strings.Contains(formulas.String(), w.Key) || !isProse(w) && !strings.ContainsFunc(w.Key, unicode.IsDigit)):
 		default:
 			lacksText = true
 		}
 	}
 	switch {
+	case hasGarbled && lacksText: // neither is whole, and the model's has more
+		c.page.Degrade("the model's reading of a table in a garbled font lacks some of its text")
+	case hasGarbled:
 	case lacksText:
 		return "the model's table lacks some of its text"
-	case ours.Doubt == "" && !slices.ContainsFunc(rivals, func(b *document.Block) bool { return b.Table != nil }):
+	case ours.Doubt == "" && !slices.ContainsFunc(holders, func(b *document.Block) bool { return b.Table != nil }):
 		return "the model saw no table"
-	case len(rivals) == 1 && sameShape(ours.Table, rivals[0].Table) && !hasMath:
+	case len(holders) == 1 && sameShape(ours.Table, holders[0].Table) && !hasMath:
 		return "the model's table has the same shape"
 	}
 	return ""

@@ -85,18 +85,25 @@ func (c *comparison) mendWord(i int) align.Word {
 // takeBetween gives the layer's unpaired words that follow one word and precede
 // another, within their own texts.
 func (c *comparison) takeBetween(before, after int) (words []align.Word) {
-	free := func(j, beside int) bool {
-		return j >= 0 && j < len(c.layer) && c.OfB[j] == align.None && !c.used[j] && c.layer[j].Home != nil && c.layer[j].Home == c.layer[beside].Home
+	// A word that became a marker has no text of the model's in which to gather its neighbours.
+	passable := func(j, beside int) bool {
+		return j >= 0 && j < len(c.layer) && c.layer[j].Home != nil && c.layer[j].Home == c.layer[beside].Home &&
+			!c.used[j] && (c.OfB[j] == align.None || c.read[c.OfB[j]].Home == nil)
 	}
-	for j := before + 1; before != align.None && free(j, before); j++ {
-		words, c.used[j] = append(words, c.layer[j]), true
+	take := func(j int) {
+		if c.used[j] = true; c.OfB[j] == align.None {
+			words = append(words, c.layer[j])
+		}
+	}
+	for j := before + 1; before != align.None && passable(j, before); j++ {
+		take(j)
 	}
 	from := after
-	for after != align.None && free(from-1, after) {
+	for after != align.None && passable(from-1, after) {
 		from--
 	}
 	for j := from; j < after; j++ {
-		words, c.used[j] = append(words, c.layer[j]), true
+		take(j)
 	}
 	return words
 }

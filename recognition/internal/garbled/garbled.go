@@ -42,6 +42,9 @@ func Masked(b *document.Block) *document.Block {
 	})
 }
 
+// In reports whether a block has any garbled words.
+func In(b *document.Block) bool { return finder(b) != nil }
+
 // finder tells a block's garbled words, and is nil if it has none.
 func finder(b *document.Block) func(document.Word) bool {
 	byFont := func(w document.Word) bool { return w.Font != nil && w.Font.Garbled }
