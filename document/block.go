@@ -105,9 +105,10 @@ type Block struct {
 	Caption string `json:"caption,omitempty"`
 	// Description is a model's alternative text for a figure.
 	Description string `json:"description,omitempty"`
-	// Continues marks the rest of the paragraph, item or table before it, cut
-	// off by the end of a column or a page.
-	Continues bool `json:"continues,omitempty"`
+	// Unfinished marks a paragraph, item or table that the end of a column or a
+	// page cuts off. The next block of its kind with Continues set is the rest.
+	Unfinished bool `json:"unfinished,omitempty"`
+	Continues  bool `json:"continues,omitempty"`
 	// Look is set for blocks from the text layer.
 	Look        *Look        `json:"look,omitempty"`
 	Corrections []Correction `json:"corrections,omitempty"`

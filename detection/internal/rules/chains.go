@@ -1,0 +1,144 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+	"vlmocr/internal/cue"
+	"vlmocr/internal/geometry"
+)
+
+// In ems.
+const (
+	// maxMarkerGap is the deepest that an item's text hangs from its marker.
+	maxMarkerGap = 3.6
+	// maxPitch is double spacing, with a little to spare.
+	maxPitch = 2.65
+)
+
+// attachMarkers joins a bullet or a number with the text that hangs from it, and
+// the last pieces of a justified line with the first. Tables have been taken, so
+// what stands side by side now belongs together.
+func (f *frame) attachMarkers() {
+	f.addDrawnBullets()
+	index := geometry.NewIndex(f.bounds, len(f.free), func(i int) document.Box { return f.free[i].Box })
+	sets := geometry.NewSets(len(f.free))
+	for i, l := range f.free {
+		isMarker := l.Chars <= 8 && (cue.IsMarker(l.Text) || cue.SectionDepth(l.Text) > 0 || strings.Trim(l.Text, "0123456789*†‡") == "")
+		reach := maxMarkerGap * max(l.Size, f.body.size)
+		if !isMarker && !cue.HasLeader(l.Text) {
+			reach = 0
+		}
+		best, bestGap := -1, reach
+		for j := range index.Touching(document.Box{X0: l.Box.X0 - reach, Y0: l.Box.Y0, X1: l.Box.X1 + reach, Y1: l.Box.Y1}) {
+			o := f.free[j]
+			onItsSide := o.Box.X0 > l.Box.X0 != o.RightToLeft
+			gap := -o.Box.OverlapX(l.Box)
+			if j != i && onItsSide && o.Box.OverlapY(l.Box) > 0.4*min(l.Size, o.Size) && l.Size < 2.2*o.Size && gap > -l.Size/2 && (gap < bestGap || gap == bestGap && j < best) {
+				best, bestGap = j, gap
+			}
+		}
+		// A number that ends a line of the column before is nearer to that.
+		if best >= 0 && reach > 0 && (!cue.IsNumeric(l.Text) || f.free[best].First == l.Last+1 || f.free[best].Last+1 == l.First || cue.IsMarker(l.Text)) {
+			sets.Join(i, best)
+		}
+	}
+	f.rejoinStretched(index, sets)
+	groups := geometry.Group(sets, f.free)
+	f.free = make([]*lines.Line, len(groups))
+	for i, group := range groups {
+		f.free[i] = lines.Join(group...)
+	}
+}
+
+// rejoinStretched joins the pieces of one baseline that were drawn one after the
+// other, where a whole line above or below spans the gap between them.
+func (f *frame) rejoinStretched(index *geometry.Index, sets geometry.Sets) {
+	for i := 1; i < len(f.free); i++ {
+		a, b := f.free[i-1], f.free[i]
+		if b.First != a.Last+1 || math.Abs(a.Base-b.Base) > a.Size/4 || b.Box.X0 < a.Box.X1 || !lines.SameSize(a.Size, b.Size) {
+			continue
+		}
+		for j := range index.Touching(document.Box{X0: a.Box.X1, Y0: a.Box.Y0 - 2*a.Size, X1: b.Box.X0, Y1: a.Box.Y1 + 2*a.Size}) {
+			o := f.free[j]
+			if o.Box.X0 < a.Box.X1-a.Size && o.Box.X1 > b.Box.X1-2*a.Size && lines.SameSize(o.Size, a.Size) && (b.Box.X0-a.Box.X1 < 3*a.Size || b.Chars < 12) {
+				sets.Join(i-1, i)
+			}
+		}
+	}
+}
+
+var drawnBulletFont = &document.Font{Name: "bullet"}
+
+// addDrawnBullets puts a bullet where a browser has drawn one as a small shape.
+func (f *frame) addDrawnBullets() {
+	const minSide, maxSide, maxShapes = 0.15, 0.55, 2000 // in ems; and more is a chart
+	if len(f.shapes) == 0 || len(f.shapes) > maxShapes {
+		return
+	}
+	index := geometry.NewIndex(f.bounds, len(f.shapes), func(i int) document.Box { return f.shapes[i].Box })
+	for i, l := range f.free {
+		y := l.Base - 0.3*l.Size
+		for j := range index.Touching(document.Box{X0: l.Box.X0 - 1.6*l.Size, Y0: y - l.Size/8, X1: l.Box.X0 - 0.2*l.Size, Y1: y + l.Size/8}) {
+			s := f.shapes[j].Box
+			if s.Width() < minSide*l.Size || s.Width() > maxSide*l.Size || math.Abs(s.Width()-s.Height()) > s.Width()/5 || cue.IsMarker(l.Lead()) {
+				continue
+			}
+			bullet := document.Word{Text: "•", Box: document.Box{X0: s.X0, Y0: l.Box.Y0, X1: s.X1, Y1: l.Box.Y1}, Size: l.Size, Font: drawnBulletFont}
+			l.Words[0].Spaced = true
+			f.free[i] = lines.New(append([]document.Word{bullet}, l.Words...), l.First, l.Last)
+			break
+		}
+	}
+}
+
+// chains links each line to the one under it, where each is the other's only
+// neighbour that way. A chain is a stretch of one column.
+func (f *frame) chains() [][]*lines.Line {
+	ls := slices.SortedStableFunc(slices.Values(f.free), lines.ByBase)
+	index := geometry.NewIndex(f.bounds, len(ls), func(i int) document.Box { return ls[i].Box })
+	neighbour := func(i int, direction float64) int {
+		l := ls[i]
+		far := l.Base + direction*maxPitch*l.Size
+		best, second := math.Inf(1), math.Inf(1)
+		found := -1
+		for j := range index.Touching(document.Box{X0: l.Box.X0, Y0: min(l.Base, far), X1: l.Box.X1, Y1: max(l.Base, far)}) {
+			distance := (ls[j].Base - l.Base) * direction
+			if distance < l.Size/2 || distance > maxPitch*l.Size || ls[j].Box.OverlapX(l.Box) <= 0 {
+				continue
+			}
+			if distance < best {
+				best, second, found = distance, best, j
+			} else {
+				second = min(second, distance)
+			}
+		}
+		if second-best < l.Size/2 {
+			return -1
+		}
+		return found
+	}
+	sets := geometry.NewSets(len(ls))
+	for i := range ls {
+		if j := neighbour(i, +1); j >= 0 && neighbour(j, -1) == i && !f.parted(ls[i], ls[j]) {
+			sets.Join(i, j)
+		}
+	}
+	return geometry.Group(sets, ls)
+}
+
+// parted reports whether a rule or another block lies between two lines.
+func (f *frame) parted(above, below *lines.Line) bool {
+	left, right := max(above.Box.X0, below.Box.X0), min(above.Box.X1, below.Box.X1)
+	for _, r := range f.rules.Between(above.Box.Y1, below.Box.Y0) {
+		if min(r.To, right)-max(r.From, left) > (right-left)/2 && (!r.Edge || cue.EndsSentence(above.Text) || above.Bold != below.Bold) {
+			return true
+		}
+	}
+	return below.Box.Y0-above.Box.Y1 > above.Size/2 && slices.ContainsFunc(f.blocks, func(b *block) bool {
+		return b.Box.CenterY() > above.Base && b.Box.CenterY() < below.Box.Y0 && b.Box.X0 < right && b.Box.X1 > left
+	})
+}

@@ -1,0 +1,82 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+	"vlmocr/internal/geometry"
+)
+
+// In ems.
+const (
+	// maxCodePitch spans one empty line.
+	maxCodePitch = 2.9
+	// maxCodeGap is the way to a comment at the end of a line.
+	maxCodeGap = 25
+)
+
+// takeCode makes a listing of neighbouring lines in a fixed-width font, unless the
+// whole page is typed in one.
+func (f *frame) takeCode() {
+	if f.body.mono || f.page.Layer.OldOCR {
+		return
+	}
+	var fixed []*lines.Line
+	for _, l := range f.free {
+		if l.Mono && !f.isTurned(l) {
+			fixed = append(fixed, l)
+		}
+	}
+	slices.SortStableFunc(fixed, func(a, b *lines.Line) int { return a.First - b.First })
+	sets := geometry.NewSets(len(fixed))
+	for i := 1; i < len(fixed); i++ {
+		a, b := fixed[i-1], fixed[i]
+		pitch := (b.Base - a.Base) / a.Size
+		if b.First-a.Last <= 3 && pitch > -0.5 && pitch < maxCodePitch && math.Abs(b.Box.X0-a.Box.X0) < 2*maxCodeGap*a.Size && lines.SameSize(a.Size, b.Size) {
+			sets.Join(i-1, i)
+		}
+	}
+	for _, listing := range geometry.Group(sets, fixed) {
+		if rows := lines.Rows(listing); len(rows) > 1 && !f.sharesRows(listing) || len(rows) == 1 && f.standsAlone(listing) {
+			f.remove(listing)
+			f.add(document.Code, lines.JoinRows(listing))
+		}
+	}
+}
+
+// sharesRows reports whether other text stands among the lines, as in a table.
+func (f *frame) sharesRows(listing []*lines.Line) bool {
+	box := lines.Bounds(listing)
+	return slices.ContainsFunc(f.free, func(l *lines.Line) bool { return !l.Mono && l.Chars > 3 && box.Holds(l.Box) })
+}
+
+// standsAlone tells a listing of one line from an address that fills a line of a
+// paragraph, or from a cell.
+func (f *frame) standsAlone(listing []*lines.Line) bool {
+	box, em := lines.Bounds(listing), listing[0].Size
+	if text := listing[0].Text; len(listing) == 1 && !strings.Contains(text, " ") && (strings.Contains(text, "://") || strings.Contains(text, "@")) {
+		return false
+	}
+	around := document.Box{X0: box.X0 - 4*em, Y0: box.Y0 - 0.4*em, X1: box.X1 + 8*em, Y1: box.Y1 + 0.4*em}
+	return !slices.ContainsFunc(f.free, func(l *lines.Line) bool { return !l.Mono && around.Touches(l.Box) })
+}
+
+// minCodeSigns is the share of characters that are brackets and operators in
+// source code, and several times that in prose.
+const minCodeSigns = 0.035
+
+func looksLikeCode(ls []*lines.Line) bool {
+	var signs, chars int
+	for _, l := range ls {
+		chars += l.Chars
+		for _, c := range l.Text {
+			if strings.ContainsRune("{}[]<>=;#$\\|/", c) {
+				signs++
+			}
+		}
+	}
+	return float64(signs) > minCodeSigns*float64(chars)
+}

@@ -1,0 +1,212 @@
+// Package rules finds blocks from geometry and typography. Start with [Detect],
+// then frame.detect, which lists the steps in order.
+package rules
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/detection/internal/tables"
+	"vlmocr/document"
+)
+
+// frame is a page turned so that some of its text stands upright. Each step takes
+// lines out of free and adds blocks.
+type frame struct {
+	page   *document.Page
+	turn   document.Turn
+	bounds document.Box
+
+	rules  tables.Rules
+	shapes []document.Shape
+	images []document.Box
+
+	free []*lines.Line
+	// turned maps the stand-ins for lines of another turn to their real boxes.
+	turned map[*lines.Line]document.Box
+	blocks []*block
+	body   bodyStyle
+}
+
+// block is a document.Block in the making, with its box still in the frame.
+type block struct {
+	*document.Block
+	lines []*lines.Line
+	// drawn is its place in the order drawn.
+	drawn int
+}
+
+// Detect returns the page's blocks, in the order drawn.
+func Detect(page *document.Page) []*document.Block {
+	layer := page.Layer
+	var byTurn [4][]document.Word
+	var hidden, slanted []document.Word
+	byTurn[layer.Turn] = make([]document.Word, 0, len(layer.Words))
+	for i := range layer.Words {
+		switch w := &layer.Words[i]; {
+		case w.Hidden != "":
+			hidden = append(hidden, *w)
+		case w.Slanted:
+			slanted = append(slanted, *w)
+		default:
+			byTurn[w.Turn] = append(byTurn[w.Turn], *w)
+		}
+	}
+	blocks := []*document.Block{}
+	main := newFrame(page, layer.Turn, byTurn[layer.Turn])
+	for turn, words := range byTurn {
+		if len(words) > 0 && document.Turn(turn) != layer.Turn {
+			side := newFrame(page, document.Turn(turn), words)
+			side.detectSideways()
+			main.adopt(side)
+			blocks = append(blocks, side.export()...)
+		}
+	}
+	main.adoptSlanted(slanted)
+	main.detect()
+	if layer.Scan && !layer.OldOCR {
+		blocks = append(blocks, &document.Block{Type: document.Unread, Box: page.Bounds(), Doubt: document.DoubtScan})
+	}
+	return slices.Concat(main.export(), blocks, hiddenBlocks(hidden))
+}
+
+func newFrame(page *document.Page, turn document.Turn, words []document.Word) *frame {
+	f := &frame{page: page, turn: turn, turned: map[*lines.Line]document.Box{}}
+	f.bounds = f.upright(page.Bounds())
+	layer := page.Layer
+	drawn := layer.Rules
+	f.shapes = layer.Shapes
+	if turn != 0 {
+		drawn, f.shapes = slices.Clone(drawn), slices.Clone(f.shapes)
+		for i := range words {
+			words[i].Box = f.upright(words[i].Box)
+		}
+		for i := range drawn {
+			drawn[i] = f.upright(drawn[i])
+		}
+		for i := range f.shapes {
+			f.shapes[i].Box = f.upright(f.shapes[i].Box)
+		}
+	}
+	if layer.Scan {
+		f.shapes = nil // a scan's pictures and outlines are the page, not figures on it
+	} else {
+		for _, img := range layer.Images {
+			f.images = append(f.images, f.upright(img.Box))
+		}
+	}
+	f.rules = tables.NewRules(drawn, f.shapes, f.bounds)
+	var walls []document.Box
+	for _, v := range f.rules.Vertical {
+		walls = append(walls, document.Box{X0: v.At, Y0: v.From, X1: v.At, Y1: v.To})
+	}
+	f.free = lines.Build(words, walls, f.bounds)
+	return f
+}
+
+// detect runs the steps, from the most distinctive kinds of block to plain text.
+func (f *frame) detect() {
+	f.body = findBodyStyle(f.free)
+	f.takeLineNumbers()
+	f.attachDropCaps()
+	f.takeTables(tables.FindRuled)
+	f.takeMargins()
+	f.takeFigures()
+	f.takeCode()
+	f.takeFormulas()
+	f.takeTables(tables.FindAligned)
+	f.takeTurned()
+	f.attachMarkers()
+	f.takeText()
+	f.markFootnotes()
+	f.markHeadings()
+	f.markListDepths()
+}
+
+func (f *frame) upright(box document.Box) document.Box {
+	return f.turn.Upright(box, f.page.Width, f.page.Height)
+}
+
+func (f *frame) displayed(box document.Box) document.Box {
+	return f.turn.Displayed(box, f.page.Width, f.page.Height)
+}
+
+// add makes a block of lines that the caller takes out of free.
+func (f *frame) add(kind document.BlockType, ls []*lines.Line) *block {
+	b := &block{Block: &document.Block{Type: kind}, lines: ls, drawn: math.MaxInt}
+	for _, l := range ls {
+		b.Box, b.drawn = b.Box.Union(f.boxOf(l)), min(b.drawn, l.First)
+	}
+	f.blocks = append(f.blocks, b)
+	return b
+}
+
+// take removes the lines that match from free, and returns them.
+func (f *frame) take(match func(*lines.Line) bool) (taken []*lines.Line) {
+	f.free = slices.DeleteFunc(f.free, func(l *lines.Line) bool {
+		if !match(l) {
+			return false
+		}
+		taken = append(taken, l)
+		return true
+	})
+	return taken
+}
+
+func (f *frame) remove(ls []*lines.Line) {
+	gone := make(map[*lines.Line]bool, len(ls))
+	for _, l := range ls {
+		gone[l] = true
+	}
+	f.take(func(l *lines.Line) bool { return gone[l] })
+}
+
+// minTableConfidence is where a model's reading is more often right than ours.
+const minTableConfidence = 0.6
+
+func (f *frame) takeTables(find func(tables.Page) ([]tables.Found, []*lines.Line)) {
+	var found []tables.Found
+	found, f.free = find(tables.Page{Bounds: f.bounds, Lines: f.free, Rules: f.rules, Drawn: f.holdsDrawing})
+	for _, t := range found {
+		if t.Table == nil {
+			f.addContents(t.Lines)
+			continue
+		}
+		b := f.add(document.TableBlock, t.Lines)
+		b.Box, b.Table = t.Box, t.Table
+		if t.Table.Confidence < minTableConfidence {
+			b.Doubt = document.DoubtTable
+		}
+		for cell := range t.Table.Cells() {
+			cell.Box = f.displayed(cell.Box)
+			plainCell(cell)
+		}
+	}
+}
+
+// export finishes the blocks.
+func (f *frame) export() []*document.Block {
+	// A picture has no words to tell its place by, so it follows the text above it.
+	for _, b := range f.blocks {
+		if b.drawn != math.MaxInt {
+			continue
+		}
+		b.drawn = -1
+		nearest := math.Inf(-1)
+		for _, o := range f.blocks {
+			if len(o.lines) > 0 && o.Box.OverlapX(b.Box) > 0 && o.Box.Y1 < b.Box.CenterY() && o.Box.Y1 > nearest {
+				b.drawn, nearest = o.drawn+1, o.Box.Y1
+			}
+		}
+	}
+	slices.SortStableFunc(f.blocks, func(a, b *block) int { return cmp.Compare(a.drawn, b.drawn) })
+	out := make([]*document.Block, len(f.blocks))
+	for i, b := range f.blocks {
+		f.finish(b)
+		b.Box = f.displayed(b.Box.Intersect(f.bounds))
+		out[i] = b.Block
+	}
+	return out
+}

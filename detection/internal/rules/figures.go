@@ -1,0 +1,258 @@
+package rules
+
+import (
+	"slices"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+	"vlmocr/internal/cue"
+	"vlmocr/internal/geometry"
+)
+
+// In points.
+const (
+	// markGap is how far apart the parts of one drawing may be.
+	markGap = 8
+	// minFigureSide is larger than an icon or a bullet.
+	minFigureSide = 28
+)
+
+const (
+	// minDrawingMarks is more than a frame and its shadow.
+	minDrawingMarks = 4
+	// backdropShare of the page makes a picture or a shape its background.
+	backdropShare = 0.7
+	// A picture of this share of the page, and larger than the page's text, may
+	// well be where the content is.
+	doubtfulPictureShare = 0.3
+	// labelReach, in ems, is how far outside a chart its labels stand.
+	labelReach     = 1.6
+	maxLabelWords  = 5
+	maxLabelRounds = 4
+)
+
+// mark is a part of a drawing.
+type mark struct {
+	box document.Box
+	// plain marks are rules and rectangles, which decorate text as often as they draw.
+	picture, plain bool
+}
+
+// holdsDrawing reports whether a region has the curves, points or bars of a chart.
+func (f *frame) holdsDrawing(box document.Box) bool {
+	parts := 0
+	for _, s := range f.shapes {
+		switch {
+		case !box.Grow(2).Contains(s.Box) || s.Box.Area() > 0.9*box.Area():
+		case !s.Rect && s.Box.Width() > box.Width()/3 && !s.Filled:
+			return true
+		case !s.Rect, s.Color != 0xFFFFFF && parts < minDrawingMarks && isBar(s.Box) && !f.holdsText(s.Box):
+			parts++
+		}
+	}
+	return parts >= minDrawingMarks
+}
+
+func isBar(box document.Box) bool { return min(box.Width(), box.Height()) > 3 && box.Area() > 60 }
+
+func (f *frame) holdsText(box document.Box) bool {
+	return slices.ContainsFunc(f.free, func(l *lines.Line) bool { return box.Holds(l.Box) })
+}
+
+// takeFigures makes a figure of each picture and each cluster of drawing, with
+// the labels in and around it.
+func (f *frame) takeFigures() {
+	if len(f.images)+len(f.shapes) == 0 {
+		return
+	}
+	index := geometry.NewIndex(f.bounds, len(f.free), func(i int) document.Box { return f.free[i].Box })
+	type figure struct {
+		box     document.Box
+		drawing bool
+	}
+	var figures []figure
+	for _, cluster := range clusterMarks(f.marks(index), f.bounds) {
+		var box document.Box
+		var pictures, drawn, bars int
+		for _, m := range cluster {
+			box = box.Union(m.box)
+			switch {
+			case m.picture:
+				pictures++
+			case !m.plain:
+				drawn++
+			case isBar(m.box):
+				bars++
+			}
+		}
+		if min(box.Width(), box.Height()) < minFigureSide || pictures == 0 && drawn+bars < minDrawingMarks {
+			continue
+		}
+		figures = append(figures, figure{box, drawn+bars >= minDrawingMarks})
+	}
+	var pageText float64
+	for _, l := range f.free {
+		pageText += l.Box.Area()
+	}
+	for _, figure := range figures {
+		box, labels := f.labels(figure.box, figure.drawing)
+		if box == (document.Box{}) {
+			continue
+		}
+		f.remove(labels)
+		b := f.add(document.Figure, labels)
+		b.Box = box
+		if !figure.drawing && len(labels) == 0 && box.Area() > doubtfulPictureShare*f.bounds.Area() && box.Area() > 8*pageText {
+			b.Doubt = document.DoubtPicture
+		}
+	}
+	f.mergeFigures()
+	for _, b := range f.blocks {
+		if b.Type == document.Figure {
+			b.lines = lines.JoinRows(b.lines)
+		}
+	}
+}
+
+// marks lists what is drawn, but for tables and for what lies behind prose.
+func (f *frame) marks(index *geometry.Index) []mark {
+	var marks []mark
+	words := func(box document.Box) (n, longest int) {
+		for i := range index.Touching(box) {
+			if l := f.free[i]; box.Holds(l.Box) {
+				n, longest = n+l.Tokens(), max(longest, l.Tokens())
+			}
+		}
+		return n, longest
+	}
+	inTable := func(box document.Box) bool {
+		return slices.ContainsFunc(f.blocks, func(b *block) bool { return b.Table != nil && b.Box.Grow(3).Contains(box) })
+	}
+	for _, box := range f.images {
+		n, longest := words(box)
+		if behindText := longest > maxLabelWords+2 && n > 4*maxLabelWords || n > 0 && box.Area() > backdropShare*f.bounds.Area(); !behindText && !inTable(box) {
+			marks = append(marks, mark{box: box, picture: true})
+		}
+	}
+	for _, s := range f.shapes {
+		if s.Box.Area() > backdropShare*f.bounds.Area() || s.Filled && s.Color == 0xFFFFFF || inTable(s.Box) {
+			continue
+		}
+		if s.Box.Width() > minFigureSide && s.Box.Height() > markGap {
+			// A box with a label in it is part of a diagram; with a sentence, a panel.
+			if n, longest := words(s.Box); longest > maxLabelWords+1 || s.Rect && n > 0 && s.Box.Width() > f.bounds.X1/3 {
+				continue
+			}
+		}
+		marks = append(marks, mark{box: s.Box, plain: s.Rect})
+	}
+	return append(marks, f.axes(marks)...)
+}
+
+// axes returns the rules that hold the parts of a chart together.
+func (f *frame) axes(marks []mark) (axes []mark) {
+	index := geometry.NewIndex(f.bounds, len(marks), func(i int) document.Box { return marks[i].box })
+	consider := func(box document.Box) {
+		touched := 0
+		for i := range index.Touching(box.Grow(1.5)) {
+			if m := marks[i]; !m.picture {
+				if touched++; touched == 2 || !m.plain && m.box.Width() > box.Width()/2 {
+					axes = append(axes, mark{box: box, plain: true})
+					return
+				}
+			}
+		}
+	}
+	for _, r := range f.rules.Horizontal {
+		if !r.Edge {
+			consider(document.Box{X0: r.From, Y0: r.At, X1: r.To, Y1: r.At})
+		}
+	}
+	for _, r := range f.rules.Vertical {
+		if !r.Edge {
+			consider(document.Box{X0: r.At, Y0: r.From, X1: r.At, Y1: r.To})
+		}
+	}
+	return axes
+}
+
+func clusterMarks(marks []mark, page document.Box) [][]mark {
+	return geometry.Group(geometry.Cluster(page, markGap, len(marks), func(i int) document.Box { return marks[i].box }), marks)
+}
+
+// labels returns the lines that belong to a figure, and its box with them. The
+// box is zero if the region is mostly prose, and so no figure.
+func (f *frame) labels(box document.Box, drawing bool) (document.Box, []*lines.Line) {
+	var labels []*lines.Line
+	var prose float64
+	taken := map[*lines.Line]bool{}
+	for _, l := range f.free {
+		switch {
+		case !box.Holds(l.Box) || cue.Caption(l.Text) != cue.NoCaption || cue.IsSourceNote(l.Text):
+		case l.Tokens() > maxLabelWords+2 && !isScale(l) || l.Size > 1.3*f.body.size && !cue.IsNumeric(l.Text) && l.Chars > 3:
+			prose += l.Box.Area()
+		default:
+			labels, taken[l] = append(labels, l), true
+		}
+	}
+	if prose > 0.12*box.Area() {
+		return document.Box{}, nil
+	}
+	for round := 0; drawing && round < maxLabelRounds; round++ {
+		reach := box
+		for _, l := range f.free {
+			place := f.boxOf(l)
+			near := reach.Grow(labelReach*min(l.Size, f.body.size)).Touches(place) && place.Width() < 1.2*reach.Width()
+			if !taken[l] && near && f.isLabel(l) {
+				labels, taken[l], box = append(labels, l), true, box.Union(place)
+			}
+		}
+	}
+	return box, labels
+}
+
+// isLabel reports whether a line beside a drawing is a part of it.
+func (f *frame) isLabel(l *lines.Line) bool {
+	if f.isTurned(l) || isScale(l) && l.Size < 1.3*f.body.size {
+		return true
+	}
+	if l.Tokens() > maxLabelWords || cue.Caption(l.Text) != cue.NoCaption || cue.IsSourceNote(l.Text) || cue.EndsSentence(l.Text) || cue.IsMarker(l.Lead()) {
+		return false
+	}
+	// The short last line of a paragraph or a caption is none.
+	continues := slices.ContainsFunc(f.free, func(o *lines.Line) bool {
+		return o.Last+1 == l.First && o.Tokens() > maxLabelWords && o.Box.OverlapX(l.Box) > 0 && l.Base > o.Base && l.Base-o.Base < 1.6*l.Size && !isScale(o)
+	})
+	return !continues && (l.Size < 0.95*f.body.size || l.Size < 1.05*f.body.size && !l.Bold)
+}
+
+// isScale reports whether a line is mostly the figures along an axis.
+func isScale(l *lines.Line) bool {
+	figures := 0
+	for i := range l.Words {
+		if cue.IsNumeric(l.Words[i].Text) {
+			figures++
+		}
+	}
+	return 2*figures > len(l.Words)
+}
+
+// mergeFigures makes one of the figures that their labels have made overlap.
+func (f *frame) mergeFigures() {
+	for i := 0; i < len(f.blocks); i++ {
+		a := f.blocks[i]
+		if a.Type != document.Figure {
+			continue
+		}
+		j := slices.IndexFunc(f.blocks, func(b *block) bool {
+			return b != a && b.Type == document.Figure && a.Box.Intersect(b.Box).Area() > 0.3*min(a.Box.Area(), b.Box.Area())
+		})
+		if j < 0 {
+			continue
+		}
+		b := f.blocks[j]
+		a.Box, a.drawn, a.lines = a.Box.Union(b.Box), min(a.drawn, b.drawn), append(a.lines, b.lines...)
+		f.blocks = slices.Delete(f.blocks, j, j+1)
+		i = -1
+	}
+}

@@ -1,0 +1,204 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+	"vlmocr/internal/cue"
+	"vlmocr/internal/geometry"
+	"vlmocr/internal/script"
+)
+
+const (
+	relations = "=≠≈≡≤≥<>∝∈∉⊂⊆⊃⊇≃≅∼→↦⇒⇔≪≫"
+	operators = "∑∏∫∮√∂∇"
+)
+
+// In ems.
+const (
+	// The parts of a formula stand this close, down and across.
+	formulaGapY = 0.45
+	formulaGapX = 2.5
+	// minDisplayIndent sets a display off from the last line of a paragraph.
+	minDisplayIndent = 0.9
+)
+
+var functionNames = []string{"sin", "cos", "tan", "exp", "log", "lim", "max", "min", "sup", "inf", "det", "arg", "mod", "dim", "ker", "cosh", "sinh", "tanh", "const"}
+
+func isMathLetter(text string) bool {
+	c := script.First(text)
+	return unicode.IsLetter(c) || strings.ContainsRune(operators, c)
+}
+
+// plainWords counts the words of ordinary language in a line.
+func plainWords(l *lines.Line) (n int) {
+	for i := range l.Words {
+		w := &l.Words[i]
+		if w.Font.Math && script.First(w.Text) > 0x7F || len(w.Text) < 3 || w.Size < 0.85*l.Size {
+			continue
+		}
+		word := strings.TrimFunc(w.Text, func(r rune) bool { return !unicode.IsLetter(r) })
+		if letters, capitals := cue.Letters(word); letters >= 3 && capitals <= 1 && !w.Font.Math && !strings.ContainsAny(word, "(=+") && !slices.Contains(functionNames, word) {
+			n += 1 + letters/12
+		}
+	}
+	return n
+}
+
+// takeFormulas finds displayed maths: clusters of lines with few words and a
+// relation or a big operator, set off from the text.
+func (f *frame) takeFormulas() {
+	isSeed := func(l *lines.Line) bool { return strings.ContainsAny(l.Text, relations+operators) }
+	if f.page.Layer.OldOCR || !slices.ContainsFunc(f.free, isSeed) {
+		return
+	}
+	var parts, prose []*lines.Line
+	for _, l := range f.free {
+		if words := plainWords(l); !f.isTurned(l) && (words == 0 || words <= 2 && 4*words < len(l.Words)) {
+			parts = append(parts, l)
+		} else {
+			prose = append(prose, l)
+		}
+	}
+	reach := func(l *lines.Line) document.Box {
+		em := max(l.Size, f.body.size)
+		return document.Box{X0: l.Box.X0 - formulaGapX*em, Y0: l.Box.Y0 - formulaGapY*em, X1: l.Box.X1 + formulaGapX*em, Y1: l.Box.Y1 + formulaGapY*em}
+	}
+	parts = f.foldIntoProse(parts, prose)
+	index := geometry.NewIndex(f.bounds, len(parts), func(i int) document.Box { return parts[i].Box })
+	sets := geometry.NewSets(len(parts))
+	for i, l := range parts {
+		for j := range index.Touching(reach(l)) {
+			if !isEquationNumber(l.Text) && !isEquationNumber(parts[j].Text) {
+				sets.Join(i, j)
+			}
+		}
+	}
+	for _, cluster := range geometry.Group(sets, parts) {
+		if !slices.ContainsFunc(cluster, isSeed) || !hasVariables(cluster) {
+			continue
+		}
+		number := f.equationNumber(lines.Bounds(cluster))
+		if number == nil && (f.endsParagraph(cluster, prose) || !f.body.maths && !slices.ContainsFunc(cluster, hasScripts)) {
+			continue
+		}
+		f.remove(cluster)
+		b := f.add(document.Formula, lines.JoinRows(cluster))
+		b.Doubt = document.DoubtFormula
+		for _, l := range cluster {
+			for _, w := range l.Words {
+				b.Box = b.Box.Union(w.Box)
+			}
+		}
+		if number != nil {
+			f.remove([]*lines.Line{number})
+			b.Marker, b.Box = number.Text, b.Box.Union(number.Box)
+		}
+	}
+}
+
+// foldIntoProse puts the stacked parts of inline maths, such as a numerator, into
+// the line of text that they interrupt. It returns the other parts.
+func (f *frame) foldIntoProse(parts, prose []*lines.Line) []*lines.Line {
+	if !f.body.maths {
+		return parts
+	}
+	slices.SortFunc(parts, func(a, b *lines.Line) int { return a.First - b.First })
+	var folded []*lines.Line
+	absorb := func(host, part *lines.Line) bool {
+		near := part.Box.X0-host.Box.X1 < 1.2*host.Size && part.Box.X0 > host.Box.X0 && math.Abs(part.Base-host.Base) < 0.95*host.Size
+		if part.First != host.Last+1 || !near {
+			return false
+		}
+		*host = *lines.Append(host, part)
+		folded = append(folded, part)
+		return true
+	}
+	next := make(map[int]*lines.Line, len(f.free))
+	for _, l := range f.free {
+		next[l.First] = l
+	}
+	for _, host := range prose {
+		if slices.Contains(folded, host) {
+			continue
+		}
+		for after := next[host.Last+1]; after != nil && absorb(host, after); {
+			after = next[host.Last+1]
+		}
+	}
+	f.remove(folded)
+	return slices.DeleteFunc(parts, func(l *lines.Line) bool { return slices.Contains(folded, l) })
+}
+
+// hasVariables tells a formula from a column of figures such as "< 0.05".
+func hasVariables(cluster []*lines.Line) bool {
+	var letters, figures int
+	for _, l := range cluster {
+		n, _ := cue.Letters(l.Text)
+		letters += n
+		if n == 0 && len(l.Text) > 2 && cue.IsNumeric(l.Text) {
+			figures++
+		}
+	}
+	return letters >= 2 && 2*figures < len(cluster)
+}
+
+func hasScripts(l *lines.Line) bool {
+	return strings.ContainsAny(l.Text, operators) || slices.ContainsFunc(l.Words, func(w document.Word) bool { return w.Size < 0.85*l.Size || w.Font.Math })
+}
+
+func isEquationNumber(text string) bool {
+	inner, ok := strings.CutPrefix(text, "(")
+	inner, closed := strings.CutSuffix(inner, ")")
+	return ok && closed && len(inner) <= len("A.10.10a") && strings.ContainsFunc(inner, unicode.IsDigit) && strings.Trim(inner, "0123456789.-–ABCDSabcdef′") == ""
+}
+
+// equationNumber finds the number that stands next on the right of a formula.
+func (f *frame) equationNumber(box document.Box) *lines.Line {
+	var nearest *lines.Line
+	for _, l := range f.free {
+		if l.Box.X0 > box.X1-1 && l.Box.OverlapY(box) > 0 && (nearest == nil || l.Box.X0 < nearest.Box.X0) {
+			nearest = l
+		}
+	}
+	if nearest == nil || !isEquationNumber(nearest.Text) {
+		return nil
+	}
+	return nearest
+}
+
+// endsParagraph reports whether the maths stands where a line of the text around it would.
+func (f *frame) endsParagraph(cluster, prose []*lines.Line) bool {
+	box := lines.Bounds(cluster)
+	return cue.IsMarker(cluster[0].Lead()) && cluster[0].Lead() != "−" || slices.ContainsFunc(prose, func(l *lines.Line) bool {
+		return l.Box.OverlapX(box) > 0 && l.Box.OverlapY(box) > -0.6*l.Size && box.X0-l.Box.X0 < minDisplayIndent*l.Size
+	})
+}
+
+// hasInlineMath reports whether text holds maths that plain characters, raised or
+// lowered, can't render: a big operator, a stack, or indices on top of each other.
+func hasInlineMath(ls []*lines.Line) bool {
+	for _, l := range ls {
+		for i := range l.Words {
+			w := &l.Words[i]
+			if !w.Font.Math {
+				continue
+			}
+			if strings.ContainsAny(w.Text, operators) {
+				return true
+			}
+			for j := i + 1; j < min(i+3, len(l.Words)); j++ {
+				o := &l.Words[j]
+				stacked := o.Box.OverlapX(l.Words[j-1].Box) > o.Size/4 && math.Abs(o.Box.Y1-l.Words[j-1].Box.Y1) > o.Size/3
+				if stacked || j == i+1 && o.Glued && o.Size < 0.85*w.Size && isMathLetter(w.Text) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,183 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+	"vlmocr/internal/cue"
+	"vlmocr/internal/script"
+)
+
+const (
+	// A heading is short. A title in large type may run to a few lines.
+	maxHeadingLines = 2
+	maxHeadingWords = 16
+	maxTitleLines   = 4
+	maxTitleWords   = 30
+	// In ems of the body: type that is plainly larger, and a step larger.
+	titleSize  = 1.35
+	largerSize = 1.09
+	// minHeadingScore takes one strong sign, or two weak ones, and nothing against.
+	minHeadingScore = 3
+	// headingReach, in ems, is how far under a heading its text may begin.
+	headingReach = 6
+)
+
+// markHeadings finds the short blocks whose type stands out, and ranks them
+// within the page. Output ranks them again over the whole document.
+func (f *frame) markHeadings() {
+	var headings []*block
+	for _, b := range f.blocks {
+		if (b.Type == document.Paragraph || b.Type == document.List) && b.Omitted == "" && !f.isTurned(b.lines[0]) && f.headingScore(b) >= minHeadingScore {
+			headings = append(headings, b)
+		}
+	}
+	headings = f.dropPeers(headings)
+	for _, b := range headings {
+		b.Type, b.Marker, b.Lines, b.Level = document.Heading, "", nil, 1
+		var larger []float64
+		for _, o := range headings {
+			size := mainLine(o.lines).Size
+			if size > largerSize*mainLine(b.lines).Size && !slices.ContainsFunc(larger, func(s float64) bool { return lines.SameSize(s, size) }) {
+				larger = append(larger, size)
+			}
+		}
+		b.Level = min(1+len(larger), 6)
+	}
+}
+
+// headingScore adds up the signs for a heading, less those against.
+func (f *frame) headingScore(b *block) int {
+	if len(b.lines) > maxTitleLines {
+		return 0
+	}
+	main, head := mainLine(b.lines), b.lines[0]
+	text := b.text()
+	size := main.Size / f.body.size
+	words := 0
+	for _, l := range b.lines {
+		words += l.Tokens()
+	}
+	letters, capitals := cue.Letters(text)
+	tagged := main.Main.Tag.Heading > 0
+	switch {
+	case letters < 2 || 2*letters < main.Chars-6, cue.HasLeader(text), cue.IsSourceNote(text), size < 0.85 && !tagged,
+		b.Marker != "" && !cue.IsEnumerator(b.Marker) && size < titleSize,
+		words > maxTitleWords, size < titleSize && !tagged && (words > maxHeadingWords+4 || len(b.lines) > maxHeadingLines+1),
+		strings.Contains(text, "://") || strings.Contains(text, "@") || strings.HasPrefix(text, "www."):
+		return 0
+	}
+	score := 0
+	count := func(points int, sign bool) {
+		if sign {
+			score += points
+		}
+	}
+	bold := every(b.lines, func(l *lines.Line) bool { return l.Bold }) && !f.body.bold
+	uniform := every(b.lines, isUniform)
+	italic := main.Italic && !f.body.italic
+	otherFont := uniform && main.Main.Font.Name != f.body.font && !main.Mono && !main.Main.Font.Math && !f.page.Layer.OldOCR
+	colored := main.Main.Color != f.body.color && main.Main.Link == "" && head.Words[0].Color == main.Main.Color && isVivid(main.Main.Color)
+	upper := capitals == letters && letters > 3
+	depth := cue.SectionDepth(head.Lead())
+	numbered := depth > 0 && words > 1 && !cue.StartsLower(strings.TrimPrefix(text, head.Lead()+" ")) || words > 1 && isDivision(head.Lead())
+	above, below := f.neighbours(b)
+	spaceAbove, spaceBelow := math.Inf(1), math.Inf(1)
+	if above != nil {
+		spaceAbove = (b.Box.Y0 - above.Box.Y1) / main.Size
+	}
+	if below != nil {
+		spaceBelow = (below.Box.Y0 - b.Box.Y1) / main.Size
+	}
+	if f.page.Layer.OldOCR {
+		size = 1 + (size-1)/2 // OCR guesses sizes from the ink
+	}
+
+	count(3, tagged)
+	count(4, size >= titleSize)
+	count(2, size >= largerSize && size < titleSize)
+	count(1, size >= 1.18 && size < titleSize)
+	count(3, bold)
+	count(1, !bold && (otherFont || italic))
+	count(1, colored)
+	count(1, upper)
+	count(1, numbered && (depth != 1 || b.Marker == "" || upper || italic))
+	count(1, depth > 1 && numbered && words <= 10)
+	count(1, spaceAbove > 0.9 && spaceBelow < spaceAbove && words <= 10 && below != nil && len(below.lines) > 1 && !bold)
+
+	count(-1, size < 0.95)
+	count(-1, len(b.lines) > maxHeadingLines || words > maxHeadingWords)
+	count(-3, cue.StartsLower(text))
+	count(-2, strings.HasSuffix(text, ".") && (words > 6 || !numbered && !bold))
+	count(-1, strings.HasSuffix(text, ".") && !numbered)
+	count(-3, strings.ContainsRune(",;", script.Last(text)))
+	count(-1, strings.HasSuffix(text, ":") && !bold)
+	count(-2, strings.ContainsRune("(“\"", script.First(text)) && strings.ContainsRune(")”\"", script.Last(text)))
+	count(-2, strings.ContainsAny(text, "=") || strings.Count(text, ",") > 2)
+	count(-2, spaceAbove < 0.25 && above.Type != document.Caption && !cue.EndsSentence(above.text()) && lines.SameSize(mainLine(b.lines).Size, sizeOf(above)))
+	count(-3, above != nil && above.Type == document.Caption && spaceAbove < 1 && len(above.lines) == 1 && above.lines[0].Tokens() <= 3)
+	count(-1, spaceBelow > headingReach && size < titleSize)
+	count(-1, below != nil && below.Type == document.Caption && size < largerSize && !numbered)
+	return score
+}
+
+func sizeOf(b *block) float64 {
+	if len(b.lines) == 0 {
+		return 0
+	}
+	return mainLine(b.lines).Size
+}
+
+// isVivid tells a colour from the greys that body text comes in.
+func isVivid(color uint32) bool {
+	r, g, b := int(color>>16&0xFF), int(color>>8&0xFF), int(color&0xFF)
+	return max(r, g, b)-min(r, g, b) > 40
+}
+
+// isDivision knows the words that number the parts of a book.
+func isDivision(word string) bool {
+	if !unicode.IsUpper(script.First(word)) {
+		return false
+	}
+	switch strings.ToLower(word) {
+	case "chapter", "part", "section", "appendix", "annex", "kapitel", "capítulo", "chapitre", "capitolo":
+		return true
+	}
+	return false
+}
+
+// neighbours are the nearest blocks over and under b.
+func (f *frame) neighbours(b *block) (above, below *block) {
+	for _, o := range f.blocks {
+		if o == b || o.Omitted != "" || o.Box.OverlapX(b.Box) <= 0 {
+			continue
+		}
+		if o.Box.CenterY() < b.Box.Y0 && (above == nil || o.Box.Y1 > above.Box.Y1) {
+			above = o
+		}
+		if o.Box.CenterY() > b.Box.Y1 && (below == nil || o.Box.Y0 < below.Box.Y0) {
+			below = o
+		}
+	}
+	return above, below
+}
+
+// dropPeers leaves out runs of three or more candidates in one style with no text
+// between them: they are a list of names or of contents.
+func (f *frame) dropPeers(headings []*block) []*block {
+	alike := func(a, b *block) bool {
+		return b != nil && slices.Contains(headings, b) && lines.SameSize(sizeOf(a), sizeOf(b)) && mainLine(a.lines).Bold == mainLine(b.lines).Bold &&
+			cue.SectionDepth(a.lines[0].Lead()) == cue.SectionDepth(b.lines[0].Lead())
+	}
+	peers := map[*block]bool{}
+	for _, b := range headings {
+		if above, below := f.neighbours(b); alike(b, above) && alike(b, below) && sizeOf(b) < 2*f.body.size {
+			peers[above], peers[b], peers[below] = true, true, true
+		}
+	}
+	return slices.DeleteFunc(headings, func(b *block) bool { return peers[b] })
+}

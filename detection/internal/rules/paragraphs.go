@@ -1,0 +1,290 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+	"vlmocr/internal/cue"
+	"vlmocr/internal/script"
+)
+
+// In ems.
+const (
+	// minIndent is less than any first-line indent, and more than a hanging quote mark.
+	minIndent = 0.6
+	maxIndent = 5.5
+	// paragraphSpace is the least that is added to the pitch between paragraphs.
+	paragraphSpace = 0.22
+	// maxSinglePitch is the pitch that two lines of one paragraph may have when no
+	// others show how the text is leaded.
+	maxSinglePitch = 1.65
+	// wordSlack is the room that a line may leave beyond the next word's width
+	// and still have been wrapped: typesetters balance ragged lines.
+	wordSlack = 2
+)
+
+// chain is a stretch of one column, with its lines' edges as the text's direction has them.
+type chain struct {
+	lines []*lines.Line
+	// rightToLeft mirrors start and end.
+	rightToLeft bool
+	ocr         bool
+}
+
+func (c chain) start(i int) float64 {
+	if c.rightToLeft {
+		return -c.lines[i].Box.X1
+	}
+	return c.lines[i].Box.X0
+}
+
+func (c chain) end(i int) float64 {
+	if c.rightToLeft {
+		return -c.lines[i].Box.X0
+	}
+	return c.lines[i].Box.X1
+}
+
+// measure gives the column's edges around line i.
+func (c chain) measure(i int) (start, end float64) {
+	const window = 4 // lines each way; a column may narrow around a picture
+	start, end = c.start(i), c.end(i)
+	for j := max(0, i-window); j < min(len(c.lines), i+window+1); j++ {
+		start, end = min(start, c.start(j)), max(end, c.end(j))
+	}
+	return start, end
+}
+
+func (c chain) pitch(i int) float64 {
+	if i < 1 || i >= len(c.lines) {
+		return math.Inf(1)
+	}
+	return c.lines[i].Base - c.lines[i-1].Base
+}
+
+// endsEarly reports whether the first word of the next line would have fitted on line i.
+func (c chain) endsEarly(i int) bool {
+	l, next := c.lines[i], c.lines[i+1]
+	start, end := c.measure(i)
+	room := end - c.end(i)
+	if c.centred(i, i+1) {
+		room += c.start(i) - start
+	}
+	word := next.Box.Width() * float64(len(next.Lead())) / float64(len(next.Text))
+	if script.Unspaced(script.First(next.Text)) {
+		word = 0
+	}
+	return room > word+wordSlack*l.Size
+}
+
+func (c chain) centred(i, j int) bool {
+	a, b := c.lines[i], c.lines[j]
+	return math.Abs(a.Box.CenterX()-b.Box.CenterX()) < 0.4*a.Size && math.Abs(a.Box.X0-b.Box.X0) > 0.3*a.Size
+}
+
+// takeText cuts what is left into paragraphs, list items and captions.
+func (f *frame) takeText() {
+	chains := f.chains()
+	leading := usualPitches(chains)
+	for _, ls := range chains {
+		c := chain{lines: ls, rightToLeft: lines.RightToLeft(ls), ocr: f.page.Layer.OldOCR}
+		first := 0
+		for i := 1; i <= len(ls); i++ {
+			if i == len(ls) || f.beginsBlock(c, first, i, leading) {
+				f.addText(c, first, i)
+				first = i
+			}
+		}
+	}
+	f.free = nil
+}
+
+// pitches maps a font size, in half points, to the pitch of its wrapped lines.
+type pitches map[int]float64
+
+func sizeKey(size float64) int { return int(math.Round(2 * size)) }
+
+func usualPitches(chains [][]*lines.Line) pitches {
+	seen := map[int][]float64{}
+	for _, ls := range chains {
+		for i := 1; i < len(ls); i++ {
+			above, l := ls[i-1], ls[i]
+			wraps := !cue.EndsSentence(above.Text) && above.Tokens() > 3 && (cue.StartsLower(l.Text) || script.First(l.Text) > 0x590 && above.Box.Width() > 0.95*l.Box.Width())
+			if wraps && lines.SameSize(above.Size, l.Size) {
+				seen[sizeKey(l.Size)] = append(seen[sizeKey(l.Size)], l.Base-above.Base)
+			}
+		}
+	}
+	usual := pitches{}
+	for key, all := range seen {
+		slices.Sort(all)
+		usual[key] = all[len(all)/2]
+	}
+	return usual
+}
+
+// beginsBlock decides whether line i begins a new block, or carries on the one
+// that began at line first.
+func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
+	above, l := c.lines[i-1], c.lines[i]
+	em := l.Size
+	short, stops := c.endsEarly(i-1), cue.EndsSentence(lastPlainText(above))
+	// A full line that stops in mid-sentence, and goes on in lower case, is wrapped.
+	runsOn := !short && !stops && (cue.StartsLower(l.Text) || script.Last(above.Text) == '-') && !cue.IsEnumerator(l.Lead())
+
+	tolerance := 0.07
+	if c.ocr {
+		tolerance = 0.3
+	}
+	if math.Abs(above.Size-em) > tolerance*max(em, above.Size) && (!runsOn || math.Abs(above.Size-em) > 0.2*em && !c.ocr) {
+		return true
+	}
+	usual, known := leading[sizeKey(em)]
+	if !known {
+		usual = (maxSinglePitch - paragraphSpace) * em
+	}
+	nearby := min(c.pitch(i-1), c.pitch(i+1))
+	if i-first >= 2 {
+		usual = c.pitch(i - 1)
+	} else if nearby < usual && nearby > 0.9*em && c.pitch(i+1) == nearby && lines.SameSize(c.lines[i+1].Size, em) {
+		usual = nearby
+	}
+	if extra := (c.pitch(i) - usual) / em; extra > paragraphSpace && (!runsOn || extra > 0.8 && c.pitch(i) > nearby+paragraphSpace*em) && (!c.ocr || extra > 0.5) {
+		return true
+	}
+	switch {
+	case c.beginsItem(first, i), cue.HasLeader(above.Text) && !cue.HasLeader(l.Text) && short:
+		return true
+	case runsOn && !(above.Bold && !l.Bold && !l.Words[0].Bold && i-first == 1 && above.Tokens() < 5):
+		return false
+	case changesStyle(above, l, short || stops):
+		return true
+	case (short || stops) && (cue.Caption(l.Text) != cue.NoCaption || cue.IsSourceNote(l.Text)),
+		em < 0.95*f.body.size && noteMark(l) != "" && (stops || short || l.IsRaised(&l.Words[0])):
+		return true
+	case above.Main.Tag.Element != l.Main.Tag.Element && above.Main.Tag.Element != 0 && stops:
+		return true
+	case short && stops && !cue.StartsLower(l.Text):
+		return true
+	}
+	return c.indentsAnew(first, i, short || stops)
+}
+
+// lastPlainText is the end of a line without the note mark that may follow its full stop.
+func lastPlainText(l *lines.Line) string {
+	if l.RightToLeft {
+		if first := l.Words[0].Text; cue.EndsSentence(string(script.First(first))) {
+			return "."
+		}
+		return l.Words[0].Text
+	}
+	for i := len(l.Words) - 1; i > 0; i-- {
+		if !l.IsRaised(&l.Words[i]) {
+			return l.Words[i-1].Text + l.Words[i].Text
+		}
+	}
+	return l.Words[0].Text
+}
+
+// changesStyle reports whether the type changes between two lines, and not just
+// for some words that happen to fill one.
+func changesStyle(above, l *lines.Line, paused bool) bool {
+	end, begin := &above.Words[len(above.Words)-1], &l.Words[0]
+	if above.Bold != l.Bold && (end.Bold != begin.Bold || paused && l.Bold) {
+		return true
+	}
+	if above.Main.Tag.Heading != l.Main.Tag.Heading {
+		return true
+	}
+	otherFace := above.Italic != l.Italic || above.Main.Font.Name != l.Main.Font.Name && isUniform(above) && isUniform(l) ||
+		above.Main.Color != l.Main.Color && end.Color != begin.Color && end.Link == "" && begin.Link == ""
+	return paused && otherFace && (end.Font != begin.Font || end.Color != begin.Color)
+}
+
+// isUniform reports whether a line is set in one font.
+func isUniform(l *lines.Line) bool {
+	return !slices.ContainsFunc(l.Words, func(w document.Word) bool { return len(w.Text) > 3 && w.Font.Name != l.Main.Font.Name })
+}
+
+// indentsAnew reads the left edge: a first-line indent begins a paragraph, and so
+// does a return to the margin after lines that hang.
+func (c chain) indentsAnew(first, i int, paused bool) bool {
+	em := c.lines[i].Size
+	shift := (c.start(i) - c.start(i-1)) / em
+	switch {
+	case c.centred(i-1, i) || math.Abs(shift) < minIndent:
+		// Paragraphs of one line each, all indented.
+		start, _ := c.measure(i)
+		return paused && i-first == 1 && c.start(i)-start > minIndent*em && i+1 < len(c.lines) && c.start(i)-c.start(i+1) > minIndent*em && !c.centred(i, i+1)
+	case math.Abs(shift) > maxIndent:
+		return paused
+	case i-first >= 2:
+		return paused || shift < 0 || math.Abs(c.end(i)-c.end(i-1)) < em && i+1 < len(c.lines) && c.start(i+1) < c.start(i)-minIndent*em
+	case shift < 0:
+		return c.endsEarly(i - 1)
+	}
+	// The second line is further in: it hangs, unless the text then returns to the margin.
+	returns := i+1 < len(c.lines) && c.start(i)-c.start(i+1) > minIndent*em && !c.endsEarly(i) && cue.StartsLower(c.lines[i+1].Text)
+	return c.endsEarly(i-1) || paused && returns && !cue.IsMarker(c.lines[first].Lead())
+}
+
+// beginsItem tells a list's marker from a number or a dash that wrapping has put
+// at the start of a line.
+func (c chain) beginsItem(first, i int) bool {
+	l, above := c.lines[i], c.lines[i-1]
+	marker := markerOf(l)
+	if marker == "" {
+		return cue.SectionDepth(l.Lead()) > 1 && l.Tokens() > 1 && !cue.StartsLower(l.Text[len(l.Lead()):][min(1, len(l.Text)-len(l.Lead())):]) && (c.endsEarly(i-1) || cue.EndsSentence(above.Text))
+	}
+	if cue.IsBullet(marker) || cue.IsTickBox(marker) || c.endsEarly(i-1) {
+		return true
+	}
+	if markerOf(c.lines[first]) != "" && c.start(i) < c.start(first)+minIndent*l.Size && (i-first == 1 || c.start(i-1) > c.start(i)+minIndent*l.Size) {
+		return true
+	}
+	isInitial := len(marker) == 2 && marker[1] == '.' && marker[0] >= 'A' && marker[0] <= 'Z'
+	return (cue.EndsSentence(above.Text) || strings.HasSuffix(above.Text, ";")) && !isInitial
+}
+
+// markerOf is the bullet or number that a line begins with, if text follows it.
+func markerOf(l *lines.Line) string {
+	lead := l.Lead()
+	if len(lead) < len(l.Text) && cue.IsMarker(lead) && !(cue.IsDash(lead) && l.Words[0].Font.Math && lead != "∗") {
+		if lead == "o" && l.Words[0].Font == l.Main.Font {
+			return ""
+		}
+		return lead
+	}
+	if first := string(script.First(l.Text)); !l.RightToLeft && len(first) < len(l.Text) && cue.IsBullet(first) && first != "\ufffd" {
+		return first
+	}
+	return ""
+}
+
+// addText makes a block of lines first to end of a chain.
+func (f *frame) addText(c chain, first, end int) {
+	b := f.add(document.Paragraph, c.lines[first:end:end])
+	head := b.lines[0]
+	if cue.Caption(head.Text) != cue.NoCaption {
+		b.Type = document.Caption
+	} else if b.Marker = markerOf(head); b.Marker != "" {
+		b.Type = document.List
+	}
+	for i := first; i < end-1; i++ {
+		if cue.HasLeader(c.lines[i].Text) || c.endsEarly(i) && !cue.StartsLower(c.lines[i+1].Text) && script.Last(c.lines[i].Text) != '-' {
+			b.breakAfter(i - first)
+		}
+	}
+	start, edge := c.measure(first)
+	b.Look = &document.Look{Indented: c.start(first)-start > minIndent*head.Size && b.Type != document.List}
+	if end-first > 1 {
+		b.Look.Indented = c.start(first)-c.start(first+1) > minIndent*head.Size
+	}
+	if last := c.lines[end-1]; end == len(c.lines) && last.Tokens() > 2 {
+		_, edge = c.measure(end - 1)
+		b.Look.Open = edge-c.end(end-1) < max(2*wordSlack*last.Size, 0.12*last.Box.Width()) && (len(c.lines) > 1 || last.Tokens() > 7)
+	}
+}

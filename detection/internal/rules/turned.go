@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/detection/internal/tables"
+	"vlmocr/document"
+)
+
+// minSidewaysLines is a table or a paragraph turned on the page, not the labels
+// of a chart.
+const (
+	minSidewaysLines = 3
+	minSidewaysWords = 6
+)
+
+// detectSideways finds the tables and paragraphs among text that is turned
+// against the rest of the page. Its other lines are left for the main frame.
+func (f *frame) detectSideways() {
+	if len(f.free) < minSidewaysLines {
+		return
+	}
+	f.body = findBodyStyle(f.free)
+	f.takeTables(tables.FindRuled)
+	long := 0
+	for _, l := range f.free {
+		if l.Tokens() >= minSidewaysWords {
+			long++
+		}
+	}
+	if long > 2*minSidewaysLines {
+		f.takeText()
+	}
+}
+
+// adopt takes over the lines that a frame of another turn has left, as stand-ins
+// that a table or a figure can claim.
+func (f *frame) adopt(side *frame) {
+	for _, l := range side.free {
+		words := lines.Export([]*lines.Line{l})[0].Words
+		f.addStandIn(words, f.upright(side.displayed(l.Box)))
+	}
+	for _, b := range side.blocks {
+		area := f.upright(side.displayed(b.Box))
+		f.shapes = slices.DeleteFunc(slices.Clone(f.shapes), func(s document.Shape) bool { return area.Holds(s.Box) })
+	}
+}
+
+// adoptSlanted does the same for text at any other angle.
+func (f *frame) adoptSlanted(words []document.Word) {
+	for len(words) > 0 {
+		n, box := 1, words[0].Box
+		for ; n < len(words) && words[n].Box.Grow(words[n].Size/4).Touches(words[n-1].Box); n++ {
+			words[n].Glued = !words[n].Spaced && len(words[n].Text) == 1 && len(words[n-1].Text) == 1
+			box = box.Union(words[n].Box)
+		}
+		f.addStandIn(words[:n], f.upright(box))
+		words = words[n:]
+	}
+}
+
+// addStandIn adds a line of one word, one em high, at the middle of box.
+func (f *frame) addStandIn(words []document.Word, box document.Box) {
+	var text strings.Builder
+	w := words[0]
+	for i, o := range words {
+		if i > 0 && !o.Glued {
+			text.WriteByte(' ')
+		}
+		text.WriteString(o.Text)
+		if o.Font.Garbled {
+			w.Font = o.Font
+		}
+	}
+	w.Text, w.Style = text.String(), document.Style{}
+	w.Box = document.Box{X0: box.X0, Y0: box.CenterY() - w.Size/2, X1: box.X1, Y1: box.CenterY() + w.Size/2}
+	drawn := math.MaxInt32 + 2*len(f.turned)
+	l := lines.New([]document.Word{w}, drawn, drawn)
+	f.turned[l] = box
+	f.free = append(f.free, l)
+}
+
+func (f *frame) isTurned(l *lines.Line) bool { return l.First >= math.MaxInt32 }
+
+// boxOf is the space that a line really takes.
+func (f *frame) boxOf(l *lines.Line) document.Box {
+	if box, ok := f.turned[l]; ok && f.isTurned(l) {
+		return box
+	}
+	return l.Box
+}
+
+// takeTurned makes a paragraph of each stand-in that nothing has claimed.
+func (f *frame) takeTurned() {
+	for _, l := range f.take(f.isTurned) {
+		f.add(document.Paragraph, []*lines.Line{l})
+	}
+}

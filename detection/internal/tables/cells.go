@@ -1,0 +1,195 @@
+package tables
+
+import (
+	"slices"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/internal/cue"
+)
+
+// layout says which cell covers each place of the grid.
+type layout [][]*cell
+
+// makeCells puts the text in its places, and merges the places that nothing parts.
+func (g *grid) makeCells() {
+	at := make(layout, g.height())
+	for r := range at {
+		at[r] = make([]*cell, g.width())
+		for c := range at[r] {
+			at[r][c] = &cell{top: r, left: c, bottom: r + 1, right: c + 1}
+		}
+	}
+	for _, t := range g.texts {
+		for _, p := range t.pieces {
+			r := indexAt(g.rows, p.Box.CenterY())
+			first, last := g.claimColumns(t, p, r)
+			for c := first; c < last; c++ {
+				at.merge(at[r][c], at[r][c+1])
+			}
+			at[r][first].lines = append(at[r][first].lines, p.Line)
+		}
+	}
+	for r := range at {
+		g.mergeAcross(at, r)
+	}
+	for c := range g.width() {
+		g.mergeDown(at, c)
+	}
+	for r, row := range at {
+		for c, cell := range row {
+			if cell.top == r && cell.left == c {
+				g.cells = append(g.cells, cell)
+			}
+		}
+	}
+	g.dropUnusedBoundaries()
+}
+
+// claimColumns gives the columns of a piece: those that it lies in or, for a
+// heading with a short rule under it, those over that rule.
+func (g *grid) claimColumns(t textRow, p piece, r int) (first, last int) {
+	first, last = p.first, p.last
+	// Text that overflows a ruled cell stays in it.
+	for c := p.first; c < p.last; c++ {
+		if g.columns[c].ruledAlong(p.Box.Y0, p.Box.Y1) {
+			c = indexAt(g.columns, p.Box.CenterX())
+			return c, c
+		}
+	}
+	if g.walled || r >= len(g.rows) || g.rows[r].at > g.headerEnd-1 {
+		return first, last
+	}
+	for _, rule := range g.rows[r].rules {
+		over := func(q piece) bool { return q.Box.CenterX() > rule.From && q.Box.CenterX() < rule.To }
+		alone := !slices.ContainsFunc(t.pieces, func(q piece) bool { return q.Line != p.Line && over(q) })
+		if over(p) && alone && g.rows[r].at-p.Base < 1.5*p.Size {
+			return min(first, indexAt(g.columns, rule.From+p.Size)), max(last, indexAt(g.columns, rule.To-p.Size))
+		}
+	}
+	return first, last
+}
+
+// merge joins two neighbours, if together they make a rectangle.
+func (at layout) merge(a, b *cell) {
+	sideBySide := a.top == b.top && a.bottom == b.bottom && a.right == b.left
+	stacked := a.left == b.left && a.right == b.right && a.bottom == b.top
+	if !sideBySide && !stacked {
+		return
+	}
+	a.bottom, a.right, a.lines = b.bottom, b.right, append(a.lines, b.lines...)
+	for r := b.top; r < b.bottom; r++ {
+		for c := b.left; c < b.right; c++ {
+			at[r][c] = a
+		}
+	}
+}
+
+// mergeAcross joins the cells of a row between which a column's rule is left out,
+// unless each has text of its own.
+func (g *grid) mergeAcross(at layout, r int) {
+	top, bottom := extent(g.rows, r, r+1, g.box.Y0, g.box.Y1)
+	open := func(c int) bool {
+		b := g.columns[c]
+		drawn := slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge })
+		return g.walled && !b.ruledAlong(top, bottom) && (drawn || len(b.rules) > 0 && g.isShaded(r))
+	}
+	for start, c := 0, 0; c < g.width(); c++ {
+		if c < len(g.columns) && (at[r][c] == at[r][c+1] || open(c)) {
+			continue
+		}
+		if run := slices.Compact(slices.Clone(at[r][start : c+1])); filled(run) <= 1 {
+			for _, next := range run[1:] {
+				at.merge(run[0], next)
+			}
+		}
+		start = c + 1
+	}
+}
+
+// isShaded reports whether a row lies between horizontal edges, and so has
+// vertical ones wherever its cells end.
+func (g *grid) isShaded(r int) bool {
+	return r == 0 && len(g.rows) > 0 && len(g.rows[0].rules) > 0
+}
+
+func filled(cells []*cell) (n int) {
+	for _, c := range cells {
+		if len(c.lines) > 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// mergeDown joins the cells of a column between which a row's rule is left out.
+func (g *grid) mergeDown(at layout, c int) {
+	left, right := extent(g.columns, c, c+1, g.box.X0, g.box.X1)
+	open := func(r int) bool {
+		b, above, below := g.rows[r], at[r][c], at[r+1][c]
+		switch {
+		case above.left != below.left || above.right != below.right || b.ruledAlong(left, right):
+			return false
+		case b.at < g.headerEnd-1:
+			return true
+		}
+		return g.walled && len(b.rules) > 0 || c == 0 && slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge && r.To >= g.box.X1-stackSlack })
+	}
+	for start, r := 0, 0; r < g.height(); r++ {
+		if r < len(g.rows) && open(r) {
+			continue
+		}
+		var run []*cell
+		for i := start; i <= r; i++ {
+			run = append(run, at[i][c])
+		}
+		inHeader := r < len(g.rows) && g.rows[r].at <= g.headerEnd+1
+		if run = slices.Compact(run); filled(run) <= 1 || inHeader || flows(run) {
+			for _, next := range run[1:] {
+				at.merge(run[0], next)
+			}
+		}
+		start = r + 1
+	}
+}
+
+// flows reports whether the text of some cells reads on as one paragraph would.
+func flows(cells []*cell) bool {
+	var all []*lines.Line
+	for _, c := range cells {
+		all = append(all, c.lines...)
+	}
+	for i := 1; i < len(all); i++ {
+		if cue.IsNumeric(all[i].Text) && cue.IsNumeric(all[i-1].Text) {
+			return false
+		}
+	}
+	// Text that has as many lines as there are rows, one in each, is as many cells.
+	return len(all) != len(cells) || filled(cells) < len(cells) || len(cells) == 2 && all[1].Base-all[0].Base < maxWrapPitch*all[1].Size
+}
+
+// dropUnusedBoundaries removes the lines of the grid that every cell spans.
+func (g *grid) dropUnusedBoundaries() {
+	drop := func(bs []boundary, edges func(*cell) (from, to *int)) []boundary {
+		used := make([]bool, len(bs)+2)
+		for _, c := range g.cells {
+			from, _ := edges(c)
+			used[*from] = true
+		}
+		var kept []boundary
+		renumbered := make([]int, len(bs)+2)
+		for i, b := range bs {
+			if used[i+1] {
+				kept = append(kept, b)
+			}
+			renumbered[i+1] = len(kept)
+		}
+		renumbered[len(bs)+1] = len(kept) + 1
+		for _, c := range g.cells {
+			from, to := edges(c)
+			*from, *to = renumbered[*from], renumbered[*to]
+		}
+		return kept
+	}
+	g.columns = drop(g.columns, func(c *cell) (*int, *int) { return &c.left, &c.right })
+	g.rows = drop(g.rows, func(c *cell) (*int, *int) { return &c.top, &c.bottom })
+}

@@ -1,0 +1,208 @@
+package tables
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+	"vlmocr/internal/cue"
+)
+
+// gap is a channel between two columns of text.
+type gap struct {
+	from, to float64
+	// crossing counts the rows that run across it, and parted those that have
+	// text in the columns on both sides.
+	crossing, parted int
+}
+
+func (g gap) middle() float64 { return (g.from + g.to) / 2 }
+
+// columnGaps finds where rows of text part into columns: at each dip in the
+// number of lines that cover a place, if more rows part there than cross.
+func columnGaps(rows [][]*lines.Line) []gap {
+	gaps := dips(rows)
+	for len(gaps) > 0 {
+		countParted(gaps, rows)
+		worst := -1
+		for i, g := range gaps {
+			if g.parted >= max(1, g.crossing) {
+				continue
+			}
+			if worst < 0 || cmp.Or(g.crossing-gaps[worst].crossing, cmp.Compare(gaps[worst].to-gaps[worst].from, g.to-g.from)) > 0 {
+				worst = i
+			}
+		}
+		if worst < 0 {
+			break
+		}
+		gaps = slices.Delete(gaps, worst, worst+1)
+	}
+	return gaps
+}
+
+func dips(rows [][]*lines.Line) []gap {
+	type edge struct {
+		x    float64
+		step int
+	}
+	var edges []edge
+	voters := 0
+	for _, row := range rows {
+		if len(row) < 2 {
+			continue // a lone line may be a heading over all the columns
+		}
+		voters++
+		for _, l := range row {
+			edges = append(edges, edge{l.Box.X0, 1}, edge{max(l.Box.X1, l.Box.X0+0.01), -1})
+		}
+	}
+	slices.SortFunc(edges, func(a, b edge) int { return cmp.Or(cmp.Compare(a.x, b.x), b.step-a.step) })
+	var gaps []gap
+	cover := 0
+	for i := 0; i+1 < len(edges); i++ {
+		cover += edges[i].step
+		if edges[i].step < 0 && edges[i+1].step > 0 && 2*cover <= voters {
+			gaps = append(gaps, gap{from: edges[i].x, to: edges[i+1].x, crossing: cover})
+		}
+	}
+	return gaps
+}
+
+func countParted(gaps []gap, rows [][]*lines.Line) {
+	for i := range gaps {
+		gaps[i].parted = 0
+	}
+	column := func(x float64) int { return sort.Search(len(gaps), func(i int) bool { return gaps[i].middle() > x }) }
+	for _, row := range rows {
+		for i := 1; i < len(row); i++ {
+			if left := column(row[i-1].Box.X1); column(row[i].Box.X0) == left+1 {
+				gaps[left].parted++
+			}
+		}
+	}
+}
+
+// findColumns gives the boundaries between columns: the vertical rules, and the
+// gaps in the text that no rule accounts for.
+func findColumns(box document.Box, rows [][]*lines.Line, vertical []Rule) []boundary {
+	ruled := slices.DeleteFunc(boundaries(vertical, box.X0, box.X1), func(b boundary) bool { return cutsText(b, rows) })
+	fullyRuled := slices.ContainsFunc(ruled, func(b boundary) bool { return b.ruledAlong(box.Y0, box.Y1) })
+	columns := slices.Clone(ruled)
+	gaps := columnGaps(rows)
+	for i, g := range gaps {
+		left, right := box.X0, box.X1
+		if i > 0 {
+			left = gaps[i-1].middle()
+		}
+		if i+1 < len(gaps) {
+			right = gaps[i+1].middle()
+		}
+		before, after := linesBetween(rows, left, g.middle()), linesBetween(rows, g.middle(), right)
+		accounted := slices.ContainsFunc(ruled, func(b boundary) bool { return parts(b.at, before, after) })
+		switch {
+		case accounted, all(before, isPrefix), all(after, isSuffix):
+		case fullyRuled && (g.parted < 3 || g.parted < 3*g.crossing || 2*g.parted < max(len(before), len(after))):
+			// Where columns are ruled, only a plain split makes one more.
+		case g.parted == 1 && len(rows) > 3 && min(len(before), len(after)) == 1 && (len(before) == 1 && before[0].Base > rows[1][0].Base || len(after) == 1 && after[0].Base > rows[1][0].Base):
+			// A wide space in a single cell.
+		default:
+			columns = append(columns, boundary{at: g.middle()})
+		}
+	}
+	slices.SortFunc(columns, func(a, b boundary) int { return cmp.Compare(a.at, b.at) })
+	return dropSpacers(columns, box, rows)
+}
+
+// parts reports whether x lies between most of the lines before and after.
+func parts(x float64, before, after []*lines.Line) bool {
+	wrong := 0
+	for _, l := range before {
+		if l.Box.CenterX() > x {
+			wrong++
+		}
+	}
+	if 2*wrong > len(before) {
+		return false
+	}
+	wrong = 0
+	for _, l := range after {
+		if l.Box.CenterX() < x {
+			wrong++
+		}
+	}
+	return 2*wrong <= len(after)
+}
+
+// cutsText reports whether a boundary is only a shading's edge, and runs through
+// more lines than it passes.
+func cutsText(b boundary, rows [][]*lines.Line) bool {
+	if slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge }) {
+		return false
+	}
+	cut := 0
+	for _, row := range rows {
+		for _, l := range row {
+			if l.Box.X0 < b.at-l.Size/2 && l.Box.X1 > b.at+l.Size/2 && b.ruledAlong(l.Box.Y0, l.Box.Y1) {
+				cut++
+			}
+		}
+	}
+	return cut > 0
+}
+
+// linesBetween returns the lines that lie wholly between left and right.
+func linesBetween(rows [][]*lines.Line, left, right float64) (between []*lines.Line) {
+	for _, row := range rows {
+		for _, l := range row[sort.Search(len(row), func(i int) bool { return row[i].Box.X0 >= left-ruleSlack }):] {
+			if l.Box.X1 > right+ruleSlack {
+				break
+			}
+			between = append(between, l)
+		}
+	}
+	return between
+}
+
+func all(ls []*lines.Line, test func(string) bool) bool {
+	return len(ls) > 0 && !slices.ContainsFunc(ls, func(l *lines.Line) bool { return !test(l.Text) })
+}
+
+// isPrefix and isSuffix know the signs that are set apart from their text, and
+// are no column.
+func isPrefix(text string) bool {
+	return cue.IsBullet(text) && text != "✓" && text != "✔" || text == "$" || text == "€" || text == "£" || text == "¥"
+}
+
+func isSuffix(text string) bool { return strings.Trim(text, "%*†‡)") == "" }
+
+// minEmptyColumn, in points, is the narrowest column that anyone could write in.
+const minEmptyColumn = 16
+
+// dropSpacers merges away the narrow empty columns that double rules and cell
+// padding make.
+func dropSpacers(columns []boundary, box document.Box, rows [][]*lines.Line) []boundary {
+	used := make([]bool, len(columns)+1)
+	for _, row := range rows {
+		for _, l := range row {
+			used[sort.Search(len(columns), func(i int) bool { return columns[i].at > l.Box.CenterX() })] = true
+		}
+	}
+	var kept []boundary
+	left := box.X0
+	for i, b := range columns {
+		if used[i] || b.at-left >= minEmptyColumn && len(b.rules) > 0 {
+			kept = append(kept, b)
+		} else if last := len(kept) - 1; last >= 0 {
+			kept[last].rules = append(slices.Clip(kept[last].rules), b.rules...)
+		}
+		left = b.at
+	}
+	if last := len(kept) - 1; last >= 0 && !used[len(columns)] && box.X1-left < minEmptyColumn {
+		kept = kept[:last]
+	}
+	return kept
+}

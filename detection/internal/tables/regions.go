@@ -1,0 +1,216 @@
+package tables
+
+import (
+	"math"
+	"slices"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+	"vlmocr/internal/cue"
+)
+
+// evidence is what proposed a region.
+type evidence int
+
+const (
+	fromGrid evidence = iota
+	fromStack
+	fromAlignment
+)
+
+// tryGrid reads a net of rules, with the rows that carry on outside it.
+func (f *finder) tryGrid(box document.Box) {
+	rules := f.Rules.within(box)
+	if len(boundaries(rules.Vertical, box.X0, box.X1)) == 0 {
+		return // a frame says no more than its horizontal rules do
+	}
+	box = f.trimCaptions(box, rules)
+	inside := f.within(box)
+	if len(inside) == 0 {
+		return
+	}
+	if grown := f.grow(f.widen(box, inside), inside); grown == box || !f.try(grown, fromGrid) {
+		f.try(box, fromGrid)
+	}
+}
+
+// trimCaptions leaves out a title or a note that shares the table's frame.
+func (f *finder) trimCaptions(box document.Box, rules Rules) document.Box {
+	across := boundaries(rules.Horizontal, box.Y0, box.Y1)
+	if len(across) < 2 {
+		return box
+	}
+	begins := func(band document.Box) string {
+		for _, v := range boundaries(rules.Vertical, box.X0, box.X1) {
+			if v.ruledAlong(band.Y0, band.Y1) {
+				return ""
+			}
+		}
+		if rows := lines.Rows(f.within(band)); len(rows) > 0 {
+			return rows[0][0].Text
+		}
+		return ""
+	}
+	top, bottom := box, box
+	top.Y1, bottom.Y0 = across[0].at, across[len(across)-1].at
+	if cue.Caption(begins(top)) != cue.NoCaption {
+		box.Y0 = top.Y1
+	}
+	if text := begins(bottom); cue.IsSourceNote(text) || cue.Caption(text) != cue.NoCaption {
+		box.Y1 = bottom.Y0
+	}
+	return box
+}
+
+// widen takes in the ends of lines that overhang the rules.
+func (f *finder) widen(box document.Box, inside []*lines.Line) document.Box {
+	text := lines.Bounds(inside)
+	box.X0, box.X1 = min(box.X0, text.X0), max(box.X1, text.X1)
+	return box
+}
+
+// tryStack reads the runs of bands, between rules of one width, that hold columns.
+func (f *finder) tryStack(stack []Rule) {
+	start, end := -1, -1 // the rules around the run so far
+	flush := func() {
+		if start >= 0 {
+			box := document.Box{X0: stack[start].From, Y0: stack[start].At, X1: stack[start].To, Y1: stack[end].At}
+			inside := f.within(box)
+			if len(inside) > 0 && !f.overlapsFound(box) {
+				box = f.widen(box, inside)
+				if grown := f.grow(box, inside); grown == box || !f.try(grown, fromStack) {
+					f.try(box, fromStack)
+				}
+			}
+		}
+		start = -1
+	}
+	for i := 1; i < len(stack); i++ {
+		band := document.Box{X0: stack[i].From, Y0: stack[i-1].At, X1: stack[i].To, Y1: stack[i].At}
+		switch f.judgeBand(band) {
+		case columnsBand:
+			if start < 0 {
+				start = i - 1
+			}
+			end = i
+		case foreignBand:
+			flush()
+		}
+	}
+	flush()
+}
+
+type bandKind int
+
+const (
+	// neutralBand is empty, or has a sub-heading: it may lie inside a table.
+	neutralBand bandKind = iota
+	columnsBand
+	foreignBand
+)
+
+// maxBlank, in ems, is more empty space than a table has between two rows.
+const maxBlank = 3.5
+
+func (f *finder) judgeBand(band document.Box) bandKind {
+	inside := f.within(band)
+	if f.overlapsFound(band) || len(inside) == 0 && band.Height() > 4*minShade {
+		return foreignBand
+	}
+	var split, prose int
+	rows := lines.Rows(inside)
+	y := band.Y0
+	for _, row := range rows {
+		first, extent := row[0], lines.Bounds(row)
+		overhang := max(band.X0-extent.X0, extent.X1-band.X1) > 2*first.Size
+		if overhang || cue.Caption(first.Text) != cue.NoCaption || extent.Y0-y > maxBlank*first.Size && len(rows) > 1 {
+			return foreignBand
+		}
+		y = extent.Y1
+		switch {
+		case len(row) == 1 && f.barred[first] && first.Box.Width() > 0.8*band.Width(), len(row) > 1 && f.allBarred(row):
+			prose++
+		case len(row) > 1:
+			split++
+		}
+	}
+	switch {
+	case prose > 1 && prose > split/4, split == 0 && len(rows) > 2:
+		return foreignBand
+	case split == 0:
+		return neutralBand
+	}
+	return columnsBand
+}
+
+func (f *finder) allBarred(row []*lines.Line) bool {
+	return !slices.ContainsFunc(row, func(l *lines.Line) bool { return !f.barred[l] })
+}
+
+// In ems.
+const (
+	// maxRowGap is the space between the rows of an airy table.
+	maxRowGap = 2.2
+	// maxLoneRows is how many rows of one cell, such as a sub-heading and a
+	// wrapped label, may stand between two full ones.
+	maxLoneRows = 3
+)
+
+// grow extends a region up and down over the rows that keep to its columns.
+func (f *finder) grow(box document.Box, inside []*lines.Line) document.Box {
+	gaps := columnGaps(lines.Rows(inside))
+	if len(gaps) == 0 {
+		return box
+	}
+	var above, below []*lines.Line
+	for _, l := range f.Lines {
+		switch y := l.Box.CenterY(); {
+		case l.Box.OverlapX(box) <= 0:
+		case y < box.Y0:
+			above = append(above, l)
+		case y > box.Y1:
+			below = append(below, l)
+		}
+	}
+	upward := lines.Rows(above)
+	slices.Reverse(upward)
+	size := inside[len(inside)/2].Size
+	return f.growOver(f.growOver(box, lines.Rows(below), gaps, size, false), upward, gaps, size, true)
+}
+
+func (f *finder) growOver(box document.Box, rows [][]*lines.Line, gaps []gap, size float64, upward bool) document.Box {
+	reached, lone := box, 0
+	for _, row := range rows {
+		extent := lines.Bounds(row)
+		em := row[0].Size
+		crossed, parted := 0, 0
+		for _, g := range gaps {
+			if slices.ContainsFunc(row, func(l *lines.Line) bool { return l.Box.X0 < g.from+em/4 && l.Box.X1 > g.to-em/4 }) {
+				crossed++
+			} else if extent.X0 < g.to && extent.X1 > g.from && len(row) > 1 {
+				parted++
+			}
+		}
+		distance := -extent.OverlapY(reached)
+		switch {
+		case distance > maxRowGap*em, math.Abs(em-size) > 0.25*size, f.overlapsFound(reached.Union(extent)),
+			cue.Caption(row[0].Text) != cue.NoCaption, cue.IsSourceNote(row[0].Text),
+			max(box.X0-extent.X0, extent.X1-box.X1) > max(4*em, box.Width()/5),
+			len(row) > 1 && f.allBarred(row), len(row) == 1 && crossed > 0 && f.barred[row[0]]:
+			return box
+		}
+		reached = reached.Union(extent)
+		// A heading over several columns crosses their gaps, but leaves the first alone.
+		spanning := upward && extent.X0 > gaps[0].from && distance < em && lone == 0
+		wrapped := !upward && len(row) == 1 && crossed == 0 && lone == 0 && distance < em/2 && (cue.StartsLower(row[0].Text) || extent.X0 > gaps[0].from)
+		switch {
+		case parted > 0 && parted >= crossed && !cue.IsMarker(row[0].Text), spanning && (len(row) > 1 || extent.Width() < box.Width()*0.7 && extent.X0 > box.X0+box.Width()/4), wrapped:
+			box, lone = reached, 0
+		case lone == maxLoneRows || crossed > 0 && (upward || lone > 0 || extent.Width() > box.Width()*0.7):
+			return box
+		default:
+			lone++
+		}
+	}
+	return box
+}

@@ -1,0 +1,79 @@
+// Package assemble settles what only the whole document can tell: running heads,
+// heading levels, and what continues over a column's or a page's end. Start with
+// [Document].
+package assemble
+
+import (
+	"math"
+	"strings"
+	"unicode"
+
+	"vlmocr/document"
+	"vlmocr/internal/cue"
+)
+
+// Document changes only the blocks' roles and links, never their text, and gives
+// the same result when it is run again.
+func Document(doc *document.Document) {
+	markRunningHeads(doc.Pages)
+	rankHeadings(doc)
+	markContinuations(doc.Pages)
+	for _, page := range doc.Pages {
+		tieCaptions(page)
+	}
+}
+
+// retype changes what a block is, so that it is rendered again.
+func retype(b *document.Block, kind document.BlockType, level int) {
+	if b.Type != kind || b.Level != level {
+		b.Type, b.Level, b.Fragment = kind, level, nil
+	}
+}
+
+// upright is a block's box, and its page's height, with its text level.
+func upright(page *document.Page, b *document.Block) (box document.Box, height float64) {
+	var turn document.Turn
+	if b.Look != nil {
+		turn = b.Look.Turn
+	}
+	return turn.Upright(b.Box, page.Width, page.Height), turn.Upright(page.Bounds(), page.Width, page.Height).Y1
+}
+
+// lettersOf reduces a text to what stays the same from page to page.
+func lettersOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}
+
+// captionReach, in points, is how far a caption may stand from what it describes.
+const captionReach = 45
+
+// tieCaptions gives each figure and table the text of the nearest caption of its kind.
+func tieCaptions(page *document.Page) {
+	tied := map[*document.Block]bool{}
+	for _, caption := range page.Blocks {
+		if caption.Type != document.Caption {
+			continue
+		}
+		text := caption.Text.String()
+		wantsTable := cue.Caption(text) == cue.TableCaption
+		var nearest *document.Block
+		best := float64(captionReach)
+		for _, b := range page.Blocks {
+			distance := math.Max(0, -min(b.Box.OverlapX(caption.Box), b.Box.OverlapY(caption.Box)))
+			if (b.Table != nil) != wantsTable {
+				distance += captionReach / 2
+			}
+			if (b.Table != nil || b.Type == document.Figure) && !tied[b] && distance < best {
+				nearest, best = b, distance
+			}
+		}
+		if nearest != nil {
+			nearest.Caption, tied[nearest] = text, true
+		}
+	}
+}

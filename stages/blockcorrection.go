@@ -1,0 +1,8 @@
+package stages
+
+import "vlmocr/correction"
+
+// BlockCorrection mends each block's text before it is rendered.
+func BlockCorrection(corrector correction.Corrector) Stage {
+	return step{"block-correction", corrector.Correct}
+}

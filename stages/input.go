@@ -1,0 +1,6 @@
+package stages
+
+import "vlmocr/input"
+
+// Input reads a page's words, rules and pictures from an open file.
+func Input(file *input.File) Stage { return step{"input", file.ReadPage} }

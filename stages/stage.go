@@ -1,0 +1,45 @@
+// Package stages holds the eight stages that every page passes, in the order of
+// this list: [Input], [Detection], [Ordering], [Recognition], [BlockCorrection],
+// [Rendering], [PageCorrection] and [Output]. Each is a thin adapter, and they are
+// the only place where the packages that do the work meet.
+package stages
+
+import (
+	"context"
+
+	"vlmocr/document"
+	"vlmocr/internal/cpu"
+)
+
+// Stage is one step of a page's conversion. Process is called for several pages
+// at once, and takes a CPU slot for as long as it computes.
+//
+// An error fails the page, unless it is a *vlm.StopError, which ends the run.
+type Stage interface {
+	Name() string
+	Process(ctx context.Context, page *document.Page) error
+}
+
+// Finisher is a Stage that also works on the whole document, once every page has
+// passed every stage. An error fails the document.
+type Finisher interface {
+	Stage
+	Finish(ctx context.Context, doc *document.Document) error
+}
+
+// step is a Stage made of a function.
+type step struct {
+	name    string
+	process func(context.Context, *document.Page) error
+}
+
+func (s step) Name() string { return s.name }
+
+func (s step) Process(ctx context.Context, page *document.Page) error { return s.process(ctx, page) }
+
+// computing is a step that holds a CPU slot throughout.
+func computing(name string, process func(context.Context, *document.Page) error) Stage {
+	return step{name, func(ctx context.Context, page *document.Page) error {
+		return cpu.Do(ctx, func(ctx context.Context) error { return process(ctx, page) })
+	}}
+}
