@@ -23,13 +23,22 @@ func (l *loaded) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 	if err := l.halt.err(); err != nil {
 		return vlm.Reply{}, err
 	}
+	req, err := load(ctx, req)
+	if err != nil {
+		return vlm.Reply{}, err
+	}
+	return l.next.Generate(ctx, req)
+}
+
+// load returns the request with its images in memory.
+func load(ctx context.Context, req vlm.Request) (vlm.Request, error) {
 	req.Images = slices.Clone(req.Images)
 	for i, image := range req.Images {
 		data, mimeType, err := image.Load(ctx)
 		if err != nil {
-			return vlm.Reply{}, loadError{err}
+			return req, loadError{err}
 		}
 		req.Images[i].Load = func(context.Context) ([]byte, string, error) { return data, mimeType, nil }
 	}
-	return l.next.Generate(ctx, req)
+	return req, nil
 }

@@ -22,6 +22,7 @@ import (
 	"sync"
 	"time"
 
+	"vlmocr/internal/provider/batch"
 	"vlmocr/internal/provider/cache"
 	"vlmocr/internal/provider/ledger"
 	"vlmocr/internal/provider/limit"
@@ -41,6 +42,7 @@ type Session struct {
 	ledger    *ledger.Ledger
 	limiter   *limit.Limiter
 	store     *cache.Store // nil without a cache
+	queue     *batch.Queue // nil without Config.Batch
 	flights   flights
 	halt      *halt
 	transport *http.Transport
@@ -66,6 +68,12 @@ func NewSession(config Config) (*Session, error) {
 	}
 	if config.CacheDir != "" {
 		s.store = cache.New(config.CacheDir, config.CacheSize)
+	}
+	if config.Batch {
+		s.queue = batch.NewQueue(batch.Options{
+			CacheDir: config.CacheDir, Store: s.store, Ledger: s.ledger, Run: s.run,
+			Timeout: config.Timeout, RetryDelay: config.RetryDelay, Retries: config.Retries,
+		})
 	}
 	return s, nil
 }
@@ -120,11 +128,13 @@ func (s *Session) Client(ep Endpoint, name string, profile vlm.Profile) (vlm.Cli
 		s.ledger.SetCap(GuessedMaxCost)
 	}
 	m := model{name: name, host: ep.Host(), origin: ep.Provider + " " + client.Address().Base, profile: profile}
-	below := s.sender(m, client)
-	if s.config.DryRun {
-		below = s.estimator(m, s.config.Flex || s.config.Batch)
+	switch {
+	case s.config.DryRun:
+		return &cached{s, m, s.estimator(m, s.config.Flex || s.config.Batch)}, nil
+	case s.config.Batch:
+		return &cached{s, m, s.deferrer(m, client)}, nil
 	}
-	return &cached{s, m, below}, nil
+	return &cached{s, m, s.sender(m, client)}, nil
 }
 
 // Decorate puts the session's decorators around a client of the caller's own.
@@ -181,6 +191,9 @@ func (s *Session) Totals() Totals { return s.ledger.Totals() }
 // request is running. Its error never means that an answer was lost.
 func (s *Session) Close() error {
 	s.transport.CloseIdleConnections()
+	if s.queue != nil {
+		s.queue.Close()
+	}
 	if s.store != nil {
 		if err := s.store.Trim(); err != nil {
 			s.cacheFailed(err)

@@ -43,6 +43,7 @@ type Client struct {
 type dialect interface {
 	// generate calls the SDK, with x.placeholders standing for the images.
 	generate(ctx context.Context, req vlm.Request, x *exchange) (vlm.Reply, error)
+	batchDialect
 }
 
 // New returns a client. It does no I/O.
