@@ -35,8 +35,12 @@ func (d Destination) Files(opts Options) (paths []string) {
 	return paths
 }
 
-// AssetsSuffix ends the name of the folder that holds a document's figures.
-const AssetsSuffix = ".assets"
+const (
+	// AssetsSuffix ends the name of the folder that holds a document's figures.
+	AssetsSuffix = ".assets"
+	// FigurePattern matches the names of the files in it.
+	FigurePattern = "page-*-figure-*"
+)
 
 // Writer writes one document.
 type Writer struct {

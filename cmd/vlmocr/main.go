@@ -1,0 +1,10 @@
+// Command vlmocr turns PDFs and images into Markdown and JSON.
+package main
+
+import (
+	"os"
+
+	"vlmocr/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

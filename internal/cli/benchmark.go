@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"vlmocr/input"
+)
+
+// measureFlags are those that benchmark and profile add to convert's.
+type measureFlags struct {
+	conversionFlags
+	inputs  []string
+	results string
+}
+
+func (f *measureFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.inputs, "input", nil, "the `FILE` to convert, in place of an argument")
+	cmd.Flags().StringVarP(&f.results, "output", "o", "", "write the results as JSON to `FILE`")
+	f.conversionFlags.register(cmd)
+}
+
+// plan checks the flags before anything is timed.
+func (f *measureFlags) plan(cmd *cobra.Command, args []string) (*conversion, error) {
+	if f.results != "" {
+		if _, ok := formatOf(f.results); !ok && input.IsDocument(f.results) {
+			return nil, fmt.Errorf("--output would overwrite %s with the results; name a .json file", f.results)
+		}
+		if err := checkWritable(f.results); err != nil {
+			return nil, err
+		}
+	}
+	return newMeasurement(cmd, &f.conversionFlags, append(f.inputs, args...))
+}
+
+// present prints and saves the results of a run that converted anything.
+func (f *measureFlags) present(c *conversion) {
+	if c.report.Pages == 0 {
+		return
+	}
+	printTimings(c.cmd.OutOrStdout(), c.report)
+	if f.results != "" {
+		c.runErr = cmp.Or(c.runErr, writeJSON(f.results, c.report))
+	}
+}
+
+func newBenchmarkCommand() *cobra.Command {
+	var flags measureFlags
+	cmd := &cobra.Command{
+		Use:   "benchmark INPUT...",
+		Short: "Time each of the eight stages",
+		Long: `Convert as vlmocr convert would, throw the output away, and print where the
+time went. It takes all of convert's flags, and pays for a model as convert does.
+
+Times are summed over pages that run side by side. A stage's total is its work;
+the time that it spent in queues and limiters is shown beside it.`,
+		Example: `  vlmocr benchmark paper.pdf --max-pages 5
+  vlmocr benchmark --input paper.pdf --output results.json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := flags.plan(cmd, args)
+			if err != nil {
+				return err
+			}
+			if err := c.run(); err != nil {
+				return err
+			}
+			flags.present(c)
+			return c.exit()
+		},
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+func printTimings(w io.Writer, r runReport) {
+	_ = r.WriteTable(w)
+	row := func(name, format string, values ...any) {
+		fmt.Fprintf(w, "%-20s "+format+"\n", append([]any{name}, values...)...)
+	}
+	const megabyte = 1e6
+	row("pages", "%d in %.3f s", r.Pages, r.Seconds)
+	row("pages a second", "%.1f", r.PagesPerSecond)
+	row("peak memory", "%.0f MB, of which workers %.0f MB", float64(r.PeakMemory+r.WorkersPeakMemory)/megabyte, float64(r.WorkersPeakMemory)/megabyte)
+	row("document opens", "%d", r.DocumentOpens)
+	row("requests", "%d", r.Usage.Requests)
+	row("cache hits", "%d", r.Usage.CacheHits)
+	row("tokens", "%d in, %d out", r.Usage.InputTokens, r.Usage.OutputTokens)
+}

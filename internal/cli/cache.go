@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"vlmocr/internal/provider/cache"
+)
+
+// cacheFlags say where the cache is and how large it may grow.
+type cacheFlags struct{ dir, size string }
+
+func (f *cacheFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.dir, "cache-dir", "", "keep the model's answers in `DIR` (default: vlmocr in your cache folder)")
+	flags.StringVar(&f.size, "cache-size", "1GiB", "hold the cache to this `SIZE`; 0 is no limit")
+}
+
+// folder is empty when the user has no home, and names none.
+func (f *cacheFlags) folder() string {
+	if base, err := os.UserCacheDir(); f.dir == "" && err == nil {
+		return filepath.Join(base, "vlmocr")
+	}
+	return f.dir
+}
+
+// limit is in bytes, and negative for none.
+func (f *cacheFlags) limit() (int64, error) {
+	bytes, err := humanize.ParseBytes(f.size)
+	switch {
+	case err != nil || bytes > math.MaxInt64:
+		return 0, fmt.Errorf("--cache-size can't be %q; give a size such as 500MB or 2GiB", f.size)
+	case bytes == 0:
+		return -1, nil
+	}
+	return int64(bytes), nil
+}
+
+func newCacheCommand() *cobra.Command {
+	var (
+		flags  cacheFlags
+		config string
+		days   int
+	)
+	// action runs work on the cache's folder, and then shows what is left.
+	action := func(work func(dir string, limit int64) (removed cache.Size, err error)) func(*cobra.Command, []string) error {
+		return func(cmd *cobra.Command, _ []string) error {
+			if _, err := applySettings(cmd.Flags(), config); err != nil {
+				return err
+			}
+			limit, err := flags.limit()
+			dir := flags.folder()
+			switch {
+			case err != nil:
+				return err
+			case dir == "":
+				return errors.New("you have no cache folder; name one with --cache-dir")
+			case days < 0:
+				return errors.New("--unused-days can't be negative")
+			}
+			if work != nil {
+				removed, err := work(dir, max(limit, 0))
+				if err != nil {
+					return exitError{exitNothing, err}
+				}
+				fmt.Fprintln(cmd.OutOrStdout(), "removed", describeSize(removed))
+			}
+			size, err := cache.Measure(dir)
+			if err != nil {
+				return exitError{exitNothing, err}
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "%s holds %s\n", dir, describeSize(size))
+			return nil
+		}
+	}
+	cmd := &cobra.Command{
+		Use:   "cache",
+		Short: "Show, prune or clear the cache of model answers",
+		Example: `  vlmocr cache
+  vlmocr cache prune --cache-size 200MB --unused-days 90
+  vlmocr cache clear`,
+		Args: cobra.NoArgs,
+		RunE: action(nil),
+	}
+	flags.register(cmd.PersistentFlags())
+	registerConfig(cmd.PersistentFlags(), &config)
+	prune := &cobra.Command{
+		Use:   "prune",
+		Short: "Remove the least recently used answers until the cache fits --cache-size",
+		Args:  cobra.NoArgs,
+		RunE: action(func(dir string, limit int64) (cache.Size, error) {
+			return cache.Prune(dir, limit, time.Duration(days)*24*time.Hour)
+		}),
+	}
+	prune.Flags().IntVar(&days, "unused-days", 0, "also remove the answers not used for `N` days")
+	cmd.AddCommand(prune, &cobra.Command{
+		Use:   "clear",
+		Short: "Remove every answer",
+		Args:  cobra.NoArgs,
+		RunE:  action(func(dir string, _ int64) (cache.Size, error) { return cache.Clear(dir) }),
+	})
+	return cmd
+}
+
+func describeSize(s cache.Size) string {
+	text := plural(s.Entries, "answer") + ", " + humanize.IBytes(uint64(s.Bytes))
+	if s.Unread > 0 {
+		text += fmt.Sprintf(" (%d from a batch, not used yet)", s.Unread)
+	}
+	return text
+}

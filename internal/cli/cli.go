@@ -1,0 +1,86 @@
+// Package cli is the vlmocr command. Start with [Main]; each subcommand has a file.
+//
+// Only results go to stdout. Messages go to stderr, one line each, after the
+// program's name, in lower case, with the cause and then the remedy.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the Makefile.
+var version string
+
+// Main runs the command line in os.Args, and returns the exit code.
+func Main() int {
+	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer restoreSignals()
+	context.AfterFunc(ctx, restoreSignals) // a second Ctrl-C ends the process at once
+	return run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRootCommand()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return exitOK
+	}
+	exit := exitError{code: exitUsage, err: err}
+	errors.As(err, &exit)
+	if exit.err != nil {
+		fmt.Fprintln(stderr, "vlmocr: "+oneLine(exit.err.Error()))
+	}
+	return exit.code
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "vlmocr",
+		Short: "Turn PDFs and images into Markdown and JSON",
+		Long: `vlmocr turns PDFs and images into Markdown and JSON.
+
+It reads a sound text layer for free, and sends only scans, broken fonts,
+formulas and doubtful tables to a vision language model, if one is set up.`,
+		Example: `  vlmocr convert paper.pdf > paper.md
+  vlmocr convert archive/ -o out/ --format markdown,json
+  GEMINI_API_KEY=... vlmocr convert scan.pdf -o scan.md --max-cost 1`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(newConvertCommand(), newBenchmarkCommand(), newProfileCommand(), newEvalCommand(), newCacheCommand())
+	return root
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+// oneLine keeps a file's name or a server's words from breaking up a message, or
+// from driving the terminal.
+func oneLine(message string) string {
+	return strings.Join(strings.FieldsFunc(message, func(r rune) bool { return r < ' ' || r >= 0x7F && r <= 0x9F }), " ")
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"vlmocr/internal/inputs"
+	"vlmocr/output"
+	"vlmocr/pipeline"
+)
+
+// conversion is one run of the pipeline, as convert, benchmark and profile make it.
+type conversion struct {
+	cmd        *cobra.Command
+	opts       pipeline.Options
+	found      inputs.Found
+	jobs       []pipeline.Job
+	reportPath string
+	// measure asks the workers for their memory too.
+	measure bool
+
+	report runReport
+	runErr error
+}
+
+// run converts the jobs and tells the user how it goes. Its error is one of usage;
+// how the run itself ended is for [conversion.exit].
+func (c *conversion) run() error {
+	if c.reportPath != "" {
+		if err := checkWritable(c.reportPath); err != nil {
+			return err
+		}
+	}
+	ctx := c.cmd.Context()
+	console := newConsole(c.cmd.ErrOrStderr())
+	c.opts.Notify, c.opts.Progress = console.say, console.progress
+	start := time.Now()
+	p, err := pipeline.New(c.opts)
+	if err != nil {
+		return err
+	}
+	c.report = newRunReport(c.found, c.opts.Model.DryRun, p.ModelName())
+	for _, problem := range c.found.Problems {
+		console.say(problem.Path + ": " + problem.Err.Error())
+	}
+	c.runErr = p.Run(ctx, slices.Values(c.jobs), func(result pipeline.Result) {
+		for _, line := range describeResult(c.report.add(result, c.opts), result.Document) {
+			console.say(line)
+		}
+	})
+	console.close()
+	c.report.finish(p, time.Since(start))
+	if c.measure {
+		resources := p.Resources(ctx)
+		c.report.Resources = &resources
+	}
+	if err := p.Close(); err != nil {
+		console.say(err.Error())
+	}
+
+	if !c.found.Single && len(c.report.Documents) > 0 && !c.opts.Model.DryRun {
+		console.say(summarize(c.report))
+	}
+	if usage := c.report.Usage; usage.Requests+usage.CacheHits+usage.Remembered > 0 && !c.opts.Model.DryRun {
+		console.say(describeUsage(usage))
+	}
+	if c.reportPath != "" {
+		c.runErr = cmp.Or(c.runErr, writeJSON(c.reportPath, c.report))
+	}
+	return nil
+}
+
+func (c *conversion) exit() error {
+	if len(c.report.Documents) == 0 && c.runErr == nil {
+		return exitError{exitNothing, fmt.Errorf("there is no PDF or image in %s", strings.Join(c.found.Roots, ", "))}
+	}
+	return exitFor(c.cmd.Context(), c.runErr, c.report.Documents)
+}
+
+// newMeasurement plans a run whose output is made and thrown away.
+func newMeasurement(cmd *cobra.Command, flags *conversionFlags, paths []string) (*conversion, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("name a file or a folder, as in: " + cmd.CommandPath() + " paper.pdf")
+	}
+	opts, err := flags.options(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Output.Images == output.ImagesFiles {
+		opts.Output.Images = output.ImagesEmbed // the same work, with nothing left behind
+	}
+	found := inputs.Find(paths, "")
+	jobs := newJobs(cmd, found, func(inputs.File) output.Destination { return output.Destination{Stream: io.Discard} })
+	return &conversion{cmd: cmd, opts: opts, found: found, jobs: jobs, reportPath: flags.report, measure: true}, nil
+}

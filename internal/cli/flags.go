@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"vlmocr/internal/mupdf"
+	"vlmocr/internal/provider"
+	"vlmocr/output"
+	"vlmocr/pipeline"
+	"vlmocr/recognition"
+	"vlmocr/vlm"
+)
+
+// conversionFlags are the flags of convert, which benchmark and profile share.
+type conversionFlags struct {
+	// opts holds the flags that need no parsing.
+	opts pipeline.Options
+
+	config, report                             string
+	recognizer, detector, pages, images, price string
+	formats                                    []string
+	cache                                      cacheFlags
+	noCache                                    bool
+}
+
+func (f *conversionFlags) register(cmd *cobra.Command) {
+	flags, o, m := cmd.Flags(), &f.opts, &f.opts.Model
+	flags.SortFlags = false
+	choice := func(name string, choices ...string) {
+		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+
+	flags.StringSliceVar(&f.formats, "format", nil, "one or more `FORMATS`: markdown (default), text, json")
+	choice("format", "markdown", "text", "json")
+	flags.StringVar(&f.pages, "pages", "", "convert only this `LIST` of pages, such as 1,3,10-20")
+	flags.IntVar(&o.MaxPages, "max-pages", 0, "convert only the first `N` pages of each document")
+	flags.StringVar(&f.images, "images", "", "figures' pictures: `MODE` files (default with -o), embed or none")
+	choice("images", "files", "embed", "none")
+	flags.BoolVar(&o.Output.KeepHeaders, "keep-headers", false, "keep running heads, footers and page numbers")
+	flags.BoolVar(&o.Output.PageMarkers, "page-markers", false, "mark where each page begins")
+	flags.StringVar(&o.Password, "password", "", "the `PASSWORD` of locked documents")
+	flags.StringVar(&f.report, "report", "", "write the run as JSON to `FILE`")
+
+	flags.StringVar(&f.recognizer, "recognizer", "auto", "`SOURCE` of the text: auto, text (never a model) or vlm (always)")
+	choice("recognizer", "auto", "text", "vlm")
+	flags.StringVar(&m.Provider, "provider", "", "`NAME`: gemini, openai, openrouter or ollama (default: the first with a key)")
+	choice("provider", provider.Gemini, provider.OpenAI, provider.OpenRouter, provider.Ollama)
+	flags.StringVar(&m.Name, "model", "", "the model's `NAME` (default: a cheap one of the provider's)")
+	flags.StringVar(&m.BaseURL, "base-url", "", "the provider's `URL`, for a server of your own; needs --provider")
+	flags.BoolVar(&m.Offline, "offline", false, "use no network, whatever keys are set")
+	flags.BoolVar(&m.DryRun, "dry-run", false, "estimate requests and cost; send and write nothing")
+	flags.Float64Var(&m.MaxCost, "max-cost", 0, "stop before spending more than `USD`")
+	flags.StringVar(&f.price, "price", "", "the model's price as `IN,OUT`, in USD for a million tokens")
+	flags.BoolVar(&m.Flex, "flex", false, "use the provider's slow tier, at half price")
+	flags.BoolVar(&m.Batch, "batch", false, "use the provider's batch API, at half price; may take a day")
+
+	flags.StringVar(&m.Fallback, "fallback-model", "", "`[PROVIDER:]MODEL` for pages that the main model fails on")
+	flags.StringVar(&m.FallbackBaseURL, "fallback-base-url", "", "the fallback provider's `URL`")
+	flags.StringVar(&m.Simple, "simple-model", "", "a cheaper `[PROVIDER:]MODEL` for regions of plain text")
+	flags.StringVar(&f.detector, "detector", "rules", "`SOURCE` of the layout: rules or vlm")
+	choice("detector", "rules", "vlm")
+	flags.BoolVar(&o.BlockCorrection, "block-correction", false, "have the model look again at doubtful blocks")
+	flags.BoolVar(&o.PageCorrection, "page-correction", false, "have the model proofread each page")
+	flags.BoolVar(&o.DescribeFigures, "describe-figures", false, "have the model write alt text, and a chart's data")
+	flags.Float64Var(&o.DPI, "dpi", 0, "the `DPI` of pictures for the model (default: its profile's)")
+	flags.StringVar(&o.Lang, "lang", "", "the language `CODES` to expect, such as de,en")
+	flags.StringVar(&m.ProfilesFile, "profiles", "", "a YAML `FILE` of model profiles, prompts and prices")
+	flags.StringVar(&m.Profile, "model-profile", "", "the profile's `NAME` (default: found from the model's)")
+
+	flags.IntVar(&o.Workers, "workers", 0, "use `N` CPU workers (default: one a core)")
+	flags.IntVar(&m.Concurrency, "concurrency", provider.DefaultConcurrency, "keep at most `N` requests in flight")
+	flags.IntVar(&m.RPM, "rpm", 0, "send at most `N` requests a minute")
+	flags.IntVar(&m.TPM, "tpm", 0, "use at most `N` tokens a minute")
+	flags.IntVar(&m.Retries, "retries", provider.DefaultRetries, "send a failed request again up to `N` times")
+	flags.DurationVar(&m.Timeout, "timeout", 0, "give up on a request after this `TIME` (default 5m; 15m with --flex)")
+	flags.DurationVar(&o.PageTimeout, "page-timeout", mupdf.DefaultTimeout, "give up on reading a page after this `TIME`")
+
+	f.cache.register(flags)
+	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
+	flags.BoolVar(&m.Force, "force", false, "try again what failed for good in an earlier run")
+	registerConfig(flags, &f.config)
+}
+
+// options completes the flags from the environment and the config file, and checks
+// those that the pipeline doesn't.
+func (f *conversionFlags) options(cmd *cobra.Command) (pipeline.Options, error) {
+	lookupKey, err := applySettings(cmd.Flags(), f.config)
+	if err != nil {
+		return pipeline.Options{}, err
+	}
+	opts := f.opts
+	opts.Recognizer, opts.ModelLayout = recognition.Mode(f.recognizer), f.detector == "vlm"
+	opts.Output.Images, opts.Model.LookupKey = output.Images(f.images), lookupKey
+	for _, name := range f.formats {
+		if format := parseFormat(name); !slices.Contains(opts.Output.Formats, format) {
+			opts.Output.Formats = append(opts.Output.Formats, format)
+		}
+	}
+	switch {
+	case f.detector != "rules" && f.detector != "vlm":
+		return opts, fmt.Errorf("there is no detector %q; use rules or vlm", f.detector)
+	case opts.Model.Concurrency < 1:
+		return opts, errors.New("--concurrency must be at least 1")
+	case opts.Model.Retries < 0:
+		return opts, errors.New("--retries can't be negative")
+	case cmd.Flags().Changed("max-cost") && !(opts.Model.MaxCost > 0):
+		return opts, errors.New("--max-cost must be above 0; to spend nothing, use --offline")
+	case opts.Model.Retries == 0:
+		opts.Model.Retries = -1
+	}
+	if f.pages != "" {
+		if opts.Pages, err = pipeline.ParsePages(f.pages); err != nil {
+			return opts, fmt.Errorf("--pages: %w", err)
+		}
+	}
+	if opts.Model.Price, err = parsePrice(f.price); err != nil {
+		return opts, err
+	}
+	if opts.Model.CacheSize, err = f.cache.limit(); err != nil || f.noCache {
+		return opts, err
+	}
+	opts.Model.CacheDir = f.cache.folder()
+	return opts, nil
+}
+
+// parseFormat also takes a format's extension for its name.
+func parseFormat(name string) output.Format {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if format, ok := formatOf("." + name); ok {
+		return format
+	}
+	return output.Format(name)
+}
+
+// formatOf finds the format whose extension a path ends in.
+func formatOf(path string) (output.Format, bool) {
+	for _, format := range output.Formats() {
+		if filepath.Ext(path) == format.Extension() && !strings.HasSuffix(path, string(os.PathSeparator)) {
+			return format, true
+		}
+	}
+	return "", false
+}
+
+func parsePrice(text string) (*vlm.Price, error) {
+	if text == "" {
+		return nil, nil
+	}
+	in, out, _ := strings.Cut(text, ",")
+	var amounts [2]float64
+	for i, part := range []string{in, out} {
+		var err error
+		amounts[i], err = strconv.ParseFloat(strings.TrimSpace(part), 64)
+		if err != nil || !(amounts[i] >= 0) || math.IsInf(amounts[i], 0) {
+			return nil, fmt.Errorf("--price can't be %q; give USD for a million tokens in and out, such as 0.30,2.50", text)
+		}
+	}
+	return &vlm.Price{Input: amounts[0], Output: amounts[1]}, nil
+}

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+)
+
+// checkWritable reports whether a file could be made at path, without making it or
+// its folders.
+func checkWritable(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("cannot write %s: it is a folder", path)
+	} else if err == nil && !info.Mode().IsRegular() {
+		return nil
+	}
+	folder := filepath.Dir(path)
+	info, err := os.Stat(folder)
+	for errors.Is(err, fs.ErrNotExist) && folder != filepath.Dir(folder) {
+		folder = filepath.Dir(folder)
+		info, err = os.Stat(folder)
+	}
+	switch {
+	case err != nil:
+		err = errors.Unwrap(err)
+	case !info.IsDir():
+		err = unix.ENOTDIR
+	default:
+		err = unix.Access(folder, unix.W_OK)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w; choose another place", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+// Package pipeline converts PDFs and images to Markdown, text and JSON.
+//
+// Start with [New]. [Pipeline.Convert] gives one file as a document, which
+// output.Encode turns into bytes; [Pipeline.Run] converts many side by side and
+// writes them out. One pipeline shares its workers, limiter, cache and budget
+// among everything that it converts, and is safe to use concurrently.
+//
+// MuPDF runs in child processes, which are this same program started again:
+// importing this package makes them serve MuPDF before main is reached.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"vlmocr/correction"
+	"vlmocr/detection"
+	"vlmocr/document"
+	"vlmocr/input"
+	"vlmocr/internal/cpu"
+	"vlmocr/internal/provider"
+	"vlmocr/ordering"
+	"vlmocr/output"
+	"vlmocr/profiling"
+	"vlmocr/recognition"
+	"vlmocr/stages"
+)
+
+// Pipeline holds what conversions share.
+type Pipeline struct {
+	opts     Options
+	opener   *input.Opener
+	models   models
+	recorder *profiling.Recorder
+	slots    cpu.Slots
+	// window bounds the pages in progress, and with them the memory in use.
+	window chan struct{}
+	// middle are the stages between input and output, which all documents share.
+	middle []stages.Stage
+
+	mu       sync.Mutex
+	progress Progress
+}
+
+// pagesPerWorker keeps a page ready for each worker while others are in Go.
+const pagesPerWorker = 4
+
+// New checks the options and builds the stages. It starts no process and sends
+// nothing. Its errors are mistakes in the options.
+func New(opts Options) (*Pipeline, error) {
+	if err := opts.validate(); err != nil {
+		return nil, err
+	}
+	opts.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
+	m, err := connect(opts)
+	if err != nil {
+		return nil, err
+	}
+	inProgress := pagesPerWorker * opts.Workers
+	if m.main != nil {
+		// Half as many again are rendered while the others wait for their answers.
+		inProgress += cmp.Or(opts.Model.Concurrency, provider.DefaultConcurrency) * 3 / 2
+	}
+	p := &Pipeline{
+		opts: opts, models: m, recorder: &profiling.Recorder{},
+		opener: input.NewOpener(input.Options{Workers: opts.Workers, Executable: opts.WorkerExecutable, PageTimeout: opts.PageTimeout, Password: opts.Password}),
+		slots:  cpu.NewSlots(opts.Workers), window: make(chan struct{}, inProgress),
+		middle: middleStages(opts, m),
+	}
+	p.chain(nil, output.Writer{}) // so that a report lists all eight, whatever happens
+	return p, nil
+}
+
+func middleStages(opts Options, m models) []stages.Stage {
+	reading := recognition.Options{
+		Mode: opts.Recognizer, Model: m.main, SimpleModel: m.simple, FallbackModel: m.fallback, NoModel: m.missing,
+		DPI: opts.DPI, Lang: opts.Lang, DescribeFigures: opts.DescribeFigures, Layout: opts.ModelLayout,
+	}
+	correcting := func(withModel bool) correction.Options {
+		if !withModel {
+			return correction.Options{}
+		}
+		return correction.Options{Model: m.main, DPI: opts.DPI}
+	}
+	if opts.Detector == nil {
+		opts.Detector = detection.Rules()
+	}
+	if opts.Sorter == nil {
+		opts.Sorter = ordering.XYCut()
+	}
+	return []stages.Stage{
+		stages.Detection(opts.Detector),
+		stages.Ordering(opts.Sorter),
+		stages.Recognition(recognition.New(reading)),
+		stages.BlockCorrection(correction.NewBlockCorrector(correcting(opts.BlockCorrection))),
+		stages.Rendering(opts.Output),
+		stages.PageCorrection(correction.NewPageCorrector(correcting(opts.PageCorrection))),
+	}
+}
+
+// chain is the eight stages for one document, each in the timing decorator.
+func (p *Pipeline) chain(file *input.File, writer output.Writer) (chain []profiling.TimedStage) {
+	for _, stage := range slices.Concat([]stages.Stage{stages.Input(file)}, p.middle, []stages.Stage{stages.Output(writer)}) {
+		chain = append(chain, p.recorder.Wrap(stage))
+	}
+	return chain
+}
+
+// Convert reads one file and writes nothing. Pages that could not be read are no
+// error: their Status says so.
+func (p *Pipeline) Convert(ctx context.Context, path string) (*document.Document, error) {
+	var result Result
+	err := p.Run(ctx, slices.Values([]Job{{Path: path}}), func(r Result) { result = r })
+	return result.Document, cmp.Or(err, result.Err)
+}
+
+// Recorder holds the timings of the stages. Use its Context with profiling.Span to
+// time other work in the same report.
+func (p *Pipeline) Recorder() *profiling.Recorder { return p.recorder }
+
+// Close ends the workers, and holds the cache to its size. Its error never means
+// that output was lost.
+func (p *Pipeline) Close() error {
+	p.opener.Close()
+	return p.models.session.Close()
+}
+
+func (p *Pipeline) notify(message string) {
+	if p.opts.Notify != nil {
+		p.opts.Notify(message)
+	}
+}
+
+func (p *Pipeline) advance(done, known int) {
+	if p.opts.Progress == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.progress.PagesDone += done
+	p.progress.PagesKnown += known
+	p.opts.Progress(p.progress)
+}

@@ -1,0 +1,156 @@
+package pipeline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+	"sync"
+
+	"vlmocr/document"
+	"vlmocr/internal/provider"
+	"vlmocr/output"
+	"vlmocr/vlm"
+)
+
+// Job is one document to convert.
+type Job struct {
+	// Path is the file to read or, with a Reader, only its name.
+	Path   string
+	Reader io.Reader
+	To     output.Destination
+}
+
+// Result is what became of a job.
+type Result struct {
+	Job Job
+	// Document is nil if Err is set.
+	Document *document.Document
+	// Routes counts the pages by what read them: "text", or "vlm: " and the doubt
+	// that sent them there.
+	Routes map[string]int
+	// Err gives the cause and the remedy, without the file's name.
+	Err error
+}
+
+// Run converts the jobs side by side, and calls done for each as it ends, one call
+// at a time. A bad document costs only itself.
+//
+// Run returns an error when it ends early: a [*vlm.StopError], or the cause of
+// ctx. The documents in progress are then neither written nor passed to done, and
+// the answers that were paid for are in the cache.
+func (p *Pipeline) Run(ctx context.Context, jobs iter.Seq[Job], done func(Result)) error {
+	ctx = p.slots.Context(p.recorder.Context(ctx))
+	for {
+		waiting, err := p.round(ctx, jobs, done)
+		if err != nil || len(waiting) == 0 {
+			return err
+		}
+		jobs = slices.Values(waiting)
+		if err := p.runBatch(ctx); err != nil {
+			// What did come back may finish some documents.
+			if stop := (*vlm.StopError)(nil); errors.As(err, &stop) {
+				_, _ = p.round(ctx, jobs, done)
+			}
+			return err
+		}
+	}
+}
+
+// errDeferred says that a document waits for a batch.
+var errDeferred = errors.New("deferred")
+
+// round converts each job once, and returns those that wait for a batch.
+func (p *Pipeline) round(ctx context.Context, jobs iter.Seq[Job], done func(Result)) (waiting []Job, err error) {
+	var (
+		documents sync.WaitGroup
+		mu        sync.Mutex
+		r         = run{Pipeline: p, stopped: make(chan struct{})}
+		// Each open document holds a file, so they are bounded as pages are.
+		open = make(chan struct{}, cap(p.window))
+	)
+	for job := range jobs {
+		if !r.acquire(ctx, open) {
+			break
+		}
+		documents.Go(func() {
+			defer func() { <-open }()
+			again := job
+			if job.Reader != nil && p.opts.Model.Batch {
+				var kept bytes.Buffer
+				job.Reader, again.Reader = io.TeeReader(job.Reader, &kept), &kept
+			}
+			result := r.convert(ctx, job)
+			mu.Lock()
+			defer mu.Unlock()
+			switch {
+			case errors.Is(result.Err, errDeferred):
+				waiting = append(waiting, again)
+			case result.Err == nil || ctx.Err() == nil && !errors.Is(result.Err, errStopped):
+				done(result)
+			}
+		})
+	}
+	documents.Wait()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return waiting, r.cause
+}
+
+func (p *Pipeline) runBatch(ctx context.Context) error {
+	last := ""
+	end, err := p.models.session.RunBatch(ctx, func(b provider.BatchProgress) {
+		line := fmt.Sprintf("batch: %d requests running, %d answered, %d failed", b.Running, b.Answered, b.Failed)
+		if line != last {
+			last = line
+			p.notify(line)
+		}
+	})
+	for _, cause := range slices.Sorted(maps.Keys(end.Failures)) {
+		p.notify(fmt.Sprintf("batch: %d failed: %s", end.Failures[cause], cause))
+	}
+	return err
+}
+
+// errStopped says that the run ended before a document did.
+var errStopped = errors.New("stopped")
+
+// run is one round's share of a pipeline. A stop lets the requests in flight
+// finish, where cancelling would throw away answers that are already paid for.
+type run struct {
+	*Pipeline
+	stopOnce sync.Once
+	stopped  chan struct{}
+	cause    error
+}
+
+func (r *run) stop(cause error) {
+	r.stopOnce.Do(func() {
+		r.cause = cause
+		close(r.stopped)
+	})
+}
+
+// acquire takes a place in a semaphore, unless the run has ended.
+func (r *run) acquire(ctx context.Context, semaphore chan struct{}) bool {
+	select {
+	case <-r.stopped:
+		return false
+	default:
+	}
+	select {
+	case semaphore <- struct{}{}:
+		if ctx.Err() == nil {
+			return true
+		}
+		<-semaphore
+	case <-r.stopped:
+	case <-ctx.Done():
+	}
+	return false
+}
