@@ -77,7 +77,7 @@ func Caption(text string) CaptionKind {
 	kind := NoCaption
 	for i, labels := range [...][]string{figureLabels, tableLabels} {
 		for _, known := range labels {
-			if len(known) == len(label) && strings.EqualFold(known, label) && !unicode.IsLower(script.First(label)) {
+			if len(known) == len(label) && strings.EqualFold(known, label) && label != known {
 				kind = FigureCaption + CaptionKind(i)
 			}
 		}
@@ -100,7 +100,7 @@ func IsSourceNote(text string) bool {
 	return strings.ContainsRune("SNFQ", script.First(text)) && noteLabel().MatchString(text)
 }
 
-var pageNumber = lazy(`(?i)^[-–—|\[(•·\s]*(?:(?:page|pag|pág|página|pagina|seite|p|стр)[.:]?\s*)?(?:[a-z]{0,2}-?\d{1,4}|[ivxl]{1,7})(?:\s*(?:/|of|de|von|sur|di|-)\s*\d{1,4})?[-–—|\])•·.\s]*$`)
+var pageNumber = lazy(`(?i)^[-–—|\[(•·\s]*(?:(?:page|pag|pág|página|pagina|seite|p|стр)[.:]?\s*)?(?:[a-z]{0,2}-?\d{1,5}|[ivxl]{1,7})(?:\s*(?:/|of|de|von|sur|di|-)\s*\d{1,4})?[-–—|\])•·.\s]*$`)
 
 // IsPageNumber reports whether text is nothing but a page number: "iv", "- 12 -"
 // or "Page 3 of 4".

@@ -78,7 +78,14 @@ func (l *Lexicon) unwrap(text document.Text) document.Text {
 			if next == "" && i+1 < len(text) {
 				next = text[i+1].Text
 			}
-			trim, glue := l.atBreak(*before, next)
+			head := *before
+			if before == &line && mended.Len() == 0 && len(out) > 0 && !strings.Contains(line, " ") {
+				head = out[len(out)-1].Text + line
+			}
+			trim, glue := l.atBreak(head, next)
+			if isSplitAddress(*before, next, span.Link) {
+				trim, glue = 0, ""
+			}
 			*before = (*before)[:len(*before)-trim]
 			mended.WriteString(line)
 			mended.WriteString(glue)
@@ -140,6 +147,15 @@ func isHyphen(r rune) bool { return r == '-' || r == '\u00ad' || r == '‐' || r
 
 func isAddress(word string) bool {
 	return strings.Contains(word, "://") || strings.HasPrefix(strings.TrimLeft(word, "(<["), "www.")
+}
+
+// isSplitAddress reports whether a link's address runs over the break.
+func isSplitAddress(before, after, address string) bool {
+	head, tail := before[strings.LastIndexByte(before, ' ')+1:], after
+	if end := strings.IndexAny(after, " \n"); end >= 0 {
+		tail = after[:end]
+	}
+	return address != "" && head != "" && tail != "" && strings.Contains(address, head+strings.TrimRight(tail, ".,;)"))
 }
 
 func isConjunction(word string) bool {

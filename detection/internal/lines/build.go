@@ -49,6 +49,9 @@ func Build(words []document.Word, vertical []document.Box, page document.Box) []
 		if j := nextOnBaseline(pieces, index, i); j >= 0 && !walled(a.Box, pieces[j].Box) && continues(pieces, index, a, pieces[j]) {
 			sets.Join(i, j)
 		}
+		if i > 0 && isIndexOf(pieces[i-1], a) {
+			sets.Join(i-1, i)
+		}
 	}
 	groups := geometry.Group(sets, pieces)
 	ls := make([]*Line, len(groups))
@@ -87,6 +90,13 @@ func runs(words []document.Word, walled func(left, right document.Box) bool) []*
 		pieces = append(pieces, New(words[start:], start, len(words)-1))
 	}
 	return pieces
+}
+
+// isIndexOf reports whether b is an index of an index, too small and too far off
+// the baseline to have been taken into a's run.
+func isIndexOf(a, b *Line) bool {
+	gap := b.Box.X0 - a.Box.X1
+	return b.Chars <= 4 && b.Size < 0.75*a.Size && a.Size < 3*b.Size && gap > -a.Size/2 && gap < strayGap*a.Size && math.Abs(a.Base-b.Base) < 0.65*a.Size
 }
 
 // hangs reports whether w may be a big bracket, a root or a sum, whose origin is

@@ -15,6 +15,8 @@ type bodyStyle struct {
 	font               string
 	color              uint32
 	bold, italic, mono bool
+	// leading is the usual space between its lines, in ems.
+	leading float64
 	// maths says that the page has formulas in a font made for them.
 	maths bool
 }
@@ -96,8 +98,24 @@ func findBodyStyle(ls []*lines.Line) bodyStyle {
 			italic += weight
 		}
 	}
+	body.leading = usualLeading(ls, body.size)
 	const minStyledText = 1000 // in weight: a few lines
 	enough := max(wholePage*float64(total), minStyledText)
 	body.bold, body.italic, body.mono = float64(bold) > enough, float64(italic) > enough, mono > 0 && !looksLikeCode(ls)
 	return body
+}
+
+func usualLeading(ls []*lines.Line, size float64) float64 {
+	var gaps []float64
+	for i := 1; i < len(ls); i++ {
+		above, l := ls[i-1], ls[i]
+		if gap := (l.Box.Y0 - above.Box.Y1) / size; gap > -0.3 && gap < maxPitch-1 && above.Tokens() > 3 && lines.SameSize(l.Size, size) && lines.SameSize(above.Size, size) {
+			gaps = append(gaps, gap)
+		}
+	}
+	if len(gaps) < 3 {
+		return 0
+	}
+	slices.Sort(gaps)
+	return gaps[len(gaps)/2]
 }

@@ -15,6 +15,8 @@ import (
 const (
 	// maxMarkerGap is the deepest that an item's text hangs from its marker.
 	maxMarkerGap = 3.6
+	// maxStretch is the widest space of a justified line.
+	maxStretch = 4
 	// maxPitch is double spacing, with a little to spare.
 	maxPitch = 2.65
 )
@@ -27,7 +29,8 @@ func (f *frame) attachMarkers() {
 	index := geometry.NewIndex(f.bounds, len(f.free), func(i int) document.Box { return f.free[i].Box })
 	sets := geometry.NewSets(len(f.free))
 	for i, l := range f.free {
-		isMarker := l.Chars <= 8 && (cue.IsMarker(l.Text) || cue.SectionDepth(l.Text) > 0 || strings.Trim(l.Text, "0123456789*†‡") == "")
+		isMarker := l.Chars <= 8 && (cue.IsMarker(l.Text) || cue.SectionDepth(l.Text) > 0 || strings.Trim(l.Text, "0123456789*†‡") == "") ||
+			l.Tokens() == 2 && cue.Caption(l.Text) != cue.NoCaption
 		reach := maxMarkerGap * max(l.Size, f.body.size)
 		if !isMarker && !cue.HasLeader(l.Text) {
 			reach = 0
@@ -55,13 +58,26 @@ func (f *frame) attachMarkers() {
 }
 
 // rejoinStretched joins the pieces of one baseline that were drawn one after the
-// other, where a whole line above or below spans the gap between them.
+// other, where they are evenly spaced or a line above or below spans the gap.
 func (f *frame) rejoinStretched(index *geometry.Index, sets geometry.Sets) {
+	lastGap := 0.0
 	for i := 1; i < len(f.free); i++ {
 		a, b := f.free[i-1], f.free[i]
 		if b.First != a.Last+1 || math.Abs(a.Base-b.Base) > a.Size/4 || b.Box.X0 < a.Box.X1 || !lines.SameSize(a.Size, b.Size) {
+			lastGap = 0
 			continue
 		}
+		// The spaces of a justified line are all of one width.
+		gap := b.Box.X0 - a.Box.X1
+		for _, other := range [...]float64{lastGap, spaceAt(a, len(a.Words)-1), spaceAt(b, 1)} {
+			if math.Abs(gap-other) < 0.06*gap && gap < maxStretch*a.Size {
+				sets.Join(i-1, i)
+				if other == lastGap {
+					sets.Join(i-2, i)
+				}
+			}
+		}
+		lastGap = gap
 		for j := range index.Touching(document.Box{X0: a.Box.X1, Y0: a.Box.Y0 - 2*a.Size, X1: b.Box.X0, Y1: a.Box.Y1 + 2*a.Size}) {
 			o := f.free[j]
 			if o.Box.X0 < a.Box.X1-a.Size && o.Box.X1 > b.Box.X1-2*a.Size && lines.SameSize(o.Size, a.Size) && (b.Box.X0-a.Box.X1 < 3*a.Size || b.Chars < 12) {
@@ -69,6 +85,14 @@ func (f *frame) rejoinStretched(index *geometry.Index, sets geometry.Sets) {
 			}
 		}
 	}
+}
+
+// spaceAt is the gap before word i, or 0 if there is none.
+func spaceAt(l *lines.Line, i int) float64 {
+	if i < 1 || i >= len(l.Words) {
+		return 0
+	}
+	return l.Words[i].Box.X0 - l.Words[i-1].Box.X1
 }
 
 var drawnBulletFont = &document.Font{Name: "bullet"}

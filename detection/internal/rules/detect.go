@@ -102,6 +102,10 @@ func newFrame(page *document.Page, turn document.Turn, words []document.Word) *f
 	for _, v := range f.rules.Vertical {
 		walls = append(walls, document.Box{X0: v.At, Y0: v.From, X1: v.At, Y1: v.To})
 	}
+	words, numbers := splitFifthLineNumbers(words)
+	if numbers != nil {
+		f.add(document.Paragraph, lines.Build(numbers, nil, f.bounds)).Omitted = document.OmitLineNumber
+	}
 	f.free = lines.Build(words, walls, f.bounds)
 	return f
 }

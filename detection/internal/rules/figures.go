@@ -20,6 +20,8 @@ const (
 const (
 	// minDrawingMarks is more than a frame and its shadow.
 	minDrawingMarks = 4
+	// minBars is more lengths than the merged cells of a shaded table have.
+	minBars = 4
 	// backdropShare of the page makes a picture or a shape its background.
 	backdropShare = 0.7
 	// A picture of this share of the page, and larger than the page's text, may
@@ -40,24 +42,40 @@ type mark struct {
 
 // holdsDrawing reports whether a region has the curves, points or bars of a chart.
 func (f *frame) holdsDrawing(box document.Box) bool {
+	if slices.ContainsFunc(f.images, func(img document.Box) bool {
+		return img.Area() < backdropShare*f.bounds.Area() && img.Intersect(box).Area() > box.Area()/4 && !img.Contains(box)
+	}) {
+		return true
+	}
 	parts := 0
+	// Bars stand on one line, are of one thickness, and differ in length.
+	type footing struct {
+		level, thickness int
+		upright          bool
+	}
+	lengths := map[footing][]int{}
 	for _, s := range f.shapes {
+		b := s.Box
 		switch {
-		case !box.Grow(2).Contains(s.Box) || s.Box.Area() > 0.9*box.Area():
-		case !s.Rect && s.Box.Width() > box.Width()/3 && !s.Filled:
+		case !box.Grow(2).Contains(b) || b.Area() > 0.9*box.Area():
+		case !s.Rect && b.Width() > box.Width()/3 && !s.Filled:
 			return true
-		case !s.Rect, s.Color != 0xFFFFFF && parts < minDrawingMarks && isBar(s.Box) && !f.holdsText(s.Box):
+		case !s.Rect:
 			parts++
+		case s.Color != 0xFFFFFF && isBar(b):
+			for key, length := range map[footing]float64{{int(b.Y1), int(b.Width()), true}: b.Height(), {int(b.X0), int(b.Height()), false}: b.Width()} {
+				if seen := lengths[key]; !slices.Contains(seen, int(length/2)) {
+					if lengths[key] = append(seen, int(length/2)); len(seen)+1 >= minBars {
+						return true
+					}
+				}
+			}
 		}
 	}
 	return parts >= minDrawingMarks
 }
 
 func isBar(box document.Box) bool { return min(box.Width(), box.Height()) > 3 && box.Area() > 60 }
-
-func (f *frame) holdsText(box document.Box) bool {
-	return slices.ContainsFunc(f.free, func(l *lines.Line) bool { return box.Holds(l.Box) })
-}
 
 // takeFigures makes a figure of each picture and each cluster of drawing, with
 // the labels in and around it.

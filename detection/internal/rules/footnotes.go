@@ -2,11 +2,13 @@ package rules
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
+	"vlmocr/internal/cue"
 	"vlmocr/internal/script"
 )
 
@@ -36,20 +38,40 @@ func noteMark(l *lines.Line) string {
 // markFootnotes finds the small marked blocks with no body text under them, and
 // the marks in the text that refer to them.
 func (f *frame) markFootnotes() {
-	var notes []*block
+	var low, notes []*block
+	last := 0
 	for _, b := range f.blocks {
 		if b.Type != document.Paragraph && b.Type != document.List || b.Omitted != "" || b.Box.Y1 < f.bounds.Y1/2 {
 			continue
 		}
 		head := b.lines[0]
-		mark := noteMark(head)
-		if mark == "" || head.Size > maxNoteSize*f.body.size && !head.IsRaised(&head.Words[0]) || f.hasBodyUnder(b) {
+		raised := head.IsRaised(&head.Words[0])
+		if head.Size > maxNoteSize*f.body.size && !raised || f.hasBodyUnder(b) {
 			continue
 		}
-		referred := f.markReferences(b, strings.TrimRight(mark, ".)"))
-		if referred || head.IsRaised(&head.Words[0]) || !unicode.IsDigit(script.First(mark)) || len(notes) > 0 {
-			b.Type, b.Marker = document.Footnote, mark
+		low = append(low, b)
+		mark := noteMark(head)
+		if mark == "" {
+			continue
+		}
+		// Some fonts raise their figures by design, so that no mark shows as raised.
+		// Bare numbers that count up in small type are notes all the same.
+		number, err := strconv.Atoi(mark)
+		counts := err == nil && last > 0 && number == last+1 && head.Size < 0.9*f.body.size
+		if last = number; f.markReferences(b, strings.TrimRight(mark, ".)")) || raised || counts || !unicode.IsDigit(script.First(mark)) {
 			notes = append(notes, b)
+		}
+	}
+	// What is set as those notes are, level with them or just above, is a note too,
+	// or the rest of one from the page before.
+	for _, b := range low {
+		mark := noteMark(b.lines[0])
+		if slices.ContainsFunc(notes, func(note *block) bool {
+			near := mark != "" || b.Box.OverlapY(note.Box) > -b.lines[0].Size || b.Box.Y0 > note.Box.Y0
+			return note == b || near && b.Type == document.Paragraph && lines.SameSize(sizeOf(b), sizeOf(note)) && !cue.IsSourceNote(b.lines[0].Text) ||
+				mark != "" && lines.SameSize(sizeOf(b), sizeOf(note))
+		}) {
+			b.Type, b.Marker = document.Footnote, mark
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -63,6 +64,10 @@ func (f *frame) headingScore(b *block) int {
 		words += l.Tokens()
 	}
 	letters, capitals := cue.Letters(text)
+	if letters == capitals {
+		// Small capitals are often made by shrinking all but the initials.
+		size = slices.MaxFunc(main.Words, func(a, b document.Word) int { return cmp.Compare(a.Size, b.Size) }).Size / f.body.size
+	}
 	tagged := main.Main.Tag.Heading > 0
 	switch {
 	case letters < 2 || 2*letters < main.Chars-6, cue.HasLeader(text), cue.IsSourceNote(text), size < 0.85 && !tagged,

@@ -47,6 +47,61 @@ func (f *frame) takeLineNumbers() {
 	}
 }
 
+// splitFifthLineNumbers takes out the numbers 5, 10, 15... that stand five lines
+// apart, wherever they are. Patents set them in the gutter, so close to the text
+// that they must go before lines are made.
+func splitFifthLineNumbers(words []document.Word) (rest, numbers []document.Word) {
+	var fifths []int
+	value := func(i int) int { n, _ := strconv.Atoi(words[i].Text); return n }
+	for i := range words {
+		if text := words[i].Text; len(text) <= 3 && (text[len(text)-1] == '0' || text[len(text)-1] == '5') && value(i) > 0 {
+			fifths = append(fifths, i)
+		}
+	}
+	const maxCandidates = 200 // more is a table of round figures
+	if len(fifths) < 2*minFifthLineNumbers || len(fifths) > maxCandidates {
+		return words, nil
+	}
+	var best []int
+	for _, a := range fifths {
+		for _, b := range fifths {
+			first, second := words[a].Box, words[b].Box
+			pitch := (second.Y1 - first.Y1) / 5
+			if value(b) != value(a)+5 || first.OverlapX(second) <= 0 || pitch < first.Height() || pitch > 3*first.Height() {
+				continue
+			}
+			column := slices.DeleteFunc(slices.Clone(fifths), func(i int) bool {
+				lines := float64(value(i) - value(a))
+				return words[i].Box.OverlapX(second) <= 0 || math.Abs(words[i].Box.Y1-first.Y1-lines*pitch) > pitch*(1+math.Abs(lines)/20)
+			})
+			if len(column) > len(best) {
+				best = column
+			}
+		}
+	}
+	if len(best) < 2*minFifthLineNumbers {
+		return words, nil
+	}
+	// In a table, the figures between them stand in the same column.
+	column, between := words[best[0]].Box.Union(words[best[len(best)-1]].Box), -len(best)
+	for i := range words {
+		if column.Holds(words[i].Box) {
+			between++
+		}
+	}
+	if between > len(best) {
+		return words, nil
+	}
+	for i, w := range words {
+		if slices.Contains(best, i) {
+			numbers = append(numbers, w)
+		} else {
+			rest = append(rest, w)
+		}
+	}
+	return rest, numbers
+}
+
 // longestCount returns the longest run that goes up by one or by five, if it is long enough.
 func longestCount(numbers []*lines.Line) (best []*lines.Line) {
 	value := func(i int) int { n, _ := strconv.Atoi(numbers[i].Text); return n }

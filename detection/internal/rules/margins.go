@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,10 +24,10 @@ const (
 const (
 	// maxMarginRows holds a journal's imprint or a company's address.
 	maxMarginRows = 6
-	// minMarginGap, in ems, is more than the space between lines.
-	minMarginGap = 0.7
+	// minMarginGap, in ems beyond the body's leading, sets a line apart at all.
+	minMarginGap = 0.45
 	// wideMarginGap is more than the space between paragraphs.
-	wideMarginGap = 1.8
+	wideMarginGap = 1.5
 	// minMarginScore is two signs for a running head, more than against.
 	minMarginScore = 2
 )
@@ -120,14 +119,17 @@ func (f *frame) marginRows(rows [][]*lines.Line, bottom bool) [][]*lines.Line {
 		} else if len(f.blocks)+len(f.images) == 0 && taken == 0 && !cue.IsPageNumber(group[0].Text) && !bottom {
 			break // it is all that the page has to say
 		}
-		m := margin{lines: group, rows: end - taken, bottom: bottom, depth: far / f.bounds.Y1, gap: (next - far) / f.body.size, inner: taken > 0, numbered: numbered}
+		m := margin{lines: group, rows: end - taken, bottom: bottom, depth: far / f.bounds.Y1, gap: (next-far)/f.body.size - f.body.leading, inner: taken > 0, numbered: numbered}
 		for _, r := range f.rules.Horizontal {
 			if at, _ := depth(document.Box{Y0: r.At, Y1: r.At}); at > far-2 && at < min(next+1, far+2.5*f.body.size) && r.To-r.From > 0.55*f.bounds.X1 {
 				m.ruled = true
 			}
 		}
-		if m.gap < minMarginGap && !m.ruled && (m.gap < 0.2 || len(group) > 1 || !cue.IsPageNumber(group[0].Text)) {
+		if m.gap < minMarginGap && !m.ruled && (m.gap < 0 || len(group) > 1 || !cue.IsPageNumber(group[0].Text)) {
 			continue
+		}
+		if bottom && f.endsInNotes(rows[taken:], end-taken, numbered) || f.bordersTable(rows, end, bodyStart-far) {
+			break
 		}
 		if f.marginScore(m) >= minMarginScore {
 			taken, numbered = end, numbered || slices.ContainsFunc(group, hasFolio)
@@ -161,8 +163,10 @@ func (f *frame) marginScore(m margin) int {
 	}
 	some := func(test func(*lines.Line) bool) bool { return slices.ContainsFunc(m.lines, test) }
 	main, first := mainLine(m.lines), slices.MinFunc(m.lines, lines.ByBase)
-	alone := some(func(l *lines.Line) bool { return cue.IsPageNumber(l.Text) })
-	folio := !m.numbered && some(hasFolio)
+	isItem := func(l *lines.Line) bool { return len(m.lines) > 1 && cue.IsEnumerator(l.Text) }
+	alone := some(func(l *lines.Line) bool { return cue.IsPageNumber(l.Text) && !isItem(l) })
+	folio := !m.numbered && some(func(l *lines.Line) bool { return hasFolio(l) && !isItem(l) })
+	bodyType := lines.SameSize(main.Size, f.body.size) && main.Main.Font.Name == f.body.font && !main.Bold && !main.Italic
 	imprint := some(func(l *lines.Line) bool { return isImprint(l.Text) })
 
 	count(2, m.depth < outerMargin)
@@ -177,6 +181,8 @@ func (f *frame) marginScore(m margin) int {
 	count(1, m.rows == 1 && len(m.lines) > 1 && len(m.lines) <= 3)
 
 	count(-1, m.inner)
+	count(-2, m.inner && bodyType && !imprint && !folio)
+	count(-2, !m.bottom && some(isItem))
 	count(-1, m.rows > 2)
 	count(-2, len(m.lines) > 3*m.rows+1)
 	count(-2, main.Size > 1.15*f.body.size && !m.bottom)
@@ -186,11 +192,14 @@ func (f *frame) marginScore(m margin) int {
 	count(-5, some(func(l *lines.Line) bool {
 		return cue.Caption(l.Text) != cue.NoCaption || cue.IsSourceNote(l.Text) || cue.IsBullet(l.Lead()) && l.Tokens() > 1
 	}))
-	count(-5, m.bottom && some(beginsNote))
+	count(-5, some(func(l *lines.Line) bool {
+		return strings.HasSuffix(l.Text, "%") && cue.IsNumeric(l.Text) || isEquationNumber(l.Text) && strings.Contains(l.Text, ".")
+	}))
+	count(-1, bodyType && !folio && !imprint && !m.bottom && m.depth >= outerMargin && len(m.lines) == 1)
 	// Running text: it is in the body's size, and goes on from or into other lines.
 	sentence := main.Tokens() > 3 && (cue.StartsLower(first.Text) || cue.EndsSentence(m.lines[len(m.lines)-1].Text))
 	count(-2, sentence && !imprint && !folio)
-	count(-2, m.rows > 1 && lines.SameSize(main.Size, f.body.size) && main.Tokens() > 7 && !imprint)
+	count(-3, m.rows > 1 && bodyType && main.Tokens() > 5 && !imprint)
 	return score
 }
 
@@ -213,12 +222,48 @@ func isImprint(text string) bool {
 	return slices.ContainsFunc(imprintSigns, func(sign string) bool { return strings.Contains(lower, sign) })
 }
 
-// beginsNote reports whether a line starts with a footnote's mark.
-func beginsNote(l *lines.Line) bool {
-	if len(l.Words) < 2 {
+// bordersTable reports whether row end-1 is one of a table's: it has several cells,
+// and a table or more such rows follow closely.
+func (f *frame) bordersTable(rows [][]*lines.Line, end int, toTable float64) bool {
+	row := rows[end-1]
+	if len(row) < 3 || slices.ContainsFunc(row, func(l *lines.Line) bool { return hasFolio(l) || isImprint(l.Text) }) {
 		return false
 	}
-	mark := &l.Words[0]
-	return len(mark.Text) <= 3 && (l.IsRaised(mark) || strings.Contains("*†‡", mark.Text)) ||
-		l.Tokens() > 4 && math.Abs(l.Words[1].Box.X0-mark.Box.X1) < 2*l.Size && noteMark(l) != "" && strings.HasSuffix(l.Text, ".")
+	reach := wideMarginGap * row[0].Size
+	return toTable < reach || end < len(rows) && len(rows[end]) >= 3 && lines.Bounds(rows[end]).OverlapY(lines.Bounds(row)) > -reach
+}
+
+// endsInNotes reports whether the lowest n rows are footnotes: they, or the rows of
+// their size right above them, begin with a note's mark.
+func (f *frame) endsInNotes(rows [][]*lines.Line, n int, numbered bool) bool {
+	own := mainLine(slices.Concat(rows[:n]...))
+	if cue.IsPageNumber(own.Text) {
+		return false
+	}
+	for i, row := range rows {
+		l := mainLine(row)
+		if i >= n && (!lines.SameSize(l.Size, own.Size) || own.Size > maxNoteSize*f.body.size || lines.Bounds(row).OverlapY(lines.Bounds(rows[i-1])) < -wideMarginGap*l.Size) {
+			return false
+		}
+		first, mark := row[0], noteMark(row[0])
+		if len(row) > 1 && first.Chars <= 3 && row[1].Box.X0-first.Box.X1 < maxMarkerGap*row[1].Size {
+			mark = first.Text
+		}
+		if mark == "" {
+			continue
+		}
+		// A number may be the page's, unless the text refers to it or it has a note's form.
+		prose := l.Tokens() > 7 && (i > 0 || cue.EndsSentence(l.Text))
+		if first.IsRaised(&first.Words[0]) || strings.Trim(mark, noteSigns) == "" || f.hasRaised(strings.TrimRight(mark, ".)")) && i+l.Chars > 8 ||
+			(prose || numbered) && (i < n || cue.EndsSentence(own.Text) || own.Tokens() > 7) && !isImprint(l.Text) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *frame) hasRaised(mark string) bool {
+	return slices.ContainsFunc(f.free, func(l *lines.Line) bool {
+		return slices.ContainsFunc(l.Words[1:], func(w document.Word) bool { return w.Text == mark && l.IsRaised(&w) })
+	})
 }

@@ -163,8 +163,9 @@ func flows(cells []*cell) bool {
 			return false
 		}
 	}
-	// Text that has as many lines as there are rows, one in each, is as many cells.
-	return len(all) != len(cells) || filled(cells) < len(cells) || len(cells) == 2 && all[1].Base-all[0].Base < maxWrapPitch*all[1].Size
+	// Text with about one line in each of the rows is as many cells.
+	inEach := 10*filled(cells) >= 7*len(cells) && len(all) <= filled(cells)+len(cells)/4
+	return !inEach || len(cells) == 2 && all[1].Base-all[0].Base < maxWrapPitch*all[1].Size
 }
 
 // dropUnusedBoundaries removes the lines of the grid that every cell spans.

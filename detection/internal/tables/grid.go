@@ -1,12 +1,16 @@
 package tables
 
 import (
+	"math"
 	"slices"
 	"sort"
+	"strings"
+	"unicode"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
 	"vlmocr/internal/cue"
+	"vlmocr/internal/script"
 )
 
 // grid is a region cut into rows and columns.
@@ -46,7 +50,7 @@ type cell struct {
 // recognize cuts a region into cells, by its rules where it has them and by its
 // white space where it doesn't.
 func recognize(box document.Box, inside []*lines.Line, rules Rules) *grid {
-	rows := lines.Rows(inside)
+	rows := lines.Rows(splitTight(inside))
 	g := &grid{box: box, columns: findColumns(box, rows, rules.Vertical)}
 	walls := 0
 	for _, b := range g.columns {
@@ -92,7 +96,7 @@ func (g *grid) boxOf(top, left, bottom, right int) document.Box {
 }
 
 // minCellGap, in ems, is wider than the space between words.
-const minCellGap = 0.45
+const minCellGap = 0.38
 
 // appendPieces adds a line, cut where two cells stood so close that they were
 // taken for one.
@@ -105,7 +109,7 @@ func (g *grid) appendPieces(pieces []piece, l *lines.Line) []piece {
 		if b.Glued || column == indexAt(g.columns, b.Box.CenterX()) {
 			continue
 		}
-		if b.Box.X0-a.Box.X1 > max(minCellGap*l.Size, 1.5*narrowestSpace(l, i)) || cue.IsNumeric(a.Text) && cue.IsNumeric(b.Text) && len(b.Text) > 1 && len(a.Text) > 1 {
+		if b.Box.X0-a.Box.X1 > max(minCellGap*l.Size, 1.3*g.narrowestSpace(l)) || cue.IsNumeric(a.Text) && cue.IsNumeric(b.Text) && len(b.Text) > 1 && len(a.Text) > 1 {
 			left, right := l.Split(i)
 			return g.appendPieces(g.appendPieces(pieces, left), right)
 		}
@@ -113,15 +117,50 @@ func (g *grid) appendPieces(pieces []piece, l *lines.Line) []piece {
 	return append(pieces, piece{l, first, last})
 }
 
-// narrowestSpace is the least gap between a line's words, other than that before word skip.
-func narrowestSpace(l *lines.Line, skip int) float64 {
+// narrowestSpace is the least gap between two of a line's words that lie in one column.
+func (g *grid) narrowestSpace(l *lines.Line) float64 {
 	narrowest := 0.0
 	for i := 1; i < len(l.Words); i++ {
-		if gap := l.Words[i].Box.X0 - l.Words[i-1].Box.X1; i != skip && !l.Words[i].Glued && (narrowest == 0 || gap < narrowest) {
+		a, b := l.Words[i-1].Box, l.Words[i].Box
+		if gap := b.X0 - a.X1; !l.Words[i].Glued && (narrowest == 0 || gap < narrowest) && indexAt(g.columns, a.CenterX()) == indexAt(g.columns, b.CenterX()) {
 			narrowest = gap
 		}
 	}
+	if l.Mono {
+		return max(narrowest, 0.6*l.Size)
+	}
 	return narrowest
+}
+
+// splitTight cuts lines at a gap that is twice their spaces, and that no
+// punctuation explains, or between two figures: the padding of cells that are full.
+func splitTight(ls []*lines.Line) []*lines.Line {
+	out := make([]*lines.Line, 0, len(ls))
+	for _, l := range ls {
+		space := math.Inf(1)
+		for i := 1; i < len(l.Words); i++ {
+			if !l.Words[i].Glued {
+				space = min(space, l.Words[i].Box.X0-l.Words[i-1].Box.X1)
+			}
+		}
+		for i := 1; i < len(l.Words); i++ {
+			before, w := &l.Words[i-1], &l.Words[i]
+			gap := w.Box.X0 - before.Box.X1
+			padded := gap > 2*space && (!w.Spaced || gap > 3*space) && unicode.IsLetter(script.Last(before.Text)) && unicode.IsUpper(script.First(w.Text))
+			if gap > 1.3*minCellGap*l.Size && (padded || len(l.Words) == 2 && isWholeFigure(before.Text) && isWholeFigure(w.Text)) {
+				var left *lines.Line
+				left, l = l.Split(i)
+				out, i = append(out, left), 0
+			}
+		}
+		out = append(out, l)
+	}
+	return out
+}
+
+// isWholeFigure leaves out the groups of digits that some languages part by spaces.
+func isWholeFigure(text string) bool {
+	return len(text) > 3 && strings.Trim(text, "0123456789,.") == "" && unicode.IsDigit(script.Last(text))
 }
 
 // in returns the row's piece in a column, if it has one.

@@ -22,6 +22,7 @@ const (
 func (f *finder) tryGrid(box document.Box) {
 	rules := f.Rules.within(box)
 	if len(boundaries(rules.Vertical, box.X0, box.X1)) == 0 {
+		f.tryOneColumn(box, rules)
 		return // a frame says no more than its horizontal rules do
 	}
 	box = f.trimCaptions(box, rules)
@@ -31,6 +32,21 @@ func (f *finder) tryGrid(box document.Box) {
 	}
 	if grown := f.grow(f.widen(box, inside), inside); grown == box || !f.try(grown, fromGrid) {
 		f.try(box, fromGrid)
+	}
+}
+
+// minBoxedRows is more than the title and body of a panel.
+const minBoxedRows = 4
+
+// tryOneColumn takes a frame that is ruled into rows of one short line each.
+func (f *finder) tryOneColumn(box document.Box, rules Rules) {
+	inside, across := f.within(box), boundaries(rules.Horizontal, box.Y0, box.Y1)
+	framed := len(slices.DeleteFunc(slices.Clone(rules.Vertical), func(r Rule) bool { return r.Edge })) >= 2
+	if !framed || len(inside) < minBoxedRows || len(inside) != len(across)+1 || f.overlapsFound(box) || f.Drawn(box) {
+		return
+	}
+	if g := recognize(box, inside, rules); g.width() == 1 && g.census().filled == len(inside) && g.height() == len(inside) {
+		f.claim(Found{box, g.table(fromGrid), inside})
 	}
 }
 
@@ -72,6 +88,7 @@ func (f *finder) widen(box document.Box, inside []*lines.Line) document.Box {
 // tryStack reads the runs of bands, between rules of one width, that hold columns.
 func (f *finder) tryStack(stack []Rule) {
 	start, end := -1, -1 // the rules around the run so far
+	header := false
 	flush := func() {
 		if start >= 0 {
 			box := document.Box{X0: stack[start].From, Y0: stack[start].At, X1: stack[start].To, Y1: stack[end].At}
@@ -87,15 +104,24 @@ func (f *finder) tryStack(stack []Rule) {
 	}
 	for i := 1; i < len(stack); i++ {
 		band := document.Box{X0: stack[i].From, Y0: stack[i-1].At, X1: stack[i].To, Y1: stack[i].At}
-		switch f.judgeBand(band) {
+		kind := f.judgeBand(band)
+		switch kind {
 		case columnsBand:
 			if start < 0 {
 				start = i - 1
+				// A header whose cells are too full to tell apart stands in the band before.
+				if header && band.Y0-stack[i-2].At < maxHeaderBand {
+					start--
+				}
 			}
+			end = i
+		case labelsBand:
 			end = i
 		case foreignBand:
 			flush()
 		}
+		text := f.within(band)
+		header = kind == neutralBand && len(text) == 1 && text[0].Box.Width() > 0.7*band.Width()
 	}
 	flush()
 }
@@ -106,8 +132,26 @@ const (
 	// neutralBand is empty, or has a sub-heading: it may lie inside a table.
 	neutralBand bandKind = iota
 	columnsBand
+	// labelsBand has only a first column: under a header, it is a table to fill in.
+	labelsBand
 	foreignBand
 )
+
+// crosses reports whether a line runs over a gap, with no wide space inside it.
+func crosses(l *lines.Line, g gap) bool {
+	if l.Box.X0 >= g.from+l.Size/4 || l.Box.X1 <= g.to-l.Size/4 {
+		return false
+	}
+	for i := 1; i < len(l.Words); i++ {
+		if from, to := l.Words[i-1].Box.X1, l.Words[i].Box.X0; to-from > 1.3*minCellGap*l.Size && from < g.to && to > g.from && l.Tokens() < 3*maxAlignedWords && !l.Mono {
+			return false
+		}
+	}
+	return true
+}
+
+// maxHeaderBand, in points, holds one line with its padding.
+const maxHeaderBand = 24
 
 // maxBlank, in ems, is more empty space than a table has between two rows.
 const maxBlank = 3.5
@@ -118,7 +162,7 @@ func (f *finder) judgeBand(band document.Box) bandKind {
 		return foreignBand
 	}
 	var split, prose int
-	rows := lines.Rows(inside)
+	rows := lines.Rows(splitTight(inside))
 	y := band.Y0
 	for _, row := range rows {
 		first, extent := row[0], lines.Bounds(row)
@@ -135,6 +179,8 @@ func (f *finder) judgeBand(band document.Box) bandKind {
 		}
 	}
 	switch {
+	case split == 0 && len(rows) > 2 && lines.Bounds(inside).X1 < band.X0+band.Width()/3:
+		return labelsBand
 	case prose > 1 && prose > split/4, split == 0 && len(rows) > 2:
 		return foreignBand
 	case split == 0:
@@ -185,7 +231,7 @@ func (f *finder) growOver(box document.Box, rows [][]*lines.Line, gaps []gap, si
 		em := row[0].Size
 		crossed, parted := 0, 0
 		for _, g := range gaps {
-			if slices.ContainsFunc(row, func(l *lines.Line) bool { return l.Box.X0 < g.from+em/4 && l.Box.X1 > g.to-em/4 }) {
+			if slices.ContainsFunc(row, func(l *lines.Line) bool { return crosses(l, g) }) {
 				crossed++
 			} else if extent.X0 < g.to && extent.X1 > g.from && len(row) > 1 {
 				parted++

@@ -33,6 +33,7 @@ func (g *grid) findRows(ruled []boundary) {
 		bands[i] = append(bands[i], t)
 	}
 	g.findHeaderEnd(ruled)
+	g.widenTopHeadings()
 	style := g.rowStyle(bands)
 	g.rows = slices.Clone(ruled)
 	for _, band := range bands {
@@ -97,6 +98,12 @@ func (g *grid) findHeaderEnd(ruled []boundary) {
 	for end > 1 && g.texts[end-1].pieces[len(g.texts[end-1].pieces)-1].last == 0 {
 		end--
 	}
+	// Lines that stand as far apart as rows do are rows.
+	for i := 1; i < end; i++ {
+		if g.texts[i].base-g.texts[i-1].base > 1.1*maxWrapPitch*g.texts[i].size && len(g.texts[i-1].pieces) == g.width() {
+			end = i
+		}
+	}
 	labels := 0
 	for _, t := range g.texts[1:end] {
 		if t.pieces[0].first == 0 {
@@ -105,6 +112,35 @@ func (g *grid) findHeaderEnd(ruled []boundary) {
 	}
 	if labels <= 1 {
 		g.headerEnd = (g.texts[end-1].box.CenterY() + g.texts[end].box.CenterY()) / 2
+	}
+}
+
+// widenTopHeadings lets the few headings of a header's first line share out the
+// columns under them, where each is centred over its share.
+func (g *grid) widenTopHeadings() {
+	if len(g.texts) < 3 || g.texts[1].box.CenterY() > g.headerEnd {
+		return
+	}
+	top := g.texts[0].pieces
+	if top[0].last == 0 {
+		top = top[1:]
+	}
+	values := g.width() - 1
+	if len(top) == 0 || values%len(top) != 0 || values == len(top) {
+		return
+	}
+	share := values / len(top)
+	for i, p := range top {
+		from, to := extent(g.columns, 1+i*share, 1+(i+1)*share, g.box.X0, g.box.X1)
+		below, ok := g.texts[1].in(p.first)
+		wraps := ok && (below.First == p.Last+1 || cue.StartsLower(below.Text))
+		walled := g.columns[1+i*share].ruledAlong(p.Box.Y0, p.Box.Y1)
+		if wraps || walled || math.Abs((from+to)/2-p.Box.CenterX()) > (to-from)/float64(4*share) {
+			return
+		}
+	}
+	for i := range top {
+		top[i].first, top[i].last = 1+i*share, (i+1)*share
 	}
 }
 
@@ -214,14 +250,16 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	case style.ruled:
 		// Figures under figures with a label of their own are a row, whatever the rules say.
 		return figures > 0 && labelled && !labelWraps && len(next.pieces) > 1 && 2*figures >= len(next.pieces)-1 && wraps == 0 ||
-			!g.walled && stacked > 1 && labelled && wraps == 0 && len(next.pieces) == g.width() && pitch > maxWrapPitch*next.size ||
+			!g.walled && stacked > 1 && labelled && wraps == 0 && len(next.pieces) == g.width() && !labelWraps && !isDrawnWithin(row, next) ||
 			!g.walled && labelled && !labelWraps && len(row) == 1 && len(prev.pieces) == 1 && prev.pieces[0].first == 0 && next.isFigures() && prev.pieces[0].Bold != label.Bold
 	case figures > 0 && (figures > wraps || labelled && !labelWraps):
 		return true
 	case pitch < interleavedPitch*next.size:
 		return false
 	case pitch > rowSpacing*style.wrapPitch && pitch > rowSpacing*next.size || pitch > 1.9*next.size:
-		return true
+		return !g.walled || !isDrawnWithin(row, next)
+	case isDrawnWithin(row, next):
+		return false
 	case !labelled:
 		return fresh > 0 && stacked == 0 && len(prev.pieces) > 1
 	case !wasLabelled || labelWraps:
@@ -230,6 +268,15 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 		return stacked == g.width() && wraps == 0 || fresh > 0 && strings.HasSuffix(labelAbove.Text, ":")
 	}
 	return wraps == 0 || 2*wraps < stacked-1
+}
+
+// isDrawnWithin reports whether a file drew some of next before it had finished the
+// row. Most draw a cell at a time, so next is then a part of the row's cells.
+func isDrawnWithin(row []textRow, next textRow) bool {
+	return slices.ContainsFunc(row, func(t textRow) bool {
+		last := t.pieces[len(t.pieces)-1]
+		return last.first > next.pieces[0].last && last.First > next.pieces[0].First && !last.RightToLeft
+	})
 }
 
 // beginsTier cuts a header under a line that stands over several columns.

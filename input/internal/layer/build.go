@@ -98,6 +98,11 @@ func (b *builder) read(list display.List) {
 		case display.Run:
 			b.addRun(r, state)
 		case display.Glyph:
+			if r.Flags&display.CodeOnly != 0 {
+				if c := namedCharacter(list.Text(i)); c != 0 {
+					r.Value, r.Flags = uint32(c), r.Flags&^display.CodeOnly
+				}
+			}
 			b.addGlyph(r)
 		case display.Rule, display.Shape, display.Image:
 			b.addPaint(r)

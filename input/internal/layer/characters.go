@@ -1,6 +1,9 @@
 package layer
 
-import "unicode"
+import (
+	"strings"
+	"unicode"
+)
 
 // standardCharacter replaces the characters that stand for others: odd spaces,
 // and the private code points that font makers have conventions for.
@@ -64,6 +67,34 @@ func texLigature(code rune) rune {
 		}
 	}
 	return 0
+}
+
+// piCharacters are the signs of Linotype's Mathematical Pi fonts, which name their
+// glyphs by catalogue number.
+var piCharacters = map[string]rune{
+	"H11001": '+', "H11002": '−', "H11003": '×', "H11005": '=', "H11006": '±', "H11011": '∼', "H11015": '≈',
+	"H11021": '<', "H11022": '>', "H11032": '′', "H11034": '°', "H11349": '≤', "H11350": '≥', "H9004": 'Δ',
+	"H9251": 'α', "H9252": 'β', "H9253": 'γ', "H9254": 'δ', "H9260": 'κ', "H9261": 'λ', "H9262": 'μ', "H9268": 'σ',
+}
+
+// texSigns are how the names of TeX's large signs begin; they end in a size.
+var texSigns = [...]struct {
+	name string
+	char rune
+}{
+	{"summation", '∑'}, {"product", '∏'}, {"integral", '∫'}, {"contintegral", '∮'}, {"radical", '√'}, {"union", '⋃'}, {"intersection", '⋂'},
+	{"parenleft", '('}, {"parenright", ')'}, {"bracketleft", '['}, {"bracketright", ']'}, {"braceleft", '{'}, {"braceright", '}'},
+}
+
+// namedCharacter knows glyph names that are outside Adobe's list. It gives 0 for others.
+func namedCharacter(name string) rune {
+	for _, sign := range texSigns {
+		size, ok := strings.CutPrefix(name, sign.name)
+		if ok && (size == "text" || size == "display" || strings.HasPrefix(strings.ToLower(size), "big")) {
+			return sign.char
+		}
+	}
+	return piCharacters[name]
 }
 
 // combining is the combining form of an accent that TeX prints as a glyph of

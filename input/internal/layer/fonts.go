@@ -63,6 +63,8 @@ const (
 	// are of enough kinds to be letters and not bullets.
 	garbledShare    = 0.3
 	minGarbledKinds = 5
+	// minPrintableShare of codes that are Unicode leaves room for a few ligatures.
+	minPrintableShare = 0.95
 	// typicalAdvance is a Latin letter's mean width in ems.
 	typicalAdvance = 0.5
 	// minMissingOutlines is where a picture would lack words, not just a sign.
@@ -118,25 +120,30 @@ func isCharacter(c rune) bool {
 
 // decodeUnknown deals with the glyphs of f that the file gives no character for.
 func (b *builder) decodeUnknown(f *font) {
-	var asCodes []rune
+	var asCodes letterWidths
+	printable := 0
 	for i := range b.glyphs {
-		if g := &b.glyphs[i]; b.runs[g.run].font == f && g.flags&display.CodeOnly != 0 {
-			asCodes = append(asCodes, g.char)
+		g := &b.glyphs[i]
+		if r := &b.runs[g.run]; r.font == f && g.flags&display.CodeOnly != 0 && isCharacter(g.char) {
+			if printable++; g.char < 0x7F {
+				asCodes[g.char] = float32(g.advance / r.width)
+			}
 		}
 	}
 	mostlyUnknown := float64(f.unknown) >= garbledShare*float64(f.glyphs) && (len(f.unknownCodes) >= minGarbledKinds || f.unknown == len(b.glyphs))
-	if mostlyUnknown && readsAsText(string(asCodes)) {
-		return // some producers use Unicode values as codes, and say so nowhere
-	}
-	f.Garbled = mostlyUnknown && !f.Math && f.symbols == nil
+	// Some producers use Unicode values as codes, and say so nowhere. Each letter
+	// is then as wide as the letter that its code stands for.
+	codesAreText := float64(printable) >= minPrintableShare*float64(f.unknown) && asCodes.fit() > sureFit
+	f.Garbled = mostlyUnknown && !codesAreText && !f.Math && f.symbols == nil
 	for i := range b.glyphs {
 		g := &b.glyphs[i]
 		if b.runs[g.run].font != f || g.flags&display.CodeOnly == 0 {
 			continue
 		}
 		switch ligature := texLigature(g.char); {
-		case f.Math:
-			g.flags |= dropped // pieces of big brackets and the like
+		case codesAreText && isCharacter(g.char):
+		case f.Math && strings.Contains(strings.ToLower(f.Name), "ex"):
+			g.flags |= dropped // the pieces of big brackets, from a font of extensions
 		case f.symbols != nil:
 			g.char = '•'
 		case !f.Garbled && ligature != 0 && (f.type3 || strings.HasPrefix(f.Name, "CM")):

@@ -56,6 +56,8 @@ const (
 	minSize = 0.01
 	// verticalTop is how far above its origin a vertical glyph's em begins.
 	verticalTop = 0.88
+	// firstMathLetter begins Unicode's bold and italic alphabets for formulas.
+	firstMathLetter = 0x1D400
 )
 
 func (b *builder) addRun(r *display.Record, state run) {
@@ -113,6 +115,9 @@ func (b *builder) addGlyph(r *display.Record) {
 		}
 		return
 	case r.Flags&display.Continues != 0 && last >= 0:
+		if g.char >= firstMathLetter && g.char == b.glyphs[last].char {
+			return // Word maps each letter of an equation to two of itself
+		}
 		g.point, g.advance = b.glyphs[last].point, b.glyphs[last].advance
 	}
 	if r.Flags&display.NoOutline != 0 && run.flags&display.Invisible == 0 && unicode.IsLetter(g.char) {

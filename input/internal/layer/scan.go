@@ -61,7 +61,7 @@ func (b *builder) judgeScan() {
 			}
 		}
 	}
-	outlines := bodyBytes <= maxStampBytes && b.outlinedLetters() >= min(minOutlinedLetters+2*seenBytes, sureOutlinedLetters)
+	outlines := seenBytes <= 2*maxStampBytes && b.outlinedLetters() >= min(minOutlinedLetters+2*seenBytes, sureOutlinedLetters)
 	switch {
 	case unseenBytes > seenBytes && (cover >= lonePictureCover || outlines):
 		layer.Scan, layer.OldOCR = true, true

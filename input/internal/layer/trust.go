@@ -74,26 +74,6 @@ func isStray(c rune) bool {
 	return c >= '0' && c <= '9' || c < utf8.RuneSelf && strings.ContainsRune("!\"#$%*;<>?[\\]^`{|}~", c) || c >= 0xA1 && c <= 0xBF && c != 0xAD && c != 0xB4 && c != 0xB7
 }
 
-// readsAsText reports whether a font's bare codes make sense as Unicode.
-func readsAsText(codes string) bool {
-	var total, lower, foreign int
-	for _, c := range codes {
-		total++
-		switch {
-		case !isCharacter(c):
-			foreign += total // a single control code gives the game away
-		case c >= 'a' && c <= 'z':
-			lower++
-		}
-	}
-	var s spelling
-	for word := range strings.FieldsSeq(codes) {
-		s.add(word)
-	}
-	// Glyph numbers taken for characters give capitals, digits and signs.
-	return foreign == 0 && 2*lower > total && s.words > 0 && 4*s.odd <= s.words
-}
-
 // judgeFonts finds the fonts whose character map is there, and wrong.
 func (b *builder) judgeFonts() {
 	for _, f := range b.fonts {

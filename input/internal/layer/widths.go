@@ -16,6 +16,7 @@ const (
 const (
 	// Real typefaces correlate with the usual widths at 0.8 or more, small
 	// capitals at about 0.7, and shuffled letters at about 0.
+	sureFit    = 0.75
 	soundFit   = 0.65
 	garbledFit = 0.45
 	// minFitLetters is the fewest different letters that a correlation means anything for.

@@ -31,6 +31,7 @@ const (
 	// linear part of the matrix from ems to points.
 	Run
 	// Glyph has a character in Value; V is its origin and its advance in ems.
+	// If it is CodeOnly, its name in the font may follow.
 	Glyph
 	// Rule is a horizontal or vertical stroke, with its colour in Value.
 	Rule

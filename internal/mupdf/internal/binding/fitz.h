@@ -110,6 +110,7 @@ const char *fz_font_name(fz_context *, fz_font *);
 fz_font_flags_t *fz_font_flags(fz_font *);
 fz_font *fz_keep_font(fz_context *, fz_font *);
 void fz_drop_font(fz_context *, fz_font *);
+void fz_get_glyph_name(fz_context *, fz_font *, int, char *, int);
 void *fz_font_ft_face(fz_context *, fz_font *);
 fz_stream *fz_open_file(fz_context *, const char *);
 fz_stream *fz_open_memory(fz_context *, const unsigned char *, size_t);

@@ -73,6 +73,11 @@ static void record_text(recorder *r, const fz_text *text, fz_matrix ctm, int fla
 			int glyph_flags = unknown * VO_CODE_ONLY | (g->gid < 0) * VO_CONTINUES | (g->ucs < 0) * VO_MARK | (g->gid == 0 && substitute) * VO_NO_OUTLINE;
 			fz_rect place = {g->x * ctm.a + g->y * ctm.c + ctm.e, g->x * ctm.b + g->y * ctm.d + ctm.f, g->adv, 0};
 			vo_emit(VO_GLYPH, glyph_flags, unknown ? g->cid : g->ucs, place);
+			if (unknown && g->gid > 0) {
+				char name[48] = "";
+				fz_get_glyph_name(vo_ctx, span->font, g->gid, name, sizeof name);
+				vo_emit_string(name);
+			}
 		}
 	}
 }
