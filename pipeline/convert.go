@@ -10,6 +10,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/input"
+	"vlmocr/internal/ask"
 	"vlmocr/output"
 	"vlmocr/profiling"
 	"vlmocr/vlm"
@@ -61,7 +62,10 @@ func (r *run) convert(ctx context.Context, job Job) Result {
 	}
 	pages.Wait()
 
-	routes, err := tally(outcomes)
+	routes, err := tally(doc, outcomes)
+	if err == nil && r.opts.Lang == "" {
+		ask.FlagTranslation(doc.Pages)
+	}
 	for _, stage := range chain {
 		if err == nil {
 			err = guard(func() error { return stage.Finish(ctx, doc) })
@@ -155,7 +159,7 @@ func mainDoubt(page *document.Page) document.Doubt {
 }
 
 // tally counts the pages by route, or says why the document can't be finished.
-func tally(outcomes []pageOutcome) (routes map[string]int, err error) {
+func tally(doc *document.Document, outcomes []pageOutcome) (routes map[string]int, err error) {
 	routes = map[string]int{}
 	unopened := 0
 	for i := range outcomes {
@@ -168,6 +172,10 @@ func tally(outcomes []pageOutcome) (routes map[string]int, err error) {
 			unopened++
 		case o.made.Load():
 			routes["vlm: "+string(o.doubt)]++
+		case doc.Pages[i].Status == document.StatusBlank:
+			routes["blank"]++
+		case doc.Pages[i].Status == document.StatusFailed:
+			routes["unread"]++
 		default:
 			routes["text"]++
 		}

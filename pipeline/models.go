@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"vlmocr/internal/ask"
 	"vlmocr/internal/catalog"
 	"vlmocr/internal/provider"
 	"vlmocr/recognition"
@@ -72,7 +74,13 @@ func newSession(opts Options) (*provider.Session, error) {
 		CacheDir: o.CacheDir, CacheSize: o.CacheSize, Force: o.Force,
 	}
 	if notify := opts.Notify; notify != nil {
+		warnOfJobs := sync.OnceFunc(func() {
+			if pending := provider.PendingBatches(o.CacheDir); pending != "" && !o.Batch {
+				notify(pending + "; without it, their pages are paid for twice")
+			}
+		})
 		config.Announce = func(model, host string) {
+			warnOfJobs()
 			notify("sending pages to " + model + " at " + cmp.Or(host, "the caller's client"))
 		}
 		config.Warn = func(err error) { notify(err.Error()) }
@@ -166,7 +174,7 @@ type watched struct{ vlm.Client }
 
 func (w watched) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
 	reply, err := w.Client.Generate(ctx, req)
-	if r, ok := ctx.Value(requestsKey{}).(*requests); ok {
+	if r, ok := ctx.Value(requestsKey{}).(*requests); ok && !errors.Is(err, ask.ErrBlank) {
 		r.made.Store(true)
 		if errors.Is(err, vlm.ErrDeferred) {
 			r.deferred.Store(true)

@@ -31,7 +31,7 @@ type Result struct {
 	// Document is nil if Err is set.
 	Document *document.Document
 	// Routes counts the pages by what read them: "text", or "vlm: " and the doubt
-	// that sent them there.
+	// that sent them there. The others are "blank" or "unread".
 	Routes map[string]int
 	// Err gives the cause and the remedy, without the file's name.
 	Err error

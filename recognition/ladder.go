@@ -86,7 +86,7 @@ func (r *router) readHalves(ctx context.Context, page *document.Page, t task, mo
 	var parts [][]*document.Block
 	for _, half := range ask.Cut(page, page.Bounds(), 1, 2) {
 		blocks, err := r.readArea(ctx, page, half, t, model)
-		if err != nil {
+		if err != nil && !errors.Is(err, ask.ErrSaidBlank) {
 			return nil, err
 		}
 		parts = append(parts, blocks)

@@ -43,6 +43,8 @@ func (r *router) readPage(ctx context.Context, page *document.Page, t task, mode
 	tiles, legible := model.Tiles(page, page.Bounds())
 	parts, errs := make([][]*document.Block, len(tiles)), make([]error, len(tiles))
 	inParallel(len(tiles), func(i int) { parts[i], errs[i] = r.readArea(ctx, page, tiles[i], t, model) })
+	saidBlank := slices.Contains(errs, ask.ErrSaidBlank)
+	errs = slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, ask.ErrSaidBlank) })
 	blocks, got := place.Stitch(parts), reading{model: model}
 	if err := gravest(ctx, errs); err != nil {
 		// The tiles that were read are worth keeping only if nobody else will try.
@@ -54,6 +56,8 @@ func (r *router) readPage(ctx context.Context, page *document.Page, t task, mode
 	switch {
 	case !legible:
 		got.flaw = cmp.Or(got.flaw, flawTooLarge)
+	case saidBlank && len(blocks) == 0:
+		got.warning = ask.ErrSaidBlank.Error()
 	case len(tiles) > 1:
 		got.warning = warnParts
 	case model.Profile.Crops && len(blocks) > 0:
@@ -71,7 +75,7 @@ func pageReadings(page *document.Page, t task, blocks []*document.Block, got rea
 	return usable(place.ByText(page.Blocks, t.blocks, blocks), got)
 }
 
-// readArea has all of an area read. A blank one gives no blocks and no error.
+// readArea has all of an area read. One without ink gives no blocks and no error.
 func (r *router) readArea(ctx context.Context, page *document.Page, area document.Box, t task, model *ask.Asker) ([]*document.Block, error) {
 	prompts := model.Profile.Prompts
 	q := ask.Question{Prompt: prompts.Page, Area: area}

@@ -11,12 +11,16 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/catalog"
+	"vlmocr/internal/ink"
 	"vlmocr/internal/markdown"
 	"vlmocr/vlm"
 )
 
 // ErrBlank says that there is nothing in the area asked about.
 var ErrBlank = errors.New("nothing is on the page")
+
+// ErrSaidBlank says that the area has a few marks, in which the model saw no text.
+var ErrSaidBlank = errors.New("the model saw no text in the few marks on the page")
 
 // ErrMissingGlyphs says that the page was not sent.
 var ErrMissingGlyphs = errors.New("a font of the page is missing, so its picture would lack text; install that font")
@@ -67,14 +71,15 @@ type Question struct {
 // where the model gave none.
 func (a *Asker) Blocks(ctx context.Context, page *document.Page, q Question) (markdown.Reply, error) {
 	shot := a.plan(page, q)
+	amount := func() ink.Amount { return shot.amount(ctx) }
 	var reply markdown.Reply
 	text, err := a.send(ctx, shot, q, func(text string) error {
-		_, err := a.judge(text, q, shot.amount())
+		_, err := a.judge(text, q, amount)
 		return err
 	})
 	if err == nil {
 		// The client may be one that checks nothing.
-		if reply, err = a.judge(text, q, shot.amount()); err != nil {
+		if reply, err = a.judge(text, q, amount); err != nil {
 			err = &vlm.RefusedError{Reason: err.Error()}
 		}
 	}
@@ -82,7 +87,7 @@ func (a *Asker) Blocks(ctx context.Context, page *document.Page, q Question) (ma
 		return markdown.Reply{}, err
 	}
 	if len(reply.Blocks) == 0 && !q.MayBeEmpty {
-		return reply, ErrBlank
+		return reply, ErrSaidBlank
 	}
 	for _, b := range reply.Blocks {
 		if b.Box != (document.Box{}) {

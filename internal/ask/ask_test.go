@@ -45,11 +45,11 @@ func TestJudge(t *testing.T) {
 		{"The committee met on Tuesday", english, nil},
 	} {
 		q := Question{SkipBlank: true, Layer: []*document.Block{{Text: document.Plain(c.layer)}}}
-		if _, err := New(model, 0).judge(c.answer, q, ink.Plenty); !errors.Is(err, c.want) {
+		if _, err := New(model, 0).judge(c.answer, q, func() ink.Amount { return ink.Plenty }); !errors.Is(err, c.want) {
 			t.Errorf("%.70q gives %v, want %v", c.answer, err, c.want)
 		}
 	}
-	if _, err := New(model, 0).judge(blankMark, Question{SkipBlank: true}, ink.Little); err != nil {
+	if _, err := New(model, 0).judge(blankMark, Question{SkipBlank: true}, func() ink.Amount { return ink.Little }); err != nil {
 		t.Errorf("a page with only punch holes may be called blank, but: %v", err)
 	}
 }

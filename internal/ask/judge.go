@@ -38,7 +38,7 @@ const (
 )
 
 // judge parses an answer, and says what is wrong with it.
-func (a *Asker) judge(answer string, q Question, amount ink.Amount) (markdown.Reply, error) {
+func (a *Asker) judge(answer string, q Question, amount func() ink.Amount) (markdown.Reply, error) {
 	answer = markdown.Unwrap(answer)
 	if q.Formula && answer != "" && !strings.Contains(answer, "$") && !strings.HasPrefix(answer, `\[`) && !strings.HasPrefix(answer, `\(`) && !isRefusal(answer) {
 		answer = "$$" + answer + "$$"
@@ -50,7 +50,7 @@ func (a *Asker) judge(answer string, q Question, amount ink.Amount) (markdown.Re
 	layer, words := align.NewBag(align.Words(q.Layer...)), align.NewBag(align.Words(reply.Blocks...))
 	if len(reply.Blocks) == 0 {
 		// Punch holes and a scanner's shadow are ink to us; the model may know better.
-		saysBlank := answer == blankMark && q.SkipBlank && amount != ink.Plenty
+		saysBlank := answer == blankMark && q.SkipBlank && amount() != ink.Plenty
 		if saysBlank || q.MayBeEmpty && (answer == "" || answer == blankMark || len(reply.Regions) > 0) {
 			return reply, nil
 		}

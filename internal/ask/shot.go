@@ -83,7 +83,12 @@ func (s *shot) load(ctx context.Context) ([]byte, string, error) {
 	return s.data, s.mimeType, err
 }
 
-func (s *shot) amount() ink.Amount {
+// amount makes the picture if need be: an answer from the cache or from a batch
+// comes without one. A picture that can't be made is not taken for blank.
+func (s *shot) amount(ctx context.Context) ink.Amount {
+	if _, _, err := s.load(ctx); err != nil && !errors.Is(err, ErrBlank) {
+		return ink.Plenty
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.ink

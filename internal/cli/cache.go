@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"vlmocr/internal/provider"
 	"vlmocr/internal/provider/cache"
 )
 
@@ -77,6 +78,9 @@ func newCacheCommand() *cobra.Command {
 				return exitError{exitNothing, err}
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s holds %s\n", dir, describeSize(size))
+			if pending := provider.PendingBatches(dir); pending != "" {
+				fmt.Fprintln(cmd.OutOrStdout(), pending)
+			}
 			return nil
 		}
 	}

@@ -51,7 +51,9 @@ func (c *conversion) run() error {
 		console.say(problem.Path + ": " + problem.Err.Error())
 	}
 	c.runErr = p.Run(ctx, slices.Values(c.jobs), func(result pipeline.Result) {
-		for _, line := range describeResult(c.report.add(result, c.opts), result.Document) {
+		// Without a model the warnings only say that there is none, so they stay in the JSON.
+		withWarnings := c.report.Model != "" && !c.report.DryRun
+		for _, line := range describeResult(c.report.add(result, c.opts), result.Document, withWarnings) {
 			console.say(line)
 		}
 	})
@@ -68,13 +70,24 @@ func (c *conversion) run() error {
 	if !c.found.Single && len(c.report.Documents) > 0 && !c.opts.Model.DryRun {
 		console.say(summarize(c.report))
 	}
-	if usage := c.report.Usage; usage.Requests+usage.CacheHits+usage.Remembered > 0 && !c.opts.Model.DryRun {
-		console.say(describeUsage(usage))
-	}
+	c.sayCost(console)
 	if c.reportPath != "" {
 		c.runErr = cmp.Or(c.runErr, writeJSON(c.reportPath, c.report))
 	}
 	return nil
+}
+
+// sayCost keeps quiet if every request was turned away, so that a bad key is one line.
+func (c *conversion) sayCost(console *console) {
+	u := c.report.Usage
+	spent := u.InputTokens+u.OutputTokens+u.Unanswered > 0
+	if c.report.DryRun || !spent && u.CacheHits+u.Remembered == 0 {
+		return
+	}
+	if spent && c.runErr != nil && c.opts.Model.CacheDir == "" {
+		console.say("there is no cache, so another run pays again for these answers")
+	}
+	console.say(describeUsage(u))
 }
 
 func (c *conversion) exit() error {

@@ -14,26 +14,30 @@ import (
 
 // describeResult gives a line for each thing that went wrong with a document, or
 // else one that says where it went.
-func describeResult(d documentReport, doc *document.Document) (lines []string) {
+func describeResult(d documentReport, doc *document.Document, withWarnings bool) (lines []string) {
 	if doc == nil {
 		return []string{d.Path + ": " + d.Error}
 	}
-	type trouble struct {
-		status document.Status
-		cause  string
-	}
+	type trouble struct{ label, cause string }
 	var order []trouble
 	pages := map[trouble][]int{}
+	note := func(page *document.Page, t trouble) {
+		if pages[t] == nil {
+			order = append(order, t)
+		}
+		pages[t] = append(pages[t], page.Number)
+	}
 	for _, page := range doc.Pages {
-		if t := (trouble{page.Status, page.Cause}); t.cause != "" {
-			if pages[t] == nil {
-				order = append(order, t)
+		if page.Cause != "" {
+			note(page, trouble{" " + string(page.Status), page.Cause})
+		} else if withWarnings {
+			for _, warning := range page.Warnings {
+				note(page, trouble{": warning", warning})
 			}
-			pages[t] = append(pages[t], page.Number)
 		}
 	}
 	for _, t := range order {
-		lines = append(lines, fmt.Sprintf("%s: %s %s: %s", d.Path, describePages(pages[t]), t.status, t.cause))
+		lines = append(lines, fmt.Sprintf("%s: %s%s: %s", d.Path, describePages(pages[t]), t.label, t.cause))
 	}
 	if len(d.Outputs) > 0 && d.Status != document.StatusFailed {
 		count := plural(len(doc.Pages), "page")

@@ -42,17 +42,21 @@ func (c *cached) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 		return vlm.Reply{}, &vlm.StopError{Kind: vlm.StopConfig, Message: fmt.Sprintf(
 			"the sampling fields of %s cannot be sent (%v); change its profile", c.model.name, err)}
 	}
+	repeated := false
+	if c.session.config.Batch {
+		_, repeated = c.session.asked.LoadOrStore(key, true)
+	}
 	shared, land, err := c.session.flights.board(ctx, key, func(e cache.Entry) bool { return judge(req, e.Reply()) == "" || failed(e) })
 	if err != nil {
 		return vlm.Reply{}, err
 	}
 	if shared != nil {
-		return c.replay(req, *shared)
+		return c.replay(req, *shared, repeated)
 	}
 	var result *cache.Entry
 	defer func() { land(result) }()
 	if entry, ok := c.lookup(key, req); ok {
-		return c.replay(req, entry)
+		return c.replay(req, entry, repeated)
 	}
 	reply, err := c.next.Generate(ctx, req)
 	if result = c.entryFor(reply, err); result != nil {
@@ -91,15 +95,19 @@ func (c *cached) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool) {
 }
 
 // replay gives what the request gave before. An answer that an older check
-// refused is good if it passes now.
-func (c *cached) replay(req vlm.Request, entry cache.Entry) (vlm.Reply, error) {
+// refused is good if it passes now. A repeated request was counted the first time.
+func (c *cached) replay(req vlm.Request, entry cache.Entry, repeated bool) (vlm.Reply, error) {
 	s := c.session
+	count := s.ledger.Count
+	if repeated {
+		count = func(func(*Totals)) {}
+	}
 	if !failed(entry) || judge(req, entry.Reply()) == "" {
-		s.ledger.Count(func(t *Totals) { t.CacheHits++ })
+		count(func(t *Totals) { t.CacheHits++ })
 		return entry.Reply(), nil
 	}
 	if entry.Run != s.run {
-		s.ledger.Count(func(t *Totals) { t.Remembered++ })
+		count(func(t *Totals) { t.Remembered++ })
 	}
 	if entry.Rejected != "" {
 		return vlm.Reply{}, &wire.Error{Kind: wire.Rejected, Message: entry.Rejected}

@@ -40,6 +40,19 @@ func (s *Session) Deferred() int {
 	return s.queue.Len()
 }
 
+// PendingBatches describes the jobs in a cache folder that no run has collected,
+// or is empty.
+func PendingBatches(cacheDir string) string {
+	jobs, requests, err := batch.Pending(cacheDir)
+	switch {
+	case err != nil:
+		return err.Error()
+	case jobs == 0:
+		return ""
+	}
+	return fmt.Sprintf("batch jobs are not collected yet (jobs: %d, requests: %d); run their command again, with --batch", jobs, requests)
+}
+
 // deferred stands below the cache in a batch run, and queues what would be sent.
 type deferred struct {
 	session *Session

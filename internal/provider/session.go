@@ -48,6 +48,9 @@ type Session struct {
 	transport *http.Transport
 	// announcements holds a *sync.Once for each model and host.
 	announcements sync.Map
+	// asked holds the keys of a batch run, which makes each request again once
+	// its document's jobs have ended.
+	asked sync.Map
 
 	warnOnce sync.Once
 	warning  error

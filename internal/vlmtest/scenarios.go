@@ -48,19 +48,33 @@ var scenarios = map[string]scenario{
 	"ok": func(*outcome, Request) {},
 
 	// Answers that are billed.
-	"cut-off":        func(o *outcome, _ Request) { o.Text, o.finish = firstHalf(o.Text), cutOff },
-	"thinking":       func(o *outcome, _ Request) { o.ThinkingTokens = 83 },
-	"thinking-only":  func(o *outcome, r Request) { o.Text, o.ThinkingTokens, o.finish = "", r.MaxOutputTokens, cutOff },
-	"continuation":   func(o *outcome, _ Request) { o.Text, o.finish = firstHalf(o.Text), cutOff },
-	"empty":          says(""),
-	"loop":           says(strings.Repeat("The same line comes again and again.\n", 200)),
-	"loop-dashes":    says("Contents " + strings.Repeat("-", 6000)),
-	"loop-cells":     says("| Item | Price |\n|---|---|\n" + strings.Repeat("|  |  |\n", 600)),
-	"apology":        says("I'm sorry, but I can't transcribe this document."),
-	"summary":        says("This image shows a page of a document that discusses several topics."),
-	"fenced":         func(o *outcome, _ Request) { o.Text = "```markdown\n" + o.Text + "\n```" },
-	"fenced-bare":    func(o *outcome, _ Request) { o.Text = "```\n" + o.Text + "\n```" },
-	"preamble":       func(o *outcome, _ Request) { o.Text = "Here is the transcription of the page:\n\n" + o.Text },
+	"cut-off":       func(o *outcome, _ Request) { o.Text, o.finish = firstHalf(o.Text), cutOff },
+	"thinking":      func(o *outcome, _ Request) { o.ThinkingTokens = 83 },
+	"thinking-only": func(o *outcome, r Request) { o.Text, o.ThinkingTokens, o.finish = "", r.MaxOutputTokens, cutOff },
+	"continuation":  func(o *outcome, _ Request) { o.Text, o.finish = firstHalf(o.Text), cutOff },
+	"empty":         says(""),
+	"loop":          says(strings.Repeat("The same line comes again and again.\n", 200)),
+	"loop-dashes":   says("Contents " + strings.Repeat("-", 6000)),
+	"loop-cells":    says("| Item | Price |\n|---|---|\n" + strings.Repeat("|  |  |\n", 600)),
+	"apology":       says("I'm sorry, but I can't transcribe this document."),
+	"summary":       says("This image shows a page of a document that discusses several topics."),
+	"fenced":        func(o *outcome, _ Request) { o.Text = "```markdown\n" + o.Text + "\n```" },
+	"fenced-bare":   func(o *outcome, _ Request) { o.Text = "```\n" + o.Text + "\n```" },
+	"preamble":      func(o *outcome, _ Request) { o.Text = "Here is the transcription of the page:\n\n" + o.Text },
+	"sign-off": func(o *outcome, _ Request) {
+		o.Text += "\n\nLet me know if you need the transcription in another form."
+	},
+	"says-blank":         says("<!-- blank -->"),
+	"wrong-language":     says("Гавань открылась в 1731 году, а мельница последовала за ней три года спустя. Рынок переехал позже, и школа тоже."),
+	"changed-digit":      func(o *outcome, _ Request) { o.Text = changeDigit(o.Text) },
+	"dropped-sentence":   func(o *outcome, _ Request) { o.Text = dropSentence(o.Text) },
+	"digit-and-sentence": func(o *outcome, _ Request) { o.Text = changeDigit(dropSentence(o.Text)) },
+	"dropped-paragraph":  func(o *outcome, _ Request) { o.Text = o.Text[:max(0, strings.LastIndex(o.Text, "\n\n"))] },
+	"invented":           func(o *outcome, _ Request) { o.Text += "\n\nNobody ever wrote these words upon paper." },
+	"script":             func(o *outcome, _ Request) { o.Text += "\n\n<script>alert(1)</script>\n\n<p onclick=\"alert(2)\"></p>" },
+	"remote-image": func(o *outcome, _ Request) {
+		o.Text += "\n\n![](https://tracker.invalid/a.png)\n\n<img src=\"https://tracker.invalid/b.png\" onerror=\"alert(3)\">"
+	},
 	"recitation":     endsWith(recitation),
 	"safety":         endsWith(safety),
 	"prompt-blocked": endsWith(promptBlocked),
@@ -117,6 +131,23 @@ func sends(r response) scenario  { return func(o *outcome, _ Request) { o.raw = 
 func fails(f *failure) scenario  { return func(o *outcome, _ Request) { o.failure = f } }
 
 func firstHalf(text string) string { return strings.ToValidUTF8(text[:len(text)/2], "") }
+
+// changeDigit misreads the first digit.
+func changeDigit(text string) string {
+	i := strings.IndexAny(text, "0123456789")
+	if i < 0 {
+		return text
+	}
+	return text[:i] + strconv.Itoa((int(text[i]-'0')+1)%10) + text[i+1:]
+}
+
+// dropSentence leaves out the second.
+func dropSentence(text string) string {
+	if parts := strings.SplitN(text, ". ", 3); len(parts) == 3 {
+		return parts[0] + ". " + parts[2]
+	}
+	return text
+}
 
 // apply acts out a scenario, if its suffix covers the request. A wrong name
 // fails the request, so that a typing mistake can't pass a test.

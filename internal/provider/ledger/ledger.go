@@ -153,6 +153,9 @@ func (l *Ledger) try(price *vlm.Price, worst vlm.Usage) (*Hold, <-chan struct{},
 	switch {
 	case !l.capped || used+l.held+amount <= l.limit:
 		return l.hold(price, amount), nil, nil
+	case l.held == 0 && used == 0:
+		return nil, nil, &vlm.StopError{Kind: vlm.StopBudget, Message: fmt.Sprintf(
+			"the cost cap of %g USD is below the %.4f that one request may take; raise --max-cost", l.limit.usd(), amount.usd())}
 	case l.held == 0:
 		return nil, nil, &vlm.StopError{Kind: vlm.StopBudget, Message: fmt.Sprintf(
 			"the cost cap of %g USD is reached (%.4f spent, and the next request may take %.4f); raise --max-cost, or run the same command again to carry on",

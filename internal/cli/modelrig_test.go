@@ -1,0 +1,223 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"image"
+	"image/draw"
+	_ "image/jpeg"
+	_ "image/png"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"vlmocr/internal/pdftest"
+	"vlmocr/internal/vlmtest"
+)
+
+const modelKey = "sk-test-0123456789abcdef"
+
+// modelRig runs the command against a loopback server, in one provider's format.
+type modelRig struct {
+	*testing.T
+	provider, dir string
+	server        *vlmtest.Server
+}
+
+// withEachProvider hides the developer's own keys, settings and cache.
+func withEachProvider(t *testing.T, test func(r *modelRig)) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, variablePrefix) || strings.HasSuffix(name, "_API_KEY") {
+			t.Setenv(name, "")
+		}
+	}
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"} {
+		t.Setenv(name, t.TempDir())
+	}
+	t.Setenv("GEMINI_API_KEY", modelKey)
+	t.Setenv("OPENAI_API_KEY", modelKey)
+	t.Setenv("GORACE", "atexit_sleep_ms=0") // for the workers
+	for _, provider := range []string{"gemini", "openai"} {
+		t.Run(provider, func(t *testing.T) {
+			t.Parallel()
+			test(&modelRig{T: t, provider: provider, dir: t.TempDir()})
+		})
+	}
+}
+
+func (r *modelRig) serve(options vlmtest.Options) *vlmtest.Server {
+	options.Key = modelKey
+	r.server = vlmtest.New(options)
+	r.Cleanup(r.server.Close)
+	return r.server
+}
+
+func (r *modelRig) path(name string) string { return filepath.Join(r.dir, name) }
+
+func (r *modelRig) write(name string, data []byte) string {
+	r.Helper()
+	if err := os.MkdirAll(filepath.Dir(r.path(name)), 0o700); err != nil {
+		r.Fatal(err)
+	}
+	if err := os.WriteFile(r.path(name), data, 0o600); err != nil {
+		r.Fatal(err)
+	}
+	return r.path(name)
+}
+
+func (r *modelRig) read(name string) string {
+	data, _ := os.ReadFile(r.path(name)) // a missing file fails the comparison that follows
+	return string(data)
+}
+
+// modelRun is how one command ended.
+type modelRun struct {
+	code           int
+	stdout, stderr string
+	report         runReport
+	// sent are the requests that the server got meanwhile.
+	sent []vlmtest.Request
+}
+
+// arguments make a point of the page a pixel of its picture, and a token cost 1 and 4 millionths.
+func (r *modelRig) arguments(args ...string) []string {
+	return slices.Concat([]string{
+		"convert", "--provider", r.provider, "--base-url", r.server.BaseURL(r.provider), "--price", "1,4", "--dpi", "72",
+		"--workers", "1", "--cache-dir", r.path("cache"), "--report", r.path("report.json"),
+	}, args)
+}
+
+func (r *modelRig) convert(wantCode int, args ...string) modelRun {
+	r.Helper()
+	return r.command(r.Context(), wantCode, r.arguments(args...)...)
+}
+
+func (r *modelRig) command(ctx context.Context, wantCode int, args ...string) modelRun {
+	r.Helper()
+	var stdout, stderr bytes.Buffer
+	_ = os.Remove(r.path("report.json"))
+	before := len(r.server.Tally().Requests)
+	got := modelRun{code: run(ctx, args, strings.NewReader(""), &stdout, &stderr)}
+	got.stdout, got.stderr, got.sent = stdout.String(), stderr.String(), r.server.Tally().Requests[before:]
+	report := r.read("report.json")
+	_ = json.Unmarshal([]byte(report), &got.report) // not every command writes one
+	if got.code != wantCode {
+		r.Fatalf("exit %d, want %d:\n%s", got.code, wantCode, got.stderr)
+	}
+	r.lacks("the output", got.stdout+got.stderr+report, modelKey)
+	return got
+}
+
+func (r *modelRig) has(what, text string, parts ...string) {
+	r.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			r.Errorf("%s lacks %q:\n%s", what, part, text)
+		}
+	}
+}
+
+func (r *modelRig) lacks(what, text string, parts ...string) {
+	r.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			r.Errorf("%s has %q:\n%s", what, part, text)
+		}
+	}
+}
+
+func (r *modelRig) equal(what string, got, want any) {
+	r.Helper()
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		r.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+// billed checks that the runs' reports add up to the server's own tally.
+func (r *modelRig) billed(runs ...modelRun) {
+	r.Helper()
+	reported := 0.0
+	for _, run := range runs {
+		reported += run.report.Usage.CostUSD
+	}
+	if tally := r.server.Tally().Cost(1, 4); tally == 0 || math.Abs(reported-tally) > 1e-9 {
+		r.Errorf("the reports say %v USD, and the server %v", reported, tally)
+	}
+}
+
+func (m modelRun) renders() int {
+	for _, span := range m.report.Spans {
+		if span.Name == "mupdf render" {
+			return span.Calls
+		}
+	}
+	return 0
+}
+
+// A slip is a small page, which is quick to render. Its width is its number, so
+// that the server knows which one it is shown.
+const slipWidth, slipHeight = 420, 170
+
+// slipLines are on every slip, and slipText is their Markdown.
+var (
+	slipLines = pdftest.Sentences(1, 5)
+	slipText  = strings.Join(slipLines[:3], " ") + "\n\n" + strings.Join(slipLines[3:], " ")
+	slipScan  = pdftest.Scan(72, slipLines...)
+)
+
+func addSlip(d *pdftest.PDF, n int) *pdftest.Page {
+	page := d.Page()
+	page.Entries = fmt.Sprintf("/MediaBox[0 %d %d %d]", pdftest.Height-slipHeight, slipWidth+n, pdftest.Height)
+	return page
+}
+
+func addPrintedSlip(d *pdftest.PDF, n int) {
+	addSlip(d, n).Lines(40, 50, slipLines[:3]...).Lines(40, 104, slipLines[3:]...)
+}
+
+func addScannedSlip(d *pdftest.PDF, n int) {
+	img := image.NewGray(image.Rect(0, 0, slipWidth+n, slipHeight))
+	draw.Draw(img, img.Rect, slipScan, image.Pt(55, 35), draw.Src)
+	addSlip(d, n).Image(img, 0, 0, float64(slipWidth+n), slipHeight)
+}
+
+// scans writes a document of slips, which are numbered from 1.
+func (r *modelRig) scans(pages int) string {
+	d := pdftest.New()
+	for n := range pages {
+		addScannedSlip(d, n+1)
+	}
+	return r.write("scans.pdf", d.Bytes())
+}
+
+func slipNumber(req vlmtest.Request) int {
+	config, _, _ := image.DecodeConfig(bytes.NewReader(req.Images[0].Data))
+	return config.Width - slipWidth
+}
+
+func numberedText(n int) string { return fmt.Sprintf("This is what slip %d says.", n) }
+
+func numberedReply(req vlmtest.Request) vlmtest.Reply {
+	return vlmtest.Reply{Text: numberedText(slipNumber(req))}
+}
+
+// numberedOutput is the Markdown of those slips.
+func numberedOutput(numbers ...int) string {
+	var texts []string
+	for _, n := range numbers {
+		texts = append(texts, numberedText(n))
+	}
+	return strings.Join(texts, "\n\n") + "\n"
+}
+
+func slipsUpTo(last int) (numbers []int) {
+	for n := range last {
+		numbers = append(numbers, n+1)
+	}
+	return numbers
+}
