@@ -52,6 +52,8 @@ type Word struct {
 	Slanted bool
 	// Hidden says why a reader doesn't take the word for content.
 	Hidden Omission
+	// Field says that the word was filled into a form.
+	Field bool
 	Tag    Tag
 }
 
@@ -87,6 +89,9 @@ type Shape struct {
 type Image struct {
 	Box Box
 	DPI float64
+	// Photo says that it is stored lossily, as photographs are and as pictures of
+	// text and tables seldom are.
+	Photo bool
 }
 
 // Line is the words on one baseline of one column, in reading order.

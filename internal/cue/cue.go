@@ -17,9 +17,10 @@ func lazy(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-// IsBullet reports whether word can only be a list's bullet.
+// IsBullet reports whether word can only be a list's bullet. Some fonts build
+// one of two glyphs.
 func IsBullet(word string) bool {
-	return utf8.RuneCountInString(word) == 1 && strings.Contains("•◦▪▫■□●○◆◇♦◊‣⁃∙·►▶▸▹➢➤➔❖✓✔★☞・❑❒⚫⬤\ufffd", word)
+	return word == "••" || utf8.RuneCountInString(word) == 1 && strings.Contains("•◦▪▫■□●○◆◇♦◊‣⁃∙·►▶▸▹➢➤➔❖✓✔★☞・❑❒⚫⬤\ufffd", word)
 }
 
 // IsDash reports whether word is a sign that may be a bullet, or just punctuation.

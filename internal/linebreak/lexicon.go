@@ -12,6 +12,8 @@ import (
 // Lexicon is the evidence of how an author spells: the words of some blocks.
 type Lexicon struct {
 	blocks []*document.Block
+	// lostHyphens says that the text is from an OCR run, which may have dropped them.
+	lostHyphens bool
 	// text is built on first use, as most pages have few hyphens or none.
 	text string
 }
@@ -61,6 +63,13 @@ const (
 	minFreeWord = 5
 )
 
+// isSplitWord reports whether the two sides of a line's end, with no hyphen, are
+// the halves of a word that stands whole elsewhere.
+func (l *Lexicon) isSplitWord(head, tail string) bool {
+	left, right := lastWord(head), firstWord(tail)
+	return l.lostHyphens && left != "" && unicode.IsLower(script.First(right)) && l.has(left+right) && !l.find(left+" ", false)
+}
+
 // keepsHyphen decides whether the hyphen between stem and tail, the two sides of
 // a line's end, is part of the word.
 func (l *Lexicon) keepsHyphen(stem, tail string) bool {
@@ -81,7 +90,7 @@ func (l *Lexicon) keepsHyphen(stem, tail string) bool {
 		return true
 	case strings.HasSuffix(stem, "-"+left) || strings.HasPrefix(tail, right+"-"):
 		// A compound is split at one of its own hyphens, if its parts are words.
-		return len(left) <= 3 && strings.HasSuffix(stem, "-"+left) || len(right) <= 3 && strings.HasPrefix(tail, right+"-") || l.has(left) || l.has(right)
+		return len(left) <= 3 && strings.HasSuffix(stem, "-"+left) || len(right) <= 3 && strings.HasPrefix(tail, right+"-") || l.has(left) && l.has(right)
 	}
 	return len(left) >= minFreeWord && len(right) >= minFreeWord && l.has(left) && l.has(right)
 }

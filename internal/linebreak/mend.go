@@ -18,6 +18,7 @@ const softHyphen = "\u00ad"
 // MendPage mends every block that was read line by line.
 func MendPage(page *document.Page) {
 	lexicon := NewLexicon(page.Blocks)
+	lexicon.lostHyphens = page.Layer != nil && page.Layer.OldOCR
 	for _, b := range page.Blocks {
 		if b.Source != document.SourceVLM {
 			lexicon.Mend(b)
@@ -137,6 +138,8 @@ func (l *Lexicon) atBreak(before, after string) (trim int, glue string) {
 			return 0, ""
 		}
 		return len(head) - len(stem), ""
+	case l.isSplitWord(head, tail):
+		return 0, ""
 	case last == '—' || last == '–' || last == '/':
 		return 0, "" // closed up on its left, so on its right too
 	}

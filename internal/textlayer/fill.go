@@ -4,10 +4,13 @@ package textlayer
 
 import (
 	"math"
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"vlmocr/document"
+	"vlmocr/internal/script"
 )
 
 // LineSeparator stands for a break that the author meant, until block
@@ -49,7 +52,7 @@ func flow(lines []document.Line) document.Text {
 				gap = " "
 			case j == 0 && i > 0 && lines[i-1].Break:
 				gap = LineSeparator
-			case j == 0 && i > 0:
+			case j == 0 && i > 0 && !splitsHangul(lines, i):
 				gap = "\n"
 			}
 			if gap != "" {
@@ -61,6 +64,15 @@ func flow(lines []document.Line) document.Text {
 		}
 	}
 	return text.Append(document.Span{Text: run.String(), Style: style})
+}
+
+// splitsHangul reports whether line i begins inside a Korean word. Korean may wrap
+// anywhere, so only a file that keeps the spaces at its lines' ends can tell.
+func splitsHangul(lines []document.Line, i int) bool {
+	above, first := lines[i-1].Words, &lines[i].Words[0]
+	isHangul := func(r rune) bool { return r >= 0xAC00 && unicode.Is(unicode.Hangul, r) }
+	return !first.Spaced && len(above) > 0 && isHangul(script.First(first.Text)) && isHangul(script.Last(above[len(above)-1].Text)) &&
+		slices.ContainsFunc(lines[1:], func(l document.Line) bool { return len(l.Words) > 0 && l.Words[0].Spaced })
 }
 
 // shared is the style of the space between two words.

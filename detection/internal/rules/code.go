@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"vlmocr/detection/internal/lines"
+	"vlmocr/detection/internal/tables"
 	"vlmocr/document"
 	"vlmocr/internal/geometry"
 )
@@ -19,8 +20,8 @@ const (
 )
 
 // takeCode makes a listing of neighbouring lines in a fixed-width font, unless the
-// whole page is typed in one.
-func (f *frame) takeCode() {
+// whole page is typed in one. It leaves those that lie outside the area.
+func (f *frame) takeCode(area document.Box) {
 	if f.body.mono || f.page.Layer.OldOCR {
 		return
 	}
@@ -40,17 +41,28 @@ func (f *frame) takeCode() {
 		}
 	}
 	for _, listing := range geometry.Group(sets, fixed) {
-		if rows := lines.Rows(listing); len(rows) > 1 && !f.sharesRows(listing) || len(rows) == 1 && f.standsAlone(listing) {
+		if area.Touches(lines.Bounds(listing)) && !f.isInTable(listing) && (len(lines.Rows(listing)) > 1 || f.standsAlone(listing)) {
 			f.remove(listing)
 			f.add(document.Code, lines.JoinRows(listing))
 		}
 	}
 }
 
-// sharesRows reports whether other text stands among the lines, as in a table.
-func (f *frame) sharesRows(listing []*lines.Line) bool {
+// isInTable reports whether rules divide the lines, or other text stands among them
+// or is drawn beside them, as the next cell would be.
+func (f *frame) isInTable(listing []*lines.Line) bool {
 	box := lines.Bounds(listing)
-	return slices.ContainsFunc(f.free, func(l *lines.Line) bool { return !l.Mono && l.Chars > 3 && box.Holds(l.Box) })
+	first, last := listing[0].First, listing[len(listing)-1].Last
+	return slices.ContainsFunc(f.rules.Vertical, func(r tables.Rule) bool {
+		return !r.Edge && r.At > box.X0 && r.At < box.X1 && r.From < box.CenterY() && r.To > box.CenterY()
+	}) || slices.ContainsFunc(f.free, func(l *lines.Line) bool {
+		beside := (l.Last+1 == first || l.First == last+1) && l.Box.OverlapY(box) > -l.Size/5 && l.Box.OverlapX(box) < l.Size
+		return !l.Mono && (l.Chars > 3 && box.Holds(l.Box) || beside && !isLineNumber(l, listing))
+	})
+}
+
+func isLineNumber(l *lines.Line, listing []*lines.Line) bool {
+	return len(listing) > 2 && l.Size < listing[0].Size && strings.Trim(l.Text, "0123456789") == ""
 }
 
 // standsAlone tells a listing of one line from an address that fills a line of a

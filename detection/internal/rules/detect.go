@@ -18,10 +18,12 @@ type frame struct {
 	page   *document.Page
 	turn   document.Turn
 	bounds document.Box
+	// slope is that of the baselines before they were levelled.
+	slope float64
 
 	rules  tables.Rules
 	shapes []document.Shape
-	images []document.Box
+	images []document.Image
 
 	free []*lines.Line
 	// turned maps the stand-ins for lines of another turn to their real boxes.
@@ -90,11 +92,15 @@ func newFrame(page *document.Page, turn document.Turn, words []document.Word) *f
 			f.shapes[i].Box = f.upright(f.shapes[i].Box)
 		}
 	}
+	if layer.OldOCR {
+		f.level(words)
+	}
 	if layer.Scan {
 		f.shapes = nil // a scan's pictures and outlines are the page, not figures on it
 	} else {
 		for _, img := range layer.Images {
-			f.images = append(f.images, f.upright(img.Box))
+			img.Box = f.upright(img.Box)
+			f.images = append(f.images, img)
 		}
 	}
 	f.rules = tables.NewRules(drawn, f.shapes, f.bounds)
@@ -115,13 +121,15 @@ func (f *frame) detect() {
 	f.body = findBodyStyle(f.free)
 	f.takeLineNumbers()
 	f.attachDropCaps()
+	f.takeCode(f.inner())
 	f.takeTables(tables.FindRuled)
 	f.takeMargins()
+	f.takeCode(f.bounds)
 	f.takeFigures()
-	f.takeCode()
 	f.takeFormulas()
 	f.takeTables(tables.FindAligned)
 	f.takeTurned()
+	f.attachFields()
 	f.attachMarkers()
 	f.takeText()
 	f.markFootnotes()
@@ -134,7 +142,7 @@ func (f *frame) upright(box document.Box) document.Box {
 }
 
 func (f *frame) displayed(box document.Box) document.Box {
-	return f.turn.Displayed(box, f.page.Width, f.page.Height)
+	return f.turn.Displayed(f.tilt(box), f.page.Width, f.page.Height)
 }
 
 // add makes a block of lines that the caller takes out of free.
@@ -171,8 +179,14 @@ func (f *frame) remove(ls []*lines.Line) {
 const minTableConfidence = 0.6
 
 func (f *frame) takeTables(find func(tables.Page) ([]tables.Found, []*lines.Line)) {
+	page := tables.Page{Bounds: f.bounds, Lines: f.free, Rules: f.rules, Drawn: f.holdsDrawing}
+	for _, b := range f.blocks {
+		if b.Type == document.Code || b.Table != nil {
+			page.Taken = append(page.Taken, b.Box)
+		}
+	}
 	var found []tables.Found
-	found, f.free = find(tables.Page{Bounds: f.bounds, Lines: f.free, Rules: f.rules, Drawn: f.holdsDrawing})
+	found, f.free = find(page)
 	for _, t := range found {
 		if t.Table == nil {
 			f.addContents(t.Lines)
@@ -209,7 +223,7 @@ func (f *frame) export() []*document.Block {
 	out := make([]*document.Block, len(f.blocks))
 	for i, b := range f.blocks {
 		f.finish(b)
-		b.Box = f.displayed(b.Box.Intersect(f.bounds))
+		b.Box = f.displayed(b.Box).Intersect(f.page.Bounds())
 		out[i] = b.Block
 	}
 	return out

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"math"
 	"slices"
 
 	"vlmocr/detection/internal/lines"
@@ -27,6 +28,10 @@ const (
 	// A picture of this share of the page, and larger than the page's text, may
 	// well be where the content is.
 	doubtfulPictureShare = 0.3
+	// screenshotShare of the page is a small table that was pasted in as a picture.
+	screenshotShare = 0.1
+	// minOutlinedLetters is a formula, or a line of text, drawn as shapes.
+	minOutlinedLetters = 30
 	// labelReach, in ems, is how far outside a chart its labels stand.
 	labelReach     = 1.6
 	maxLabelWords  = 5
@@ -38,12 +43,14 @@ type mark struct {
 	box document.Box
 	// plain marks are rules and rectangles, which decorate text as often as they draw.
 	picture, plain bool
+	// photo marks a lossy picture, and letter a shape that could be a letter's outline.
+	photo, letter bool
 }
 
 // holdsDrawing reports whether a region has the curves, points or bars of a chart.
 func (f *frame) holdsDrawing(box document.Box) bool {
-	if slices.ContainsFunc(f.images, func(img document.Box) bool {
-		return img.Area() < backdropShare*f.bounds.Area() && img.Intersect(box).Area() > box.Area()/4 && !img.Contains(box)
+	if slices.ContainsFunc(f.images, func(img document.Image) bool {
+		return img.Box.Area() < backdropShare*f.bounds.Area() && img.Box.Intersect(box).Area() > box.Area()/4 && !img.Box.Contains(box)
 	}) {
 		return true
 	}
@@ -87,13 +94,21 @@ func (f *frame) takeFigures() {
 	type figure struct {
 		box     document.Box
 		drawing bool
+		// print says that it may well have text on it, which the text layer lacks.
+		print bool
 	}
 	var figures []figure
 	for _, cluster := range clusterMarks(f.marks(index), f.bounds) {
 		var box document.Box
-		var pictures, drawn, bars int
+		var pictures, drawn, bars, letters int
+		var lossless float64
 		for _, m := range cluster {
 			box = box.Union(m.box)
+			if m.letter {
+				letters++
+			} else if m.picture && !m.photo {
+				lossless += m.box.Area()
+			}
 			switch {
 			case m.picture:
 				pictures++
@@ -103,10 +118,12 @@ func (f *frame) takeFigures() {
 				bars++
 			}
 		}
-		if min(box.Width(), box.Height()) < minFigureSide || pictures == 0 && drawn+bars < minDrawingMarks {
+		inMargin := box.Y1 < innerMargin*f.bounds.Y1 || box.Y0 > (1-innerMargin/2)*f.bounds.Y1
+		outlined := letters >= minOutlinedLetters && 2*letters > drawn && !inMargin
+		if !outlined && (min(box.Width(), box.Height()) < minFigureSide || pictures == 0 && drawn+bars < minDrawingMarks) {
 			continue
 		}
-		figures = append(figures, figure{box, drawn+bars >= minDrawingMarks})
+		figures = append(figures, figure{box, drawn+bars >= minDrawingMarks && !outlined, outlined || lossless > screenshotShare*f.bounds.Area()})
 	}
 	var pageText float64
 	for _, l := range f.free {
@@ -120,7 +137,7 @@ func (f *frame) takeFigures() {
 		f.remove(labels)
 		b := f.add(document.Figure, labels)
 		b.Box = box
-		if !figure.drawing && len(labels) == 0 && box.Area() > doubtfulPictureShare*f.bounds.Area() && box.Area() > 8*pageText {
+		if len(labels) == 0 && (figure.print || !figure.drawing && box.Area() > doubtfulPictureShare*f.bounds.Area() && box.Area() > 8*pageText) {
 			b.Doubt = document.DoubtPicture
 		}
 	}
@@ -146,10 +163,11 @@ func (f *frame) marks(index *geometry.Index) []mark {
 	inTable := func(box document.Box) bool {
 		return slices.ContainsFunc(f.blocks, func(b *block) bool { return b.Table != nil && b.Box.Grow(3).Contains(box) })
 	}
-	for _, box := range f.images {
+	for _, img := range f.images {
+		box := img.Box
 		n, longest := words(box)
 		if behindText := longest > maxLabelWords+2 && n > 4*maxLabelWords || n > 0 && box.Area() > backdropShare*f.bounds.Area(); !behindText && !inTable(box) {
-			marks = append(marks, mark{box: box, picture: true})
+			marks = append(marks, mark{box: box, picture: true, photo: img.Photo})
 		}
 	}
 	for _, s := range f.shapes {
@@ -162,7 +180,8 @@ func (f *frame) marks(index *geometry.Index) []mark {
 				continue
 			}
 		}
-		marks = append(marks, mark{box: s.Box, plain: s.Rect})
+		letter := s.Filled && s.Curved && s.Box.Height() < 2*f.body.size && s.Box.Width() < 2*f.body.size && math.Abs(s.Box.Width()-s.Box.Height()) > s.Box.Height()/10
+		marks = append(marks, mark{box: s.Box, plain: s.Rect, letter: letter})
 	}
 	return append(marks, f.axes(marks)...)
 }

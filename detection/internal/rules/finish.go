@@ -51,6 +51,9 @@ func (f *frame) finish(b *block) {
 // restyle keeps only the styles that set a word apart from its block.
 func (f *frame) restyle(b *block, w *document.Word) {
 	w.Code = w.Font.Mono && !f.body.mono && b.Type != document.Code && w.Link == ""
+	if w.Code {
+		w.Bold, w.Italic = false, false
+	}
 	switch b.Type {
 	case document.Heading:
 		w.Bold, w.Italic = false, w.Italic && !b.Look.Italic

@@ -15,7 +15,7 @@ import (
 
 const (
 	relations = "=≠≈≡≤≥<>∝∈∉⊂⊆⊃⊇≃≅∼→↦⇒⇔≪≫"
-	operators = "∑∏∫∮√∂∇"
+	operators = "∑∏∫∮√∂∇⋃⋂"
 )
 
 // In ems.
@@ -56,9 +56,14 @@ func (f *frame) takeFormulas() {
 	if f.page.Layer.OldOCR || !slices.ContainsFunc(f.free, isSeed) {
 		return
 	}
+	isPart := func(l *lines.Line) bool {
+		words := plainWords(l)
+		return !f.isTurned(l) && (words == 0 || words <= 2 && 4*words < len(l.Words))
+	}
+	f.foldInto(slices.DeleteFunc(slices.Clone(f.free), isPart))
 	var parts, prose []*lines.Line
 	for _, l := range f.free {
-		if words := plainWords(l); !f.isTurned(l) && (words == 0 || words <= 2 && 4*words < len(l.Words)) {
+		if isPart(l) {
 			parts = append(parts, l)
 		} else {
 			prose = append(prose, l)
@@ -68,7 +73,6 @@ func (f *frame) takeFormulas() {
 		em := max(l.Size, f.body.size)
 		return document.Box{X0: l.Box.X0 - formulaGapX*em, Y0: l.Box.Y0 - formulaGapY*em, X1: l.Box.X1 + formulaGapX*em, Y1: l.Box.Y1 + formulaGapY*em}
 	}
-	parts = f.foldIntoProse(parts, prose)
 	index := geometry.NewIndex(f.bounds, len(parts), func(i int) document.Box { return parts[i].Box })
 	sets := geometry.NewSets(len(parts))
 	for i, l := range parts {
@@ -99,39 +103,37 @@ func (f *frame) takeFormulas() {
 			b.Marker, b.Box = number.Text, b.Box.Union(number.Box)
 		}
 	}
+	f.foldInto(slices.DeleteFunc(slices.Clone(f.free), func(l *lines.Line) bool { return !isSeed(l) }))
 }
 
-// foldIntoProse puts the stacked parts of inline maths, such as a numerator, into
-// the line of text that they interrupt. It returns the other parts.
-func (f *frame) foldIntoProse(parts, prose []*lines.Line) []*lines.Line {
+// foldInto puts the stacked parts of inline maths, such as a numerator or a sum's
+// limits, into the line that they interrupt, with the rest of that line.
+func (f *frame) foldInto(hosts []*lines.Line) {
 	if !f.body.maths {
-		return parts
+		return
 	}
-	slices.SortFunc(parts, func(a, b *lines.Line) int { return a.First - b.First })
-	var folded []*lines.Line
-	absorb := func(host, part *lines.Line) bool {
-		near := part.Box.X0-host.Box.X1 < 1.2*host.Size && part.Box.X0 > host.Box.X0 && math.Abs(part.Base-host.Base) < 0.95*host.Size
-		if part.First != host.Last+1 || !near {
-			return false
-		}
-		*host = *lines.Append(host, part)
-		folded = append(folded, part)
-		return true
-	}
-	next := make(map[int]*lines.Line, len(f.free))
+	drawnAt := make(map[int]*lines.Line, len(f.free))
 	for _, l := range f.free {
-		next[l.First] = l
+		drawnAt[l.First] = l
 	}
-	for _, host := range prose {
-		if slices.Contains(folded, host) {
-			continue
-		}
-		for after := next[host.Last+1]; after != nil && absorb(host, after); {
-			after = next[host.Last+1]
+	folded := map[*lines.Line]bool{}
+	for _, host := range hosts {
+		for part := drawnAt[host.Last+1]; part != nil && !folded[host] && interrupts(host, part); part = drawnAt[host.Last+1] {
+			*host, folded[part] = *lines.Append(host, part), true
 		}
 	}
-	f.remove(folded)
-	return slices.DeleteFunc(parts, func(l *lines.Line) bool { return slices.Contains(folded, l) })
+	f.take(func(l *lines.Line) bool { return folded[l] })
+}
+
+// maxLimitShift, in ems, is how far from the baseline the second line of limits stands.
+const maxLimitShift = 2.2
+
+func interrupts(host, part *lines.Line) bool {
+	reach := 0.95
+	if part.Size < 0.85*host.Size && part.Box.X1 > host.Box.X1-2*host.Size || strings.ContainsAny(part.Lead(), operators) {
+		reach = maxLimitShift
+	}
+	return part.Box.X0-host.Box.X1 < 1.2*host.Size && part.Box.X0 > max(host.Box.X0, host.Box.X1-6*host.Size) && math.Abs(part.Base-host.Base) < reach*host.Size
 }
 
 // hasVariables tells a formula from a column of figures such as "< 0.05".
@@ -175,7 +177,8 @@ func (f *frame) equationNumber(box document.Box) *lines.Line {
 func (f *frame) endsParagraph(cluster, prose []*lines.Line) bool {
 	box := lines.Bounds(cluster)
 	return cue.IsMarker(cluster[0].Lead()) && cluster[0].Lead() != "−" || slices.ContainsFunc(prose, func(l *lines.Line) bool {
-		return l.Box.OverlapX(box) > 0 && l.Box.OverlapY(box) > -0.6*l.Size && box.X0-l.Box.X0 < minDisplayIndent*l.Size
+		sameLine := math.Abs(l.Base-cluster[0].Base) < l.Size/4 && l.Last+1 == cluster[0].First && box.X0-l.Box.X1 < maxStretch*l.Size && l.Tokens() > 1
+		return sameLine || l.Box.OverlapX(box) > 0 && l.Box.OverlapY(box) > -0.6*l.Size && box.X0-l.Box.X0 < minDisplayIndent*l.Size
 	})
 }
 
@@ -188,7 +191,7 @@ func hasInlineMath(ls []*lines.Line) bool {
 			if !w.Font.Math {
 				continue
 			}
-			if strings.ContainsAny(w.Text, operators) {
+			if strings.ContainsAny(w.Text, operators+document.Unreadable) {
 				return true
 			}
 			for j := i + 1; j < min(i+3, len(l.Words)); j++ {

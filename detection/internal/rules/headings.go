@@ -37,7 +37,7 @@ func (f *frame) markHeadings() {
 			headings = append(headings, b)
 		}
 	}
-	headings = f.dropPeers(headings)
+	headings = f.dropBylines(f.dropPeers(headings))
 	for _, b := range headings {
 		b.Type, b.Marker, b.Lines, b.Level = document.Heading, "", nil, 1
 		var larger []float64
@@ -108,6 +108,7 @@ func (f *frame) headingScore(b *block) int {
 	count(1, size >= 1.18 && size < titleSize)
 	count(3, bold)
 	count(1, !bold && (otherFont || italic))
+	count(1, !bold && otherFont && size > 1.03 && size < largerSize)
 	count(1, colored)
 	count(1, upper)
 	count(1, numbered && (depth != 1 || b.Marker == "" || upper || italic))
@@ -119,10 +120,11 @@ func (f *frame) headingScore(b *block) int {
 	count(-3, cue.StartsLower(text))
 	count(-2, strings.HasSuffix(text, ".") && (words > 6 || !numbered && !bold))
 	count(-1, strings.HasSuffix(text, ".") && !numbered)
-	count(-3, strings.ContainsRune(",;", script.Last(text)))
+	count(-3, strings.ContainsRune(",;。，；", script.Last(text)))
 	count(-1, strings.HasSuffix(text, ":") && !bold)
 	count(-2, strings.ContainsRune("(“\"", script.First(text)) && strings.ContainsRune(")”\"", script.Last(text)))
 	count(-2, strings.ContainsAny(text, "=") || strings.Count(text, ",") > 2)
+	count(-2, strings.Count(text, ",") > 3)
 	count(-2, spaceAbove < 0.25 && above.Type != document.Caption && !cue.EndsSentence(above.text()) && lines.SameSize(mainLine(b.lines).Size, sizeOf(above)))
 	count(-3, above != nil && above.Type == document.Caption && spaceAbove < 1 && len(above.lines) == 1 && above.lines[0].Tokens() <= 3)
 	count(-1, spaceBelow > headingReach && size < titleSize)
@@ -185,4 +187,22 @@ func (f *frame) dropPeers(headings []*block) []*block {
 		}
 	}
 	return slices.DeleteFunc(headings, func(b *block) bool { return peers[b] })
+}
+
+// dropBylines leaves out a candidate that heads nothing: plain type between a
+// larger title and the next heading, or the end of the page, is an author or a date.
+func (f *frame) dropBylines(headings []*block) []*block {
+	slices.SortStableFunc(headings, func(a, b *block) int { return cmp.Compare(b.Box.Y0, a.Box.Y0) })
+	var bylines []*block
+	for _, b := range headings {
+		above, below := f.neighbours(b)
+		head := b.lines[0]
+		underTitle := slices.Contains(headings, above) && (sizeOf(above) > largerSize*sizeOf(b) || lines.SameSize(sizeOf(above), sizeOf(b)))
+		headsNothing := below == nil || slices.Contains(bylines, below) || below.Box.Y0-b.Box.Y1 > headingReach*head.Size ||
+			slices.Contains(headings, below) && (sizeOf(below) > 0.97*sizeOf(b) || mainLine(below.lines).Bold && !head.Bold)
+		if underTitle && headsNothing && cue.SectionDepth(head.Lead()) == 0 && !isDivision(above.lines[0].Lead()) && cue.SectionDepth(above.text()) == 0 {
+			bylines = append(bylines, b)
+		}
+	}
+	return slices.DeleteFunc(headings, func(b *block) bool { return slices.Contains(bylines, b) })
 }

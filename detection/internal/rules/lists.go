@@ -21,8 +21,8 @@ func (f *frame) markListDepths() {
 		if lines.RightToLeft(b.lines) {
 			start = -b.lines[0].Box.X1
 		}
-		if prev != nil && (b.Box.OverlapX(prev.Box) < -maxIndent*em || b.Box.Y0 < prev.Box.Y0) {
-			open = nil // another column
+		if prev != nil && (b.Box.OverlapX(prev.Box) < -maxIndent*em || b.Box.Y0 < prev.Box.Y1-em/2) {
+			open = nil // another column, or items side by side
 		}
 		prev = b
 		if b.Type != document.List {

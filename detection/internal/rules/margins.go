@@ -46,6 +46,11 @@ func (f *frame) takeMargins() {
 	f.addMargin(document.Footer, bottom)
 }
 
+// inner is the page without the bands where running heads usually stand.
+func (f *frame) inner() document.Box {
+	return document.Box{Y0: innerMargin * f.bounds.Y1, X1: f.bounds.X1, Y1: (1 - innerMargin) * f.bounds.Y1}
+}
+
 func (f *frame) addMargin(kind document.BlockType, rows [][]*lines.Line) {
 	for _, row := range rows {
 		f.remove(row)
@@ -75,7 +80,7 @@ func (f *frame) takeSideMargins() {
 	}
 	var numbers []*lines.Line
 	for _, l := range f.free {
-		if !f.isTurned(l) && aside(l, outerMargin) {
+		if !f.isTurned(l) && aside(l, sideMargin) {
 			numbers = append(numbers, l)
 		}
 	}
@@ -180,6 +185,7 @@ func (f *frame) marginScore(m margin) int {
 	count(1, imprint)
 	count(1, m.rows == 1 && len(m.lines) > 1 && len(m.lines) <= 3)
 
+	count(-2, !m.bottom && m.depth > innerMargin*0.8 && len(m.lines) == 1 && main.Tokens() == 2 && isDivision(main.Lead()))
 	count(-1, m.inner)
 	count(-2, m.inner && bodyType && !imprint && !folio)
 	count(-2, !m.bottom && some(isItem))
@@ -237,7 +243,7 @@ func (f *frame) bordersTable(rows [][]*lines.Line, end int, toTable float64) boo
 // their size right above them, begin with a note's mark.
 func (f *frame) endsInNotes(rows [][]*lines.Line, n int, numbered bool) bool {
 	own := mainLine(slices.Concat(rows[:n]...))
-	if cue.IsPageNumber(own.Text) {
+	if slices.ContainsFunc(rows[0], func(l *lines.Line) bool { return cue.IsPageNumber(l.Text) && (l != rows[0][0] || len(rows[0]) == 1) }) {
 		return false
 	}
 	for i, row := range rows {

@@ -156,7 +156,7 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 		return true
 	}
 	switch {
-	case c.beginsItem(first, i), cue.HasLeader(above.Text) && !cue.HasLeader(l.Text) && short:
+	case isField(above) && !l.Words[0].Field, c.beginsItem(first, i), cue.HasLeader(above.Text) && !cue.HasLeader(l.Text) && short:
 		return true
 	case runsOn && !(above.Bold && !l.Bold && !l.Words[0].Bold && i-first == 1 && above.Tokens() < 5):
 		return false

@@ -2,8 +2,10 @@ package tables
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"vlmocr/document"
 	"vlmocr/internal/cue"
@@ -27,14 +29,11 @@ type census struct {
 
 type columnCensus struct {
 	filled, figures, markers, words, lines int
-	// rising counts the whole numbers that are no less than the one above.
-	rising int
 }
 
 func (g *grid) census() census {
 	s := census{columns: make([]columnCensus, g.width())}
 	inRow := make([]int, g.height())
-	last := make([]int, g.width())
 	for _, c := range g.cells {
 		if len(c.lines) == 0 {
 			continue
@@ -58,11 +57,6 @@ func (g *grid) census() census {
 		}
 		if cue.IsNumeric(text) && len(c.lines) <= 2 {
 			s.figures, column.figures = s.figures+1, column.figures+1
-		}
-		if n, err := strconv.Atoi(text); err == nil && n >= last[c.left] {
-			column.rising, last[c.left] = column.rising+1, n
-		} else if text != "" && strings.Trim(text, "ivx") == "" {
-			column.rising++
 		}
 	}
 	return s
@@ -89,7 +83,7 @@ func (g *grid) judge(from evidence, drawn func(document.Box) bool) verdict {
 	fill := float64(s.filled) / float64(len(g.cells))
 	first, last := s.columns[0], s.columns[g.width()-1]
 	switch {
-	case s.fullRows == 0, fill < minDrawnFill && drawn(g.box):
+	case s.fullRows == 0, g.isTextInColumns(), fill < minDrawnFill && drawn(g.box):
 		return isNothing
 	case from == fromGrid && g.walled:
 		blankForm := len(g.texts[0].pieces) >= g.width()-1 && g.width() > 2
@@ -97,7 +91,7 @@ func (g *grid) judge(from evidence, drawn func(document.Box) bool) verdict {
 			return isNothing
 		}
 		return isTable
-	case g.isContents(s):
+	case g.isContents():
 		return isContents
 	case s.fullRows < 2 && (from == fromAlignment || g.height() < 3), drawn(g.box) && from == fromAlignment, 2*s.math > s.filled,
 		g.width() == 2 && 10*first.markers >= 7*first.filled && last.figures*2 < last.filled:
@@ -125,6 +119,37 @@ func (g *grid) judge(from evidence, drawn func(document.Box) bool) verdict {
 	return isNothing
 }
 
+// proseLineWords is a line that is too long to be a label or a value.
+const proseLineWords = 6.5
+
+// isTextInColumns knows a page set in two or three columns inside a frame: each
+// column has long lines, and few rules part them into rows.
+func (g *grid) isTextInColumns() bool {
+	ruled := 0
+	for _, b := range g.rows {
+		if len(b.rules) > 0 {
+			ruled++
+		}
+	}
+	if 3*ruled >= len(g.rows) && g.height() > 2 || len(g.texts) < 4*max(ruled, 2) {
+		return false
+	}
+	words, count := make([]int, g.width()), make([]int, g.width())
+	for _, t := range g.texts {
+		for _, p := range t.pieces {
+			if !cue.IsMarker(p.Text) {
+				words[p.first], count[p.first] = words[p.first]+p.Tokens(), count[p.first]+1
+			}
+		}
+	}
+	for c := range words {
+		if count[c] > len(g.texts)/4 && float64(words[c]) < proseLineWords*float64(count[c]) {
+			return false
+		}
+	}
+	return true
+}
+
 // drawnByRows tells a table of words from a list set in columns, which a file
 // draws a column at a time.
 func (g *grid) drawnByRows() bool {
@@ -139,11 +164,31 @@ func (g *grid) drawnByRows() bool {
 }
 
 // isContents knows a list of titles that end in rising page numbers.
-func (g *grid) isContents(s census) bool {
-	last := s.columns[g.width()-1]
-	titles := s.columns[g.width()-2]
-	numbered := g.width() == 2 || g.width() == 3 && 2*(s.columns[0].markers+s.columns[0].figures) >= s.columns[0].filled
-	return numbered && last.filled >= 3 && last.rising >= last.filled-last.filled/8 && 2*titles.words >= 3*titles.filled && 2*titles.figures < titles.filled
+func (g *grid) isContents() bool {
+	var entries, rising, leaders, last, words int
+	for _, t := range g.texts {
+		end := t.pieces[len(t.pieces)-1]
+		folio := end.Words[len(end.Words)-1].Text
+		number, err := strconv.Atoi(strings.TrimLeft(folio, "."))
+		if err != nil && strings.Trim(folio, "ivx") != "" {
+			continue
+		}
+		for i, p := range t.pieces[:len(t.pieces)-1] {
+			if i > 0 && strings.ContainsFunc(p.Text, unicode.IsDigit) && cue.IsNumeric(p.Text) {
+				return false // figures in a middle column
+			}
+			if letters, _ := cue.Letters(p.Text); letters > 2 {
+				words += p.Tokens()
+			}
+		}
+		if slices.ContainsFunc(t.pieces, func(p piece) bool { return cue.HasLeader(p.Text) }) {
+			leaders++
+		}
+		if entries++; number >= last {
+			rising, last = rising+1, number
+		}
+	}
+	return entries >= 3 && 2*entries >= len(g.texts) && rising >= entries-entries/8 && (2*leaders >= entries || g.width() <= 3 && 2*words >= 3*entries && g.height() > 4)
 }
 
 // confidence is high where rules draw the cells, and falls with each thing that

@@ -42,7 +42,8 @@ const minBoxedRows = 4
 func (f *finder) tryOneColumn(box document.Box, rules Rules) {
 	inside, across := f.within(box), boundaries(rules.Horizontal, box.Y0, box.Y1)
 	framed := len(slices.DeleteFunc(slices.Clone(rules.Vertical), func(r Rule) bool { return r.Edge })) >= 2
-	if !framed || len(inside) < minBoxedRows || len(inside) != len(across)+1 || f.overlapsFound(box) || f.Drawn(box) {
+	drawn := !slices.ContainsFunc(across, func(b boundary) bool { return !slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge }) })
+	if !framed || !drawn || len(inside) < minBoxedRows || len(inside) != len(across)+1 || f.overlapsFound(box) || f.Drawn(box) {
 		return
 	}
 	if g := recognize(box, inside, rules); g.width() == 1 && g.census().filled == len(inside) && g.height() == len(inside) {

@@ -248,8 +248,10 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	pitch := next.base - prev.base
 	switch {
 	case style.ruled:
-		// Figures under figures with a label of their own are a row, whatever the rules say.
-		return figures > 0 && labelled && !labelWraps && len(next.pieces) > 1 && 2*figures >= len(next.pieces)-1 && wraps == 0 ||
+		// Figures under figures are a row, whatever the rules say.
+		// With no label they may be the errors of those above, but not without brackets.
+		ownRow := labelled && !labelWraps || figures > 1 && !strings.ContainsAny(next.pieces[len(next.pieces)-1].Text, "([±%")
+		return figures > 0 && ownRow && len(next.pieces) > 1 && 2*figures >= len(next.pieces)-1 && wraps == 0 ||
 			!g.walled && stacked > 1 && labelled && wraps == 0 && len(next.pieces) == g.width() && !labelWraps && !isDrawnWithin(row, next) ||
 			!g.walled && labelled && !labelWraps && len(row) == 1 && len(prev.pieces) == 1 && prev.pieces[0].first == 0 && next.isFigures() && prev.pieces[0].Bold != label.Bold
 	case figures > 0 && (figures > wraps || labelled && !labelWraps):

@@ -17,6 +17,8 @@ type Page struct {
 	Bounds document.Box
 	Lines  []*lines.Line
 	Rules  Rules
+	// Taken are the places of other blocks, which no table reaches over.
+	Taken []document.Box
 	// Drawn reports whether a region holds the curves or bars of a chart.
 	Drawn func(document.Box) bool
 }
@@ -72,7 +74,7 @@ func (f *finder) within(box document.Box) []*lines.Line {
 }
 
 func (f *finder) overlapsFound(box document.Box) bool {
-	return slices.ContainsFunc(f.found, func(t Found) bool { return t.Box.Grow(-ruleSlack).Intersect(box).Area() > 0 })
+	return slices.ContainsFunc(f.Taken, func(t document.Box) bool { return t.Grow(-ruleSlack).Intersect(box).Area() > 0 })
 }
 
 func (f *finder) claim(found Found) {
@@ -81,7 +83,7 @@ func (f *finder) claim(found Found) {
 		taken[l] = true
 	}
 	f.Lines = slices.DeleteFunc(slices.Clone(f.Lines), func(l *lines.Line) bool { return taken[l] })
-	f.found = append(f.found, found)
+	f.found, f.Taken = append(f.found, found), append(f.Taken, found.Box)
 }
 
 // try reads a region as a table, and claims it if it is one.

@@ -58,6 +58,18 @@ func dingbat(code rune) rune {
 	return '•'
 }
 
+func zapfDingbat(code rune) rune {
+	switch code {
+	case '3', '4':
+		return '✓'
+	case '5', '6', '7', '8':
+		return '✗'
+	case 'o', 'p', 'q', 'r':
+		return '☐'
+	}
+	return '•'
+}
+
 // texLigature is the ligature at a control code in TeX's two text encodings, or 0.
 func texLigature(code rune) rune {
 	const oldFirst, corkFirst, count = 0x0B, 0x1B, 5

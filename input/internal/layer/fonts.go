@@ -14,11 +14,16 @@ type font struct {
 	bold, italic, type3 bool
 	// symbols is the table of a font that holds signs, not letters.
 	symbols func(code rune) rune
+	// noLetters says that a letter in it is only the code of a sign.
+	noLetters bool
 
 	glyphs, unknown, missingOutlines int
 	advances                         float64
-	widths                           letterWidths
-	unknownCodes                     map[rune]bool
+	// twoWidths says that a letter that ligatures have was drawn by a far wider glyph,
+	// and smallCapitals that other letters come in two widths as well.
+	twoWidths, smallCapitals bool
+	widths                   letterWidths
+	unknownCodes             map[rune]bool
 }
 
 // PDF's font flags are often unset or wrong, so names are read as well.
@@ -49,8 +54,10 @@ func newFont(name string, flags uint16) *font {
 		type3:  flags&display.Type3 != 0,
 	}
 	switch {
+	case named("zapfding"):
+		f.symbols, f.noLetters = zapfDingbat, true
 	case named("wingding", "webding", "dingbat", "awesome", "icon"):
-		f.symbols = dingbat
+		f.symbols, f.noLetters = dingbat, named("ding")
 	case named("symbol") && !f.Math:
 		f.symbols = symbol
 	}
@@ -65,6 +72,8 @@ const (
 	minGarbledKinds = 5
 	// minPrintableShare of codes that are Unicode leaves room for a few ligatures.
 	minPrintableShare = 0.95
+	// maxSpaceWidth is in ems.
+	maxSpaceWidth = 0.34
 	// typicalAdvance is a Latin letter's mean width in ems.
 	typicalAdvance = 0.5
 	// minMissingOutlines is where a picture would lack words, not just a sign.
@@ -78,12 +87,19 @@ func (b *builder) decodeFonts() {
 		r := &b.runs[g.run]
 		f := r.font
 		f.glyphs++
+		if f.noLetters && g.char > ' ' && g.char <= 0xFF {
+			g.char, g.flags = f.symbols(g.char), g.flags&^display.CodeOnly
+		}
 		f.advances += g.advance / r.width
 		if g.char >= ' ' && g.char < 0x7F && g.flags&display.CodeOnly == 0 {
 			if g.flags&display.Continues == 0 && (i+1 == len(b.glyphs) || b.glyphs[i+1].flags&display.Continues == 0) {
-				f.widths[g.char] = float32(g.advance / r.width)
+				f.measure(g.char, float32(g.advance/r.width))
 			}
-			continue
+			// Word maps the letters of some equations to spaces, which are never this wide.
+			if g.char != ' ' || !f.Math || g.advance < maxSpaceWidth*r.width {
+				continue
+			}
+			g.flags |= display.CodeOnly
 		}
 		if g.flags&display.CodeOnly == 0 {
 			g.char = f.standardCharacter(g.char)
@@ -100,6 +116,9 @@ func (b *builder) decodeFonts() {
 	for _, f := range b.fonts {
 		f.Mono = f.Mono || f.widths.fixed()
 		b.layer.MissingGlyphs = b.layer.MissingGlyphs || f.missingOutlines >= minMissingOutlines
+		if f.twoWidths && !f.smallCapitals {
+			b.restoreLigatures(f)
+		}
 		if f.unknown > 0 {
 			b.decodeUnknown(f)
 		}

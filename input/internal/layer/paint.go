@@ -34,7 +34,7 @@ func (b *builder) addPaint(r *display.Record) {
 	if r.Kind == display.Image {
 		layer.Color = layer.Color || r.Flags&display.Colored != 0
 		if thickness > maxRuleThickness || thickness > 0 && length > b.page.Width()*0.9 && r.Value > document.PointsPerInch {
-			layer.Images = append(layer.Images, document.Image{Box: box, DPI: float64(r.Value)})
+			layer.Images = append(layer.Images, document.Image{Box: box, DPI: float64(r.Value), Photo: r.Flags&display.Lossy != 0})
 			b.paints = append(b.paints, paint{box: box, picture: true, opaque: r.Flags&display.Opaque != 0})
 		} else if length >= 4*maxRuleThickness {
 			layer.Rules = append(layer.Rules, box) // dvips and Word draw rules as images

@@ -20,7 +20,7 @@ const (
 	// A few odd words confirm what the letters' widths suggest.
 	suspectWordShare = 0.1
 	// Sound OCR misreads a few words in a hundred.
-	poorOCRWordShare = 0.15
+	poorOCRWordShare = 0.12
 	// maxJudgedWords is sample enough, and keeps the judgement cheap.
 	maxJudgedWords = 80
 	// maxConsonants is passed by few words in any language ("Angstschweiß").
@@ -55,7 +55,7 @@ func (s *spelling) add(word string) {
 			consonantRun = 0
 		}
 		longestRun = max(longestRun, consonantRun)
-		if length > 1 && (isStray(c) && unicode.IsLetter(prev) || isStray(prev) && unicode.IsLetter(c)) {
+		if length > 1 && (unicode.IsLower(prev) && unicode.IsUpper(c) || isStray(c) && unicode.IsLetter(prev) || isStray(prev) && unicode.IsLetter(c)) {
 			switches++
 		}
 		prev = c
@@ -71,7 +71,7 @@ func (s *spelling) add(word string) {
 
 // isStray reports whether c has no business between the letters of a word.
 func isStray(c rune) bool {
-	return c >= '0' && c <= '9' || c < utf8.RuneSelf && strings.ContainsRune("!\"#$%*;<>?[\\]^`{|}~", c) || c >= 0xA1 && c <= 0xBF && c != 0xAD && c != 0xB4 && c != 0xB7
+	return c >= '0' && c <= '9' || c < utf8.RuneSelf && strings.ContainsRune("!\"#$%*:;<>?[\\]^`{|}~", c) || c >= 0xA1 && c <= 0xBF && c != 0xAD && c != 0xB4 && c != 0xB7
 }
 
 // judgeFonts finds the fonts whose character map is there, and wrong.

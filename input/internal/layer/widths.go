@@ -1,6 +1,13 @@
 package layer
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"vlmocr/internal/mupdf/display"
+)
 
 // letterWidths holds the advance, in ems, of each ASCII character that a font
 // was seen to draw.
@@ -47,4 +54,57 @@ func (w *letterWidths) fit() float64 {
 func (w *letterWidths) fixed() bool {
 	narrow, wide := max(w['i'], w['l']), max(w['m'], w['e'], w['o'])
 	return narrow > 0.51 && narrow < 0.7 && math.Abs(float64(narrow-wide)) < 0.005
+}
+
+const (
+	// minLigatureRate is how much wider than its last letter the narrowest ligature is.
+	minLigatureRate = 1.5
+	sameWidthRate   = 1.03
+)
+
+// measure keeps the least width seen for a character.
+func (f *font) measure(c rune, width float32) {
+	known := f.widths[c]
+	if known > 0 && width != known && c >= 'A' {
+		rate := max(width, known) / min(width, known)
+		if strings.ContainsRune("filTh", c) {
+			f.twoWidths = f.twoWidths || rate > minLigatureRate
+		} else {
+			f.smallCapitals = f.smallCapitals || rate > sameWidthRate
+		}
+	}
+	if known == 0 || width < known && width > 0 {
+		f.widths[c] = width
+	}
+}
+
+// restoreLigatures mends a character map that gives only one letter for a ligature,
+// as in "signiicant". The glyph is as wide as the letters that it stands for.
+func (b *builder) restoreLigatures(f *font) {
+	const tolerance = 0.13 // a ligature is a little tighter than its letters
+	ligatures := map[rune][]string{'i': {"fi", "ffi"}, 'l': {"fl", "ffl"}, 'T': {"Th"}, 'h': {"Th"}}
+	restored := make([]glyph, 0, len(b.glyphs)+16)
+	for i, g := range b.glyphs {
+		r := &b.runs[g.run]
+		whole := string(g.char)
+		alone := g.flags&display.Continues == 0 && (i+1 == len(b.glyphs) || b.glyphs[i+1].flags&display.Continues == 0)
+		for _, letters := range ligatures[g.char] {
+			var width float64
+			for _, c := range letters {
+				width += float64(cmp.Or(f.widths[c], 100))
+			}
+			if r.font == f && alone && (i == 0 || b.glyphs[i-1].char != g.char) && math.Abs(g.advance/r.width-width) < tolerance*width {
+				whole = letters
+			}
+		}
+		if len(whole) == 1 || g.char >= utf8.RuneSelf {
+			restored = append(restored, g)
+			continue
+		}
+		for _, g.char = range whole {
+			restored = append(restored, g)
+			g.flags |= display.Continues
+		}
+	}
+	b.glyphs = restored
 }

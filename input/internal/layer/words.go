@@ -206,7 +206,7 @@ func (b *builder) addWord(glyphs []glyph, origin point, start, end float64, link
 	word := document.Word{
 		Box: emBox(g.point, start-shift, end-shift, r), Size: r.size, Font: r.font.Font,
 		Style: document.Style{Bold: r.font.bold || g.flags&overprinted != 0, Italic: (r.font.italic || r.leaning) && !r.font.Math, Link: link},
-		Color: r.color & 0xFFFFFF, Turn: r.turn, Spaced: spaced, Slanted: r.slanted, Tag: r.tag,
+		Color: r.color & 0xFFFFFF, Turn: r.turn, Spaced: spaced, Slanted: r.slanted, Field: r.inField, Tag: r.tag,
 	}
 	if g.flags&outlined != 0 {
 		r.flags |= display.Patterned

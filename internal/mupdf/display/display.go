@@ -99,6 +99,8 @@ const (
 	Opaque
 	// Colored marks a colour image, a gradient or a pattern.
 	Colored
+	// Lossy marks an image that is stored as JPEG or the like.
+	Lossy
 )
 
 // List is a page's records, or a document's bookmarks.

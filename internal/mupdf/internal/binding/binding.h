@@ -16,7 +16,7 @@ enum {
 enum { VO_MONO = 1, VO_BOLD = 2, VO_ITALIC = 4, VO_TYPE3 = 8, VO_FONT_SHIFT = 4 };
 enum { VO_STROKED = 1, VO_INVISIBLE = 2, VO_VERTICAL = 4, VO_PATTERNED = 8 };
 enum { VO_CODE_ONLY = 1, VO_CONTINUES = 2, VO_NO_OUTLINE = 4, VO_MARK = 8 };
-enum { VO_FILLED = 1, VO_RECT = 2, VO_CURVED = 4, VO_OPAQUE = 8, VO_COLORED = 16 };
+enum { VO_FILLED = 1, VO_RECT = 2, VO_CURVED = 4, VO_OPAQUE = 8, VO_COLORED = 16, VO_LOSSY = 32 };
 
 extern fz_context *vo_ctx;
 extern vo_record *vo_records;

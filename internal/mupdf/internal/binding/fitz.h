@@ -144,6 +144,7 @@ void fz_convert_color(fz_context *, fz_colorspace *, const float *, fz_colorspac
 int fz_colorspace_is_gray(fz_context *, fz_colorspace *);
 fz_pixmap *fz_new_pixmap_with_data(fz_context *, fz_colorspace *, int, int, fz_separations *, int, int, unsigned char *);
 void fz_drop_pixmap(fz_context *, fz_pixmap *);
+int fz_is_lossy_image(fz_context *, fz_image *);
 void fz_walk_path(fz_context *, const fz_path *, const fz_path_walker *, void *);
 int fz_path_is_rect(fz_context *, const fz_path *, fz_matrix);
 fz_rect fz_bound_shade(fz_context *, fz_shade *, fz_matrix);

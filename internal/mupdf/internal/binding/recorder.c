@@ -141,7 +141,7 @@ static void record_image(fz_device *dev, fz_image *image, fz_matrix ctm, int fla
 static void fill_image(fz_context *ctx, fz_device *dev, fz_image *image, fz_matrix ctm, float alpha, fz_color_params params) {
 	int colored = image->colorspace && !fz_colorspace_is_gray(ctx, image->colorspace);
 	// A soft mask's resolution can be the finer one: scanners keep the text there.
-	record_image(dev, image->mask && image->mask->w > image->w ? image->mask : image, ctm, colored * VO_COLORED | opacity(R, alpha));
+	record_image(dev, image->mask && image->mask->w > image->w ? image->mask : image, ctm, colored * VO_COLORED | !!fz_is_lossy_image(ctx, image) * VO_LOSSY | opacity(R, alpha));
 }
 
 static void fill_image_mask(fz_context *ctx, fz_device *dev, fz_image *image, fz_matrix ctm, PAINT) { record_image(dev, image, ctm, 0); }
