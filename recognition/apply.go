@@ -41,7 +41,7 @@ func (r *router) apply(page *document.Page, t task, got reading) {
 		}
 		answer.Blocks = append(answer.Blocks, b)
 	}
-	if exact && slices.ContainsFunc(got.Old, func(b *document.Block) bool { return !isPicture(b) }) {
+	if exact && slices.ContainsFunc(got.Old, func(b *document.Block) bool { return !isPicture(b) || len(b.Text) > 0 }) {
 		for _, b := range got.Old {
 			answer.Layer = append(answer.Layer, garbled.Masked(b))
 		}

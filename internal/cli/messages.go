@@ -106,13 +106,17 @@ func byStatus(count map[document.Status]int) string {
 // describeUsage is the line of cost that ends a run.
 func describeUsage(u pipeline.Usage) string {
 	line := fmt.Sprintf("cost %s: %s, %d tokens in, %d out", describeCost(u.CostUSD, u.PriceKnown), plural(u.Requests, "request"), u.InputTokens, u.OutputTokens)
+	unanswered := "unanswered, which may be billed too"
+	if u.UnansweredCostUSD > 0 {
+		unanswered = "unanswered, which may add " + describeCost(u.UnansweredCostUSD, true)
+	}
 	for _, part := range []struct {
 		n    int
 		text string
 	}{
 		{u.Retries, "retried"}, {u.Refused, "refused"}, {u.CacheHits, "from the cache"},
 		{u.Remembered, "failed before and not sent again without --force"},
-		{u.Unanswered, "unanswered, which may add " + describeCost(u.UnansweredCostUSD, u.PriceKnown)},
+		{u.Unanswered, unanswered},
 	} {
 		if part.n > 0 {
 			line += fmt.Sprintf("; %d %s", part.n, part.text)

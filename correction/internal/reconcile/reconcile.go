@@ -35,6 +35,9 @@ type comparison struct {
 // Answer mends an answer's blocks, whose layer has had its lines joined.
 func Answer(page *document.Page, answer *document.Answer) {
 	c := compare(page, answer.Blocks, answer.Layer)
+	if c.dropLabels(answer.Layer) {
+		c = compare(page, c.blocks, answer.Layer)
+	}
 	if kept := c.keepOurs(answer.Layer); len(kept) > 0 {
 		rest := slices.DeleteFunc(slices.Clone(answer.Layer), func(b *document.Block) bool { return slices.Contains(kept, b) })
 		c = compare(page, c.blocks, rest)
@@ -51,6 +54,7 @@ func Answer(page *document.Page, answer *document.Answer) {
 		}
 	}
 	c.restoreBlocks()
+	c.keepNumbers(answer.Layer)
 	answer.Blocks = c.blocks
 }
 

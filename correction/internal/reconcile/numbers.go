@@ -1,0 +1,65 @@
+package reconcile
+
+import (
+	"slices"
+	"strings"
+
+	"vlmocr/document"
+	"vlmocr/internal/align"
+)
+
+// keepNumbers gives the model's formulas the numbers that they have in the layer,
+// where it dropped or misread one.
+func (c *comparison) keepNumbers(layer []*document.Block) {
+	ours, theirs := formulas(layer), formulas(c.blocks)
+	for i, old := range ours {
+		if old.Marker == "" || hasNumber(theirs, old.Marker) {
+			continue
+		}
+		isFree := func(b *document.Block) bool { return b.Type != document.Formula || !hasNumber(ours, b.Marker) }
+		candidates := c.standIns(old)
+		if len(ours) == len(theirs) {
+			candidates = append([]*document.Block{theirs[i]}, candidates...)
+		}
+		at := slices.IndexFunc(candidates, isFree)
+		if at < 0 {
+			continue
+		}
+		switch b := candidates[at]; {
+		case b.Type == document.Formula:
+			record(b, b.Marker, old.Marker)
+			b.Marker = old.Marker
+		case b.Table == nil && !strings.HasSuffix(b.Text.String(), old.Marker):
+			record(b, "", old.Marker)
+			b.Text = b.Text.Append(document.Span{Text: " " + old.Marker})
+		}
+	}
+}
+
+// standIns lists the model's blocks that have a formula's words, or maths in its place.
+func (c *comparison) standIns(formula *document.Block) (blocks []*document.Block) {
+	for j, w := range c.layer {
+		if w.Block != formula {
+			continue
+		}
+		if i := c.OfB[j]; i != align.None {
+			blocks = append(blocks, c.read[i].Block)
+			continue
+		}
+		for _, there := range opposite(j, j+1, c.OfB, c.OfA, c.read) {
+			if there.Math {
+				blocks = append(blocks, there.Block)
+			}
+		}
+	}
+	return blocks
+}
+
+func formulas(blocks []*document.Block) []*document.Block {
+	return slices.DeleteFunc(slices.Clone(blocks), func(b *document.Block) bool { return b.Type != document.Formula })
+}
+
+func hasNumber(formulas []*document.Block, number string) bool {
+	bare := func(s string) string { return strings.Trim(s, "()[] ") }
+	return number != "" && slices.ContainsFunc(formulas, func(b *document.Block) bool { return bare(b.Marker) == bare(number) })
+}
