@@ -55,6 +55,13 @@ func SectionDepth(word string) int {
 	return 1 + strings.Count(strings.TrimSuffix(word, "."), ".")
 }
 
+// IsEquationNumber reports whether text is like "(3)", "(2a)" or "(A.12)".
+func IsEquationNumber(text string) bool {
+	inner, opened := strings.CutPrefix(text, "(")
+	inner, closed := strings.CutSuffix(inner, ")")
+	return opened && closed && len(inner) <= len("A.10.10a") && strings.ContainsFunc(inner, unicode.IsDigit) && strings.Trim(inner, "0123456789.-–ABCDSabcdef′") == ""
+}
+
 // CaptionKind says what a caption belongs to.
 type CaptionKind int
 

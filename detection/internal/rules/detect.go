@@ -181,7 +181,7 @@ const minTableConfidence = 0.6
 func (f *frame) takeTables(find func(tables.Page) ([]tables.Found, []*lines.Line)) {
 	page := tables.Page{Bounds: f.bounds, Lines: f.free, Rules: f.rules, Drawn: f.holdsDrawing}
 	for _, b := range f.blocks {
-		if b.Type == document.Code || b.Table != nil {
+		if b.Type == document.Code || b.Type == document.Figure || b.Table != nil {
 			page.Taken = append(page.Taken, b.Box)
 		}
 	}

@@ -77,7 +77,7 @@ func (f *frame) takeFormulas() {
 	sets := geometry.NewSets(len(parts))
 	for i, l := range parts {
 		for j := range index.Touching(reach(l)) {
-			if !isEquationNumber(l.Text) && !isEquationNumber(parts[j].Text) {
+			if !cue.IsEquationNumber(l.Text) && !cue.IsEquationNumber(parts[j].Text) {
 				sets.Join(i, j)
 			}
 		}
@@ -153,12 +153,6 @@ func hasScripts(l *lines.Line) bool {
 	return strings.ContainsAny(l.Text, operators) || slices.ContainsFunc(l.Words, func(w document.Word) bool { return w.Size < 0.85*l.Size || w.Font.Math })
 }
 
-func isEquationNumber(text string) bool {
-	inner, ok := strings.CutPrefix(text, "(")
-	inner, closed := strings.CutSuffix(inner, ")")
-	return ok && closed && len(inner) <= len("A.10.10a") && strings.ContainsFunc(inner, unicode.IsDigit) && strings.Trim(inner, "0123456789.-–ABCDSabcdef′") == ""
-}
-
 // equationNumber finds the number that stands next on the right of a formula.
 func (f *frame) equationNumber(box document.Box) *lines.Line {
 	var nearest *lines.Line
@@ -167,7 +161,7 @@ func (f *frame) equationNumber(box document.Box) *lines.Line {
 			nearest = l
 		}
 	}
-	if nearest == nil || !isEquationNumber(nearest.Text) {
+	if nearest == nil || !cue.IsEquationNumber(nearest.Text) {
 		return nil
 	}
 	return nearest

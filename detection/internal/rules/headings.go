@@ -125,6 +125,8 @@ func (f *frame) headingScore(b *block) int {
 	count(-2, strings.ContainsRune("(“\"", script.First(text)) && strings.ContainsRune(")”\"", script.Last(text)))
 	count(-2, strings.ContainsAny(text, "=") || strings.Count(text, ",") > 2)
 	count(-2, strings.Count(text, ",") > 3)
+	_, value, labelled := strings.Cut(text, ": ")
+	count(-2, labelled && cue.IsNumeric(value))
 	count(-2, spaceAbove < 0.25 && above.Type != document.Caption && !cue.EndsSentence(above.text()) && lines.SameSize(mainLine(b.lines).Size, sizeOf(above)))
 	count(-3, above != nil && above.Type == document.Caption && spaceAbove < 1 && len(above.lines) == 1 && above.lines[0].Tokens() <= 3)
 	count(-1, spaceBelow > headingReach && size < titleSize)

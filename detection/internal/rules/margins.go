@@ -199,7 +199,7 @@ func (f *frame) marginScore(m margin) int {
 		return cue.Caption(l.Text) != cue.NoCaption || cue.IsSourceNote(l.Text) || cue.IsBullet(l.Lead()) && l.Tokens() > 1
 	}))
 	count(-5, some(func(l *lines.Line) bool {
-		return strings.HasSuffix(l.Text, "%") && cue.IsNumeric(l.Text) || isEquationNumber(l.Text) && strings.Contains(l.Text, ".")
+		return strings.HasSuffix(l.Text, "%") && cue.IsNumeric(l.Text) || cue.IsEquationNumber(l.Text) && strings.Contains(l.Text, ".")
 	}))
 	count(-1, bodyType && !folio && !imprint && !m.bottom && m.depth >= outerMargin && len(m.lines) == 1)
 	// Running text: it is in the body's size, and goes on from or into other lines.

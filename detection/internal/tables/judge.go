@@ -28,7 +28,7 @@ type census struct {
 }
 
 type columnCensus struct {
-	filled, figures, markers, words, lines int
+	filled, figures, markers, words, equationNumbers int
 }
 
 func (g *grid) census() census {
@@ -39,7 +39,7 @@ func (g *grid) census() census {
 			continue
 		}
 		column, text := &s.columns[c.left], c.lines[0].Text
-		s.filled, column.filled, column.lines = s.filled+1, column.filled+1, column.lines+len(c.lines)
+		s.filled, column.filled = s.filled+1, column.filled+1
 		if inRow[c.top]++; inRow[c.top] == 2 {
 			s.fullRows++
 		}
@@ -55,6 +55,9 @@ func (g *grid) census() census {
 		if cue.IsMarker(text) || cue.SectionDepth(text) > 0 && c.left == 0 {
 			column.markers++
 		}
+		if cue.IsEquationNumber(text) && g.width() == 2 {
+			column.equationNumbers++
+		}
 		if cue.IsNumeric(text) && len(c.lines) <= 2 {
 			s.figures, column.figures = s.figures+1, column.figures+1
 		}
@@ -69,6 +72,8 @@ const (
 	// Without rules, cells must be mostly there and mostly short.
 	minAlignedFill  = 0.5
 	maxAlignedWords = 5
+	// minConfidence is where plain lines serve a reader better than our guess at cells.
+	minConfidence = 0.4
 	// proseWords in a cell, on average, is a column of the page and not of a table.
 	proseWords = 45
 )
@@ -93,6 +98,8 @@ func (g *grid) judge(from evidence, drawn func(document.Box) bool) verdict {
 		return isTable
 	case g.isContents():
 		return isContents
+	case g.confidence(from) < minConfidence, 2*last.equationNumbers > last.filled, from == fromAlignment && s.figures == s.filled && g.height() < 4:
+		return isNothing // a flow chart, numbered formulas, or the scales of charts side by side
 	case s.fullRows < 2 && (from == fromAlignment || g.height() < 3), drawn(g.box) && from == fromAlignment, 2*s.math > s.filled,
 		g.width() == 2 && 10*first.markers >= 7*first.filled && last.figures*2 < last.filled:
 		return isNothing
