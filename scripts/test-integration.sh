@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# The slow tier: installs real servers and models into the user's cache folder, and
+# runs the tests in integration/. A test whose set-up can't be had skips, with the
+# reason. Arguments go to go test.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools="${XDG_CACHE_HOME:-$HOME/.cache}/vlmocr-integration"
+mkdir -p "$tools"
+
+llama_package='llama.cpp=9222=cpu*'
+smolvlm=HuggingFaceTB/SmolVLM-256M-Instruct
+smolvlm_sha256=74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e
+# Seconds for one download or installation.
+limit=300
+
+bounded() {
+  if command -v timeout >/dev/null; then timeout "$limit" "$@"; else "$@"; fi
+}
+
+sha256() {
+  if command -v sha256sum >/dev/null; then sha256sum "$1"; else shasum -a 256 "$1"; fi | cut -d' ' -f1
+}
+
+# fetch REPOSITORY FILE DIR keeps an earlier download. curl doesn't retry a 403 or a 404.
+fetch() {
+  [[ -f "$3/$2" ]] && return
+  mkdir -p "$3" &&
+    curl --fail --silent --show-error --location --retry 2 --retry-max-time "$limit" --max-time "$limit" \
+      --output "$3/$2.part" "https://huggingface.co/$1/resolve/main/$2" &&
+    mv "$3/$2.part" "$3/$2"
+}
+
+# These two print why they failed.
+fetch_smolvlm() {
+  local file
+  for file in chat_template.json tokenizer.json model.safetensors; do
+    if ! fetch "$smolvlm" "$file" "$1"; then
+      echo "huggingface.co did not serve $file of $smolvlm"
+      return 1
+    fi
+  done
+  if [[ "$(sha256 "$1/model.safetensors")" != "$smolvlm_sha256" ]]; then
+    rm "$1/model.safetensors"
+    echo "the weights of $smolvlm are not those that integration/internal/gguf was written for"
+    return 1
+  fi
+}
+
+install_llama() {
+  "$1/bin/llama-server" --version >/dev/null 2>&1 && return
+  if ! command -v micromamba >/dev/null; then
+    echo "micromamba is not installed; put it on the PATH, so that llama.cpp can be installed from conda-forge"
+    return 1
+  fi
+  rm -rf "$1"
+  if ! bounded micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$llama_package" >&2; then
+    rm -rf "$1"
+    echo "micromamba could not install $llama_package from conda-forge"
+    return 1
+  fi
+}
+
+if reason=$(fetch_smolvlm "$tools/smolvlm" && install_llama "$tools/llama.cpp"); then
+  export TEST_LLAMA_SERVER="$tools/llama.cpp/bin/llama-server" TEST_SMOLVLM_DIR="$tools/smolvlm"
+else
+  echo "the llama.cpp tests will skip: $reason" >&2
+  export TEST_LLAMA_SKIP="$reason"
+fi
+
+go test -tags integration -count=1 -v -timeout 15m "$@" ./integration/...
