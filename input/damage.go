@@ -9,6 +9,8 @@ import (
 	"vlmocr/internal/mupdf"
 )
 
+var errCutShort = errors.New("the file is cut short; fetch or export it again")
+
 // lossPhrases are how MuPDF words the faults after which it draws less than the
 // page holds. Its many other complaints are about flaws that it makes good.
 var lossPhrases = []string{
@@ -43,8 +45,8 @@ func (f *File) describePageError(err error) error {
 	switch {
 	case !errors.As(err, &refused):
 		return err
-	case f.truncated:
-		return errors.New("the file is cut short; fetch or export it again")
+	case f.noEndMark:
+		return errCutShort
 	}
 	return fmt.Errorf("the page is damaged (%s); fetch or export the file again", refused.Message)
 }

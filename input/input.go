@@ -60,8 +60,9 @@ type File struct {
 	doc  *mupdf.Document
 	file *os.File
 	// spooled says that file is a temporary copy, which Close removes.
-	spooled   bool
-	truncated bool
+	spooled bool
+	// noEndMark alone proves little: cameras put other data after a picture's end.
+	noEndMark bool
 	hash      func() (string, error)
 }
 
@@ -145,7 +146,7 @@ func (o *Opener) open(ctx context.Context, f *File, name string) (_ *File, err e
 	case err != nil:
 		return nil, err
 	}
-	f.truncated = f.doc.Repaired && kind.cutShort(f.file)
+	f.noEndMark = kind.cutShort(f.file)
 	f.hash = sync.OnceValues(func() (string, error) {
 		sum := sha256.New()
 		_, err := io.Copy(sum, io.NewSectionReader(f.file, 0, 1<<62))
@@ -199,8 +200,8 @@ func (f *File) ReadPage(ctx context.Context, page *document.Page) error {
 	switch {
 	case err != nil:
 		return err
-	case f.truncated:
-		return markDamaged(page, "the file is cut short; fetch or export it again")
+	case f.noEndMark && f.doc.Repaired:
+		return markDamaged(page, errCutShort.Error())
 	case lostContent(complaints):
 		return markDamaged(page, "part of the page is damaged and could not be read; fetch or export the file again")
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
+	"strings"
 
 	"vlmocr/document"
 	"vlmocr/internal/mupdf"
@@ -28,6 +30,9 @@ func (r rasterizer) Render(ctx context.Context, v document.View) (image.Image, e
 	img, complaints, err := r.file.doc.Render(ctx, r.page, mupdf.Picture{Matrix: matrix(v), Width: v.Width, Height: v.Height, Gray: v.Gray})
 	if err != nil {
 		return nil, r.file.describePageError(err)
+	}
+	if r.file.noEndMark && slices.ContainsFunc(complaints, func(c string) bool { return strings.Contains(c, "premature end") }) {
+		return nil, errCutShort
 	}
 	if lostContent(complaints) && isWhite(img) {
 		// A picture that could not be decoded must not pass for a blank page.

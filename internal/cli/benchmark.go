@@ -6,8 +6,6 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
-
-	"vlmocr/input"
 )
 
 // measureFlags are those that benchmark and profile add to convert's.
@@ -26,10 +24,7 @@ func (f *measureFlags) register(cmd *cobra.Command) {
 // plan checks the flags before anything is timed.
 func (f *measureFlags) plan(cmd *cobra.Command, args []string) (*conversion, error) {
 	if f.results != "" {
-		if _, ok := formatOf(f.results); !ok && input.IsDocument(f.results) {
-			return nil, fmt.Errorf("--output would overwrite %s with the results; name a .json file", f.results)
-		}
-		if err := checkWritable(f.results); err != nil {
+		if err := checkReportPath(f.results); err != nil {
 			return nil, err
 		}
 	}

@@ -34,7 +34,7 @@ type conversion struct {
 // how the run itself ended is for [conversion.exit].
 func (c *conversion) run() error {
 	if c.reportPath != "" {
-		if err := checkWritable(c.reportPath); err != nil {
+		if err := checkReportPath(c.reportPath); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,17 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"vlmocr/input"
 )
+
+// checkReportPath also guards against "--report doc.pdf", a slip that would cost the document.
+func checkReportPath(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && input.IsDocument(path) {
+		return fmt.Errorf("%s is a document, and would be overwritten; name a .json file", path)
+	}
+	return checkWritable(path)
+}
 
 // checkWritable reports whether a file could be made at path, without making it or
 // its folders.

@@ -85,7 +85,7 @@ func Caption(text string) CaptionKind {
 	kind := NoCaption
 	for i, labels := range [...][]string{figureLabels, tableLabels} {
 		for _, known := range labels {
-			if len(known) == len(label) && strings.EqualFold(known, label) && label != known {
+			if len(known) == len(label) && strings.EqualFold(known, label) && (label != known || !StartsLower(label)) {
 				kind = FigureCaption + CaptionKind(i)
 			}
 		}
@@ -139,7 +139,7 @@ func IsNumeric(text string) bool {
 	if digits == 0 {
 		return letters == 0 && text != "" && !IsBullet(text) || strings.EqualFold(text, "n/a") || text == "NA" || text == "n.a."
 	}
-	return letters <= 1 || letters <= 3 && digits > letters
+	return letters <= 1 || letters <= 3 && digits >= letters
 }
 
 // HasLeader reports whether text has the row of dots that leads to a page number.

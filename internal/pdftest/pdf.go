@@ -70,6 +70,11 @@ func (d *PDF) Object(format string, args ...any) int {
 	return len(d.objects)
 }
 
+// Replace writes an object anew, once those that it refers to have their numbers.
+func (d *PDF) Replace(id int, format string, args ...any) {
+	d.objects[id-1] = fmt.Sprintf(format, args...)
+}
+
 // Stream adds a stream with more entries in its dictionary.
 func (d *PDF) Stream(entries, data string) int {
 	return d.Object("<<%s/Length %d>>\nstream\n%s\nendstream", entries, len(data), data)
@@ -184,10 +189,10 @@ func (d *PDF) Bytes() []byte {
 		kids = append(kids, fmt.Sprintf("%d 0 R", d.Object("<</Type/Page/Parent %d 0 R/Resources %d 0 R/Contents %d 0 R/Annots[%s]%s>>",
 			tree, shared, d.Stream("", p.content.String()), strings.Join(p.annots, " "), p.Entries)))
 	}
-	d.objects[tree-1] = fmt.Sprintf("<</Type/Pages/MediaBox[0 0 %d %d]/Count %d/Kids[%s]>>", Width, Height, len(kids), strings.Join(kids, " "))
+	d.Replace(tree, "<</Type/Pages/MediaBox[0 0 %d %d]/Count %d/Kids[%s]>>", Width, Height, len(kids), strings.Join(kids, " "))
 	if len(d.marks) > 0 {
 		root := d.Object("")
-		d.objects[root-1] = "<<" + d.outline(d.marks, root, kids) + ">>"
+		d.Replace(root, "<<%s>>", d.outline(d.marks, root, kids))
 		d.Catalog += fmt.Sprintf("/Outlines %d 0 R", root)
 	}
 	root := d.Object("<</Type/Catalog/Pages %d 0 R%s>>", tree, d.Catalog)

@@ -70,7 +70,7 @@ func (f *frame) rejoinStretched(index *geometry.Index, sets geometry.Sets) {
 		// The spaces of a justified line are all of one width.
 		gap := b.Box.X0 - a.Box.X1
 		for _, other := range [...]float64{lastGap, spaceAt(a, len(a.Words)-1), spaceAt(b, 1)} {
-			if math.Abs(gap-other) < 0.06*gap && gap < maxStretch*a.Size {
+			if math.Abs(gap-other) < 0.06*gap && gap < maxStretch*a.Size && min(a.Tokens(), b.Tokens()) <= 2 {
 				sets.Join(i-1, i)
 				if other == lastGap {
 					sets.Join(i-2, i)

@@ -198,6 +198,12 @@ func (f *frame) dropBylines(headings []*block) []*block {
 	var bylines []*block
 	for _, b := range headings {
 		above, below := f.neighbours(b)
+		// A centred line may have the next heading off to its left.
+		if below != nil {
+			if between, _ := f.neighbours(below); between != nil && between.Box.Y0 > b.Box.Y1 {
+				below = between
+			}
+		}
 		head := b.lines[0]
 		underTitle := slices.Contains(headings, above) && (sizeOf(above) > largerSize*sizeOf(b) || lines.SameSize(sizeOf(above), sizeOf(b)))
 		headsNothing := below == nil || slices.Contains(bylines, below) || below.Box.Y0-b.Box.Y1 > headingReach*head.Size ||

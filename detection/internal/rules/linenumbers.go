@@ -54,7 +54,7 @@ func splitFifthLineNumbers(words []document.Word) (rest, numbers []document.Word
 	var fifths []int
 	value := func(i int) int { n, _ := strconv.Atoi(words[i].Text); return n }
 	for i := range words {
-		if text := words[i].Text; len(text) <= 3 && (text[len(text)-1] == '0' || text[len(text)-1] == '5') && value(i) > 0 {
+		if text := words[i].Text; len(text) <= 3 && text[0] != '0' && (text[len(text)-1] == '0' || text[len(text)-1] == '5') && value(i) > 0 {
 			fifths = append(fifths, i)
 		}
 	}

@@ -21,6 +21,16 @@ type gap struct {
 
 func (g gap) middle() float64 { return (g.from + g.to) / 2 }
 
+// clearOf narrows the gap to what lone lines, such as a long label, leave of it.
+func (g gap) clearOf(rows [][]*lines.Line) gap {
+	for _, row := range rows {
+		if l := row[0]; len(row) == 1 && l.Box.X0 < g.from && l.Box.X1 < g.to {
+			g.from = max(g.from, l.Box.X1)
+		}
+	}
+	return g
+}
+
 // columnGaps finds where rows of text part into columns: at each dip in the
 // number of lines that cover a place, if more rows part there than cross.
 func columnGaps(rows [][]*lines.Line) []gap {
@@ -110,7 +120,7 @@ func findColumns(box document.Box, rows [][]*lines.Line, vertical []Rule) []boun
 		case g.parted == 1 && len(rows) > 3 && min(len(before), len(after)) == 1 && (len(before) == 1 && before[0].Base > rows[1][0].Base || len(after) == 1 && after[0].Base > rows[1][0].Base):
 			// A wide space in a single cell.
 		default:
-			columns = append(columns, boundary{at: g.middle()})
+			columns = append(columns, boundary{at: g.clearOf(rows).middle()})
 		}
 	}
 	slices.SortFunc(columns, func(a, b boundary) int { return cmp.Compare(a.at, b.at) })

@@ -81,7 +81,7 @@ func (f *font) measure(c rune, width float32) {
 // restoreLigatures mends a character map that gives only one letter for a ligature,
 // as in "signiicant". The glyph is as wide as the letters that it stands for.
 func (b *builder) restoreLigatures(f *font) {
-	const tolerance = 0.13 // a ligature is a little tighter than its letters
+	const tolerance = 0.2 // a ligature is tighter or looser than its letters
 	ligatures := map[rune][]string{'i': {"fi", "ffi"}, 'l': {"fl", "ffl"}, 'T': {"Th"}, 'h': {"Th"}}
 	restored := make([]glyph, 0, len(b.glyphs)+16)
 	for i, g := range b.glyphs {
@@ -93,7 +93,7 @@ func (b *builder) restoreLigatures(f *font) {
 			for _, c := range letters {
 				width += float64(cmp.Or(f.widths[c], 100))
 			}
-			if r.font == f && alone && (i == 0 || b.glyphs[i-1].char != g.char) && math.Abs(g.advance/r.width-width) < tolerance*width {
+			if r.font == f && alone && (i == 0 || b.glyphs[i-1].char != g.char || b.glyphs[i-1].advance != g.advance) && math.Abs(g.advance/r.width-width) < tolerance*width {
 				whole = letters
 			}
 		}

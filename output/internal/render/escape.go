@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -32,28 +33,25 @@ func findHazards(spans document.Text) hazards {
 		h.dollars = h.dollars || s.Math
 		h.bracket = h.bracket || s.Link != "" && strings.Count(h.text, "[") != strings.Count(h.text, "]")
 	}
-	h.stars = h.stars || hasTwoRuns(h.text, '*')
-	h.underscores = hasTwoRuns(h.text, '_')
-	h.ticks = h.ticks || hasTwoRuns(h.text, '`')
-	h.tildes = h.tildes || hasTwoRuns(h.text, '~')
+	h.stars = h.stars || h.hasTwoRuns("*")
+	h.underscores = h.hasTwoRuns("_")
+	h.ticks = h.ticks || h.hasTwoRuns("`")
+	h.tildes = h.tildes || h.hasTwoRuns("~")
 	h.dollars = h.dollars || strings.Count(h.text, "$") > 1
 	h.bracket = h.bracket || strings.Contains(h.text, "](") || strings.Contains(h.text, "[^") || strings.Contains(h.text, "☐(") || strings.Contains(h.text, "☒(") || strings.Contains(h.text, "☑(")
 	return h
 }
 
-func hasTwoRuns(text string, sign byte) bool {
-	first := strings.IndexByte(text, sign)
-	return first >= 0 && strings.IndexByte(strings.TrimLeft(text[first:], string(sign)), sign) >= 0
+// hasTwoRuns allows for our own markup cutting a run in two.
+func (h *hazards) hasTwoRuns(sign string) bool {
+	_, rest, found := strings.Cut(h.text, sign)
+	if len(h.edges) == 0 {
+		rest = strings.TrimLeft(rest, sign)
+	}
+	return found && strings.Contains(rest, sign)
 }
 
-func (h *hazards) atEdge(offset int) bool {
-	for _, edge := range h.edges {
-		if edge == offset {
-			return true
-		}
-	}
-	return false
-}
+func (h *hazards) atEdge(offset int) bool { return slices.Contains(h.edges, offset) }
 
 // special marks the bytes that may need more than copying.
 var special = func() (table [256]bool) {
@@ -122,7 +120,7 @@ func (w *writer) misreads(c rune) bool {
 	case '\\':
 		return after == "" || h.atEdge(w.at+1) || after[0] < utf8.RuneSelf && after[0] != ' ' && !isWordByte(after[0]) || after[0] == '\xe2'
 	case '*':
-		return h.stars && (!isSpaced(before, after, "*") || h.atEdge(w.at) || h.atEdge(w.at+1))
+		return h.stars && (!isSpaced(before, after, "*") || len(h.edges) > 0)
 	case '~':
 		return h.tildes
 	case '_':

@@ -138,7 +138,10 @@ func (w *writer) span(s document.Span) {
 			before, after = before+opening, closing+after
 		}
 	}
-	wrap(s.Struck, "~~", "~~")
+	// Parsers count an escaped tilde into the run beside it.
+	tildes := s.Struck && strings.Contains(w.hazards.text, "~")
+	wrap(s.Struck && tildes, "<del>", "</del>")
+	wrap(s.Struck && !tildes, "~~", "~~")
 	wrap(s.Bold, "**", "**")
 	wrap(s.Italic, "*", "*")
 	wrap(s.Sup && !s.Note, "<sup>", "</sup>")

@@ -1,0 +1,63 @@
+package ordering_test
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"vlmocr/document"
+	"vlmocr/ordering"
+)
+
+// sorted gives the blocks, which are named by letters in the order drawn, in reading order.
+func sorted(t *testing.T, boxes ...[4]float64) (names string) {
+	page := &document.Page{Width: 600, Height: 800}
+	for i, b := range boxes {
+		page.Blocks = append(page.Blocks, &document.Block{
+			Marker: string(rune('a' + i)), Box: document.Box{X0: b[0], Y0: b[1], X1: b[2], Y1: b[3]}, Lines: make([]document.Line, int(b[3]-b[1])/12),
+		})
+	}
+	if err := ordering.XYCut().Sort(context.Background(), page); err != nil {
+		t.Fatal(err)
+	}
+	for _, b := range page.Blocks {
+		names += b.Marker
+	}
+	return names
+}
+
+func TestLayouts(t *testing.T) {
+	for name, test := range map[string]struct {
+		boxes [][4]float64
+		want  string
+	}{
+		"title drawn last":            {[][4]float64{{50, 100, 290, 400}, {310, 100, 550, 400}, {50, 50, 550, 80}}, "cab"},
+		"paragraphs that end level":   {[][4]float64{{50, 100, 290, 200}, {50, 210, 290, 400}, {310, 100, 550, 200}, {310, 210, 550, 400}}, "abcd"},
+		"the same, drawn across":      {[][4]float64{{50, 100, 290, 200}, {310, 100, 550, 200}, {50, 210, 290, 400}, {310, 210, 550, 400}}, "acbd"},
+		"labels and values":           {[][4]float64{{50, 100, 120, 112}, {200, 100, 300, 112}, {50, 120, 120, 132}, {200, 120, 300, 132}}, "abcd"},
+		"sidebar":                     {[][4]float64{{420, 100, 550, 300}, {50, 100, 400, 200}, {50, 210, 400, 500}}, "bca"},
+		"quote across the gutter":     {[][4]float64{{50, 100, 290, 500}, {230, 250, 370, 320}, {310, 100, 550, 500}}, "acb"},
+		"columns under a wide figure": {[][4]float64{{50, 50, 290, 90}, {50, 310, 290, 400}, {310, 50, 550, 90}, {310, 310, 550, 400}, {50, 100, 550, 300}}, "acebd"},
+	} {
+		if got := sorted(t, test.boxes...); got != test.want {
+			t.Errorf("%s: got %s, want %s", name, got, test.want)
+		}
+	}
+}
+
+func TestOrderIsAPermutation(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 300 {
+		boxes := make([][4]float64, random.IntN(26))
+		for i := range boxes {
+			x, y := float64(50*random.IntN(10)), float64(50*random.IntN(14))
+			boxes[i] = [4]float64{x, y, x + float64(20*random.IntN(8)), y + float64(20*random.IntN(6))}
+		}
+		got := []byte(sorted(t, boxes...))
+		slices.Sort(got)
+		if want := "abcdefghijklmnopqrstuvwxyz"[:len(boxes)]; string(got) != want {
+			t.Fatalf("%v come out as %s", boxes, got)
+		}
+	}
+}

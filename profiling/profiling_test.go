@@ -1,0 +1,58 @@
+package profiling_test
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"vlmocr/document"
+	"vlmocr/profiling"
+)
+
+// sleeper works for as many milliseconds as its page's number, after two waits of
+// 30 ms side by side.
+type sleeper struct{}
+
+func (sleeper) Name() string { return "sleeper" }
+
+func (sleeper) Process(ctx context.Context, page *document.Page) error {
+	var waits sync.WaitGroup
+	for range 2 {
+		waits.Go(func() {
+			defer profiling.Wait(ctx, "queue")()
+			time.Sleep(30 * time.Millisecond)
+		})
+	}
+	waits.Wait()
+	defer profiling.Span(ctx, "nap")()
+	time.Sleep(time.Duration(page.Number) * time.Millisecond)
+	return nil
+}
+
+func TestWaitsAreKeptApartFromWork(t *testing.T) {
+	// The clock in here is a pretended one, so the figures are exact.
+	synctest.Test(t, func(t *testing.T) {
+		var recorder profiling.Recorder
+		stage := recorder.Wrap(sleeper{})
+		for n := range 100 {
+			if err := stage.Process(context.Background(), document.NewPage(n+1)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := stage.Finish(context.Background(), nil); err != nil {
+			t.Fatal(err)
+		}
+		report := recorder.Report()
+		for got, want := range map[profiling.Row]profiling.Row{
+			report.Stages[0]: {Name: "sleeper", Calls: 100, TotalMS: 5050, Share: 1, P50MS: 50, P95MS: 95, WaitMS: 3000},
+			report.Spans[0]:  {Name: "nap", Calls: 100, TotalMS: 5050, Share: 1, P50MS: 50, P95MS: 95},
+			report.Waits[0]:  {Name: "queue", Calls: 200, TotalMS: 6000, P50MS: 30, P95MS: 30},
+		} {
+			if got != want {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+		}
+	})
+}
