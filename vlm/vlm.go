@@ -23,7 +23,8 @@ type Request struct {
 	// MaxOutputTokens bounds the reply, thinking included.
 	MaxOutputTokens int
 	// Check, if set, refuses a complete reply by returning an error. A refused
-	// reply is paid for but never cached. Providers ignore it.
+	// reply is paid for but never used. A [*StopError] ends the run too.
+	// Providers ignore it.
 	Check func(Reply) error
 }
 

@@ -12,6 +12,7 @@ import (
 	"vlmocr/internal/align"
 	"vlmocr/internal/ink"
 	"vlmocr/internal/markdown"
+	"vlmocr/vlm"
 )
 
 var (
@@ -22,6 +23,9 @@ var (
 	errLanguage = errors.New("the answer is not in the page's language")
 	errUnlike   = errors.New("the answer is a summary or a translation, not the page's text")
 )
+
+var errLostTags = &vlm.StopError{Kind: vlm.StopConfig, Message: "the server leaves the model's tags out of its answers; " +
+	"start llama-server with --special, or have another server keep special tokens"}
 
 // blankMark is what the prompts ask for when nothing is on a page.
 const blankMark = "<!-- blank -->"
@@ -40,6 +44,9 @@ const (
 // judge parses an answer, and says what is wrong with it.
 func (a *Asker) judge(answer string, q Question, amount func() ink.Amount) (markdown.Reply, error) {
 	answer = markdown.Unwrap(answer)
+	if a.Profile.Format == vlm.FormatDocTags && markdown.LostDocTags(answer) {
+		return markdown.Reply{}, errLostTags
+	}
 	if q.Formula && answer != "" && !strings.Contains(answer, "$") && !strings.HasPrefix(answer, `\[`) && !strings.HasPrefix(answer, `\(`) && !isRefusal(answer) {
 		answer = "$$" + answer + "$$"
 	}

@@ -19,6 +19,12 @@ var (
 	lazyInnerCaption = lazy(`(?s)(<otsl>(?:\s*<loc_\d+>)*)((?:[^<]|<[^/]|</[^o])*?)(<caption>.*?</caption>)`)
 )
 
+// LostDocTags reports whether a server took the elements, which are special
+// tokens, out of an answer in DocTags. A table's cells then run together.
+func LostDocTags(answer string) bool {
+	return strings.HasPrefix(strings.TrimSpace(answer), "<loc_") && !lazyDocTag().MatchString(answer)
+}
+
 // docTagsToHTML rewrites DocTags: an element for each block, which opens with four
 // location tokens. An answer without them is left as it is.
 func docTagsToHTML(answer string) string {

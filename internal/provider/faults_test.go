@@ -170,3 +170,16 @@ func TestUnreachableServerFailsFastAndCostsNothing(t *testing.T) {
 		equal(r, "unanswered", s.Totals().Unanswered, 0)
 	})
 }
+
+func TestCheckThatStopsTheRunIsNotRemembered(t *testing.T) {
+	eachProvider(t, func(r rig) {
+		server, req := r.serve(vlmtest.Options{}), page(1)
+		req.Check = func(vlm.Reply) error { return &vlm.StopError{Kind: vlm.StopConfig, Message: "mend the server"} }
+		for run := range 2 {
+			_, client := r.run(server, provider.Config{Retries: 2})
+			_, err := client.Generate(r.Context(), req)
+			equal(r, "verdict", verdict(err), "config")
+			equal(r, "requests", len(server.Tally().Requests), run+1)
+		}
+	})
+}

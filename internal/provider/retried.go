@@ -63,6 +63,12 @@ func (r *retried) ask(ctx context.Context, req vlm.Request, again bool) (vlm.Rep
 	}
 	if reason := judge(req, reply); reason != "" {
 		r.session.ledger.Count(func(t *Totals) { t.Refused++ })
+		if reply.Finish == vlm.FinishStop { // so it was the check that refused
+			if stop, ok := errors.AsType[*vlm.StopError](req.Check(reply)); ok {
+				r.session.halt.on(stop)
+				return vlm.Reply{}, stop
+			}
+		}
 		return vlm.Reply{}, &vlm.RefusedError{Reply: reply, Reason: reason}
 	}
 	return reply, nil
