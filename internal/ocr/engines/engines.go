@@ -1,0 +1,109 @@
+// Package engines picks the OCR engine that is ready, when one is first needed.
+// Start with [New].
+package engines
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"vlmocr/internal/models"
+	"vlmocr/internal/ocr"
+	"vlmocr/internal/ocr/ppocr"
+	"vlmocr/internal/ocr/tesseract"
+)
+
+// The choices.
+const (
+	// Auto is the first of the others that is ready.
+	Auto      = "auto"
+	PPOCR     = "ppocr"
+	Tesseract = "tesseract"
+)
+
+// Options describe both engines.
+type Options struct {
+	Choice, Tier string
+	Languages    []string
+	// PPOCR gets its models from Tier and Languages.
+	PPOCR ppocr.Options
+	// Notify is told when PP-OCR is set up but cannot be used, and Tesseract reads instead.
+	Notify func(message string)
+}
+
+// Lazy is an engine that may not have been opened yet.
+type Lazy struct {
+	opts   Options
+	once   sync.Once
+	engine ocr.Engine
+	err    error
+}
+
+// New checks the names in the options, and touches nothing.
+func New(opts Options) (*Lazy, error) {
+	if !slices.Contains([]string{Auto, PPOCR, Tesseract}, opts.Choice) {
+		return nil, fmt.Errorf("there is no OCR engine %q; use auto, ppocr or tesseract", opts.Choice)
+	}
+	_, _, err := models.ForOCR(opts.Tier, nil)
+	return &Lazy{opts: opts}, err
+}
+
+// Get opens the engine on the first call.
+func (l *Lazy) Get() (ocr.Engine, error) {
+	l.once.Do(func() { l.engine, l.err = l.open() })
+	return l.engine, l.err
+}
+
+// Close frees the engine, if it was opened.
+func (l *Lazy) Close() {
+	l.once.Do(func() {})
+	if l.engine != nil {
+		l.engine.Close()
+	}
+	l.engine, l.err = nil, errors.New("the OCR engine is closed")
+}
+
+func (l *Lazy) open() (ocr.Engine, error) {
+	switch l.opts.Choice {
+	case PPOCR:
+		return l.openPPOCR()
+	case Tesseract:
+		return l.openTesseract()
+	}
+	engine, first := l.openPPOCR()
+	if first == nil {
+		return engine, nil
+	}
+	isSetUp := l.opts.PPOCR.Runtime.Installed() == nil
+	engine, second := l.openTesseract()
+	switch {
+	case second == nil && isSetUp && l.opts.Notify != nil:
+		l.opts.Notify("reading with Tesseract, as " + first.Error())
+	case second != nil && isSetUp:
+		return nil, first
+	case errors.Is(second, tesseract.ErrNotInstalled):
+		return nil, errors.New("no OCR engine is set up; run make setup-ocr or install Tesseract")
+	}
+	return engine, second
+}
+
+func (l *Lazy) openPPOCR() (_ ocr.Engine, err error) {
+	opts := l.opts.PPOCR
+	if opts.Detector, opts.Recognizer, err = models.ForOCR(l.opts.Tier, l.opts.Languages); err != nil {
+		return nil, err
+	}
+	engine, err := ppocr.Open(opts)
+	if err != nil {
+		return nil, err
+	}
+	return engine, nil
+}
+
+func (l *Lazy) openTesseract() (ocr.Engine, error) {
+	engine, err := tesseract.Open(l.opts.Languages, l.opts.PPOCR.AnyWayUp)
+	if err != nil {
+		return nil, err
+	}
+	return engine, nil
+}

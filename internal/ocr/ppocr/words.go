@@ -1,0 +1,141 @@
+package ppocr
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"vlmocr/document"
+	"vlmocr/internal/ocr"
+	"vlmocr/internal/raster"
+	"vlmocr/internal/script"
+)
+
+// In pixels of a line, whose em is about 36.
+const (
+	// sureSpace parts two words even if the recogniser read no space, as it often
+	// doesn't between a table's cells. Ideographs' punctuation leaves wider gaps.
+	sureSpace, sureWideSpace = 20, 44
+	// minSpace is narrower than any space, and wider than most gaps between letters.
+	minSpace = 4
+)
+
+// lineOf cuts what was read into words, and finds their edges in the crop, which it uses up.
+// A line in which nothing was read has one empty word.
+func lineOf(read []character, crop raster.Plane, s strip) ocr.Line {
+	line, inked, back := ocr.Line{Turn: s.turn}, inkedColumns(crop), s.toLine().Inverse()
+	var word []string
+	start, last, spaced, count := 0, character{}, false, 0
+	endWord := func(end int) {
+		// Not the box around the slanted one, which would take in the next line.
+		x, y := back.Point(float64(start+end)/2, lineHeight/2)
+		w, h := float64(max(end-start, 1))*s.length/float64(crop.Width)/2, s.height/2
+		if s.turn%2 == 1 {
+			w, h = h, w
+		}
+		line.Words = append(line.Words, ocr.Word{Text: logicalOrder(word), Box: document.Box{X0: x - w, Y0: y - h, X1: x + w, Y1: y + h}})
+		word = nil
+	}
+	for _, c := range read {
+		if strings.TrimSpace(c.text) == "" {
+			spaced = true
+			continue
+		}
+		c.x = min(c.x, crop.Width-1)
+		if count == 0 {
+			start = max(0, slices.Index(inked[:c.x+1], true), c.x-lineHeight)
+		} else if from, to := widestBlank(inked, last.x, c.x); spaced || to-from >= gapOfSpace(last.text, c.text) {
+			if to-from < minSpace {
+				from, to = (last.x+c.x-minSpace)/2, (last.x+c.x+minSpace)/2
+			}
+			endWord(from)
+			start = to
+		}
+		word, last, spaced, count = append(word, c.text), c, false, count+1
+		line.Score += float64(c.score)
+	}
+	end := crop.Width
+	if count > 0 {
+		for end = min(end, last.x+lineHeight); end > last.x+1 && !inked[end-1]; {
+			end--
+		}
+		line.Score /= float64(count)
+	}
+	endWord(end)
+	return line
+}
+
+func gapOfSpace(before, after string) int {
+	isWide := func(text string) bool { return script.First(text) >= 0x2E80 || script.Unspaced(script.First(text)) }
+	if isWide(before) || isWide(after) {
+		return sureWideSpace
+	}
+	return sureSpace
+}
+
+// inkedColumns looks at the middle rows, which other lines don't reach into. A
+// column that is ink from top to bottom is a table's rule.
+func inkedColumns(crop raster.Plane) []bool {
+	const margin, half = lineHeight / 5, 112
+	inked := make([]bool, crop.Width)
+	if !raster.ToCoverage(crop) {
+		return inked
+	}
+	for y := margin; y < lineHeight-margin; y++ {
+		for x, cover := range crop.Row(y) {
+			inked[x] = inked[x] || cover > half
+		}
+	}
+	for x := range inked {
+		inked[x] = inked[x] && min(crop.Shade(x, 1), crop.Shade(x, lineHeight/2), crop.Shade(x, lineHeight-2)) <= half/2
+	}
+	return inked
+}
+
+// widestBlank finds the widest run of blank columns that reaches between two columns.
+func widestBlank(inked []bool, left, right int) (from, to int) {
+	for x := left; x <= right; x++ {
+		if inked[x] {
+			continue
+		}
+		start := x
+		for start > 0 && !inked[start-1] && start > left-stride {
+			start--
+		}
+		for x < len(inked) && !inked[x] && x < right+stride {
+			x++
+		}
+		if x-start > to-from {
+			from, to = start, x
+		}
+	}
+	return from, to
+}
+
+// logicalOrder spells a word that was read from left to right. In a right-to-left
+// word, only numbers and Latin letters keep that order.
+func logicalOrder(characters []string) string {
+	if !slices.ContainsFunc(characters, func(c string) bool { return script.RightToLeft(script.First(c)) && unicode.IsLetter(script.First(c)) }) {
+		return strings.Join(characters, "")
+	}
+	runsFromLeft := func(i int) bool {
+		if i < 0 || i >= len(characters) {
+			return false
+		}
+		r := script.First(characters[i])
+		return unicode.IsDigit(r) || unicode.IsLetter(r) && !script.RightToLeft(r)
+	}
+	var runs []string
+	inRun := false
+	for i, c := range characters {
+		fromLeft := runsFromLeft(i) || runsFromLeft(i-1) && runsFromLeft(i+1) && strings.Contains(".,:/-٫٬", c)
+		if fromLeft && inRun {
+			runs[len(runs)-1] += c
+		} else {
+			runs = append(runs, c)
+		}
+		inRun = fromLeft
+	}
+	slices.Reverse(runs)
+	return strings.Join(runs, "")
+}

@@ -1,0 +1,169 @@
+package raster
+
+import (
+	"image"
+	"image/draw"
+	"math"
+)
+
+// Plane is a view of a picture's bytes, with its origin at the top left.
+type Plane struct {
+	Pix                             []byte
+	Width, Height, Stride, Channels int
+}
+
+// PlaneOf shares the memory of a grey or RGBA image, and copies any other onto white.
+func PlaneOf(img image.Image) Plane {
+	size := img.Bounds().Size()
+	switch img := img.(type) {
+	case *image.Gray:
+		return Plane{img.Pix, size.X, size.Y, img.Stride, 1}
+	case *image.RGBA:
+		return Plane{img.Pix, size.X, size.Y, img.Stride, 4}
+	}
+	flat := image.NewRGBA(image.Rectangle{Max: size})
+	draw.Draw(flat, flat.Rect, image.White, image.Point{}, draw.Src)
+	draw.Draw(flat, flat.Rect, img, img.Bounds().Min, draw.Over)
+	return PlaneOf(flat)
+}
+
+// NewPlane is black.
+func NewPlane(width, height, channels int) Plane {
+	return Plane{make([]byte, width*height*channels), width, height, width * channels, channels}
+}
+
+// Image shares the plane's memory.
+func (p Plane) Image() image.Image {
+	bounds := image.Rect(0, 0, p.Width, p.Height)
+	if p.Channels == 1 {
+		return &image.Gray{Pix: p.Pix, Stride: p.Stride, Rect: bounds}
+	}
+	return &image.RGBA{Pix: p.Pix, Stride: p.Stride, Rect: bounds}
+}
+
+// Row is the bytes of one row.
+func (p Plane) Row(y int) []byte { return p.Pix[y*p.Stride:][:p.Width*p.Channels] }
+
+// Shade is a pixel's grey or, in colour, its green, which is most of its brightness.
+func (p Plane) Shade(x, y int) int { return int(p.Pix[y*p.Stride+x*p.Channels+p.Channels/4]) }
+
+// Histogram counts the shades of a sample of the pixels, of which there are total.
+func (p Plane) Histogram() (counts [256]int, total int) {
+	const step = 3 // odd, so as not to fall in step with a dither pattern
+	for y := 0; y < p.Height; y += step {
+		for x := 0; x < p.Width; x += step {
+			counts[p.Shade(x, y)]++
+			total++
+		}
+	}
+	return counts, total
+}
+
+// Percentile is the shade that a share of a histogram's pixels don't exceed.
+func Percentile(counts *[256]int, total int, share float64) int {
+	seen := 0
+	for shade, n := range counts {
+		if seen += n; n > 0 && float64(seen) >= share*float64(total) {
+			return shade
+		}
+	}
+	return math.MaxUint8
+}
+
+// maxSamples along each axis of a pixel bounds the cost of shrinking a lot.
+const maxSamples = 8
+
+// Warp fills dst with src as toDst maps it, and with the shade fill where src
+// doesn't reach. It averages where it shrinks, so that thin strokes survive.
+func Warp(dst, src Plane, toDst Affine, fill byte) {
+	back := toDst.Inverse()
+	samples := func(dx, dy float64) int { return min(max(int(math.Hypot(dx, dy)+0.5), 1), maxSamples) }
+	nx, ny := samples(back.A, back.C), samples(back.B, back.D)
+	sums := make([]int32, dst.Width*dst.Channels)
+	for y := range dst.Height {
+		clear(sums)
+		for j := range ny {
+			for i := range nx {
+				sx, sy := back.Point((float64(i)+0.5)/float64(nx), float64(y)+(float64(j)+0.5)/float64(ny))
+				addRow(sums, src, sx, sy, back.A, back.C, fill)
+			}
+		}
+		n, row := int32(nx*ny), dst.Row(y)
+		for i, sum := range sums {
+			row[i] = byte((sum + n/2) / n)
+		}
+	}
+}
+
+// addRow adds bilinear samples of src along a line. It counts in fixed point.
+func addRow(sums []int32, src Plane, x, y, dx, dy float64, fill byte) {
+	const one, half = 1 << 24, 1 << 23
+	fixed := func(v float64) int { return int(math.Round(v * one)) }
+	fx, fy, stepX, stepY := fixed(x)-half, fixed(y)-half, fixed(dx), fixed(dy)
+	lastX, lastY, channels := (src.Width-1)*one, (src.Height-1)*one, src.Channels
+	for i := 0; i < len(sums); i, fx, fy = i+channels, fx+stepX, fy+stepY {
+		px, py, right, down := fx, fy, channels, src.Stride
+		if px < 0 || py < 0 || px >= lastX || py >= lastY {
+			if px < -half || py < -half || px > lastX+half || py > lastY+half {
+				for c := range channels {
+					sums[i+c] += int32(fill)
+				}
+				if channels == 4 {
+					sums[i+3] += int32(math.MaxUint8 - fill)
+				}
+				continue
+			}
+			px, py = min(max(px, 0), lastX), min(max(py, 0), lastY)
+			if px == lastX {
+				right = 0
+			}
+			if py == lastY {
+				down = 0
+			}
+		}
+		at, wx, wy := py>>24*src.Stride+px>>24*channels, px>>16&0xFF, py>>16&0xFF
+		for c := range channels {
+			p := src.Pix[at+c:]
+			top := int(p[0])*(256-wx) + int(p[right])*wx
+			bottom := int(p[down])*(256-wx) + int(p[down+right])*wx
+			sums[i+c] += int32((top*(256-wy) + bottom*wy + 1<<15) >> 16)
+		}
+	}
+}
+
+// ToCoverage turns a grey picture of some text, dark on light or light on dark,
+// into how much of each pixel is ink, from 0 to 255. It reports whether there is any.
+func ToCoverage(p Plane) bool {
+	var counts, rim [256]int
+	for y := range p.Height {
+		for _, shade := range p.Row(y) {
+			counts[shade]++
+		}
+	}
+	for _, y := range []int{0, p.Height / 16, p.Height - 1 - p.Height/16, p.Height - 1} {
+		for _, shade := range p.Row(y) {
+			rim[shade]++
+		}
+	}
+	const stray = 0.02 // of the pixels may be darker than ink, or lighter than paper
+	total := p.Width * p.Height
+	ink, paper := Percentile(&counts, total, stray), Percentile(&counts, total, 1-stray)
+	if paper-ink < minContrast/2 {
+		return false
+	}
+	// The ground is what most of the rim has, and of the whole.
+	if middle := (ink + paper) / 2; Percentile(&rim, 4*p.Width, 0.5) < middle && Percentile(&counts, total, 0.5) < middle {
+		ink, paper = paper, ink
+	}
+	var table [256]byte
+	for shade := range table {
+		table[shade] = byte(min(max((shade-paper)*math.MaxUint8/(ink-paper), 0), math.MaxUint8))
+	}
+	for y := range p.Height {
+		row := p.Row(y)
+		for x, shade := range row {
+			row[x] = table[shade]
+		}
+	}
+	return true
+}
