@@ -2,10 +2,14 @@ GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 
-.PHONY: build test test-integration lint eval bench examples clean
+.PHONY: build setup-ocr test test-integration lint eval bench examples clean
 
 build: ## Build bin/vlmocr
 	go build -ldflags '-X vlmocr/internal/cli.version=$(VERSION)' -o bin/vlmocr ./cmd/vlmocr
+
+setup-ocr: build ## Install ONNX Runtime and pull the OCR models; DEVICE=cuda takes the GPU build
+	scripts/setup-ocr.sh $(DEVICE)
+	bin/vlmocr models pull
 
 # Without atexit_sleep_ms, each process that a test starts lingers for a second.
 test: ## Run the tests that need only Go and a C compiler

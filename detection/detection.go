@@ -1,4 +1,5 @@
-// Package detection finds a page's typed blocks. Start with [Rules].
+// Package detection finds a page's typed blocks. Start with [Rules]; [OpenModel]
+// gives the detector that uses a layout model.
 package detection
 
 import (

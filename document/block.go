@@ -86,6 +86,8 @@ type Block struct {
 	Text   Text   `json:"-"`
 	Source Source `json:"source"`
 	Doubt  Doubt  `json:"doubt,omitempty"`
+	// Confidence, from 0 to 1, is local OCR's in the block's text.
+	Confidence float64 `json:"confidence,omitempty"`
 	// Route says why the block was read from its Source.
 	Route string `json:"route,omitempty"`
 	// Omitted, when set, keeps the block out of Markdown and text.

@@ -21,6 +21,17 @@ type Sorter interface {
 // footnotes, footers and hidden text last.
 func XYCut() Sorter { return byCuts{} }
 
+// AsDetected returns the sorter for a detector that knows the reading order. It only
+// moves running heads to the start, and footnotes, footers and hidden text to the end.
+func AsDetected() Sorter { return byPart{} }
+
+type byPart struct{}
+
+func (byPart) Sort(_ context.Context, page *document.Page) error {
+	slices.SortStableFunc(page.Blocks, func(a, b *document.Block) int { return partOf(a) - partOf(b) })
+	return nil
+}
+
 type byCuts struct{}
 
 // The parts of a page, in the order read.

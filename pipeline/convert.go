@@ -170,6 +170,8 @@ func tally(doc *document.Document, outcomes []pageOutcome) (routes map[string]in
 			err = errDeferred
 		case o.unopened != nil:
 			unopened++
+		case slices.ContainsFunc(doc.Pages[i].Blocks, func(b *document.Block) bool { return b.Source == document.SourceOCR }):
+			routes["ocr: "+string(o.doubt)]++
 		case o.made.Load():
 			routes["vlm: "+string(o.doubt)]++
 		case doc.Pages[i].Status == document.StatusBlank:

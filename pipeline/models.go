@@ -40,9 +40,12 @@ func connect(opts Options) (m models, err error) {
 		return m, fmt.Errorf("%s needs a model, which --offline rules out", user)
 	case o.Offline:
 		m.missing = "it needs a model, which --offline rules out"
+		if opts.OCR.Engine != "" && opts.Recognizer != recognition.Text {
+			m.missing = "--offline rules out a model"
+		}
 		return m, nil
-	case opts.Recognizer == recognition.Text && user == "":
-		m.missing = "it needs a model, which --recognizer text rules out"
+	case !opts.modelReads() && user == "":
+		m.missing = fmt.Sprintf("it needs a model, which --recognizer %s rules out", opts.Recognizer)
 		return m, nil
 	}
 	c := connector{ModelOptions: o, session: m.session}

@@ -27,16 +27,25 @@ type Options struct {
 	Sorter   ordering.Sorter
 	// Recognizer says which sources of text may be used; by default recognition.Auto.
 	Recognizer recognition.Mode
+	// LayoutModel has PP-DocLayoutV3 find and order the blocks, in the place of
+	// Detector and Sorter. It runs as OCR says.
+	LayoutModel bool
 	// ModelLayout takes every page's blocks from the model, not from the Detector.
 	ModelLayout bool
-	// DPI is that of the pictures that a model sees; by default its profile's.
+	// DPI is that of the pictures that a model or OCR sees; by default the model's
+	// profile's, and 300 for OCR.
 	DPI float64
+	// Preprocess is the chain of operators that those pictures pass, as
+	// docs/preprocessing.md describes it. By default it sets a scan upright and straight.
+	Preprocess string
 	// Lang names the languages to expect, as codes parted by commas.
 	Lang string
 	// These three are extra work for the model.
 	BlockCorrection, PageCorrection, DescribeFigures bool
 
-	Model  ModelOptions
+	Model ModelOptions
+	// OCR is off unless its Engine is set.
+	OCR    recognition.LocalOptions
 	Output output.Options
 
 	// Workers bounds the MuPDF processes, and the pages being computed on.
@@ -113,12 +122,14 @@ func (o Options) validate() error {
 		return errors.New("--workers, --max-pages and --page-timeout can't be negative")
 	case o.DPI != 0 && !(o.DPI >= minDPI && o.DPI <= maxDPI):
 		return fmt.Errorf("--dpi must be between %d and %d", minDPI, maxDPI)
-	case !slices.Contains([]recognition.Mode{"", recognition.Auto, recognition.Text, recognition.VLM}, o.Recognizer):
-		return fmt.Errorf("there is no recognizer %q; use auto, text or vlm", o.Recognizer)
+	case !slices.Contains([]recognition.Mode{"", recognition.Auto, recognition.Text, recognition.OCR, recognition.VLM}, o.Recognizer):
+		return fmt.Errorf("there is no recognizer %q; use auto, text, ocr or vlm", o.Recognizer)
 	case !slices.Contains([]output.Images{"", output.ImagesNone, output.ImagesFiles, output.ImagesEmbed}, o.Output.Images):
 		return fmt.Errorf("--images can't be %q; use files, embed or none", o.Output.Images)
-	case o.Recognizer == recognition.Text && (o.ModelLayout || o.DescribeFigures):
-		return errors.New("--detector vlm and --describe-figures need a model to read the page; leave out --recognizer text")
+	case !o.modelReads() && (o.ModelLayout || o.DescribeFigures):
+		return fmt.Errorf("--detector vlm and --describe-figures need a model to read the page; leave out --recognizer %s", o.Recognizer)
+	case o.Recognizer == recognition.OCR && o.OCR.Engine == "":
+		return errors.New("--recognizer ocr needs an engine; use --ocr-engine auto")
 	}
 	for _, format := range o.Output.Formats {
 		if !slices.Contains(output.Formats(), format) {
@@ -126,6 +137,11 @@ func (o Options) validate() error {
 		}
 	}
 	return nil
+}
+
+// modelReads reports whether the Recognizer allows a model to read pages.
+func (o Options) modelReads() bool {
+	return o.Recognizer != recognition.Text && o.Recognizer != recognition.OCR
 }
 
 // modelUser names the first option that can't do without a model, or is empty.

@@ -34,6 +34,7 @@ type Pipeline struct {
 	opts     Options
 	opener   *input.Opener
 	models   models
+	local    local
 	recorder *profiling.Recorder
 	slots    cpu.Slots
 	// window bounds the pages in progress, and with them the memory in use.
@@ -48,8 +49,9 @@ type Pipeline struct {
 // pagesPerWorker keeps a page ready for each worker while others are in Go.
 const pagesPerWorker = 4
 
-// New checks the options and builds the stages. It starts no process and sends
-// nothing. Its errors are mistakes in the options.
+// New checks the options and builds the stages. It sends nothing, and opens only
+// the local models that every page will need. Its errors are mistakes in the
+// options or the set-up.
 func New(opts Options) (*Pipeline, error) {
 	if err := opts.validate(); err != nil {
 		return nil, err
@@ -59,22 +61,27 @@ func New(opts Options) (*Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
+	l, err := openLocal(opts)
+	if err != nil {
+		_ = m.session.Close() // it has written nothing
+		return nil, err
+	}
 	inProgress := pagesPerWorker * opts.Workers
 	if m.main != nil {
 		// Half as many again are rendered while the others wait for their answers.
 		inProgress += cmp.Or(opts.Model.Concurrency, provider.DefaultConcurrency) * 3 / 2
 	}
 	p := &Pipeline{
-		opts: opts, models: m, recorder: &profiling.Recorder{},
+		opts: opts, models: m, local: l, recorder: &profiling.Recorder{},
 		opener: input.NewOpener(input.Options{Workers: opts.Workers, Executable: opts.WorkerExecutable, PageTimeout: opts.PageTimeout, Password: opts.Password}),
 		slots:  cpu.NewSlots(opts.Workers), window: make(chan struct{}, inProgress),
-		middle: middleStages(opts, m),
+		middle: middleStages(opts, m, l),
 	}
 	p.chain(nil, output.Writer{}) // so that a report lists all eight, whatever happens
 	return p, nil
 }
 
-func middleStages(opts Options, m models) []stages.Stage {
+func middleStages(opts Options, m models, l local) []stages.Stage {
 	reading := recognition.Options{
 		Mode: opts.Recognizer, Model: m.main, SimpleModel: m.simple, FallbackModel: m.fallback, NoModel: m.missing,
 		DPI: opts.DPI, Lang: opts.Lang, DescribeFigures: opts.DescribeFigures, Layout: opts.ModelLayout,
@@ -91,9 +98,18 @@ func middleStages(opts Options, m models) []stages.Stage {
 	if opts.Sorter == nil {
 		opts.Sorter = ordering.XYCut()
 	}
+	detector, sorter := opts.Detector, opts.Sorter
+	if l.layout != nil {
+		detector, sorter = l.layout, ordering.AsDetected()
+		reading.Split = l.layout.Regions
+	}
+	reading.Local, reading.Arrange = l.ocr, stages.Arrange(detector, sorter)
+	if opts.Recognizer == recognition.OCR {
+		detector, sorter = opts.Detector, opts.Sorter // no layout model for blocks that OCR replaces
+	}
 	return []stages.Stage{
-		stages.Detection(opts.Detector),
-		stages.Ordering(opts.Sorter),
+		stages.Detection(detector),
+		stages.Ordering(sorter),
 		stages.Recognition(recognition.New(reading)),
 		stages.BlockCorrection(correction.NewBlockCorrector(correcting(opts.BlockCorrection))),
 		stages.Rendering(opts.Output),
@@ -103,7 +119,7 @@ func middleStages(opts Options, m models) []stages.Stage {
 
 // chain is the eight stages for one document, each in the timing decorator.
 func (p *Pipeline) chain(file *input.File, writer output.Writer) (chain []profiling.TimedStage) {
-	for _, stage := range slices.Concat([]stages.Stage{stages.Input(file)}, p.middle, []stages.Stage{stages.Output(writer)}) {
+	for _, stage := range slices.Concat([]stages.Stage{preparing{stages.Input(file), p.local}}, p.middle, []stages.Stage{stages.Output(writer)}) {
 		chain = append(chain, p.recorder.Wrap(stage))
 	}
 	return chain
@@ -121,10 +137,11 @@ func (p *Pipeline) Convert(ctx context.Context, path string) (*document.Document
 // time other work in the same report.
 func (p *Pipeline) Recorder() *profiling.Recorder { return p.recorder }
 
-// Close ends the workers, and holds the cache to its size. Its error never means
+// Close ends the workers, frees the local models, and holds the cache to its size. Its error never means
 // that output was lost.
 func (p *Pipeline) Close() error {
 	p.opener.Close()
+	p.local.close()
 	return p.models.session.Close()
 }
 

@@ -30,8 +30,8 @@ type Result struct {
 	Job Job
 	// Document is nil if Err is set.
 	Document *document.Document
-	// Routes counts the pages by what read them: "text", or "vlm: " and the doubt
-	// that sent them there. The others are "blank" or "unread".
+	// Routes counts the pages by what read them: "text", or "vlm: " or "ocr: " and
+	// the doubt that sent them there. The others are "blank" or "unread".
 	Routes map[string]int
 	// Err gives the cause and the remedy, without the file's name.
 	Err error

@@ -9,6 +9,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/ask"
+	"vlmocr/internal/script"
 	"vlmocr/recognition/internal/garbled"
 	"vlmocr/recognition/internal/place"
 )
@@ -79,10 +80,10 @@ func (r *router) expects(blocks []*document.Block) bool {
 		return true
 	}
 	found := ask.MainScript(blocks)
-	for _, code := range strings.FieldsFunc(r.Lang, func(r rune) bool { return r == ',' || r == '+' || r == ' ' }) {
+	for _, code := range script.Languages(r.Lang) {
 		tag, err := language.Parse(code)
-		script, confidence := tag.Script()
-		name := script.String()
+		writing, confidence := tag.Script()
+		name := writing.String()
 		if name == "Hans" || name == "Hant" || name == "Jpan" {
 			name = "Hani"
 		}

@@ -64,7 +64,7 @@ func (r *router) climb(ctx context.Context, page *document.Page, t task) outcome
 // readHalves gives up at the first half that fails. It gives nothing for a task
 // that is in pieces already.
 func (r *router) readHalves(ctx context.Context, page *document.Page, t task, model *ask.Asker) ([]reading, error) {
-	if readsCrops(page, t, model) {
+	if readsCrops(page, t, model) || r.splits(page, t, model) {
 		return nil, nil
 	}
 	if readsRegions(t, model) {

@@ -25,6 +25,8 @@ func (r *router) read(ctx context.Context, page *document.Page, t task, model *a
 	switch {
 	case readsCrops(page, t, model):
 		return r.readCrops(ctx, page, t.blocks, model)
+	case r.splits(page, t, model):
+		return r.readSplit(ctx, page, t, model)
 	case readsRegions(t, model):
 		return r.readRegions(ctx, page, t.blocks, model)
 	}
@@ -162,17 +164,12 @@ func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []
 
 // readCrops sends each block as a picture of its own.
 func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*document.Block, model *ask.Asker) ([]reading, error) {
-	prompts := model.Profile.Prompts
 	return eachBlock(ctx, blocks, func(b *document.Block) ([]reading, error) {
 		match := place.Match{Old: []*document.Block{b}}
-		q := ask.Question{Prompt: prompts.Page, Area: b.Box.Grow(ask.Margin), Layer: soundBlocks(page, match.Old), MayBeEmpty: isPicture(b)}
-		switch {
-		case b.Table != nil:
-			q.Prompt = cmp.Or(prompts.Table, q.Prompt)
-		case b.Type == document.Formula && prompts.Formula != "":
-			q.Prompt, q.Formula = prompts.Formula, true
-		case b.Type == document.Figure && b.Doubt == "":
-			if q.Prompt = prompts.Describe; !r.DescribeFigures || q.Prompt == "" {
+		q := cropQuestion(b, model)
+		q.Layer = soundBlocks(page, match.Old)
+		if b.Type == document.Figure && b.Doubt == "" {
+			if q.Prompt = model.Profile.Prompts.Describe; !r.DescribeFigures || q.Prompt == "" {
 				return usable([]place.Match{match}, reading{model: model}), nil
 			}
 		}
@@ -183,6 +180,19 @@ func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*d
 		match.New = reply.Blocks
 		return usable([]place.Match{match}, reading{model: model}), nil
 	})
+}
+
+// cropQuestion picks the prompt for a block's type.
+func cropQuestion(b *document.Block, model *ask.Asker) ask.Question {
+	prompts := model.Profile.Prompts
+	q := ask.Question{Prompt: prompts.Page, Area: b.Box.Grow(ask.Margin), MayBeEmpty: isPicture(b)}
+	switch {
+	case b.Type == document.TableBlock || b.Doubt == document.DoubtTable:
+		q.Prompt = cmp.Or(prompts.Table, q.Prompt)
+	case b.Type == document.Formula && prompts.Formula != "":
+		q.Prompt, q.Formula = prompts.Formula, true
+	}
+	return q
 }
 
 func eachBlock(ctx context.Context, blocks []*document.Block, read func(*document.Block) ([]reading, error)) ([]reading, error) {

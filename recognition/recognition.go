@@ -1,10 +1,10 @@
 // Package recognition fills a page's blocks from the cheapest source that can be
-// trusted: the text layer where it is sound, and a vision language model for the
-// rest.
+// trusted: the text layer where it is sound, and for the rest a vision language
+// model or, failing that, local OCR.
 //
 // Start with [New]. Inside, route.go decides what is sent, read.go asks for it,
 // ladder.go says what follows a bad answer, apply.go puts an answer on the page,
-// and settle.go deals with what no model read.
+// local.go has OCR read what no model did, and settle.go deals with what is left.
 package recognition
 
 import (
@@ -29,10 +29,12 @@ type Mode string
 
 // The modes.
 const (
-	// Auto sends a model only what the text layer cannot answer.
+	// Auto has a model, or else local OCR, read only what the text layer cannot answer.
 	Auto Mode = "auto"
-	// Text sends nothing.
+	// Text reads text layers and nothing else.
 	Text Mode = "text"
+	// OCR reads every page from its pixels, on this machine.
+	OCR Mode = "ocr"
 	// VLM sends every page.
 	VLM Mode = "vlm"
 )
@@ -47,6 +49,13 @@ type Options struct {
 	SimpleModel *vlm.Model
 	// FallbackModel, if set, is asked for what Model failed to read.
 	FallbackModel *vlm.Model
+	// Local, if set, reads what no model does. It needs Arrange.
+	Local *Local
+	// Arrange finds and orders the blocks of a page whose Layer Local has read.
+	Arrange func(ctx context.Context, page *document.Page) error
+	// Split, if set, gives a scan's typed blocks in reading order, with no content.
+	// A model that is made for crops is then sent those, and not the whole page.
+	Split func(ctx context.Context, page *document.Page) ([]*document.Block, error)
 	// DPI is that of the pictures sent; 0 leaves it to each model's profile.
 	DPI float64
 	// Lang names the languages to expect, as codes parted by commas.
@@ -63,7 +72,10 @@ type Options struct {
 // New returns the Recognizer that the options describe.
 func New(opts Options) Recognizer {
 	r := &router{Options: opts}
-	if opts.Mode != Text && opts.Model != nil {
+	if opts.Mode == Text {
+		r.Local = nil
+	}
+	if opts.Mode != Text && opts.Mode != OCR && opts.Model != nil {
 		r.main = ask.New(opts.Model, opts.DPI)
 		r.simple = ask.New(opts.SimpleModel, opts.DPI)
 		r.fallback = ask.New(opts.FallbackModel, opts.DPI)

@@ -19,6 +19,16 @@ type miss struct {
 	failed bool
 	// notSent says that the request was put off, so nothing is known to be wrong.
 	notSent bool
+	// local says why OCR didn't read it either, if it was to.
+	local string
+}
+
+// full gives every reason.
+func (m miss) full() string {
+	if m.local == "" {
+		return m.reason
+	}
+	return m.local + "; " + m.reason
 }
 
 func missOf(err error) miss {
@@ -44,16 +54,25 @@ func (r *router) settle(ctx context.Context, page *document.Page, outcomes []out
 			misses[b] = m
 		}
 	}
+	if r.main == nil {
+		for _, b := range page.Blocks {
+			if b.Doubt != "" {
+				misses[b] = miss{reason: cmp.Or(r.NoModel, "no model is set up")}
+			}
+		}
+	}
+	if r.Local != nil && !notSent {
+		if err := r.readLocally(ctx, page, misses); err != nil {
+			return err
+		}
+	}
 	unreadCause := ""
 	// Backwards, as a block may go or become two.
 	for i := len(page.Blocks) - 1; i >= 0; i-- {
 		b := page.Blocks[i]
 		m, missed := misses[b]
-		if b.Source == document.SourceVLM || b.Doubt == "" && !missed {
+		if b.Source != document.SourceText || b.Doubt == "" && !missed {
 			continue
-		}
-		if r.main == nil {
-			m, missed = miss{reason: cmp.Or(r.NoModel, "no model is set up")}, true
 		}
 		if b.Type == document.Unread {
 			cause, err := r.settleUnread(ctx, page, b, m)
@@ -97,7 +116,7 @@ func (r *router) settleUnread(ctx context.Context, page *document.Page, b *docum
 	case err != nil && page.Pixels != nil:
 		return "the scan could not be rendered: " + ask.Reason(err), ask.Fatal(ctx, err)
 	}
-	return "the page is a scan: " + m.reason, nil
+	return "the page is a scan: " + m.full(), nil
 }
 
 // keepLayer notes on a block and its page that the text layer has to do.
@@ -119,7 +138,7 @@ func keepLayer(page *document.Page, b *document.Block, m miss) {
 		return // a doubtful table or a picture stays as it is
 	}
 	if degrades && !m.notSent {
-		page.Degrade(what + ": " + m.reason)
+		page.Degrade(what + ": " + m.full())
 	} else {
 		page.Warn(what + ": " + m.reason)
 	}

@@ -8,11 +8,13 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 
 	"vlmocr/document"
 	"vlmocr/internal/catalog"
 	"vlmocr/internal/ink"
 	"vlmocr/internal/markdown"
+	"vlmocr/internal/raster"
 	"vlmocr/vlm"
 )
 
@@ -79,7 +81,7 @@ func (a *Asker) Blocks(ctx context.Context, page *document.Page, q Question) (ma
 	})
 	if err == nil {
 		// The client may be one that checks nothing.
-		if reply, err = a.judge(text, q, amount); err != nil {
+		if reply, err = a.judge(text, q, amount); err != nil && Fatal(ctx, err) == nil {
 			err = &vlm.RefusedError{Reason: err.Error()}
 		}
 	}
@@ -89,9 +91,14 @@ func (a *Asker) Blocks(ctx context.Context, page *document.Page, q Question) (ma
 	if len(reply.Blocks) == 0 && !q.MayBeEmpty {
 		return reply, ErrSaidBlank
 	}
+	wayBack := sync.OnceValues(func() (raster.Affine, error) { return shot.wayBack(ctx) })
 	for _, b := range reply.Blocks {
 		if b.Box != (document.Box{}) {
-			b.Box = shot.onPage(a.inBoxOrder(b.Box))
+			back, err := wayBack()
+			if err != nil {
+				return markdown.Reply{}, err
+			}
+			b.Box = back.Box(a.inBoxOrder(b.Box)).Intersect(shot.view.Region)
 		}
 	}
 	return reply, nil

@@ -60,7 +60,7 @@ func (s *shot) frame(region Region) image.Rectangle {
 		return image.Rectangle{}
 	}
 	b := s.inPicture(region.Box.Grow(Margin))
-	x, y := float64(s.view.Width)/markdown.Scale, float64(s.view.Height)/markdown.Scale
+	x, y := float64(s.planned.Width)/markdown.Scale, float64(s.planned.Height)/markdown.Scale
 	return image.Rect(int(b.X0*x), int(b.Y0*y), int(b.X1*x), int(b.Y1*y))
 }
 

@@ -10,8 +10,8 @@ import (
 	"vlmocr/document"
 	"vlmocr/internal/cpu"
 	"vlmocr/internal/ink"
-	"vlmocr/internal/markdown"
 	"vlmocr/internal/picture"
+	"vlmocr/internal/preprocess"
 	"vlmocr/profiling"
 	"vlmocr/vlm"
 )
@@ -20,20 +20,33 @@ var errNoPixels = errors.New("the page has no picture")
 
 // shot is the picture of one request. It is made once, however often it is sent.
 type shot struct {
-	page      *document.Page
-	view      document.View
+	page  *document.Page
+	view  document.View
+	chain preprocess.Chain
+	notes preprocess.Notes
+	// planned is the picture before the chain has measured anything.
+	planned   preprocess.Frame
 	regions   []Region
 	skipBlank bool
 
 	mu       sync.Mutex
 	data     []byte
 	mimeType string
+	// made is the picture as sent, once there is data.
+	made preprocess.Frame
 	// ink stays None until the picture has been made and measured.
 	ink ink.Amount
 }
 
 func (a *Asker) plan(page *document.Page, q Question) *shot {
-	return &shot{page: page, view: a.view(page, q.Area), regions: q.Regions, skipBlank: q.SkipBlank}
+	s := &shot{page: page, view: a.view(page, q.Area), regions: q.Regions, skipBlank: q.SkipBlank}
+	s.chain, s.notes = preprocess.Of(page)
+	// Only a scan can lie askew, and a prompt that lists regions must know where they will be.
+	if mayBeAskew := page.Layer != nil && page.Layer.Scan || s.chain.Moves(); !mayBeAskew || len(q.Regions) > 0 {
+		s.chain = s.chain.Fixed()
+	}
+	s.planned = s.chain.Plan(s.view.Width, s.view.Height)
+	return s
 }
 
 // view fits an area into the profile's limits.
@@ -51,10 +64,13 @@ func (s *shot) image() (vlm.Image, error) {
 	id, err := s.page.Pixels.ID()
 	v, r := s.view, s.view.Region
 	id += fmt.Sprintf(" %.2f,%.2f,%.2f,%.2f %dx%d turn=%d gray=%t", r.X0, r.Y0, r.X1, r.Y1, v.Width, v.Height, v.Turn, v.Gray)
+	if chain := s.chain.String(); chain != "" {
+		id += " prepared=" + chain
+	}
 	for _, region := range s.regions {
 		id += " frame=" + s.frame(region).String()
 	}
-	return vlm.Image{ID: id, Width: v.Width, Height: v.Height, Load: s.load}, err
+	return vlm.Image{ID: id, Width: s.planned.Width, Height: s.planned.Height, Load: s.load}, err
 }
 
 func (s *shot) load(ctx context.Context) ([]byte, string, error) {
@@ -73,6 +89,9 @@ func (s *shot) load(ctx context.Context) ([]byte, string, error) {
 				return ErrBlank
 			}
 		}
+		end := profiling.Span(ctx, "preprocess")
+		img, s.made = s.chain.Apply(img)
+		end()
 		defer profiling.Span(ctx, "encode")()
 		s.data, s.mimeType, err = picture.Encode(s.withFrames(img))
 		return err
@@ -113,21 +132,4 @@ func IsBlank(ctx context.Context, page *document.Page, area document.Box) (blank
 		return err
 	})
 	return blank, err
-}
-
-// onPage maps a box from the picture's scale to the page.
-func (s *shot) onPage(b document.Box) document.Box {
-	b = s.view.Turn.Displayed(b, markdown.Scale, markdown.Scale)
-	r := s.view.Region
-	x, y := r.Width()/markdown.Scale, r.Height()/markdown.Scale
-	return document.Box{X0: r.X0 + b.X0*x, Y0: r.Y0 + b.Y0*y, X1: r.X0 + b.X1*x, Y1: r.Y0 + b.Y1*y}
-}
-
-// inPicture undoes onPage.
-func (s *shot) inPicture(b document.Box) document.Box {
-	r := s.view.Region
-	b = b.Intersect(r)
-	x, y := markdown.Scale/max(1, r.Width()), markdown.Scale/max(1, r.Height())
-	b = document.Box{X0: (b.X0 - r.X0) * x, Y0: (b.Y0 - r.Y0) * y, X1: (b.X1 - r.X0) * x, Y1: (b.Y1 - r.Y0) * y}
-	return s.view.Turn.Upright(b, markdown.Scale, markdown.Scale)
 }

@@ -54,7 +54,8 @@ func newRootCommand() *cobra.Command {
 		Long: `vlmocr turns PDFs and images into Markdown and JSON.
 
 It reads a sound text layer for free, and sends only scans, broken fonts,
-formulas and doubtful tables to a vision language model, if one is set up.`,
+formulas and doubtful tables to a vision language model, if one is set up.
+Without one, scans are read by local OCR: see vlmocr doctor.`,
 		Example: `  vlmocr convert paper.pdf > paper.md
   vlmocr convert archive/ -o out/ --format markdown,json
   GEMINI_API_KEY=... vlmocr convert scan.pdf -o scan.md --max-cost 1`,
@@ -65,7 +66,7 @@ formulas and doubtful tables to a vision language model, if one is set up.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newConvertCommand(), newBenchmarkCommand(), newProfileCommand(), newEvalCommand(), newCacheCommand())
+	root.AddCommand(newConvertCommand(), newBenchmarkCommand(), newProfileCommand(), newEvalCommand(), newDoctorCommand(), newModelsCommand(), newCacheCommand())
 	return root
 }
 

@@ -28,6 +28,7 @@ func newConvertCommand() *cobra.Command {
 Each flag can also be set by a variable, such as VLMOCR_MAX_COST, or in the
 config file. A model is used if one of GEMINI_API_KEY, GOOGLE_API_KEY,
 OPENAI_API_KEY and OPENROUTER_API_KEY is set, or a provider is named.
+Without one, scans are read by local OCR, if an engine is set up.
 
 Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
 3 some pages degraded or failed; 4 stopped by --max-cost or a quota;
@@ -44,6 +45,9 @@ Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
   # Scans through a model: see the cost first, then cap it
   vlmocr convert scans/ -o out/ --provider gemini --dry-run
   vlmocr convert scans/ -o out/ --provider gemini --max-cost 2
+
+  # Every page by local OCR, in Korean
+  vlmocr convert scan.pdf --recognizer ocr --lang ko
 
   # A server of your own
   vlmocr convert scan.png --provider openai --base-url http://localhost:8080/v1 --model my-model`,

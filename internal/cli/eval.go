@@ -2,16 +2,20 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"vlmocr/internal/eval"
 )
 
 func newEvalCommand() *cobra.Command {
 	var (
-		worst  int
-		asJSON bool
+		worst   int
+		asJSON  bool
+		augment augmentation
 	)
 	cmd := &cobra.Command{
 		Use:   "eval SET_DIR OUTPUT_DIR",
@@ -37,7 +41,10 @@ table or regex:
   vlmocr eval myset out --worst 10
 
   # Read one figure in a script
-  vlmocr eval myset out --json | jq .overall`,
+  vlmocr eval myset out --json | jq .overall
+
+  # See how far the score falls on turned, mirrored and faded pages
+  vlmocr eval myset out --augment --recognizer ocr --seed 7`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
 				return errors.New("eval takes two folders: vlmocr eval SET_DIR OUTPUT_DIR")
@@ -47,6 +54,12 @@ table or regex:
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if worst < 0 {
 				return errors.New("--worst can't be negative")
+			}
+			if augment.on {
+				return augment.run(cmd, args[0], args[1], worst, asJSON)
+			}
+			if flag := firstChanged(cmd.Flags(), "worst", "json", "augment"); flag != "" {
+				return fmt.Errorf("--%s has no effect without --augment", flag)
 			}
 			report, err := eval.Run(cmd.Context(), args[0], args[1])
 			if err != nil {
@@ -58,7 +71,18 @@ table or regex:
 			return report.WriteText(cmd.OutOrStdout(), worst)
 		},
 	}
+	augment.register(cmd)
 	cmd.Flags().IntVar(&worst, "worst", 0, "also list the `N` lowest-scoring documents")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	return cmd
+}
+
+// firstChanged names a flag that is on the command line and not among the allowed.
+func firstChanged(flags *pflag.FlagSet, allowed ...string) (name string) {
+	flags.Visit(func(flag *pflag.Flag) {
+		if name == "" && !slices.Contains(allowed, flag.Name) {
+			name = flag.Name
+		}
+	})
+	return name
 }

@@ -12,7 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"vlmocr/internal/models"
 	"vlmocr/internal/mupdf"
+	"vlmocr/internal/ocr/engines"
+	"vlmocr/internal/onnx"
+	"vlmocr/internal/preprocess"
 	"vlmocr/internal/provider"
 	"vlmocr/output"
 	"vlmocr/pipeline"
@@ -50,8 +54,8 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Password, "password", "", "the `PASSWORD` of locked documents")
 	flags.StringVar(&f.report, "report", "", "write the run as JSON to `FILE`")
 
-	flags.StringVar(&f.recognizer, "recognizer", "auto", "`SOURCE` of the text: auto, text (never a model) or vlm (always)")
-	choice("recognizer", "auto", "text", "vlm")
+	flags.StringVar(&f.recognizer, "recognizer", "auto", "`SOURCE` of the text: auto, or for every page text, ocr or vlm")
+	choice("recognizer", "auto", "text", "ocr", "vlm")
 	flags.StringVar(&m.Provider, "provider", "", "`NAME`: gemini, openai, openrouter or ollama (default: the first with a key)")
 	choice("provider", provider.Gemini, provider.OpenAI, provider.OpenRouter, provider.Ollama)
 	flags.StringVar(&m.Name, "model", "", "the model's `NAME` (default: a cheap one of the provider's)")
@@ -66,15 +70,21 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&m.Fallback, "fallback-model", "", "`[PROVIDER:]MODEL` for pages that the main model fails on")
 	flags.StringVar(&m.FallbackBaseURL, "fallback-base-url", "", "the fallback provider's `URL`")
 	flags.StringVar(&m.Simple, "simple-model", "", "a cheaper `[PROVIDER:]MODEL` for regions of plain text")
-	flags.StringVar(&f.detector, "detector", "rules", "`SOURCE` of the layout: rules or vlm")
-	choice("detector", "rules", "vlm")
+	flags.StringVar(&f.detector, "detector", "rules", "`SOURCE` of the layout: rules, onnx or vlm")
+	choice("detector", "rules", "onnx", "vlm")
 	flags.BoolVar(&o.BlockCorrection, "block-correction", false, "have the model look again at doubtful blocks")
 	flags.BoolVar(&o.PageCorrection, "page-correction", false, "have the model proofread each page")
 	flags.BoolVar(&o.DescribeFigures, "describe-figures", false, "have the model write alt text, and a chart's data")
-	flags.Float64Var(&o.DPI, "dpi", 0, "the `DPI` of pictures for the model (default: its profile's)")
+	flags.Float64Var(&o.DPI, "dpi", 0, "the `DPI` of pictures for the model or OCR (default: its profile's; 300)")
 	flags.StringVar(&o.Lang, "lang", "", "the language `CODES` to expect, such as de,en")
 	flags.StringVar(&m.ProfilesFile, "profiles", "", "a YAML `FILE` of model profiles, prompts and prices")
 	flags.StringVar(&m.Profile, "model-profile", "", "the profile's `NAME` (default: found from the model's)")
+
+	flags.StringVar(&o.Preprocess, "preprocess", preprocess.Default, "the `CHAIN` of operators that pictures pass before they are read, or none")
+	registerOCR(flags, &o.OCR)
+	choice("ocr-engine", engines.Auto, engines.PPOCR, engines.Tesseract)
+	choice("ocr-tier", models.Tiers()...)
+	choice("device", string(onnx.Auto), string(onnx.CPU), string(onnx.CUDA))
 
 	flags.IntVar(&o.Workers, "workers", 0, "use `N` CPU workers (default: one a core)")
 	flags.IntVar(&m.Concurrency, "concurrency", provider.DefaultConcurrency, "keep at most `N` requests in flight")
@@ -99,6 +109,7 @@ func (f *conversionFlags) options(cmd *cobra.Command) (pipeline.Options, error) 
 	}
 	opts := f.opts
 	opts.Recognizer, opts.ModelLayout = recognition.Mode(f.recognizer), f.detector == "vlm"
+	opts.LayoutModel, opts.OCR = f.detector == "onnx", completeOCR(opts.OCR)
 	opts.Output.Images, opts.Model.LookupKey = output.Images(f.images), lookupKey
 	for _, name := range f.formats {
 		if format := parseFormat(name); !slices.Contains(opts.Output.Formats, format) {
@@ -106,8 +117,8 @@ func (f *conversionFlags) options(cmd *cobra.Command) (pipeline.Options, error) 
 		}
 	}
 	switch {
-	case f.detector != "rules" && f.detector != "vlm":
-		return opts, fmt.Errorf("there is no detector %q; use rules or vlm", f.detector)
+	case f.detector != "rules" && !opts.LayoutModel && !opts.ModelLayout:
+		return opts, fmt.Errorf("there is no detector %q; use rules, onnx or vlm", f.detector)
 	case opts.Model.Concurrency < 1:
 		return opts, errors.New("--concurrency must be at least 1")
 	case opts.Model.Retries < 0:

@@ -29,14 +29,14 @@ type modelRig struct {
 	server        *vlmtest.Server
 }
 
-// withEachProvider hides the developer's own keys, settings and cache.
+// withEachProvider hides the developer's own keys, settings, cache and OCR engines.
 func withEachProvider(t *testing.T, test func(r *modelRig)) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, variablePrefix) || strings.HasSuffix(name, "_API_KEY") {
 			t.Setenv(name, "")
 		}
 	}
-	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"} {
+	for _, name := range []string{"PATH", "HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"} {
 		t.Setenv(name, t.TempDir())
 	}
 	t.Setenv("GEMINI_API_KEY", modelKey)

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"vlmocr/internal/eval"
+	"vlmocr/internal/inputs"
+	"vlmocr/internal/preprocess"
+	"vlmocr/output"
+	"vlmocr/pipeline"
+)
+
+// defaultDamage is what a careless scan does to a page.
+const defaultDamage = "rotate=-5..5@0.5,rotate=90@0.1,rotate=180@0.1,flip=horizontal@0.05,brightness=0.7..1.3@0.5,contrast=0.5..1.5@0.5"
+
+// augmentation converts a set twice, the second time with its pictures damaged.
+type augmentation struct {
+	on     bool
+	damage string
+	seed   uint64
+	flags  conversionFlags
+}
+
+func (a *augmentation) register(cmd *cobra.Command) {
+	a.flags.register(cmd)
+	showOnly(cmd.Flags())
+	cmd.Flags().BoolVar(&a.on, "augment", false, "convert SET_DIR/docs with and without damage, and report the fall; takes convert's flags")
+	cmd.Flags().StringVar(&a.damage, "augmentations", defaultDamage, "the damage, as a `CHAIN` of operators with ranges and probabilities")
+	cmd.Flags().Uint64Var(&a.seed, "seed", 1, "draw the damage from this `NUMBER`")
+}
+
+func (a *augmentation) run(cmd *cobra.Command, setDir, outputDir string, worst int, asJSON bool) error {
+	opts, err := a.flags.options(cmd)
+	if err != nil {
+		return err
+	}
+	if _, err := preprocess.Parse(a.damage); err != nil {
+		return fmt.Errorf("--augmentations: %w", err)
+	}
+	if opts.Model.DryRun {
+		return errors.New("a dry run leaves nothing to score; leave out --dry-run")
+	}
+	// The set is checked before anything is paid for.
+	if _, err := eval.Run(cmd.Context(), setDir, setDir); err != nil {
+		return err
+	}
+	opts.Output.Formats, opts.Output.Images = []output.Format{output.Markdown}, output.ImagesNone
+	plain, cost, err := convertAndScore(cmd, opts, setDir, filepath.Join(outputDir, "plain"))
+	if err != nil {
+		return err
+	}
+	if opts.Model.MaxCost > 0 { // the cap is for both runs together
+		opts.Model.MaxCost = max(opts.Model.MaxCost-cost, math.SmallestNonzeroFloat64)
+	}
+	opts.Preprocess = fmt.Sprintf("seed=%d,%s,%s", a.seed, cmp.Or(a.damage, "none"), cmp.Or(opts.Preprocess, preprocess.Default))
+	damaged, _, err := convertAndScore(cmd, opts, setDir, filepath.Join(outputDir, "augmented"))
+	if err != nil {
+		return err
+	}
+	return a.print(cmd.OutOrStdout(), plain, damaged, worst, asJSON)
+}
+
+func convertAndScore(cmd *cobra.Command, opts pipeline.Options, setDir, outputDir string) (report *eval.Report, cost float64, err error) {
+	found := inputs.Find([]string{filepath.Join(setDir, "docs")}, outputDir)
+	if len(found.Files) == 0 {
+		return nil, 0, fmt.Errorf("--augment converts the documents in %s, and there are none", filepath.Join(setDir, "docs"))
+	}
+	jobs, err := planJobs(cmd, found, outputDir, &opts)
+	if err != nil {
+		return nil, 0, err
+	}
+	// A page that fails now must not score by what an earlier run wrote.
+	for _, job := range jobs {
+		for _, path := range job.To.Files(opts.Output) {
+			_ = os.Remove(path)
+		}
+	}
+	c := conversion{cmd: cmd, opts: opts, found: found, jobs: jobs}
+	if err := c.run(); err != nil {
+		return nil, 0, err
+	}
+	if c.runErr != nil {
+		return nil, 0, c.exit()
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.report.Routes)), func(route string) bool { return strings.Contains(route, ":") }) {
+		return nil, 0, errors.New("no page was read from its pixels, so damage would change nothing; add --recognizer ocr or --recognizer vlm")
+	}
+	report, err = eval.Run(cmd.Context(), setDir, outputDir)
+	return report, c.report.Usage.CostUSD, err
+}
+
+func (a *augmentation) print(w io.Writer, plain, damaged *eval.Report, worst int, asJSON bool) error {
+	before, after, fall := map[string]float64{}, map[string]float64{}, map[string]float64{}
+	for _, m := range damaged.Means() {
+		after[m.Metric] = m.Value
+	}
+	table := fmt.Sprintf("%-10s %6s %10s %7s\n", "metric", "plain", "augmented", "fall")
+	for _, m := range plain.Means() {
+		before[m.Metric], fall[m.Metric] = m.Value, m.Value-after[m.Metric]
+		table += fmt.Sprintf("%-10s %6.3f %10.3f %7.3f\n", m.Metric, m.Value, after[m.Metric], fall[m.Metric])
+	}
+	if asJSON {
+		return json.NewEncoder(w).Encode(map[string]any{"seed": a.seed, "augmentations": a.damage, "plain": before, "augmented": after, "fall": fall})
+	}
+	if worst > 0 {
+		if err := damaged.WriteText(w, worst); err != nil {
+			return err
+		}
+	}
+	_, err := io.WriteString(w, table)
+	return err
+}

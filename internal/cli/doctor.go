@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"vlmocr/internal/doctor"
+)
+
+func newDoctorCommand() *cobra.Command {
+	var (
+		flags          conversionFlags
+		online, asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Try each part, and say what is ready and how to get the rest",
+		Long: `Try each part for real, with the settings that convert would use.
+
+A part is ready, missing (it is optional and not set up) or broken. The exit code
+is 1 if any is broken. Nothing is sent anywhere without --online.`,
+		Example: `  vlmocr doctor
+  vlmocr doctor --online --provider gemini
+  vlmocr doctor --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts, err := flags.options(cmd)
+			if err != nil {
+				return err
+			}
+			opts.Notify = newConsole(cmd.ErrOrStderr()).say
+			checks, err := doctor.Run(cmd.Context(), opts, online)
+			if cmd.Context().Err() != nil {
+				return exitFor(cmd.Context(), cmd.Context().Err(), nil)
+			} else if err != nil {
+				return err
+			}
+			sound := !slices.ContainsFunc(checks, func(c doctor.Check) bool { return c.Status == doctor.Broken })
+			if asJSON {
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(map[string]any{"version": buildVersion(), "ok": sound, "checks": checks})
+			} else {
+				for _, c := range checks {
+					fmt.Fprintf(cmd.OutOrStdout(), "%-12s %-8s %s\n", c.Name, c.Status, oneLine(c.Detail))
+				}
+			}
+			if err != nil || !sound {
+				return exitError{exitNothing, err}
+			}
+			return nil
+		},
+	}
+	flags.register(cmd)
+	showOnly(cmd.Flags(), "provider", "model", "base-url", "lang", "ocr-tier", "models-dir", "onnxruntime", "device", "cache-dir", "config")
+	cmd.Flags().BoolVar(&online, "online", false, "also send the model one tiny request")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	return cmd
+}
+
+// showOnly keeps the other flags out of the help. They still work.
+func showOnly(flags *pflag.FlagSet, names ...string) {
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = !slices.Contains(names, flag.Name) })
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"vlmocr/internal/models"
+	"vlmocr/internal/ocr"
+	"vlmocr/internal/ocr/engines"
+	"vlmocr/internal/ocr/ppocr"
+	"vlmocr/internal/onnx"
+	"vlmocr/recognition"
+)
+
+func registerOCR(flags *pflag.FlagSet, o *recognition.LocalOptions) {
+	flags.StringVar(&o.Engine, "ocr-engine", engines.Auto, "local OCR's `ENGINE`: ppocr, tesseract, or auto for the first that is ready")
+	registerModels(flags, o)
+	flags.StringVar(&o.Runtime, "onnxruntime", "", "ONNX Runtime's shared library `FILE` (default: the one from make setup-ocr)")
+	flags.StringVar(&o.Device, "device", string(onnx.Auto), "run local models on `DEVICE` cpu or cuda; auto tries cuda first")
+	flags.Float64Var(&o.Border, "ocr-border", ppocr.DefaultBorder, "crop each line with a border of `N` times its core's height")
+	flags.Float64Var(&o.Merge, "ocr-merge", ppocr.DefaultMerge, "read boxes on one row as one if at most `N` line heights apart")
+	flags.Float64Var(&o.MinScore, "ocr-min-score", ocr.DefaultMinScore, "drop lines read with less confidence than `SCORE`")
+	flags.Float64Var(&o.MinPunctuationScore, "ocr-min-punctuation-score", ocr.DefaultMinPunctuationScore, "the same `SCORE` for lines of nothing but punctuation")
+}
+
+func registerModels(flags *pflag.FlagSet, o *recognition.LocalOptions) {
+	flags.StringVar(&o.Tier, "ocr-tier", models.DefaultTier, "PP-OCR's `SIZE`: tiny, small or medium")
+	flags.StringVar(&o.ModelsDir, "models-dir", "", "the local models' `DIR` (default: vlmocr/models in your cache folder)")
+}
+
+// completeOCR fills in the default paths, which --cache-dir doesn't move.
+func completeOCR(o recognition.LocalOptions) recognition.LocalOptions {
+	if home := (&cacheFlags{}).folder(); home != "" {
+		o.ModelsDir, o.Runtime = cmp.Or(o.ModelsDir, filepath.Join(home, "models")), cmp.Or(o.Runtime, onnx.LibraryIn(home))
+	}
+	// On the command line 0 is a number, and not the default.
+	for _, setting := range []*float64{&o.Border, &o.Merge, &o.MinScore, &o.MinPunctuationScore} {
+		*setting = cmp.Or(*setting, -1)
+	}
+	return o
+}

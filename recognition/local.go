@@ -1,0 +1,190 @@
+package recognition
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"vlmocr/document"
+	"vlmocr/internal/ask"
+	"vlmocr/internal/ink"
+	"vlmocr/internal/ocr"
+	"vlmocr/internal/textlayer"
+	"vlmocr/recognition/internal/garbled"
+)
+
+const (
+	flawUnsure = "OCR is unsure of much of the page; name its language with --lang, or have a model read it"
+	warnNoText = "OCR found no text on the page"
+	// sureBlock is the confidence under which --block-correction looks again.
+	sureBlock = 0.9
+)
+
+// readLocally has OCR read what is missed. What it reads leaves the page or gets
+// SourceOCR; of the rest, misses then says why.
+func (r *router) readLocally(ctx context.Context, page *document.Page, misses map[*document.Block]miss) error {
+	var content, wanted []*document.Block
+	for _, b := range page.Blocks {
+		if !isContent(b) {
+			continue
+		}
+		content = append(content, b)
+		if _, missed := misses[b]; missed && (b.Type == document.Unread || b.Doubt == document.DoubtOldOCR || b.Doubt == document.DoubtGarbled || b.Doubt == document.DoubtPicture) {
+			wanted = append(wanted, b)
+		}
+	}
+	if len(wanted) == 0 && r.Mode != OCR {
+		return nil
+	}
+	err := r.Local.Open()
+	switch doubt := mainDoubt(wanted); {
+	case err != nil:
+	case page.Layer != nil && page.Layer.MissingGlyphs:
+		err = ask.ErrMissingGlyphs
+	case r.Mode == OCR, doubt == document.DoubtScan, doubt == document.DoubtOldOCR, garbled.Throughout(content):
+		err = r.readPageLocally(ctx, page, wanted, misses)
+	default:
+		for _, b := range wanted {
+			if err == nil {
+				err = r.readBlockLocally(ctx, page, b, misses[b])
+			}
+		}
+	}
+	if err == nil || ask.Fatal(ctx, err) != nil {
+		return ask.Fatal(ctx, err)
+	}
+	for _, b := range wanted {
+		m := misses[b]
+		m.local = ask.Reason(err)
+		misses[b] = m
+	}
+	if r.Mode == OCR && len(wanted) == 0 {
+		page.Degrade("the text layer stands in for OCR: " + ask.Reason(err))
+	}
+	return nil
+}
+
+// readPageLocally swaps all that a reader sees on the page for OCR's reading.
+func (r *router) readPageLocally(ctx context.Context, page *document.Page, wanted []*document.Block, misses map[*document.Block]miss) error {
+	sheet, err := r.Local.reader.Page(ctx, page)
+	if err != nil {
+		return err
+	}
+	var m miss
+	if len(wanted) > 0 {
+		m = misses[wanted[0]]
+	}
+	doubt := mainDoubt(wanted)
+	blocks, err := r.blocksOf(ctx, page, sheet, doubt)
+	if err != nil {
+		return err
+	}
+	if len(sheet.Page.Layer.Words) == 0 {
+		if m.failed || r.Mode != OCR && doubt != document.DoubtScan {
+			return nil // it stays missed
+		}
+		if sheet.Ink != ink.None {
+			page.Warn(warnNoText)
+		}
+		if sheet.Ink == ink.Plenty && len(blocks) == 0 {
+			blocks = []*document.Block{{Type: document.Figure, Box: page.Bounds(), Source: document.SourceOCR}}
+		}
+	}
+	page.Blocks = append(blocks, slices.DeleteFunc(page.Blocks, func(b *document.Block) bool { return !isUnseen(b) })...)
+	noteFailure(page, m)
+	if sheet.Unsure && sheet.Ink == ink.Plenty {
+		page.Degrade(flawUnsure)
+	}
+	if sheet.Coarse {
+		page.Degrade(flawTooLarge)
+	}
+	return nil
+}
+
+// isUnseen reports whether a block is text that no picture of the page shows.
+func isUnseen(b *document.Block) bool {
+	return slices.Contains([]document.Omission{document.OmitInvisible, document.OmitNoContrast, document.OmitCovered, document.OmitClipped}, b.Omitted)
+}
+
+func noteFailure(page *document.Page, m miss) {
+	if m.failed {
+		page.Degrade("local OCR stands in for the model: " + m.reason)
+	}
+}
+
+// blocksOf takes a sheet through detection and ordering, and puts its blocks on the real page.
+func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.Sheet, doubt document.Doubt) ([]*document.Block, error) {
+	if sheet.Ink == ink.None {
+		return []*document.Block{}, nil
+	}
+	if err := r.Arrange(ctx, sheet.Page); err != nil {
+		return nil, err
+	}
+	turn := document.Turn(int(math.Round(math.Atan2(sheet.Back.C, sheet.Back.A)*2/math.Pi)+4) % 4)
+	for _, b := range sheet.Page.Blocks {
+		textlayer.Fill(b)
+		b.Source, b.Confidence = document.SourceOCR, sheet.Confidence(b.Box)
+		b.Route = cmp.Or(describe(doubt), "every page is read by OCR") + ": read by " + sheet.Engine
+		if b.Doubt == "" && b.Confidence < sureBlock && b.Type != document.Figure {
+			b.Doubt = document.DoubtScan
+		}
+		b.Box = sheet.Back.Box(b.Box).Intersect(page.Bounds())
+		for cell := range b.Table.Cells() {
+			cell.Box = sheet.Back.Box(cell.Box).Intersect(page.Bounds())
+		}
+		if b.Look != nil {
+			b.Look.Turn = (b.Look.Turn + turn) % 4
+		}
+	}
+	return sheet.Page.Blocks, nil
+}
+
+// readBlockLocally mends a block's garbled words, or adds a picture's text after it.
+func (r *router) readBlockLocally(ctx context.Context, page *document.Page, b *document.Block, m miss) error {
+	area := b.Box
+	if b.Doubt == document.DoubtGarbled {
+		area = area.Grow(2 * ask.Margin) // an engine needs paper around a line
+	}
+	sheet, err := r.Local.reader.Area(ctx, page, area)
+	if err != nil || sheet.Unsure {
+		return err
+	}
+	if b.Doubt == document.DoubtGarbled {
+		if garbled.Mend(b, sheet.Page.Layer.Words, page.Width, page.Height) {
+			b.Source, b.Doubt, b.Confidence = document.SourceOCR, "", sheet.Confidence(area)
+			b.Route = describe(document.DoubtGarbled) + ": read by " + sheet.Engine
+			noteFailure(page, m)
+		}
+		return nil
+	}
+	if len(b.Lines) > 0 {
+		return nil // the text layer has words there, which would come twice
+	}
+	blocks, err := r.blocksOf(ctx, page, sheet, b.Doubt)
+	if err != nil || !holdsText(blocks) {
+		return err
+	}
+	blocks = slices.DeleteFunc(blocks, func(read *document.Block) bool { return read.Type == document.Figure || !area.Holds(read.Box) })
+	page.Blocks = slices.Insert(page.Blocks, slices.Index(page.Blocks, b)+1, blocks...)
+	b.Source, b.Route = document.SourceOCR, describe(b.Doubt)+": read by "+sheet.Engine
+	noteFailure(page, m)
+	return nil
+}
+
+// holdsText tells a picture of prose or of a table from a drawing with labels.
+func holdsText(blocks []*document.Block) bool {
+	const minProseLines, minLineWords = 3, 6
+	lines := 0
+	for _, b := range blocks {
+		if b.Table != nil && b.Doubt != document.DoubtTable {
+			return true
+		}
+		for _, l := range b.Lines {
+			if len(l.Words) >= minLineWords {
+				lines++
+			}
+		}
+	}
+	return lines >= minProseLines
+}

@@ -1,0 +1,72 @@
+package recognition
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"vlmocr/document"
+	"vlmocr/internal/ask"
+	"vlmocr/internal/preprocess"
+)
+
+// maxSplitPixels holds an A3 scan at 300 DPI.
+const maxSplitPixels = 18 << 20
+
+// splits reports whether a scan goes to a model as the crops that a layout model finds.
+func (r *router) splits(page *document.Page, t task, model *ask.Asker) bool {
+	return r.Split != nil && model.Profile.Crops && t.wholePage && !readsCrops(page, t, model)
+}
+
+// readSplit sets the scan upright, and has each of its regions read.
+func (r *router) readSplit(ctx context.Context, page *document.Page, t task, model *ask.Asker) ([]reading, error) {
+	chain, _ := preprocess.Of(page)
+	prepared, err := chain.Prepare(ctx, page, page.View(page.Bounds(), model.Profile.Image.DPI, maxSplitPixels))
+	if err != nil {
+		return nil, err
+	}
+	upright, back := prepared.StandIn(page.Number, prepared.FromPage.Zoom())
+	regions, err := r.Split(ctx, upright)
+	if err != nil {
+		return nil, err
+	}
+	if len(regions) == 0 {
+		return r.readPage(ctx, page, t, model)
+	}
+	read, errs := make([][]*document.Block, len(regions)), make([]error, len(regions))
+	inParallel(len(regions), func(i int) { read[i], errs[i] = readRegion(ctx, upright, regions[i], model) })
+	blocks, got := slices.Concat(read...), reading{model: model}
+	if err := gravest(ctx, errs); err != nil {
+		hasText := slices.ContainsFunc(blocks, func(b *document.Block) bool { return isContent(b) && !isPicture(b) })
+		if !hasText || model != t.models[len(t.models)-1] || ask.Fatal(ctx, err) != nil || ask.NotSent(err) {
+			return nil, err
+		}
+		got.flaw = "a part of the page was not read: " + ask.Reason(err)
+	}
+	for _, b := range blocks {
+		b.Box, b.Source = back.Box(b.Box).Intersect(page.Bounds()), document.SourceVLM
+	}
+	return pageReadings(page, t, blocks, got), nil
+}
+
+func readRegion(ctx context.Context, page *document.Page, region *document.Block, model *ask.Asker) ([]*document.Block, error) {
+	if region.Type == document.Figure {
+		return []*document.Block{region}, nil
+	}
+	// A running head may be a logo.
+	q := cropQuestion(region, model)
+	q.SkipBlank, q.MayBeEmpty = true, region.Omitted != ""
+	reply, err := model.Blocks(ctx, page, q)
+	if errors.Is(err, ask.ErrBlank) || errors.Is(err, ask.ErrSaidBlank) {
+		return nil, nil
+	}
+	for _, b := range reply.Blocks {
+		if b.Box = region.Box; region.Omitted != "" {
+			b.Type, b.Omitted = region.Type, region.Omitted
+		}
+	}
+	if len(reply.Blocks) == 1 {
+		ask.Inherit(reply.Blocks[0], region)
+	}
+	return reply.Blocks, err
+}
