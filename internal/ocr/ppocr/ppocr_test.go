@@ -1,0 +1,108 @@
+package ppocr
+
+import (
+	"fmt"
+	"image"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"vlmocr/internal/raster"
+)
+
+func paint(p raster.Plane, shade byte, rects ...image.Rectangle) raster.Plane {
+	for _, r := range rects {
+		for y := r.Min.Y; y < r.Max.Y; y++ {
+			for x := r.Min.X; x < r.Max.X; x++ {
+				p.Row(y)[x] = shade
+			}
+		}
+	}
+	return p
+}
+
+func TestDecodeMergesRepeatsButNotAcrossABlank(t *testing.T) {
+	got := decode([]float32{0.1, 0.6, 0.3, 0, 0.9, 0.1, 1, 0, 0, 0.3, 0.4, 0.3, 0.2, 0, 0.8}, []string{"", "a", "b"})
+	if want := []character{{"a", 4, 0.9}, {"a", 28, 0.4}, {"b", 36, 0.8}}; !slices.Equal(got, want) {
+		t.Error(got)
+	}
+}
+
+func TestWordsEndAtTheirInk(t *testing.T) {
+	crop := paint(raster.NewPlane(300, lineHeight, 1), 255, image.Rect(0, 0, 300, lineHeight))
+	paint(crop, 0, image.Rect(10, 12, 50, 36), image.Rect(62, 12, 80, 36), image.Rect(150, 0, 152, lineHeight), image.Rect(200, 12, 220, 36))
+	// No space is read before the 7, which stands beyond a table's rule.
+	read := []character{{"t", 20, 1}, {"o", 36, 1}, {" ", 52, 1}, {"a", 68, 1}, {"7", 212, 0.6}}
+	line := lineOf(read, crop, strip{x: 1150, y: 500, length: 300, height: lineHeight})
+	got := ""
+	for _, w := range line.Words {
+		got += fmt.Sprintf("%s %g-%g; ", w.Text, w.Box.X0, w.Box.X1)
+	}
+	if got != "to 1010-1050; a 1062-1080; 7 1200-1220; " || math.Abs(line.Score-0.9) > 1e-6 {
+		t.Error(got, line.Score)
+	}
+}
+
+func TestRightToLeftWordsAreSpelledInLogicalOrder(t *testing.T) {
+	for seen, want := range map[string]string{"abc": "abc", "١٢٣": "١٢٣", "\u0628\u0627\u062a\u0643": "\u0643\u062a\u0627\u0628", "1.5\u0628\u0627": "\u0627\u06281.5"} {
+		if got := logicalOrder(strings.Split(seen, "")); got != want {
+			t.Errorf("%+q: %+q", seen, got)
+		}
+	}
+}
+
+func TestStrips(t *testing.T) {
+	heat := func() raster.Plane {
+		p := paint(raster.NewPlane(320, 128, 1), 230, image.Rect(10, 10, 100, 16), image.Rect(120, 10, 200, 16), image.Rect(10, 24, 200, 30), image.Rect(300, 10, 306, 100))
+		return paint(paint(p, 230, image.Rect(50, 100, 51, 101)), 70, image.Rect(10, 60, 100, 66)) // a speck, and a faint patch
+	}
+	if apart := findStrips(heat(), DefaultBorder, DefaultMerge); len(apart) != 4 || apart[2].turn != 1 || apart[0].x != 55 || apart[0].height < 14 {
+		t.Errorf("%+v", apart)
+	}
+	if merged := findStrips(heat(), 0, 4); len(merged) != 3 || math.Round(merged[0].length) != 190 || math.Round(merged[0].height) != 6 {
+		t.Errorf("%+v", merged)
+	}
+}
+
+func TestASlantedLineGetsASlantedStrip(t *testing.T) {
+	heat := raster.NewPlane(320, 128, 1)
+	for x := 10; x < 300; x++ {
+		paint(heat, 230, image.Rect(x, 20+x/10, x+1, 26+x/10))
+	}
+	if s := findStrips(heat, 0, 0); len(s) != 1 || math.Abs(s[0].slant-5.7) > 0.2 || s[0].height > 8 {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestOnlyLinesOfLikeWidthShareABatch(t *testing.T) {
+	var strips []strip
+	for _, length := range []float64{96, 900, 100, 880, 40, 90} {
+		strips = append(strips, strip{length: length, height: lineHeight})
+	}
+	if got := fmt.Sprint(batchesOf(strips, 1024)); got != "[[1] [3] [2 0 5] [4]]" {
+		t.Error(got)
+	}
+}
+
+func TestTilesCoverThePictureOnce(t *testing.T) {
+	area := 0
+	for _, tile := range tilesOf(1312, 4000) {
+		if area += tile.Dx() * tile.Dy(); tile.Dx() > maxTile || tile.Dy() > maxTile || tile.Dx()%align+tile.Dy()%align != 0 {
+			t.Error(tile)
+		}
+	}
+	if area != 1312*4000 {
+		t.Error(area)
+	}
+}
+
+func TestAlphabetIsTakenAsWritten(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "inference.yml")
+	_ = os.WriteFile(path, []byte("PostProcess:\n  name: CTCLabelDecode\n  character_dict:\n  - '!'\n  - ''''\n  - 0\n  - ~\n  - y\n  - \u3000\n"), 0o600)
+	if got, err := readAlphabet(path); err != nil || !slices.Equal(got, []string{"", "!", "'", "0", "~", "y", "\u3000", " "}) {
+		t.Errorf("%q, %v", got, err)
+	}
+}

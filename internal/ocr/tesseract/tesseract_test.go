@@ -1,0 +1,31 @@
+package tesseract
+
+import (
+	"math"
+	"strings"
+	"testing"
+)
+
+func TestParseTable(t *testing.T) {
+	lines := parseTable(strings.ReplaceAll(`level page_num block_num par_num line_num word_num left top width height conf text
+4 1 1 1 1 0 10 10 200 20 -1 
+5 1 1 1 1 1 10 10 50 20 90 "ab"
+5 1 1 1 1 2 70 10 2 20 10 |
+5 1 1 1 1 3 80 10 50 20 70 cdef
+4 1 2 1 1 0 300 10 20 200 -1 
+5 1 2 1 1 1 300 110 20 90 95 up
+5 1 2 1 1 2 300 10 20 90 95 hill
+4 1 3 1 1 0 0 0 500 2 -1 
+5 1 3 1 1 1 0 0 500 2 95 `, " ", "\t"))
+	if len(lines) != 2 || len(lines[0].Words) != 2 || lines[0].Words[0].Text != `"ab"` || math.Abs(lines[0].Score-0.8) > 1e-9 || lines[0].Turn != 0 || lines[1].Turn != 3 {
+		t.Errorf("%+v", lines)
+	}
+}
+
+func TestDataName(t *testing.T) {
+	for code, want := range map[string]string{"en": "eng", "de-CH": "deu", "ko": "kor", "zh": "chi_sim", "zh-TW": "chi_tra", "nb": "nor"} {
+		if got := dataName(code); got != want {
+			t.Errorf("%s: %s", code, got)
+		}
+	}
+}
