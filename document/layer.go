@@ -54,7 +54,7 @@ type Word struct {
 	Hidden Omission
 	// Field says that the word was filled into a form.
 	Field bool
-	Tag    Tag
+	Tag   Tag
 }
 
 // Font is a typeface as used on one page.

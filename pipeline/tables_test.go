@@ -150,3 +150,12 @@ func TestWhatIsNoTable(t *testing.T) {
 		})
 	}
 }
+
+func TestRowsAtThePagesFootAreNoFooter(t *testing.T) {
+	pdf := pdftest.New()
+	p := pdf.Page()
+	for i := range 36 {
+		p.Row(120+18*float64(i), edges, fmt.Sprint(1900+i), fmt.Sprint(7*i), fmt.Sprint(11*i), fmt.Sprint(13*i))
+	}
+	convertPDF(t, pdf).has("| 1900 | 0 | 0 | 0 |", "| 1934 | 238 | 374 | 442 |\n| 1935 | 245 | 385 | 455 |")
+}

@@ -154,7 +154,7 @@ func (l *Line) Split(i int) (left, right *Line) {
 // Lead is the line's first word in reading order, with what is glued to it.
 func (l *Line) Lead() string {
 	if l.RightToLeft {
-		return l.Text[strings.LastIndexByte(l.Text, ' ')+1:]
+		return moveEndPunctuation(l.Text[strings.LastIndexByte(l.Text, ' ')+1:])
 	}
 	lead, _, _ := strings.Cut(l.Text, " ")
 	return lead

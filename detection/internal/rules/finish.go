@@ -120,16 +120,20 @@ func shortenLeaders(words []document.Word) []document.Word {
 	return words
 }
 
-// dropMarker takes a block's marker off the front of its words.
+// dropMarker takes a block's marker off the front of its words. In a line of mixed
+// directions it may not come first after all, and is then no marker.
 func dropMarker(b *document.Block) {
-	words := b.Lines[0].Words
-	for rest := b.Marker; rest != "" && len(words) > 0; {
-		if after, ok := strings.CutPrefix(rest, words[0].Text); ok {
-			rest, words = after, words[1:]
-			continue
-		}
-		words[0].Text = strings.TrimPrefix(words[0].Text, rest)
-		break
+	words, rest := b.Lines[0].Words, b.Marker
+	for len(words) > 0 && rest != "" && strings.HasPrefix(rest, words[0].Text) {
+		rest, words = rest[len(words[0].Text):], words[1:]
+	}
+	switch {
+	case rest == "":
+	case len(words) > 0 && strings.HasPrefix(words[0].Text, rest):
+		words[0].Text = words[0].Text[len(rest):]
+	default:
+		b.Type, b.Marker, b.Level = document.Paragraph, "", 0
+		return
 	}
 	if b.Lines[0].Words = words; len(words) == 0 {
 		b.Lines = b.Lines[1:]

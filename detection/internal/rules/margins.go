@@ -232,7 +232,8 @@ func isImprint(text string) bool {
 // and a table or more such rows follow closely.
 func (f *frame) bordersTable(rows [][]*lines.Line, end int, toTable float64) bool {
 	row := rows[end-1]
-	if len(row) < 3 || slices.ContainsFunc(row, func(l *lines.Line) bool { return hasFolio(l) || isImprint(l.Text) }) {
+	folios := len(slices.DeleteFunc(slices.Clone(row), func(l *lines.Line) bool { return !hasFolio(l) }))
+	if len(row) < 3 || folios == 1 && len(row) == 3 || slices.ContainsFunc(row, func(l *lines.Line) bool { return isImprint(l.Text) }) {
 		return false
 	}
 	reach := wideMarginGap * row[0].Size

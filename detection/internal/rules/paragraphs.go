@@ -155,10 +155,11 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 	if extra := (c.pitch(i) - usual) / em; extra > paragraphSpace && (!runsOn || extra > 0.8 && c.pitch(i) > nearby+paragraphSpace*em) && (!c.ocr || extra > 0.5) {
 		return true
 	}
+	boldLead := above.Bold && !l.Bold && !l.Words[0].Bold && i-first == 1 && above.Tokens() < 5
 	switch {
 	case isField(above) && !l.Words[0].Field, c.beginsItem(first, i), cue.HasLeader(above.Text) && !cue.HasLeader(l.Text) && short:
 		return true
-	case runsOn && !(above.Bold && !l.Bold && !l.Words[0].Bold && i-first == 1 && above.Tokens() < 5):
+	case runsOn && !boldLead:
 		return false
 	case changesStyle(above, l, short || stops):
 		return true
@@ -237,7 +238,8 @@ func (c chain) beginsItem(first, i int) bool {
 	l, above := c.lines[i], c.lines[i-1]
 	marker := markerOf(l)
 	if marker == "" {
-		return cue.SectionDepth(l.Lead()) > 1 && l.Tokens() > 1 && !cue.StartsLower(l.Text[len(l.Lead()):][min(1, len(l.Text)-len(l.Lead())):]) && (c.endsEarly(i-1) || cue.EndsSentence(above.Text))
+		number, title, _ := strings.Cut(l.Text, " ")
+		return cue.SectionDepth(number) > 1 && title != "" && !cue.StartsLower(title) && (c.endsEarly(i-1) || cue.EndsSentence(above.Text))
 	}
 	if cue.IsBullet(marker) || cue.IsTickBox(marker) || c.endsEarly(i-1) {
 		return true
@@ -252,7 +254,8 @@ func (c chain) beginsItem(first, i int) bool {
 // markerOf is the bullet or number that a line begins with, if text follows it.
 func markerOf(l *lines.Line) string {
 	lead := l.Lead()
-	if len(lead) < len(l.Text) && cue.IsMarker(lead) && !(cue.IsDash(lead) && l.Words[0].Font.Math && lead != "∗") {
+	minus := cue.IsDash(lead) && l.Words[0].Font.Math && lead != "∗"
+	if len(lead) < len(l.Text) && cue.IsMarker(lead) && !minus {
 		if lead == "o" && l.Words[0].Font == l.Main.Font {
 			return ""
 		}
@@ -278,13 +281,13 @@ func (f *frame) addText(c chain, first, end int) {
 			b.breakAfter(i - first)
 		}
 	}
-	start, edge := c.measure(first)
+	start, _ := c.measure(first)
 	b.Look = &document.Look{Indented: c.start(first)-start > minIndent*head.Size && b.Type != document.List}
 	if end-first > 1 {
 		b.Look.Indented = c.start(first)-c.start(first+1) > minIndent*head.Size
 	}
 	if last := c.lines[end-1]; end == len(c.lines) && last.Tokens() > 2 {
-		_, edge = c.measure(end - 1)
+		_, edge := c.measure(end - 1)
 		b.Look.Open = edge-c.end(end-1) < max(2*wordSlack*last.Size, 0.12*last.Box.Width()) && (len(c.lines) > 1 || last.Tokens() > 7)
 	}
 }

@@ -26,7 +26,7 @@ type grid struct {
 	cells  []*cell
 }
 
-// piece is a line with the columns that it lies in.
+// piece is a line with the columns that it lies in, as they are before the cells are made.
 type piece struct {
 	*lines.Line
 	first, last int

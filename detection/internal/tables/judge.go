@@ -145,7 +145,8 @@ func (g *grid) isTextInColumns() bool {
 	for _, t := range g.texts {
 		for _, p := range t.pieces {
 			if !cue.IsMarker(p.Text) {
-				words[p.first], count[p.first] = words[p.first]+p.Tokens(), count[p.first]+1
+				c := indexAt(g.columns, p.Box.CenterX())
+				words[c], count[c] = words[c]+p.Tokens(), count[c]+1
 			}
 		}
 	}

@@ -126,7 +126,7 @@ func (g *grid) widenTopHeadings() {
 		top = top[1:]
 	}
 	values := g.width() - 1
-	if len(top) == 0 || values%len(top) != 0 || values == len(top) {
+	if len(top) == 0 || values <= len(top) || values%len(top) != 0 {
 		return
 	}
 	share := values / len(top)

@@ -31,13 +31,21 @@ const (
 	sectionGap = 14
 )
 
+// maxWeighed is more blocks than a dictionary's page has. Weighing columns against
+// bands takes cubic time, so beyond it columns simply win.
+const maxWeighed = 300
+
 // Sort returns the items in reading order.
 func Sort(items []Item) []Item {
 	if len(items) < 2 {
 		return items
 	}
-	bands := cut(items, vertical, overlapY)
-	groups := joinColumns(bands)
+	groups := cut(items, vertical, overlapY)
+	if len(items) <= maxWeighed {
+		groups = joinColumns(groups)
+	} else if columns := cut(items, horizontal, overlapX); len(columns) > 1 {
+		groups = columns
+	}
 	if len(groups) == 1 {
 		if groups = cut(items, horizontal, overlapX); len(groups) == 1 {
 			groups = untangle(items)
