@@ -18,8 +18,23 @@ type Document struct {
 	Name string `json:"name"`
 	// PageCount counts the pages of the input; Pages may be a selection.
 	PageCount int        `json:"page_count"`
+	Metadata  Metadata   `json:"metadata,omitzero"`
 	Bookmarks []Bookmark `json:"bookmarks,omitempty"`
 	Pages     []*Page    `json:"pages"`
+}
+
+// Metadata is what the file says about itself.
+type Metadata struct {
+	Title    string `json:"title,omitempty"`
+	Author   string `json:"author,omitempty"`
+	Subject  string `json:"subject,omitempty"`
+	Keywords string `json:"keywords,omitempty"`
+	// Creator is the program that it was written in, and Producer the one that made the file.
+	Creator  string `json:"creator,omitempty"`
+	Producer string `json:"producer,omitempty"`
+	// Created and Modified are in ISO 8601, if the file's own form could be read.
+	Created  string `json:"created,omitempty"`
+	Modified string `json:"modified,omitempty"`
 }
 
 // Bookmark is an entry of the outline that a viewer shows beside the pages.
@@ -62,6 +77,8 @@ func (d *Document) Status() Status {
 type Page struct {
 	// Number counts from 1 in the source, whichever pages were selected.
 	Number int `json:"number"`
+	// Label is the number as printed, such as "iv", where the file gives another than Number.
+	Label string `json:"label,omitempty"`
 	// Width and Height are in points, as displayed.
 	Width  float64 `json:"width"`
 	Height float64 `json:"height"`

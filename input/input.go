@@ -168,6 +168,9 @@ func describeOpenError(err error) error {
 // Pages counts the document's pages.
 func (f *File) Pages() int { return f.doc.Pages }
 
+// Metadata is what the file says about itself.
+func (f *File) Metadata() document.Metadata { return f.doc.Metadata }
+
 // Bookmarks are the document's outline, in order.
 func (f *File) Bookmarks() []document.Bookmark { return f.doc.Bookmarks }
 

@@ -98,7 +98,10 @@ func (r *run) newDocument(job Job, file *input.File) (*document.Document, error)
 	if len(numbers) >= minSharedPages {
 		file.Share()
 	}
-	doc := &document.Document{SchemaVersion: document.SchemaVersion, Name: filepath.Base(job.Path), PageCount: file.Pages(), Bookmarks: file.Bookmarks()}
+	doc := &document.Document{
+		SchemaVersion: document.SchemaVersion, Name: filepath.Base(job.Path), PageCount: file.Pages(),
+		Metadata: file.Metadata(), Bookmarks: file.Bookmarks(),
+	}
 	for _, n := range numbers {
 		doc.Pages = append(doc.Pages, document.NewPage(n))
 	}

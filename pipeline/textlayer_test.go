@@ -313,3 +313,19 @@ func TestAccentsAndLetterSpacing(t *testing.T) {
 	p.Raw("BT 72 500 Td 3 Tc %s ET", pdftest.Show(pdftest.Regular, 10, "widely spaced words."))
 	convertPDF(t, pdf).is("The café is open.", "", "widely spaced words.")
 }
+
+func TestMetadataAndPageLabels(t *testing.T) {
+	pdf := pdftest.New()
+	for range 3 {
+		pdf.Page().Lines(72, 200, prose...)
+	}
+	pdf.Catalog = "/PageLabels<</Nums[0<</S/r>>2<</S/D/St 3>>]>>"
+	pdf.Trailer = fmt.Sprintf("/Info %d 0 R", pdf.Object("<</Title%s/CreationDate(D:20240131093000+01'00')/ModDate(last week)>>", pdftest.String("Año 1")))
+	c := convertPDF(t, pdf)
+	if want := (document.Metadata{Title: "Año 1", Created: "2024-01-31T09:30:00+01:00", Modified: "last week"}); c.Metadata != want {
+		t.Errorf("the metadata is %+v", c.Metadata)
+	}
+	if got := c.Pages[0].Label + "," + c.Pages[1].Label + "," + c.Pages[2].Label; got != "i,ii," {
+		t.Errorf("the labels are %s", got)
+	}
+}

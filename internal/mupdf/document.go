@@ -7,6 +7,7 @@ import (
 	"image"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"vlmocr/document"
 	"vlmocr/internal/mupdf/display"
@@ -24,6 +25,7 @@ func (e *Error) Error() string { return e.Message }
 // shared. A worker that replaces a dead one opens it again.
 type Document struct {
 	Pages     int
+	Metadata  document.Metadata
 	Bookmarks []document.Bookmark
 	// Repaired says that a PDF's index of objects had to be rebuilt.
 	Repaired bool
@@ -49,13 +51,39 @@ func (p *Pool) Open(ctx context.Context, path, fileType, password string) (*Docu
 	}
 	d.Pages, d.Repaired = resp.Pages, resp.Repaired
 	list := display.Parse(payload)
+	m := &d.Metadata
+	fields := []*string{&m.Title, &m.Author, &m.Subject, &m.Keywords, &m.Creator, &m.Producer, &m.Created, &m.Modified}
 	for i, r := range list {
+		if r.Kind == display.String {
+			continue
+		}
+		text := strings.Join(strings.Fields(strings.ToValidUTF8(list.Text(i), "")), " ")
 		if r.Kind == display.Bookmark {
-			title := strings.Join(strings.Fields(strings.ToValidUTF8(list.Text(i), "")), " ")
-			d.Bookmarks = append(d.Bookmarks, document.Bookmark{Title: title, Level: int(r.Flags), Page: int(r.Value)})
+			d.Bookmarks = append(d.Bookmarks, document.Bookmark{Title: text, Level: int(r.Flags), Page: int(r.Value)})
+		} else if r.Kind == display.Metadata && int(r.Value) < len(fields) {
+			*fields[r.Value] = text
 		}
 	}
+	m.Created, m.Modified = isoDate(m.Created), isoDate(m.Modified)
 	return d, nil
+}
+
+// isoDate rewrites a PDF's date, such as D:20240131093000+01'00', in ISO 8601, as
+// exactly as it is given. It leaves one that it can't read as it is.
+func isoDate(date string) string {
+	digits := strings.ReplaceAll(strings.TrimPrefix(date, "D:"), "'", "")
+	if before, _, utc := strings.Cut(digits, "Z"); utc {
+		digits = before + "Z"
+	}
+	for _, layout := range [][2]string{
+		{"20060102150405Z0700", time.RFC3339}, {"20060102150405Z07", time.RFC3339},
+		{"20060102150405", "2006-01-02T15:04:05"}, {"20060102", time.DateOnly},
+	} {
+		if t, err := time.Parse(layout[0], digits); err == nil {
+			return t.Format(layout[1])
+		}
+	}
+	return date
 }
 
 // Share lets every worker open the document, so that its pages run side by side.

@@ -104,7 +104,7 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 	switch req.Op {
 	case opDescribe:
 		resp.Pages, resp.Repaired = doc.Pages, doc.Repaired
-		payload, _ = doc.Outline() // a document is whole without its bookmarks
+		payload, _ = doc.Describe() // a document is whole without its bookmarks
 	case opRead:
 		payload, err = doc.Read(req.Page - 1)
 	case opRender:

@@ -37,8 +37,8 @@ type PDF struct {
 	fonts   map[string]int
 	images  []int
 	marks   []bookmark
-	// Catalog is added to the document's catalog dictionary.
-	Catalog string
+	// Catalog and Trailer are added to those dictionaries.
+	Catalog, Trailer string
 }
 
 type bookmark struct {
@@ -203,7 +203,7 @@ func (d *PDF) Bytes() []byte {
 		index += fmt.Sprintf("%010d 00000 n \n", out.Len())
 		fmt.Fprintf(out, "%d 0 obj\n%s\nendobj\n", i+1, object)
 	}
-	fmt.Fprintf(out, "%strailer\n<</Size %d/Root %d 0 R>>\nstartxref\n%d\n%%%%EOF\n", index, len(d.objects)+1, root, out.Len())
+	fmt.Fprintf(out, "%strailer\n<</Size %d/Root %d 0 R%s>>\nstartxref\n%d\n%%%%EOF\n", index, len(d.objects)+1, root, d.Trailer, out.Len())
 	return out.Bytes()
 }
 

@@ -5,6 +5,7 @@ package layer
 import (
 	"math"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -16,6 +17,7 @@ import (
 type builder struct {
 	page   document.Box
 	origin point
+	label  string
 	layer  *document.Layer
 
 	fonts  []*font
@@ -68,6 +70,9 @@ func Build(list display.List, page *document.Page) {
 	b.layer.Turn = mainTurn(b.layer.Words)
 
 	page.Width, page.Height, page.Layer = hundredths(b.page.X1), hundredths(b.page.Y1), b.layer
+	if b.label != strconv.Itoa(page.Number) {
+		page.Label = b.label
+	}
 	if b.hasUnknownCharacters() {
 		page.Warn("some characters have no Unicode value in the file, and stand as U+FFFD")
 	}
@@ -129,6 +134,8 @@ func (b *builder) read(list display.List) {
 				b.applyActualText(actuals[last])
 				actuals = actuals[:last]
 			}
+		case display.Label:
+			b.label = strings.ToValidUTF8(list.Text(i), "")
 		case display.Fields:
 			state.inField = true
 		}

@@ -55,6 +55,10 @@ const (
 	Fields
 	// Bookmark has a depth in Flags and a page in Value. Its title follows.
 	Bookmark
+	// Metadata has the number of a field in Value. Its text follows.
+	Metadata
+	// Label is followed by the page's number as printed.
+	Label
 	// String holds Value bytes of text in V.
 	String
 )
@@ -103,7 +107,7 @@ const (
 	Lossy
 )
 
-// List is a page's records, or a document's bookmarks.
+// List is a page's records, or those that describe a document.
 type List []Record
 
 // Parse views the bytes that a worker sent as records, without copying them.

@@ -69,9 +69,9 @@ func (d *Document) Close() {
 	C.free(d.data)
 }
 
-// Outline returns the bookmarks as records, valid until the next call.
-func (d *Document) Outline() ([]byte, error) {
-	err := failure(C.vo_outline(d.doc))
+// Describe returns the metadata and bookmarks as records, valid until the next call.
+func (d *Document) Describe() ([]byte, error) {
+	err := failure(C.vo_describe(d.doc))
 	return records(), err
 }
 

@@ -11,7 +11,7 @@ typedef struct { uint16_t kind, flags; uint32_t value; float v[4]; } vo_record;
 
 enum {
 	VO_PAGE, VO_FONT, VO_CLIP, VO_RUN, VO_GLYPH, VO_RULE, VO_SHAPE, VO_IMAGE, VO_LINK, VO_TICKBOX,
-	VO_BEGIN_TAG, VO_END_TAG, VO_BEGIN_ACTUAL, VO_END_ACTUAL, VO_FIELDS, VO_BOOKMARK, VO_STRING,
+	VO_BEGIN_TAG, VO_END_TAG, VO_BEGIN_ACTUAL, VO_END_ACTUAL, VO_FIELDS, VO_BOOKMARK, VO_METADATA, VO_LABEL, VO_STRING,
 };
 enum { VO_MONO = 1, VO_BOLD = 2, VO_ITALIC = 4, VO_TYPE3 = 8, VO_FONT_SHIFT = 4 };
 enum { VO_STROKED = 1, VO_INVISIBLE = 2, VO_VERTICAL = 4, VO_PATTERNED = 8 };
@@ -28,7 +28,7 @@ const char *vo_start(void);
 void vo_set_cjk_font(int ordering, const unsigned char *data, int size);
 const char *vo_open(const char *path, const unsigned char *data, size_t size, const char *type, const char *password, fz_document **doc, int *pages, int *locked, int *repaired);
 void vo_close(fz_document *doc);
-const char *vo_outline(fz_document *doc);
+const char *vo_describe(fz_document *doc);
 const char *vo_read(fz_document *doc, int number);
 const char *vo_render(fz_document *doc, int number, fz_matrix ctm, int width, int height, int gray, unsigned char *pixels);
 

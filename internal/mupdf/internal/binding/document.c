@@ -122,11 +122,24 @@ static void record_outline(fz_document *doc, fz_outline *item, int depth) {
 	}
 }
 
-const char *vo_outline(fz_document *doc) {
+static void record_metadata(fz_document *doc) {
+	// In the order of document.Metadata's fields.
+	static const char *const keys[] = {"info:Title", "info:Author", "info:Subject", "info:Keywords", "info:Creator", "info:Producer", "info:CreationDate", "info:ModDate"};
+	char value[2048];
+	for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+		if (fz_lookup_metadata(vo_ctx, doc, keys[i], value, sizeof value) > 0) {
+			vo_emit(VO_METADATA, 0, i, nowhere);
+			vo_emit_string(value);
+		}
+	}
+}
+
+const char *vo_describe(fz_document *doc) {
 	fz_outline *volatile outline = NULL;
 	const char *volatile error = NULL;
 	begin();
 	fz_try(vo_ctx) {
+		record_metadata(doc);
 		outline = fz_load_outline(vo_ctx, doc);
 		record_outline(doc, outline, 1);
 	} fz_catch(vo_ctx) error = caught();
@@ -168,6 +181,11 @@ const char *vo_read(fz_document *doc, int number) {
 			fz_run_page_widgets(vo_ctx, page, dev, identity, NULL);
 			fz_close_device(vo_ctx, dev);
 			record_tick_boxes(page);
+			if (pdf_specifics(vo_ctx, doc)) {
+				char label[64];
+				vo_emit(VO_LABEL, 0, 0, nowhere);
+				vo_emit_string(fz_page_label(vo_ctx, page, label, sizeof label));
+			}
 			for (fz_link *link = links = fz_load_links(vo_ctx, page); link; link = link->next) {
 				if (link->uri && fz_is_external_link(vo_ctx, link->uri)) {
 					vo_emit(VO_LINK, 0, 0, link->rect);

@@ -120,6 +120,8 @@ void fz_drop_document(fz_context *, fz_document *);
 int fz_needs_password(fz_context *, fz_document *);
 int fz_authenticate_password(fz_context *, fz_document *, const char *);
 int fz_count_pages(fz_context *, fz_document *);
+int fz_lookup_metadata(fz_context *, fz_document *, const char *, char *, size_t);
+const char *fz_page_label(fz_context *, fz_page *, char *, int);
 fz_outline *fz_load_outline(fz_context *, fz_document *);
 void fz_drop_outline(fz_context *, fz_outline *);
 int fz_page_number_from_location(fz_context *, fz_document *, fz_location);
