@@ -132,6 +132,7 @@ func (f *frame) detect() {
 	f.attachFields()
 	f.attachMarkers()
 	f.takeText()
+	f.markNamedFolios()
 	f.markFootnotes()
 	f.markHeadings()
 	f.markListDepths()

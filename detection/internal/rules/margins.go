@@ -274,3 +274,19 @@ func (f *frame) hasRaised(mark string) bool {
 		return slices.ContainsFunc(l.Words[1:], func(w document.Word) bool { return w.Text == mark && l.IsRaised(&w) })
 	})
 }
+
+// markNamedFolios omits a "page 12" in the outer margin that stands among other
+// things, as in the boxes of a letterhead, where no row can be taken whole.
+func (f *frame) markNamedFolios() {
+	for _, b := range f.blocks {
+		top := b.Box.Y1 < outerMargin*f.bounds.Y1
+		if b.Type != document.Paragraph || !top && b.Box.Y0 < (1-outerMargin)*f.bounds.Y1 {
+			continue
+		}
+		if letters, _ := cue.Letters(b.text()); letters >= len("pag") && strings.ContainsFunc(b.text(), unicode.IsDigit) && cue.IsPageNumber(b.text()) {
+			if b.Type, b.Omitted = document.Footer, document.OmitPageNumber; top {
+				b.Type = document.Header
+			}
+		}
+	}
+}
