@@ -121,6 +121,9 @@ func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.S
 	if err := r.Arrange(ctx, sheet.Page); err != nil {
 		return nil, err
 	}
+	for _, box := range sheet.Pictures {
+		addFigure(sheet.Page, box)
+	}
 	turn := document.Turn(int(math.Round(math.Atan2(sheet.Back.C, sheet.Back.A)*2/math.Pi)+4) % 4)
 	for _, b := range sheet.Page.Blocks {
 		textlayer.Fill(b)
@@ -166,25 +169,11 @@ func (r *router) readBlockLocally(ctx context.Context, page *document.Page, b *d
 		return err
 	}
 	blocks = slices.DeleteFunc(blocks, func(read *document.Block) bool { return read.Type == document.Figure || !area.Holds(read.Box) })
+	for _, read := range blocks {
+		keepRowsOnly(read)
+	}
 	page.Blocks = slices.Insert(page.Blocks, slices.Index(page.Blocks, b)+1, blocks...)
 	b.Source, b.Route = document.SourceOCR, describe(b.Doubt)+": read by "+sheet.Engine
 	noteFailure(page, m)
 	return nil
-}
-
-// holdsText tells a picture of prose or of a table from a drawing with labels.
-func holdsText(blocks []*document.Block) bool {
-	const minProseLines, minLineWords = 3, 6
-	lines := 0
-	for _, b := range blocks {
-		if b.Table != nil && b.Doubt != document.DoubtTable {
-			return true
-		}
-		for _, l := range b.Lines {
-			if len(l.Words) >= minLineWords {
-				lines++
-			}
-		}
-	}
-	return lines >= minProseLines
 }

@@ -22,7 +22,7 @@ func registerOCR(flags *pflag.FlagSet, o *recognition.LocalOptions) {
 	flags.Float64Var(&o.Border, "ocr-border", ppocr.DefaultBorder, "crop each line with a border of `N` times its core's height")
 	flags.Float64Var(&o.Merge, "ocr-merge", ppocr.DefaultMerge, "read boxes on one row as one if at most `N` line heights apart")
 	flags.Float64Var(&o.MinScore, "ocr-min-score", ocr.DefaultMinScore, "drop lines read with less confidence than `SCORE`")
-	flags.Float64Var(&o.MinPunctuationScore, "ocr-min-punctuation-score", ocr.DefaultMinPunctuationScore, "the same `SCORE` for lines of nothing but punctuation")
+	flags.Float64Var(&o.MinPunctuationScore, "ocr-min-punctuation-score", ocr.DefaultMinPunctuationScore, "the same `SCORE` for lines of only punctuation, or a lone letter")
 }
 
 func registerModels(flags *pflag.FlagSet, o *recognition.LocalOptions) {

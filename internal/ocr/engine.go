@@ -53,10 +53,11 @@ func (l Line) Length() (n int) {
 	return n
 }
 
-func (l Line) isPunctuation() bool {
+// mayBeASpeck reports whether a line is nothing but punctuation, or a lone letter.
+func (l Line) mayBeASpeck() bool {
 	for _, w := range l.Words {
 		for _, r := range w.Text {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			if unicode.IsLetter(r) && l.Length() > 1 || unicode.IsDigit(r) {
 				return false
 			}
 		}

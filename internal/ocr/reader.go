@@ -17,10 +17,10 @@ import (
 )
 
 // The scores under which a line is dropped, unless others are set. A speck is
-// more often taken for punctuation than for a letter.
+// often taken for punctuation or a lone letter.
 const (
 	DefaultMinScore            = 0.5
-	DefaultMinPunctuationScore = 0.7
+	DefaultMinPunctuationScore = 0.8
 )
 
 const (
@@ -60,6 +60,8 @@ type Sheet struct {
 	Back raster.Affine
 	// Scores are those of the Layer's Words.
 	Scores []float64
+	// Pictures are the boxes of what may be figures, on a page that was read in one piece.
+	Pictures []document.Box
 	// Engine is its name.
 	Engine string
 	Ink    ink.Amount
@@ -98,9 +100,18 @@ func (r *Reader) Page(ctx context.Context, page *document.Page) (*Sheet, error) 
 	}
 	sheet := &Sheet{Engine: got.engine}
 	sheet.Page, sheet.Back = got.StandIn(page.Number, scale)
-	got.moveTo(raster.Scale(1/scale, 1/scale), 0)
-	sheet.fill(got.printed)
-	return sheet, nil
+	err = cpu.Do(ctx, func(context.Context) error {
+		toPoints := raster.Scale(1/scale, 1/scale)
+		if em := bodySize(got.lines); em > 0 {
+			for _, box := range findPictures(got.Pixels, em, wordBoxes(got.lines)) {
+				sheet.Pictures = append(sheet.Pictures, toPoints.Box(box))
+			}
+		}
+		got.moveTo(toPoints, 0)
+		sheet.fill(got.printed)
+		return nil
+	})
+	return sheet, err
 }
 
 // Area reads a part of a page where it lies, in tiles if it is large. The sheet's
@@ -201,7 +212,7 @@ func (r *Reader) read(ctx context.Context, page *document.Page, area document.Bo
 		defer profiling.Span(ctx, "ocr typeset")()
 		for _, l := range lines {
 			length := max(l.Box().Width(), l.Box().Height())
-			if got.found += length; l.Length() == 0 || l.Score < r.MinScore || l.isPunctuation() && l.Score < r.MinPunctuationScore {
+			if got.found += length; l.Length() == 0 || l.Score < r.MinScore || l.mayBeASpeck() && l.Score < r.MinPunctuationScore {
 				got.dropped += length
 			} else {
 				got.lines = append(got.lines, typeset(got.Pixels, l))

@@ -38,9 +38,14 @@ func Find(img raster.Plane, em float64, words []document.Box) []document.Box {
 	index := geometry.NewIndex(bounds, len(words), func(i int) document.Box { return words[i] })
 	return slices.DeleteFunc(append(across, down...), func(rule document.Box) bool {
 		covered := 0.0
-		for i := range index.Touching(rule) {
-			shared := words[i].Intersect(rule)
-			covered += max(shared.Width(), shared.Height())
+		for i := range index.Touching(rule.Grow(maxThickness * em)) {
+			// The stem of a large letter may lie on the very edge of its word.
+			if words[i].Grow(maxThickness * em).Contains(rule) {
+				return true
+			}
+			if shared := words[i].Intersect(rule); words[i].Touches(rule) {
+				covered += max(shared.Width(), shared.Height())
+			}
 		}
 		// What runs along the picture's border is the paper's edge.
 		return covered > maxUnderWords*max(rule.Width(), rule.Height()) || !bounds.Grow(-em/2).Holds(rule)

@@ -1,0 +1,115 @@
+package recognition
+
+import (
+	"slices"
+
+	"vlmocr/document"
+	"vlmocr/internal/textlayer"
+)
+
+const (
+	// minProseWords make a line one of prose, and not a label.
+	minProseWords = 6
+	minProseLines = 3
+	// minFilledCells is the share of a table's cells that have text. A chart's grid has less.
+	minFilledCells = 0.5
+	// minTextShare of a picture's characters are in prose or tables, if it is a picture of text.
+	minTextShare = 0.7
+	// ruledTable is the confidence of a table whose every cell is drawn, and so seen, not guessed.
+	ruledTable = 0.9
+)
+
+func proseLines(b *document.Block) (n int) {
+	for _, l := range b.Lines {
+		if len(l.Words) >= minProseWords {
+			n++
+		}
+	}
+	return n
+}
+
+func isFilledTable(b *document.Block) bool {
+	cells, filled := 0.0, 0.0
+	for cell := range b.Table.Cells() {
+		if cells++; len(cell.Lines) > 0 {
+			filled++
+		}
+	}
+	return filled > minFilledCells*cells
+}
+
+// holdsText tells a picture of prose or of a table from a drawing with labels.
+func holdsText(blocks []*document.Block) bool {
+	var text, all float64
+	lines := 0
+	for _, b := range blocks {
+		length := float64(len(b.PlainText()))
+		if all, lines = all+length, lines+proseLines(b); proseLines(b) > 0 || isFilledTable(b) {
+			text += length
+		}
+	}
+	return text >= minTextShare*all && (lines >= minProseLines || slices.ContainsFunc(blocks, isFilledTable))
+}
+
+// linesOf gives a block's lines; for a table, a line for each row.
+func linesOf(b *document.Block) []document.Line {
+	if b.Table == nil {
+		return b.Lines
+	}
+	var rows []document.Line
+	for _, cells := range b.Table.Rows {
+		row := document.Line{Break: true}
+		for _, cell := range cells {
+			for _, l := range cell.Lines {
+				row.Words, row.Box = append(row.Words, l.Words...), row.Box.Union(l.Box)
+			}
+		}
+		if len(row.Words) > 0 {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// keepRowsOnly turns a figure's table into its rows of text, unless its cells are
+// drawn: aligned words in a figure are as often a legend or an axis.
+func keepRowsOnly(b *document.Block) {
+	if b.Table != nil && b.Table.Confidence < ruledTable {
+		b.Lines, b.Type, b.Table, b.Doubt = linesOf(b), document.Paragraph, nil, ""
+		textlayer.Fill(b)
+		b.Source = document.SourceOCR
+	}
+}
+
+// addFigure makes a figure of a picture on a scan, with the labels in it as its text.
+// What is around prose or a table is their frame or their ground, and stays out.
+func addFigure(page *document.Page, box document.Box) {
+	figure := &document.Block{Type: document.Figure, Box: box}
+	isLabel := func(b *document.Block) bool {
+		return isContent(b) && b.Type != document.Caption && box.Holds(b.Box)
+	}
+	prose, at := 0, 0
+	for i, b := range page.Blocks {
+		shared := b.Box.Intersect(box).Area()
+		if shared > 0 && b.Type == document.Figure || shared > box.Area()/2 && (b.Table == nil || isFilledTable(b)) {
+			return
+		}
+		if isLabel(b) {
+			prose += proseLines(b)
+			if b.Marker != "" {
+				figure.Lines = append(figure.Lines, document.Line{Words: []document.Word{{Text: b.Marker}}})
+			}
+			figure.Lines = append(figure.Lines, linesOf(b)...)
+		}
+		if upright := page.Layer.Turn.Upright; isContent(b) {
+			if above, own := upright(b.Box, page.Width, page.Height), upright(box, page.Width, page.Height); above.OverlapX(own) > 0 && above.CenterY() < own.Y0 {
+				at = i + 1
+			}
+		}
+	}
+	if prose >= minProseLines {
+		return
+	}
+	page.Blocks = slices.Insert(page.Blocks, at, figure)
+	page.Blocks = slices.DeleteFunc(page.Blocks, func(b *document.Block) bool { return b != figure && isLabel(b) })
+}
