@@ -91,6 +91,8 @@ type Page struct {
 	Layer   *Layer     `json:"-"`
 	Pixels  Rasterizer `json:"-"`
 	Answers []*Answer  `json:"-"`
+	// Preview is a PNG or JPEG of the page as displayed, kept only for the review page.
+	Preview []byte `json:"-"`
 }
 
 // NewPage returns a page that no stage has seen yet.
@@ -123,13 +125,14 @@ func (p *Page) Fail(cause string) {
 	p.Status, p.Cause, p.Blocks = StatusFailed, cause, []*Block{}
 }
 
-// Release lets go of the page's words and pixels, and keeps its content.
+// Release lets go of the page's words and pixels, and keeps its content. It rounds
+// the boxes as JSON does, so that the page is the same when it is read back.
 func (p *Page) Release() {
 	p.Layer, p.Pixels, p.Answers = nil, nil, nil
 	for _, b := range p.Blocks {
-		b.Lines = nil
+		b.Lines, b.Box = nil, b.Box.rounded()
 		for cell := range b.Table.Cells() {
-			cell.Lines = nil
+			cell.Lines, cell.Box = nil, cell.Box.rounded()
 		}
 	}
 }

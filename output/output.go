@@ -1,8 +1,9 @@
 // Package output renders blocks, assembles finished pages into a document, and
-// writes it as Markdown, text or JSON.
+// writes it as Markdown, text, JSON, chunks or a review page.
 //
 // Start with [Encode], which turns an assembled document into bytes. A run calls
 // [Render] and [Writer.SavePage] on each page, then [Assemble] and [Writer.Write].
+// [Decode] reads the JSON back.
 package output
 
 import (
@@ -24,18 +25,25 @@ const (
 	Markdown Format = "markdown"
 	Text     Format = "text"
 	JSON     Format = "json"
+	// Chunks is JSON Lines for retrieval: the Markdown in pieces, each with its place.
+	Chunks Format = "chunks"
+	// HTML is one self-contained page on which to check the result against the source.
+	HTML Format = "html"
 )
 
 // Formats lists them all.
-func Formats() []Format { return []Format{Markdown, Text, JSON} }
+func Formats() []Format { return []Format{Markdown, Text, JSON, Chunks, HTML} }
 
-// Extension is what a file of this format ends in, dot included.
+// Extension is what a file of this format ends in, dot included. That of [Chunks]
+// has two dots, so compare it as a suffix.
 func (f Format) Extension() string {
 	switch f {
 	case Markdown:
 		return ".md"
 	case Text:
 		return ".txt"
+	case Chunks:
+		return ".chunks.jsonl"
 	}
 	return "." + string(f)
 }
@@ -61,7 +69,13 @@ type Options struct {
 	KeepHeaders bool
 	// PageMarkers marks where each page begins, and so joins nothing across pages.
 	PageMarkers bool
+	// ChunkSize is the most characters in a chunk's text; 0 is [DefaultChunkSize].
+	ChunkSize int
 }
+
+// DefaultChunkSize is about 500 tokens of English, which common embedding models
+// take whole.
+const DefaultChunkSize = 2000
 
 func (o Options) formats() []Format {
 	if len(o.Formats) == 0 {
