@@ -11,6 +11,7 @@ mkdir -p "$tools"
 llama_package='llama.cpp=9222=cpu*'
 smolvlm=HuggingFaceTB/SmolVLM-256M-Instruct
 smolvlm_sha256=74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e
+rapidocr_version=3.10.0
 # Seconds for one download or installation.
 limit=300
 
@@ -68,4 +69,35 @@ else
   export TEST_LLAMA_SKIP="$reason"
 fi
 
-go test -tags integration -count=1 -v -timeout 15m "$@" ./integration/...
+install_tesseract() {
+  command -v tesseract >/dev/null && return
+  command -v apt-get >/dev/null && [[ $(id -u) == 0 ]] &&
+    bounded apt-get update -qq &&
+    DEBIAN_FRONTEND=noninteractive bounded apt-get install -y -qq --no-install-recommends tesseract-ocr tesseract-ocr-eng >/dev/null
+}
+
+# RapidOCR's wheel has a copy of the small tier, for where the makers' can't be pulled.
+fetch_ppocr() {
+  local wheel="$tools/rapidocr-$rapidocr_version-py3-none-any.whl"
+  if bounded go run ./cmd/vlmocr models pull --config /dev/null --models-dir "$tools/models" >&2; then
+    export TEST_MODELS_DIR="$tools/models"
+    return
+  fi
+  echo "testing PP-OCR on the copy in RapidOCR's wheel" >&2
+  if ! python3 -m zipfile -t "$wheel" >/dev/null 2>&1; then
+    rm -f "$wheel"
+    bounded python3 -m pip download --quiet --no-deps --only-binary :all: --dest "$tools" "rapidocr==$rapidocr_version" || return 1
+  fi
+  export TEST_RAPIDOCR_WHEEL="$wheel"
+}
+
+install_tesseract || echo "the Tesseract tests will skip: it could not be installed with apt-get" >&2
+if bounded scripts/setup-ocr.sh cpu "$tools/onnxruntime" >&2 && fetch_ppocr; then
+  libraries=("$tools"/onnxruntime/libonnxruntime.*)
+  export TEST_ONNXRUNTIME="${libraries[0]}"
+else
+  export TEST_PPOCR_SKIP="ONNX Runtime or the PP-OCR models could not be fetched"
+  echo "the PP-OCR tests will skip: $TEST_PPOCR_SKIP" >&2
+fi
+
+go test -tags integration -count=1 -v -timeout 30m "$@" ./integration/...

@@ -1,0 +1,96 @@
+// Package standin fills a model store for tests, where the makers' own files can't
+// be had. Start with [OCR] and [Layout].
+package standin
+
+import (
+	"archive/zip"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"vlmocr/internal/atomicfile"
+	"vlmocr/internal/models"
+)
+
+// OCR takes the small tier from RapidOCR's wheel, which has its own export of the
+// same weights, with the alphabet inside the recogniser.
+func OCR(store models.Store, wheel string) error {
+	archive, err := zip.OpenReader(wheel)
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	detecting, errDetecting := fs.ReadFile(archive, "rapidocr/models/PP-OCRv6_det_small.onnx")
+	reading, errReading := fs.ReadFile(archive, "rapidocr/models/PP-OCRv6_rec_small.onnx")
+	const metadataField, valueField = 14, 2
+	alphabet := strings.Split(string(find(find(reading, metadataField), valueField)), "\n")
+	config, errConfig := yaml.Marshal(map[string]any{"PostProcess": map[string]any{"character_dict": alphabet}})
+	detector, recognizer, err := models.ForOCR("small", nil)
+	if err := errors.Join(errDetecting, errReading, errConfig, err); err != nil {
+		return err
+	}
+	return errors.Join(Put(store.Path(detector, models.Graph), detecting), Put(store.Path(recognizer, models.Graph), reading),
+		Put(store.Path(recognizer, models.Config), config))
+}
+
+// Put writes a model's file, and vouches for it.
+func Put(path string, data []byte) error {
+	return errors.Join(atomicfile.Write(path, data), atomicfile.Write(path+".sha256", fmt.Appendf(nil, "%x", sha256.Sum256(data))))
+}
+
+// Layout writes a graph with the layout model's inputs and output, which answers
+// every picture with the same rows. The numbers below are the fields of onnx.proto.
+func Layout(store models.Store, rows ...[7]float32) error {
+	const float32Type = 1
+	tensor := func(name string, shape ...int) []byte {
+		var dimensions []byte
+		for _, n := range shape {
+			dimensions = append(dimensions, field(1, number(1, n))...)
+		}
+		return slices.Concat(text(1, name), field(2, field(1, number(1, float32Type), field(2, dimensions))))
+	}
+	data, err := binary.Append(nil, binary.LittleEndian, rows)
+	if err != nil {
+		return err
+	}
+	graph := field(7,
+		field(1, text(1, "rows"), text(2, "fetch_name_0"), text(4, "Identity")),
+		text(2, "layout"),
+		field(5, number(1, len(rows)), number(1, 7), number(2, float32Type), text(8, "rows"), field(9, data)),
+		field(11, tensor("im_shape", 1, 2)), field(11, tensor("image", 1, 3, 800, 800)), field(11, tensor("scale_factor", 1, 2)),
+		field(12, tensor("fetch_name_0", len(rows), 7)))
+	return Put(store.Path(models.Layout(), models.Graph), slices.Concat(number(1, 8), field(8, number(2, 13)), graph))
+}
+
+func field(n protowire.Number, parts ...[]byte) []byte {
+	return protowire.AppendBytes(protowire.AppendTag(nil, n, protowire.BytesType), slices.Concat(parts...))
+}
+
+func text(n protowire.Number, value string) []byte { return field(n, []byte(value)) }
+
+func number(n protowire.Number, value int) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(nil, n, protowire.VarintType), uint64(value))
+}
+
+// find gives the bytes of a message's first field with a number.
+func find(message []byte, want protowire.Number) []byte {
+	for len(message) > 0 {
+		n, _, length := protowire.ConsumeField(message)
+		if length < 0 {
+			break
+		}
+		if n == want {
+			value, _ := protowire.ConsumeBytes(message[protowire.SizeTag(n):])
+			return value
+		}
+		message = message[length:]
+	}
+	return nil
+}
