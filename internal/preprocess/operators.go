@@ -91,7 +91,14 @@ type picture struct {
 
 func (p *picture) pose() pose {
 	if p.measured == nil {
-		p.measured = new(measurePose(raster.Marks(p.Plane)))
+		// The middle third of a page of text says as much as all of it.
+		middle := p.Plane
+		middle.Pix, middle.Height = p.Pix[p.Height/3*p.Stride:], p.Height/3
+		marks := raster.Marks(middle)
+		if len(marks) < enoughMarks {
+			marks = raster.Marks(p.Plane)
+		}
+		p.measured = new(measurePose(marks))
 	}
 	return *p.measured
 }

@@ -18,8 +18,8 @@ type pose struct {
 }
 
 const (
-	// maxMarks is a dozen lines or more, which say as much as the whole page.
-	maxMarks = 2500
+	// enoughMarks is a dozen lines, and more than maxMarks add nothing but time.
+	enoughMarks, maxMarks = 700, 2500
 	// minLinks between neighbouring letters is a few words.
 	minLinks = 20
 	// The following are in letter sizes.

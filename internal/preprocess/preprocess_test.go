@@ -111,3 +111,12 @@ func TestMistakesAreNamed(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkDefault is what the default chain adds to each straight scan that a model reads.
+func BenchmarkDefault(b *testing.B) {
+	page := pdftest.Scan(200, pdftest.Sentences(1, 40)...)
+	chain, _ := Parse(Default)
+	for b.Loop() {
+		chain.Apply(page)
+	}
+}
