@@ -8,13 +8,17 @@ package output
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 
 	"vlmocr/document"
 	"vlmocr/output/internal/assemble"
+	"vlmocr/output/internal/chunk"
+	"vlmocr/output/internal/flow"
 	"vlmocr/output/internal/render"
+	"vlmocr/output/internal/review"
 )
 
 // Format is a kind of output.
@@ -105,13 +109,25 @@ func Assemble(doc *document.Document) { assemble.Document(doc) }
 func Encode(doc *document.Document, format Format, opts Options) ([]byte, error) {
 	switch format {
 	case Markdown, Text:
-		return prose(doc, format, opts), nil
+		return flow.Prose(doc, flow.Options{Plain: format == Text, KeepHeaders: opts.KeepHeaders, PageMarkers: opts.PageMarkers}), nil
+	case Chunks:
+		return jsonLines(chunk.Split(doc, cmp.Or(max(opts.ChunkSize, 0), DefaultChunkSize), opts.KeepHeaders)...)
+	case HTML:
+		return review.Page(doc, opts.KeepHeaders)
 	case JSON:
-		var out bytes.Buffer
-		enc := json.NewEncoder(&out)
-		enc.SetEscapeHTML(false)
-		err := enc.Encode(doc)
-		return out.Bytes(), err
+		return jsonLines(doc)
 	}
 	return nil, fmt.Errorf("unknown format %q", format)
+}
+
+func jsonLines[T any](values ...T) ([]byte, error) {
+	var out bytes.Buffer
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	for _, v := range values {
+		if err := enc.Encode(v); err != nil {
+			return nil, err
+		}
+	}
+	return out.Bytes(), nil
 }

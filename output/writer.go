@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"vlmocr/document"
 	"vlmocr/internal/atomicfile"
@@ -55,12 +56,24 @@ const (
 	maxFigurePixels = 4 << 20
 	// figureMargin, in points, keeps strokes on the edge whole.
 	figureMargin = 1.5
+	// previewDPI fills half a wide screen, and keeps footnotes legible.
+	previewDPI = 110
+	// maxPreviewPixels is a little more than an A4 page at that resolution.
+	maxPreviewPixels = 1_500_000
 )
 
-// SavePage crops the page's figures, and lets go of its pixels and words. It may be
-// called for several pages at once.
+// SavePage crops the page's figures, keeps a preview of it for [HTML], and lets go
+// of its pixels and words. It may be called for several pages at once, and for a
+// page that failed.
 func (w Writer) SavePage(ctx context.Context, page *document.Page) error {
 	defer page.Release()
+	if slices.Contains(w.Formats, HTML) && page.Pixels != nil && page.Bounds().Area() > 0 {
+		// The review page says when it has no picture, and the content is none the worse.
+		page.Preview, _, _ = photograph(ctx, page, previewOf(page))
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
 	if w.Images != ImagesEmbed && (w.Images != ImagesFiles || w.To.Base == "") || page.Pixels == nil {
 		return nil
 	}
@@ -71,7 +84,7 @@ func (w Writer) SavePage(ctx context.Context, page *document.Page) error {
 			continue
 		}
 		count++
-		data, mimeType, err := crop(ctx, page, b.Box)
+		data, mimeType, err := photograph(ctx, page, page.View(b.Box.Grow(figureMargin), figureDPI, maxFigurePixels))
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
@@ -87,8 +100,18 @@ func (w Writer) SavePage(ctx context.Context, page *document.Page) error {
 	return nil
 }
 
-func crop(ctx context.Context, page *document.Page, box document.Box) (data []byte, mimeType string, err error) {
-	img, err := page.Pixels.Render(ctx, page.View(box.Grow(figureMargin), figureDPI, maxFigurePixels))
+// previewOf plans a picture of the page as displayed, which is how boxes are measured.
+func previewOf(page *document.Page) document.View {
+	view := page.View(page.Bounds(), previewDPI, maxPreviewPixels)
+	if view.Turn%2 == 1 {
+		view.Width, view.Height = view.Height, view.Width
+	}
+	view.Turn = 0
+	return view
+}
+
+func photograph(ctx context.Context, page *document.Page, view document.View) (data []byte, mimeType string, err error) {
+	img, err := page.Pixels.Render(ctx, view)
 	if err != nil {
 		return nil, "", err
 	}

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 
 	"vlmocr/document"
@@ -13,10 +14,8 @@ func table(t *document.Table) string {
 	if t == nil || len(t.Rows) == 0 {
 		return ""
 	}
-	for cell := range t.Cells() {
-		if cell.RowSpan > 1 || cell.ColSpan > 1 {
-			return htmlTable(t)
-		}
+	if HasSpans(t) {
+		return HTMLTable(t)
 	}
 	var out strings.Builder
 	for r, row := range t.Rows {
@@ -36,20 +35,33 @@ func table(t *document.Table) string {
 	return out.String()
 }
 
-// cellText takes the emphasis out of a header, which is emphasis enough.
+// cellText takes the emphasis out of a header, which is emphasis enough. A
+// footnote's mark is only raised, as cells' marks get no labels.
 func cellText(cell *document.Cell, header bool) document.Text {
-	if !header {
+	if !header && !slices.ContainsFunc(cell.Text, func(s document.Span) bool { return s.Note }) {
 		return cell.Text
 	}
 	var text document.Text
 	for _, s := range cell.Text {
-		s.Bold, s.Italic = false, false
+		s.Bold, s.Italic = s.Bold && !header, s.Italic && !header
+		s.Sup, s.Note = s.Sup || s.Note, false
 		text = text.Append(s)
 	}
 	return text
 }
 
-func htmlTable(t *document.Table) string {
+// HasSpans reports whether a table is one that pipes cannot show.
+func HasSpans(t *document.Table) bool {
+	for cell := range t.Cells() {
+		if cell.RowSpan > 1 || cell.ColSpan > 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// HTMLTable writes a table as HTML, a row a line.
+func HTMLTable(t *document.Table) string {
 	var out strings.Builder
 	out.WriteString("<table>\n")
 	for r, row := range t.Rows {
@@ -88,7 +100,7 @@ func htmlSpan(s document.Span) string {
 	for _, style := range [...]struct {
 		on  bool
 		tag string
-	}{{s.Code, "code"}, {s.Sup || s.Note, "sup"}, {s.Sub, "sub"}, {s.Italic, "i"}, {s.Bold, "b"}, {s.Struck, "del"}} {
+	}{{s.Code, "code"}, {s.Sup, "sup"}, {s.Sub, "sub"}, {s.Italic, "i"}, {s.Bold, "b"}, {s.Struck, "del"}} {
 		if style.on {
 			text = "<" + style.tag + ">" + text + "</" + style.tag + ">"
 		}

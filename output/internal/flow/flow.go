@@ -1,4 +1,6 @@
-package output
+// Package flow makes one running text of a document's pages. Start with [Prose],
+// which writes out what [Entries] lists.
+package flow
 
 import (
 	"slices"
@@ -11,49 +13,74 @@ import (
 	"vlmocr/output/internal/assemble"
 )
 
-// entry is a block of the running text or, with no block, a remark about a page.
-type entry struct {
-	block  *document.Block
-	remark string
+// Options say what the running text shows.
+type Options struct {
+	// Plain asks for text without markup, in which footnotes keep their printed marks.
+	Plain                    bool
+	KeepHeaders, PageMarkers bool
 }
 
-// flow lists what Markdown and text show, with each continuation joined to its
-// beginning. It leaves the document as it is.
-func flow(doc *document.Document, format Format, opts Options) []entry {
-	var entries []entry
+// Entry is a block of the running text or, with no block, a remark about a page.
+type Entry struct {
+	Block  *document.Block
+	Remark string
+	// Origins lists where the block is printed, or the remark's page.
+	Origins []Origin
+}
+
+// Origin is the place of one part of an entry.
+type Origin struct {
+	Page *document.Page
+	Box  document.Box
+	// Start is where the part begins: a byte of the joined text, or a row of the joined table.
+	Start int
+}
+
+// Entries lists the running text, with each continuation joined to its beginning.
+// It leaves the document as it is.
+func Entries(doc *document.Document, opts Options) []Entry {
+	var entries []Entry
 	lastText, lastTable := -1, -1
 	labels := map[string]bool{}
 	for i, page := range doc.Pages {
-		number := strconv.Itoa(page.Number)
+		name, whole := "page "+strconv.Itoa(page.Number), []Origin{{Page: page}}
 		if opts.PageMarkers {
-			entries, lastText, lastTable = append(entries, entry{remark: "page " + number}), -1, -1
+			entries, lastText, lastTable = append(entries, Entry{Remark: name, Origins: whole}), -1, -1
 		}
 		if page.Status == document.StatusFailed || page.Status == document.StatusDegraded {
-			entries = append(entries, entry{remark: "page " + number + " " + string(page.Status) + ": " + page.Cause})
+			entries = append(entries, Entry{Remark: name + " " + string(page.Status) + ": " + page.Cause, Origins: whole})
 		}
 		blocks := slices.DeleteFunc(slices.Clone(page.Blocks), func(b *document.Block) bool {
 			margin := b.Omitted == document.OmitRunningHead || b.Omitted == document.OmitPageNumber
 			return b.Omitted != "" && (!margin || !opts.KeepHeaders)
 		})
-		if format == Markdown {
+		if !opts.Plain {
 			labelNotes(blocks, labels)
 		}
+		var lexicon *linebreak.Lexicon
 		for _, b := range blocks {
+			here := Origin{Page: page, Box: b.Box}
 			switch {
-			case b.Continues && b.Table != nil && lastTable >= 0:
-				entries[lastTable].block = joinTables(entries[lastTable].block, b)
+			case b.Continues && b.Table != nil && lastTable >= 0 && b.Table.Columns == entries[lastTable].Block.Table.Columns:
+				e := &entries[lastTable]
+				here.Start = len(e.Block.Table.Rows)
+				e.Block, e.Origins = joinTables(e.Block, b), append(e.Origins, here)
 			case b.Continues && b.Table == nil && lastText >= 0:
-				nearby := slices.Concat(doc.Pages[max(0, i-1)].Blocks, page.Blocks)
-				joined := edit(entries[lastText].block)
-				joined.Text = linebreak.NewLexicon(nearby).Join(joined.Text, b.Text)
-				entries[lastText].block = joined
+				if lexicon == nil {
+					lexicon = linebreak.NewLexicon(slices.Concat(doc.Pages[max(0, i-1)].Blocks, page.Blocks))
+				}
+				e := &entries[lastText]
+				e.Block = edit(e.Block)
+				e.Block.Text = lexicon.Join(e.Block.Text, b.Text)
+				here.Start = len(e.Block.Text.String()) - len(b.Text.String())
+				e.Origins = append(e.Origins, here)
 			default:
 				if b.Table != nil {
 					lastTable = len(entries)
 				} else if b.Unfinished {
 					lastText = len(entries)
 				}
-				entries = append(entries, entry{block: b})
+				entries = append(entries, Entry{Block: b, Origins: []Origin{here}})
 			}
 		}
 	}

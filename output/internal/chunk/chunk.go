@@ -1,0 +1,159 @@
+// Package chunk splits a document's Markdown into pieces for retrieval, each with
+// its place in the source. Start with [Split].
+package chunk
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"vlmocr/document"
+	"vlmocr/output/internal/flow"
+	"vlmocr/output/internal/render"
+)
+
+// Chunk is one line of the chunks format.
+type Chunk struct {
+	ID       string `json:"id"`
+	Document string `json:"document"`
+	// Status is the worst of its pages'.
+	Status   document.Status `json:"status"`
+	Headings []string        `json:"headings"`
+	Text     string          `json:"text"`
+	Pages    []Citation      `json:"pages"`
+	// Footnotes gives, by label, the notes that Text refers to and doesn't hold.
+	Footnotes map[string]string `json:"footnotes,omitempty"`
+	// Images are the files of its figures.
+	Images []string `json:"images,omitempty"`
+}
+
+// Citation is the part of one page that a chunk came from.
+type Citation struct {
+	Number int             `json:"number"`
+	Label  string          `json:"label,omitempty"`
+	Status document.Status `json:"status"`
+	Cause  string          `json:"cause,omitempty"`
+	Boxes  []document.Box  `json:"boxes"`
+}
+
+const (
+	// maxRepeated, in characters, bounds whatever chunk after chunk repeats, so that
+	// the output stays in proportion to the document.
+	maxRepeated = 4000
+	// idBytes makes a collision unlikely among billions of chunks.
+	idBytes = 12
+)
+
+// Split returns a document's chunks in reading order. A text is longer than size
+// characters only for the sake of something that cannot be split.
+func Split(doc *document.Document, size int, keepHeaders bool) []Chunk {
+	entries := flow.Entries(doc, flow.Options{KeepHeaders: keepHeaders})
+	d := describer{name: clip(doc.Name), notes: map[string]string{}, seen: map[[sha256.Size]byte]int{}}
+	for _, e := range entries {
+		if b := e.Block; b != nil && b.Type == document.Footnote && b.Marker != "" {
+			d.notes[b.Marker] = clip(render.Markdown(&document.Block{Text: b.Text}))
+		}
+	}
+	var chunks []Chunk
+	for _, pieces := range pack(entries, size) {
+		chunks = append(chunks, d.describe(pieces))
+	}
+	return chunks
+}
+
+type describer struct {
+	name  string
+	notes map[string]string
+	// seen counts the chunks so far with the same text under the same headings.
+	seen map[[sha256.Size]byte]int
+}
+
+func (d *describer) describe(pieces []piece) Chunk {
+	c := Chunk{Document: d.name, Status: document.StatusOK, Headings: []string{}}
+	c.Text, _ = join(pieces)
+	for _, h := range pieces[len(pieces)-1].path {
+		c.Headings = append(c.Headings, h.title)
+	}
+	var labels, held []string
+	for _, p := range pieces {
+		for _, origin := range p.origins {
+			c.cite(origin)
+		}
+		if p.image != "" {
+			c.Images = append(c.Images, p.image)
+		}
+		if p.block == nil {
+			continue
+		}
+		if p.block.Type == document.Footnote && p.block.Marker != "" {
+			held = append(held, p.block.Marker)
+		}
+		for _, s := range p.block.Text {
+			if s.Note {
+				labels = append(labels, s.Text)
+			}
+		}
+	}
+	slices.SortStableFunc(c.Pages, func(a, b Citation) int { return cmp.Compare(a.Number, b.Number) })
+	for _, label := range labels {
+		if note, known := d.notes[label]; known && !slices.Contains(held, label) {
+			if c.Footnotes == nil {
+				c.Footnotes = map[string]string{}
+			}
+			c.Footnotes[label] = note
+		}
+	}
+	c.ID = d.id(c, append(labels, held...))
+	return c
+}
+
+func (c *Chunk) cite(origin flow.Origin) {
+	page := origin.Page
+	i := slices.IndexFunc(c.Pages, func(p Citation) bool { return p.Number == page.Number })
+	if i < 0 {
+		i, c.Pages = len(c.Pages), append(c.Pages, Citation{page.Number, clip(page.Label), page.Status, clip(page.Cause), []document.Box{}})
+	}
+	if boxes := c.Pages[i].Boxes; origin.Box != (document.Box{}) && (len(boxes) == 0 || boxes[len(boxes)-1] != origin.Box) {
+		c.Pages[i].Boxes = append(boxes, origin.Box)
+	}
+	if page.Status == document.StatusFailed || page.Status == document.StatusDegraded && c.Status == document.StatusOK {
+		c.Status = page.Status
+	}
+}
+
+// id leaves out what an edit elsewhere would change: pages, boxes, and the labels
+// of footnotes, which are counted through the document.
+func (d *describer) id(c Chunk, labels []string) string {
+	text := c.Text
+	for _, label := range labels {
+		text = strings.ReplaceAll(text, "[^"+label+"]", "[^]")
+	}
+	hash := sha256.New()
+	for _, part := range slices.Concat([]string{c.Document}, c.Headings, []string{text}) {
+		fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	content := [sha256.Size]byte(hash.Sum(nil))
+	d.seen[content]++
+	fmt.Fprintf(hash, "#%d", d.seen[content])
+	return hex.EncodeToString(hash.Sum(nil)[:idBytes])
+}
+
+func clip(text string) string {
+	if end := advance(text, maxRepeated); end < len(text) {
+		return text[:end] + "…"
+	}
+	return text
+}
+
+// advance is the offset n characters into text, or its length.
+func advance(text string, n int) int {
+	for i := range text {
+		if n--; n < 0 {
+			return i
+		}
+	}
+	return len(text)
+}

@@ -1,0 +1,179 @@
+package chunk
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"vlmocr/document"
+	"vlmocr/output/internal/flow"
+	"vlmocr/output/internal/render"
+)
+
+// piece is a block, or a part of one, as a chunk shows it.
+type piece struct {
+	// block is nil for a remark.
+	block    *document.Block
+	markdown string
+	origins  []flow.Origin
+	image    string
+	path     []heading
+	// leads says that the piece belongs with the one that follows.
+	leads bool
+}
+
+type heading struct {
+	level int
+	title string
+}
+
+// packer fills one chunk after another.
+type packer struct {
+	size int
+	path []heading
+	done [][]piece
+
+	open   []piece
+	joiner flow.Joiner
+	// used counts the characters of the open chunk.
+	used int
+}
+
+func pack(entries []flow.Entry, size int) [][]piece {
+	shown := map[*document.Page]bool{}
+	for _, e := range entries {
+		if e.Block != nil && pieceOf(e).markdown != "" {
+			for _, origin := range e.Origins {
+				shown[origin.Page] = true
+			}
+		}
+	}
+	p := packer{size: size}
+	for i, e := range entries {
+		switch page := e.Origins[0].Page; {
+		case e.Block == nil && !shown[page]:
+			p.addGap(page)
+		case e.Block == nil:
+			// The chunks that cite the page carry its status.
+		case e.Block.Type == document.Heading:
+			p.addHeading(e)
+		default:
+			next := entries[min(i+1, len(entries)-1)].Block
+			p.addBlock(e, e.Block.Type == document.Caption && next != nil && next.Table != nil)
+		}
+	}
+	p.closeAt(len(p.open))
+	return p.done
+}
+
+// pieceOf is all of an entry. A figure's picture is no text to search.
+func pieceOf(e flow.Entry) piece {
+	if e.Block.Image == "" {
+		return piece{block: e.Block, markdown: e.Text(false), origins: e.Origins}
+	}
+	b := *e.Block
+	b.Image = ""
+	whole := piece{block: &b, markdown: render.Markdown(&b), origins: e.Origins}
+	if !strings.HasPrefix(e.Block.Image, "data:") {
+		whole.image = e.Block.Image
+	}
+	return whole
+}
+
+// addGap gives a page that was not read a chunk of its own, as no other would tell of it.
+func (p *packer) addGap(page *document.Page) {
+	p.closeBody()
+	remark := flow.Entry{Remark: fmt.Sprintf("page %d %s", page.Number, page.Status)}
+	p.done = append(p.done, []piece{{markdown: remark.Text(false), origins: []flow.Origin{{Page: page}}, path: p.path}})
+}
+
+// addHeading begins a chunk, so that an edit moves no boundary outside its section.
+func (p *packer) addHeading(e flow.Entry) {
+	title := strings.Join(strings.Fields(withoutNotes(e.Block.Text).String()), " ")
+	whole := pieceOf(e)
+	whole.leads = true
+	p.closeBody()
+	// Only a run of headings that would fill a chunk by itself is cut.
+	if p.used > 0 && !p.fits(whole) {
+		p.closeAt(len(p.open))
+	}
+	outer := slices.DeleteFunc(slices.Clone(p.path), func(h heading) bool { return h.level >= levelOf(e.Block) })
+	p.path = append(outer, heading{levelOf(e.Block), clip(title)})
+	p.add(whole)
+}
+
+func levelOf(b *document.Block) int { return min(max(b.Level, 1), render.MaxHeadingLevel) }
+
+func withoutNotes(text document.Text) document.Text {
+	return slices.DeleteFunc(slices.Clone(text), func(s document.Span) bool { return s.Note })
+}
+
+// addBlock splits a block only if it is too long for a chunk that it begins.
+func (p *packer) addBlock(e flow.Entry, leads bool) {
+	whole := pieceOf(e)
+	if whole.markdown != "" && !p.fits(whole) {
+		p.closeBody()
+	}
+	if whole.markdown == "" || p.fits(whole) {
+		// A picture without words must not end a chunk of headings.
+		whole.leads = leads && length(whole.markdown) <= p.size/2 || whole.markdown == "" && (len(p.open) == 0 || p.open[len(p.open)-1].leads)
+		p.add(whole)
+		return
+	}
+	for take, more := splitter(whole), true; more; {
+		var next piece
+		next, more = take(p.size-p.used, p.fits)
+		next.image, whole.image = whole.image, ""
+		if p.add(next); more && next.markdown != "" {
+			p.closeAt(len(p.open))
+		}
+	}
+}
+
+func (p *packer) fits(next piece) bool {
+	text, _ := p.joiner.Next(next.block, next.markdown)
+	return p.used+length(text) <= p.size
+}
+
+func (p *packer) add(next piece) {
+	var text string
+	text, p.joiner = p.joiner.Next(next.block, next.markdown)
+	next.path = p.path
+	p.open, p.used = append(p.open, next), p.used+length(text)
+}
+
+// closeBody ends the open chunk before the pieces that lead into the next.
+func (p *packer) closeBody() {
+	n := len(p.open)
+	for n > 0 && p.open[n-1].leads {
+		n--
+	}
+	if n > 0 {
+		p.closeAt(n)
+	}
+}
+
+// closeAt makes a chunk of the first n open pieces, if they have any text.
+func (p *packer) closeAt(n int) {
+	if slices.ContainsFunc(p.open[:n], func(each piece) bool { return each.markdown != "" }) {
+		p.done = append(p.done, slices.Clip(p.open[:n]))
+	}
+	p.open = p.open[n:]
+	var text string
+	text, p.joiner = join(p.open)
+	p.used = length(text)
+}
+
+func join(pieces []piece) (string, flow.Joiner) {
+	var out strings.Builder
+	var joiner flow.Joiner
+	for _, each := range pieces {
+		var text string
+		text, joiner = joiner.Next(each.block, each.markdown)
+		out.WriteString(text)
+	}
+	return out.String(), joiner
+}
+
+func length(text string) int { return utf8.RuneCountInString(text) }
