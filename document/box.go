@@ -64,12 +64,19 @@ func (b Box) Holds(o Box) bool {
 // Grow moves every edge outward by d.
 func (b Box) Grow(d float64) Box { return Box{b.X0 - d, b.Y0 - d, b.X1 + d, b.Y1 + d} }
 
+func (b Box) rounded() Box {
+	// Adding 0 makes a plain zero of a negative one.
+	round := func(v float64) float64 { return math.Round(v*100)/100 + 0 }
+	return Box{round(b.X0), round(b.Y0), round(b.X1), round(b.Y1)}
+}
+
 // MarshalJSON writes [x0,y0,x1,y1], to a hundredth of a point.
 func (b Box) MarshalJSON() ([]byte, error) {
 	out := make([]byte, 0, 32)
+	b = b.rounded()
 	for i, v := range [4]float64{b.X0, b.Y0, b.X1, b.Y1} {
 		out = append(out, "[,,,"[i])
-		out = strconv.AppendFloat(out, math.Round(v*100)/100+0, 'f', -1, 64)
+		out = strconv.AppendFloat(out, v, 'f', -1, 64)
 	}
 	return append(out, ']'), nil
 }

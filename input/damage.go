@@ -44,7 +44,7 @@ func (f *File) describePageError(err error) error {
 	var refused *mupdf.Error
 	switch {
 	case !errors.As(err, &refused):
-		return err
+		return f.limits.explain(err)
 	case f.noEndMark:
 		return errCutShort
 	}

@@ -32,18 +32,24 @@ type Options struct {
 	PageTimeout time.Duration
 	// Password is tried on every locked document.
 	Password string
+	Limits   Limits
 }
 
 // Opener opens files in a pool of MuPDF processes. It is safe to use concurrently.
 type Opener struct {
 	pool     *mupdf.Pool
 	password string
+	limits   Limits
 }
 
 // NewOpener starts no process until a file is opened.
 func NewOpener(opts Options) *Opener {
-	pool := mupdf.NewPool(mupdf.Options{Workers: opts.Workers, Executable: opts.Executable, Timeout: opts.PageTimeout})
-	return &Opener{pool, opts.Password}
+	limits := opts.Limits.WithDefaults()
+	pool := mupdf.NewPool(mupdf.Options{
+		Workers: opts.Workers, Executable: opts.Executable, Timeout: opts.PageTimeout,
+		MemoryLimit: limits.WorkerMemory, MaxObjects: limits.Objects, MaxPixels: limits.Pixels,
+	})
+	return &Opener{pool, opts.Password, limits}
 }
 
 // Close ends the processes.
@@ -57,8 +63,9 @@ func (o *Opener) PeakMemory(ctx context.Context) int64 { return o.pool.PeakMemor
 
 // File is an open document. Its pages may be read concurrently.
 type File struct {
-	doc  *mupdf.Document
-	file *os.File
+	doc    *mupdf.Document
+	file   *os.File
+	limits Limits
 	// spooled says that file is a temporary copy, which Close removes.
 	spooled bool
 	// noEndMark alone proves little: cameras put other data after a picture's end.
@@ -103,7 +110,7 @@ func (o *Opener) OpenReader(ctx context.Context, r io.Reader) (*File, error) {
 	f := &File{file: temp, spooled: true}
 	copied := make(chan error, 1)
 	go func() { // a read from a terminal or a pipe cannot be interrupted
-		_, err := io.Copy(temp, r)
+		_, err := io.Copy(temp, io.LimitReader(r, o.limits.FileBytes+1))
 		copied <- err
 	}()
 	select {
@@ -124,6 +131,10 @@ func (o *Opener) open(ctx context.Context, f *File, name string) (_ *File, err e
 			f.Close()
 		}
 	}()
+	f.limits = o.limits
+	if info, err := f.file.Stat(); err == nil && info.Size() > o.limits.FileBytes {
+		return nil, fmt.Errorf("the file has more than %d bytes; raise --file-size-limit", o.limits.FileBytes)
+	}
 	kind, err := sniff(f.file, name)
 	if err != nil {
 		return nil, err
@@ -144,7 +155,7 @@ func (o *Opener) open(ctx context.Context, f *File, name string) (_ *File, err e
 	case errors.As(err, &refused):
 		return nil, kind.damaged(f.file)
 	case err != nil:
-		return nil, err
+		return nil, o.limits.explain(err)
 	}
 	f.noEndMark = kind.cutShort(f.file)
 	f.hash = sync.OnceValues(func() (string, error) {

@@ -5,79 +5,90 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"sync"
+	"syscall"
 
 	"vlmocr/document"
 	"vlmocr/input"
 	"vlmocr/internal/ask"
 	"vlmocr/output"
 	"vlmocr/profiling"
-	"vlmocr/vlm"
 )
 
 // minSharedPages is where a second worker gains more than it costs to open the
 // document, and load its fonts, again.
 const minSharedPages = 8
 
-// pageOutcome is what the scheduler needs to know of a page.
-type pageOutcome struct {
-	requests
-	doubt document.Doubt
-	// unopened is the error of the input stage.
-	unopened error
-	finished bool
+// convert does a job, unless an earlier run has.
+func (r *run) convert(ctx context.Context, job Job) Result {
+	result := Result{Job: job}
+	if isJSON(&job) {
+		result.Document, result.Err = r.rewrite(ctx, job)
+		if result.Err == nil {
+			result.Summary = summarize(result.Document, func(int) string { return "json" })
+		}
+	} else if past, err := r.recall(ctx, job); err != nil {
+		result.Err = err
+	} else {
+		defer past.close()
+		if result.Summary, result.Unchanged = past.finished(); !result.Unchanged {
+			result.Document, result.Summary, result.Err = r.read(ctx, job, past)
+		}
+	}
+	if r.stopIfFull(result.Err) {
+		result.Err = errStopped
+	}
+	return result
 }
 
-// convert takes a document through the stages: its pages side by side, and then,
-// in page order, the whole.
-func (r *run) convert(ctx context.Context, job Job) Result {
+// stopIfFull ends the run when the disk is, as all that followed would be lost too.
+func (r *run) stopIfFull(err error) bool {
+	full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+	if full {
+		r.stop(fmt.Errorf("%w; make room, and the same command carries on", err))
+	}
+	return full
+}
+
+// read takes a document through the stages: its pages side by side, and then, in
+// page order, the whole.
+func (r *run) read(ctx context.Context, job Job, past *history) (*document.Document, Summary, error) {
 	file, err := r.open(ctx, job)
 	if err != nil {
-		return Result{Job: job, Err: err}
+		return nil, Summary{}, err
 	}
 	defer file.Close()
 	doc, err := r.newDocument(job, file)
 	if err != nil {
-		return Result{Job: job, Err: err}
+		return nil, Summary{}, err
 	}
-	writer := output.Writer{Options: r.opts.Output, To: job.To}
-	if r.opts.Model.DryRun {
-		writer = output.Writer{}
-	}
+	writer := r.writer(job)
 	chain := r.chain(file, writer)
-
-	r.advance(0, len(doc.Pages))
-	outcomes := make([]pageOutcome, len(doc.Pages))
-	var pages sync.WaitGroup
-	for i, page := range doc.Pages {
-		if !r.acquire(ctx, r.window) {
-			break
-		}
-		pages.Go(func() {
-			defer func() { <-r.window }()
-			r.process(ctx, chain, page, &outcomes[i])
-			r.advance(1, 0)
-		})
-	}
-	pages.Wait()
-
-	routes, err := tally(doc, outcomes)
-	if err == nil && r.opts.Lang == "" {
-		ask.FlagTranslation(doc.Pages)
-	}
-	for _, stage := range chain {
-		if err == nil {
-			err = guard(func() error { return stage.Finish(ctx, doc) })
-		}
-	}
+	past.reopen()
+	outcomes, err := r.readPages(ctx, chain, doc, past)
 	if errors.Is(err, errDeferred) {
 		r.advance(-len(doc.Pages), -len(doc.Pages))
 	}
 	if err != nil {
-		return Result{Job: job, Err: err}
+		return nil, Summary{}, err
 	}
-	return Result{Job: job, Document: doc, Routes: routes}
+	if r.opts.Lang == "" {
+		ask.FlagTranslation(doc.Pages)
+	}
+	for _, stage := range chain {
+		if err := guard(func() error { return stage.Finish(ctx, doc) }); err != nil {
+			return nil, Summary{}, err
+		}
+	}
+	summary := summarize(doc, func(i int) string { return outcomes[i].route })
+	return doc, summary, past.finish(doc, outcomes, summary)
+}
+
+func (r *run) writer(job Job) output.Writer {
+	if r.opts.Model.DryRun {
+		return output.Writer{}
+	}
+	return output.Writer{Options: r.opts.Output, To: job.To}
 }
 
 func (r *run) open(ctx context.Context, job Job) (*input.File, error) {
@@ -91,6 +102,9 @@ func (r *run) newDocument(job Job, file *input.File) (*document.Document, error)
 	numbers := r.opts.Pages.numbers(file.Pages(), r.opts.MaxPages)
 	if len(numbers) == 0 {
 		return nil, fmt.Errorf("the last page is %d, and --pages selects only later ones", file.Pages())
+	}
+	if limit := r.opts.Limits.Pages; len(numbers) > limit {
+		return nil, fmt.Errorf("%d pages are more than the limit of %d; raise --page-limit, or choose some with --pages", len(numbers), limit)
 	}
 	if r.opts.Pages.exceeds(file.Pages()) {
 		r.notify(fmt.Sprintf("%s: --pages goes past the last page, which is %d", job.Path, file.Pages()))
@@ -108,85 +122,44 @@ func (r *run) newDocument(job Job, file *input.File) (*document.Document, error)
 	return doc, nil
 }
 
-// process takes one page through the stages, until one fails it.
-func (r *run) process(ctx context.Context, chain []profiling.TimedStage, page *document.Page, outcome *pageOutcome) {
-	defer page.Release()
-	ctx = context.WithValue(ctx, requestsKey{}, &outcome.requests)
-	for i, stage := range chain {
-		if stage.Name() == "recognition" {
-			outcome.doubt = mainDoubt(page)
-		}
-		err := guard(func() error { return stage.Process(ctx, page) })
-		var stop *vlm.StopError
-		switch {
-		case ctx.Err() != nil:
-			return
-		case errors.As(err, &stop):
-			r.stop(stop)
-			return
-		case err != nil:
-			page.Fail(err.Error())
-			if i == 0 {
-				outcome.unopened = err
-			}
-		}
-		// A page that waits for a batch is converted again, and corrected then.
-		if page.Status == document.StatusFailed || outcome.deferred.Load() {
+// readPages finishes every page, from its checkpoint if it has one. Its error says
+// why the document can't be finished.
+func (r *run) readPages(ctx context.Context, chain []profiling.TimedStage, doc *document.Document, past *history) ([]pageOutcome, error) {
+	r.advance(0, len(doc.Pages))
+	outcomes := make([]pageOutcome, len(doc.Pages))
+	var pages sync.WaitGroup
+	for i, page := range doc.Pages {
+		if !r.acquire(ctx, r.window) {
 			break
 		}
+		pages.Go(func() {
+			defer func() { <-r.window }()
+			if past.restore(page, &outcomes[i]) {
+				r.repaint(ctx, chain, page)
+			} else {
+				r.process(ctx, chain, page, &outcomes[i])
+				// Any other failure to save only costs the page again, after a stop.
+				r.stopIfFull(past.save(page, &outcomes[i]))
+			}
+			r.advance(1, 0)
+		})
 	}
-	outcome.finished = true
-}
+	pages.Wait()
 
-// guard turns a panic into an error, so that a bug of ours costs one page.
-func guard(work func() error) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("internal error, worth reporting with this file: %v", p)
-		}
-	}()
-	return work()
-}
-
-// mainDoubt is the gravest on the page.
-func mainDoubt(page *document.Page) document.Doubt {
-	for _, doubt := range []document.Doubt{
-		document.DoubtScan, document.DoubtOldOCR, document.DoubtGarbled, document.DoubtPicture,
-		document.DoubtFormula, document.DoubtInlineMath, document.DoubtTable,
-	} {
-		if slices.ContainsFunc(page.Blocks, func(b *document.Block) bool { return b.Doubt == doubt }) {
-			return doubt
-		}
-	}
-	return "by_request"
-}
-
-// tally counts the pages by route, or says why the document can't be finished.
-func tally(doc *document.Document, outcomes []pageOutcome) (routes map[string]int, err error) {
-	routes = map[string]int{}
+	var err error
 	unopened := 0
 	for i := range outcomes {
 		switch o := &outcomes[i]; {
-		case !o.finished:
+		case o.route == "" || ctx.Err() != nil:
 			return nil, errStopped
 		case o.deferred.Load():
 			err = errDeferred
 		case o.unopened != nil:
 			unopened++
-		case slices.ContainsFunc(doc.Pages[i].Blocks, func(b *document.Block) bool { return b.Source == document.SourceOCR }):
-			routes["ocr: "+string(o.doubt)]++
-		case o.made.Load():
-			routes["vlm: "+string(o.doubt)]++
-		case doc.Pages[i].Status == document.StatusBlank:
-			routes["blank"]++
-		case doc.Pages[i].Status == document.StatusFailed:
-			routes["unread"]++
-		default:
-			routes["text"]++
 		}
 	}
 	if unopened == len(outcomes) {
 		return nil, outcomes[0].unopened
 	}
-	return routes, err
+	return outcomes, err
 }

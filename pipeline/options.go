@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"vlmocr/detection"
+	"vlmocr/input"
 	"vlmocr/ordering"
 	"vlmocr/output"
 	"vlmocr/recognition"
@@ -55,6 +56,10 @@ type Options struct {
 	WorkerExecutable string
 	// PageTimeout bounds MuPDF's work on one page; by default a minute.
 	PageTimeout time.Duration
+	Limits      input.Limits
+	// Force converts again what an earlier run finished, and sends again the requests
+	// that failed for good. Good answers still come from the cache.
+	Force bool
 
 	// Notify receives the lines that a person should see as they happen, such as
 	// which host is about to be sent pages. It may be called concurrently.
@@ -109,8 +114,6 @@ type ModelOptions struct {
 	CacheDir string
 	// CacheSize is its limit in bytes. Zero is 1 GiB; negative is none.
 	CacheSize int64
-	// Force sends again the requests that failed for good in an earlier run.
-	Force bool
 }
 
 // The range of resolutions at which print can be read, and a page fits a request.
@@ -120,6 +123,8 @@ func (o Options) validate() error {
 	switch {
 	case o.Workers < 0 || o.MaxPages < 0 || o.PageTimeout < 0:
 		return errors.New("--workers, --max-pages and --page-timeout can't be negative")
+	case min(o.Limits.FileBytes, o.Limits.WorkerMemory, o.Limits.Pixels, int64(min(o.Limits.Pages, o.Limits.Objects, o.Output.ChunkSize))) < 0:
+		return errors.New("a limit or a size can't be negative")
 	case o.DPI != 0 && !(o.DPI >= minDPI && o.DPI <= maxDPI):
 		return fmt.Errorf("--dpi must be between %d and %d", minDPI, maxDPI)
 	case !slices.Contains([]recognition.Mode{"", recognition.Auto, recognition.Text, recognition.OCR, recognition.VLM}, o.Recognizer):
@@ -133,7 +138,7 @@ func (o Options) validate() error {
 	}
 	for _, format := range o.Output.Formats {
 		if !slices.Contains(output.Formats(), format) {
-			return fmt.Errorf("there is no format %q; use markdown, text or json", format)
+			return fmt.Errorf("there is no format %q; use markdown, text, json, chunks or html", format)
 		}
 	}
 	return nil

@@ -38,11 +38,15 @@ func ParsePages(list string) (PageSet, error) {
 // many; no more than limit, unless that is 0.
 func (s PageSet) numbers(count, limit int) (numbers []int) {
 	for n := 1; n <= count && (limit == 0 || len(numbers) < limit); n++ {
-		if s.ranges == nil || slices.ContainsFunc(s.ranges, func(r pageRange) bool { return r.first <= n && n <= r.last }) {
+		if s.has(n) {
 			numbers = append(numbers, n)
 		}
 	}
 	return numbers
+}
+
+func (s PageSet) has(n int) bool {
+	return s.ranges == nil || slices.ContainsFunc(s.ranges, func(r pageRange) bool { return r.first <= n && n <= r.last })
 }
 
 // exceeds reports whether the set names a page past the end.

@@ -22,6 +22,7 @@ import (
 	"vlmocr/input"
 	"vlmocr/internal/cpu"
 	"vlmocr/internal/provider"
+	"vlmocr/internal/resume"
 	"vlmocr/ordering"
 	"vlmocr/output"
 	"vlmocr/profiling"
@@ -31,12 +32,14 @@ import (
 
 // Pipeline holds what conversions share.
 type Pipeline struct {
-	opts     Options
-	opener   *input.Opener
-	models   models
-	local    local
-	recorder *profiling.Recorder
-	slots    cpu.Slots
+	opts         Options
+	opener       *input.Opener
+	models       models
+	local        local
+	states       *resume.Stores
+	fingerprints fingerprints
+	recorder     *profiling.Recorder
+	slots        cpu.Slots
 	// window bounds the pages in progress, and with them the memory in use.
 	window chan struct{}
 	// middle are the stages between input and output, which all documents share.
@@ -57,6 +60,7 @@ func New(opts Options) (*Pipeline, error) {
 		return nil, err
 	}
 	opts.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
+	opts.Limits = opts.Limits.WithDefaults()
 	m, err := connect(opts)
 	if err != nil {
 		return nil, err
@@ -73,8 +77,11 @@ func New(opts Options) (*Pipeline, error) {
 	}
 	p := &Pipeline{
 		opts: opts, models: m, local: l, recorder: &profiling.Recorder{},
-		opener: input.NewOpener(input.Options{Workers: opts.Workers, Executable: opts.WorkerExecutable, PageTimeout: opts.PageTimeout, Password: opts.Password}),
-		slots:  cpu.NewSlots(opts.Workers), window: make(chan struct{}, inProgress),
+		states: &resume.Stores{ReadOnly: opts.Model.DryRun}, fingerprints: newFingerprints(opts, m),
+		opener: input.NewOpener(input.Options{
+			Workers: opts.Workers, Executable: opts.WorkerExecutable, PageTimeout: opts.PageTimeout, Password: opts.Password, Limits: opts.Limits,
+		}),
+		slots: cpu.NewSlots(opts.Workers), window: make(chan struct{}, inProgress),
 		middle: middleStages(opts, m, l),
 	}
 	p.chain(nil, output.Writer{}) // so that a report lists all eight, whatever happens
@@ -137,11 +144,12 @@ func (p *Pipeline) Convert(ctx context.Context, path string) (*document.Document
 // time other work in the same report.
 func (p *Pipeline) Recorder() *profiling.Recorder { return p.recorder }
 
-// Close ends the workers, frees the local models, and holds the cache to its size. Its error never means
-// that output was lost.
+// Close ends the workers, frees the local models, and holds the cache to its size.
+// Its error never means that output was lost.
 func (p *Pipeline) Close() error {
 	p.opener.Close()
 	p.local.close()
+	p.states.Close()
 	return p.models.session.Close()
 }
 

@@ -23,16 +23,20 @@ type Job struct {
 	Path   string
 	Reader io.Reader
 	To     output.Destination
+	// StateDir, if set, is a folder in which runs note what they have done: a
+	// finished job is then not done again, and a stopped one keeps its costly pages.
+	// Any number of jobs and processes may share one.
+	StateDir string
 }
 
 // Result is what became of a job.
 type Result struct {
 	Job Job
-	// Document is nil if Err is set.
+	// Document is nil if Err or Unchanged is set.
 	Document *document.Document
-	// Routes counts the pages by what read them: "text", or "vlm: " or "ocr: " and
-	// the doubt that sent them there. The others are "blank" or "unread".
-	Routes map[string]int
+	Summary  Summary
+	// Unchanged says that an earlier run did the job, and that Summary is that run's.
+	Unchanged bool
 	// Err gives the cause and the remedy, without the file's name.
 	Err error
 }
@@ -40,8 +44,8 @@ type Result struct {
 // Run converts the jobs side by side, and calls done for each as it ends, one call
 // at a time. A bad document costs only itself.
 //
-// Run returns an error when it ends early: a [*vlm.StopError], or the cause of
-// ctx. The documents in progress are then neither written nor passed to done, and
+// Run returns an error when it ends early: a [*vlm.StopError], a full disk, or the
+// cause of ctx. The documents in progress are then neither written nor passed to done, and
 // the answers that were paid for are in the cache.
 func (p *Pipeline) Run(ctx context.Context, jobs iter.Seq[Job], done func(Result)) error {
 	ctx = p.slots.Context(p.recorder.Context(ctx))

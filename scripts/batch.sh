@@ -3,8 +3,12 @@
 #
 #   MAX_COST=2 scripts/batch.sh INPUT_DIR OUTPUT_DIR [FLAG...]
 #
-# The flags go to vlmocr convert. The run's report is OUTPUT_DIR/run.report.json,
-# and the exit code is vlmocr's.
+# Only new and changed files are converted, so it suits a nightly job:
+#
+#   30 2 * * * MAX_COST=2 /path/to/batch.sh /srv/inbox /srv/markdown --quiet >/dev/null
+#
+# Cron then sends mail only when something needs attention. The flags go to vlmocr
+# convert. The run's report is OUTPUT_DIR/run.report.json, and the exit code is vlmocr's.
 set -euo pipefail
 
 usage='usage: batch.sh INPUT_DIR OUTPUT_DIR [FLAG...]'

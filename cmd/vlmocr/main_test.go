@@ -23,7 +23,8 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"vlmocr": mai
 type serverKey struct{}
 
 // TestScripts runs testdata/script. Each script starts with sample.pdf, locked.pdf
-// (password "anchor") and scan.png, a home of its own, and a model server at $URL.
+// (password "anchor"), scan.png and the three pages of scans.pdf, a home of its own,
+// and a model server at $URL.
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("../..")
 	if err != nil {
@@ -33,6 +34,11 @@ func TestScripts(t *testing.T) {
 	if err := png.Encode(&scan, pdftest.Scan(40, pdftest.Sentences(1, 8)...)); err != nil {
 		t.Fatal(err)
 	}
+	pdf := pdftest.New()
+	for page := range 3 {
+		pdf.ScanPage(40, pdftest.Sentences(page, 8)...)
+	}
+	scans := pdf.Bytes()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
@@ -51,6 +57,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("SYSTEM_PATH", system)
 			return errors.Join(
 				copyFile(filepath.Join(root, "examples/sample.pdf"), env.WorkDir), copyFile("testdata/locked.pdf", env.WorkDir),
+				os.WriteFile(filepath.Join(env.WorkDir, "scans.pdf"), scans, 0o600),
 				os.WriteFile(filepath.Join(env.WorkDir, "scan.png"), scan.Bytes(), 0o600))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "requests": requests, "cut": cut},

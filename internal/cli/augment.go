@@ -73,21 +73,26 @@ func (a *augmentation) run(cmd *cobra.Command, setDir, outputDir string, worst i
 }
 
 func convertAndScore(cmd *cobra.Command, opts pipeline.Options, setDir, outputDir string) (report *eval.Report, cost float64, err error) {
-	found := inputs.Find([]string{filepath.Join(setDir, "docs")}, outputDir)
-	if len(found.Files) == 0 {
-		return nil, 0, fmt.Errorf("--augment converts the documents in %s, and there are none", filepath.Join(setDir, "docs"))
-	}
-	jobs, err := planJobs(cmd, found, outputDir, &opts)
-	if err != nil {
+	docs := filepath.Join(setDir, "docs")
+	c := conversion{cmd: cmd, opts: opts, found: inputs.Find([]string{docs}, outputDir)}
+	if c.plan, err = newPlan(cmd, c.found, outputDir, &c.opts); err != nil {
 		return nil, 0, err
 	}
 	// A page that fails now must not score by what an earlier run wrote.
-	for _, job := range jobs {
-		for _, path := range job.To.Files(opts.Output) {
+	documents := 0
+	for f := range c.found.Files() {
+		if f.Skipped || f.Path == docs {
+			continue
+		}
+		documents++
+		for _, path := range c.plan.destination(f).Files(c.opts.Output) {
 			_ = os.Remove(path)
 		}
 	}
-	c := conversion{cmd: cmd, opts: opts, found: found, jobs: jobs}
+	if documents == 0 {
+		return nil, 0, fmt.Errorf("--augment converts the documents in %s, and there are none", docs)
+	}
+	c.plan.stateDir = ""
 	if err := c.run(); err != nil {
 		return nil, 0, err
 	}

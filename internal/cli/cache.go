@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -17,11 +16,15 @@ import (
 )
 
 // cacheFlags say where the cache is and how large it may grow.
-type cacheFlags struct{ dir, size string }
+type cacheFlags struct {
+	dir  string
+	size byteSize
+}
 
 func (f *cacheFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.dir, "cache-dir", "", "keep the model's answers in `DIR` (default: vlmocr in your cache folder)")
-	flags.StringVar(&f.size, "cache-size", "1GiB", "hold the cache to this `SIZE`; 0 is no limit")
+	f.size = provider.DefaultCacheSize
+	flags.Var(&f.size, "cache-size", "hold the cache to this `SIZE`; 0 is no limit")
 }
 
 // folder is empty when the user has no home, and names none.
@@ -30,18 +33,6 @@ func (f *cacheFlags) folder() string {
 		return filepath.Join(base, "vlmocr")
 	}
 	return f.dir
-}
-
-// limit is in bytes, and negative for none.
-func (f *cacheFlags) limit() (int64, error) {
-	bytes, err := humanize.ParseBytes(f.size)
-	switch {
-	case err != nil || bytes > math.MaxInt64:
-		return 0, fmt.Errorf("--cache-size can't be %q; give a size such as 500MB or 2GiB", f.size)
-	case bytes == 0:
-		return -1, nil
-	}
-	return int64(bytes), nil
 }
 
 func newCacheCommand() *cobra.Command {
@@ -56,18 +47,15 @@ func newCacheCommand() *cobra.Command {
 			if _, err := applySettings(cmd.Flags(), config); err != nil {
 				return err
 			}
-			limit, err := flags.limit()
 			dir := flags.folder()
 			switch {
-			case err != nil:
-				return err
 			case dir == "":
 				return errors.New("you have no cache folder; name one with --cache-dir")
 			case days < 0:
 				return errors.New("--unused-days can't be negative")
 			}
 			if work != nil {
-				removed, err := work(dir, max(limit, 0))
+				removed, err := work(dir, int64(flags.size))
 				if err != nil {
 					return exitError{exitNothing, err}
 				}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -35,14 +36,15 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.ExecuteContext(ctx)
+	console := newConsole(stderr)
+	err := root.ExecuteContext(context.WithValue(ctx, consoleKey{}, console))
 	if err == nil {
 		return exitOK
 	}
 	exit := exitError{code: exitUsage, err: err}
 	errors.As(err, &exit)
 	if exit.err != nil {
-		fmt.Fprintln(stderr, "vlmocr: "+oneLine(exit.err.Error()))
+		console.log(slog.LevelError, exit.err.Error(), "exit_code", exit.code)
 	}
 	return exit.code
 }

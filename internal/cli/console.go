@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"vlmocr/pipeline"
@@ -23,12 +26,16 @@ const (
 )
 
 // console writes messages and progress to stderr: a bar on a terminal, and plain
-// lines elsewhere. It is safe to use concurrently.
+// lines or JSON elsewhere. It is safe to use concurrently.
 type console struct {
 	mu       sync.Mutex
 	w        io.Writer
 	terminal bool
-	bar      *progressbar.ProgressBar
+	// quiet leaves out all but trouble.
+	quiet bool
+	// json is nil for plain lines.
+	json *slog.Logger
+	bar  *progressbar.ProgressBar
 	// due is when progress is next worth showing.
 	due time.Time
 }
@@ -41,11 +48,42 @@ func newConsole(w io.Writer) *console {
 	return c
 }
 
-func (c *console) say(message string) {
+type consoleKey struct{}
+
+// consoleOf is the one console of the command line that cmd belongs to.
+func consoleOf(cmd *cobra.Command) *console { return cmd.Context().Value(consoleKey{}).(*console) }
+
+// configure applies --log-format and --quiet, before anything else uses the console.
+func (c *console) configure(format string, quiet bool) error {
+	c.quiet = quiet
+	switch format {
+	case "json":
+		c.terminal, c.json, c.due = false, slog.New(slog.NewJSONHandler(c.w, nil)), time.Now().Add(lineInterval)
+	case "text":
+	default:
+		return fmt.Errorf("--log-format can't be %q; use text or json", format)
+	}
+	return nil
+}
+
+func (c *console) say(message string) { c.log(slog.LevelInfo, message) }
+
+// log writes a message. The attributes, in pairs, repeat its facts for JSON.
+func (c *console) log(level slog.Level, message string, attributes ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.clearBar()
-	fmt.Fprintln(c.w, "vlmocr: "+oneLine(message))
+	c.write(level, message, attributes...)
+}
+
+func (c *console) write(level slog.Level, message string, attributes ...any) {
+	switch {
+	case c.quiet && level < slog.LevelWarn:
+	case c.json != nil:
+		c.json.Log(context.Background(), level, oneLine(message), attributes...)
+	default:
+		c.clearBar()
+		fmt.Fprintln(c.w, "vlmocr: "+oneLine(message))
+	}
 }
 
 func (c *console) progress(p pipeline.Progress) {
@@ -55,10 +93,10 @@ func (c *console) progress(p pipeline.Progress) {
 	switch {
 	case p.PagesDone >= p.PagesKnown:
 		c.clearBar() // the document may be about to go to the same terminal
-	case now.Before(c.due):
+	case c.quiet || now.Before(c.due):
 	case !c.terminal:
 		c.due = now.Add(lineInterval)
-		fmt.Fprintf(c.w, "vlmocr: %d of %d pages done\n", p.PagesDone, p.PagesKnown)
+		c.write(slog.LevelInfo, fmt.Sprintf("%d of %d pages done", p.PagesDone, p.PagesKnown), "pages_done", p.PagesDone, "pages_known", p.PagesKnown)
 	default:
 		c.due = now.Add(barRefresh)
 		if c.bar == nil {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"iter"
+	"log/slog"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,16 +23,18 @@ type conversion struct {
 	cmd        *cobra.Command
 	opts       pipeline.Options
 	found      inputs.Found
-	jobs       []pipeline.Job
+	plan       plan
 	reportPath string
 	// measure asks the workers for their memory too.
 	measure bool
 
+	// mu guards report, which the walk and the results both add to.
+	mu     sync.Mutex
 	report runReport
 	runErr error
 }
 
-// run converts the jobs and tells the user how it goes. Its error is one of usage;
+// run converts the inputs and tells the user how it goes. Its error is one of usage;
 // how the run itself ended is for [conversion.exit].
 func (c *conversion) run() error {
 	if c.reportPath != "" {
@@ -39,24 +43,16 @@ func (c *conversion) run() error {
 		}
 	}
 	ctx := c.cmd.Context()
-	console := newConsole(c.cmd.ErrOrStderr())
+	console := consoleOf(c.cmd)
 	c.opts.Notify, c.opts.Progress = console.say, console.progress
 	start := time.Now()
 	p, err := pipeline.New(c.opts)
 	if err != nil {
 		return err
 	}
-	c.report = newRunReport(c.found, c.opts.Model.DryRun, p.ModelName())
-	for _, problem := range c.found.Problems {
-		console.say(problem.Path + ": " + problem.Err.Error())
-	}
-	c.runErr = p.Run(ctx, slices.Values(c.jobs), func(result pipeline.Result) {
-		// Without a model the warnings only say that there is none, so they stay in the JSON.
-		withWarnings := c.report.Model != "" && !c.report.DryRun
-		for _, line := range describeResult(c.report.add(result, c.opts), result.Document, withWarnings) {
-			console.say(line)
-		}
-	})
+	// A list of every document is kept only for those who will read it.
+	c.report = newRunReport(c.opts.Model.DryRun, p.ModelName(), c.reportPath != "" || c.measure)
+	c.runErr = p.Run(ctx, c.jobs(console), func(result pipeline.Result) { c.finished(console, result) })
 	console.close()
 	c.report.finish(p, time.Since(start))
 	if c.measure {
@@ -67,14 +63,50 @@ func (c *conversion) run() error {
 		console.say(err.Error())
 	}
 
-	if !c.found.Single && len(c.report.Documents) > 0 && !c.opts.Model.DryRun {
-		console.say(summarize(c.report))
+	if !c.found.Single() && c.report.found > 0 && !c.opts.Model.DryRun {
+		saySummary(console, c.report)
 	}
 	c.sayCost(console)
 	if c.reportPath != "" {
 		c.runErr = cmp.Or(c.runErr, writeJSON(c.reportPath, c.report))
 	}
 	return nil
+}
+
+// jobs walks the inputs as the pipeline asks for them. After a stop it walks on,
+// to account for the rest, unless the user has interrupted.
+func (c *conversion) jobs(console *console) iter.Seq[pipeline.Job] {
+	return func(yield func(pipeline.Job) bool) {
+		wanted := true
+		for f := range c.found.Files() {
+			if c.cmd.Context().Err() != nil {
+				return
+			}
+			c.mu.Lock()
+			c.report.note(f)
+			c.mu.Unlock()
+			if f.Skipped || !wanted {
+				continue
+			}
+			job := pipeline.Job{Path: f.Path, To: c.plan.destination(f), StateDir: c.plan.stateDir}
+			if f.Path == inputs.Stdin {
+				job.Reader = c.cmd.InOrStdin()
+			}
+			if err := cmp.Or(f.Err, c.plan.check(job.To, c.opts)); err != nil {
+				c.finished(console, pipeline.Result{Job: job, Err: err})
+			} else {
+				wanted = yield(job)
+			}
+		}
+	}
+}
+
+func (c *conversion) finished(console *console, result pipeline.Result) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// Without a model the warnings only say that there is none, so they stay in the JSON.
+	withWarnings := c.report.Model != "" && !c.report.DryRun && !result.Unchanged
+	sayResult(console, c.report.add(result, c.opts), result.Summary, withWarnings, c.found.Single())
 }
 
 // sayCost keeps quiet if every request was turned away, so that a bad key is one line.
@@ -87,14 +119,14 @@ func (c *conversion) sayCost(console *console) {
 	if spent && c.runErr != nil && c.opts.Model.CacheDir == "" {
 		console.say("there is no cache, so another run pays again for these answers")
 	}
-	console.say(describeUsage(u))
+	console.log(slog.LevelInfo, describeUsage(u), "usage", u)
 }
 
 func (c *conversion) exit() error {
-	if len(c.report.Documents) == 0 && c.runErr == nil {
+	if c.report.found == 0 && c.runErr == nil {
 		return exitError{exitNothing, fmt.Errorf("there is no PDF or image in %s", strings.Join(c.found.Roots, ", "))}
 	}
-	return exitFor(c.cmd.Context(), c.runErr, c.report.Documents)
+	return exitFor(c.cmd.Context(), c.runErr, c.report)
 }
 
 // newMeasurement plans a run whose output is made and thrown away.
@@ -109,7 +141,6 @@ func newMeasurement(cmd *cobra.Command, flags *conversionFlags, paths []string) 
 	if opts.Output.Images == output.ImagesFiles {
 		opts.Output.Images = output.ImagesEmbed // the same work, with nothing left behind
 	}
-	found := inputs.Find(paths, "")
-	jobs := newJobs(cmd, found, func(inputs.File) output.Destination { return output.Destination{Stream: io.Discard} })
-	return &conversion{cmd: cmd, opts: opts, found: found, jobs: jobs, reportPath: flags.report, measure: true}, nil
+	discard := plan{destination: func(inputs.File) output.Destination { return output.Destination{Stream: io.Discard} }}
+	return &conversion{cmd: cmd, opts: opts, found: inputs.Find(paths, ""), plan: discard, reportPath: flags.report, measure: true}, nil
 }

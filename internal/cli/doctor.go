@@ -32,10 +32,10 @@ is 1 if any is broken. Nothing is sent anywhere without --online.`,
 			if err != nil {
 				return err
 			}
-			opts.Notify = newConsole(cmd.ErrOrStderr()).say
+			opts.Notify = consoleOf(cmd).say
 			checks, err := doctor.Run(cmd.Context(), opts, online)
 			if cmd.Context().Err() != nil {
-				return exitFor(cmd.Context(), cmd.Context().Err(), nil)
+				return exitFor(cmd.Context(), cmd.Context().Err(), runReport{})
 			} else if err != nil {
 				return err
 			}

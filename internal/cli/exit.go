@@ -29,7 +29,7 @@ type exitError struct {
 func (e exitError) Error() string { return fmt.Sprintf("exit %d: %v", e.code, e.err) }
 
 // exitFor maps how a run ended, and how its documents came out, to the exit code.
-func exitFor(ctx context.Context, runErr error, documents []documentReport) error {
+func exitFor(ctx context.Context, runErr error, report runReport) error {
 	var stop *vlm.StopError
 	switch {
 	case runErr != nil && ctx.Err() != nil:
@@ -38,15 +38,10 @@ func exitFor(ctx context.Context, runErr error, documents []documentReport) erro
 		return exitError{exitUsage, stop}
 	case stop != nil:
 		return exitError{exitStopped, stop}
-	case runErr != nil:
+	case report.Totals.Documents[document.StatusOK]+report.Totals.Documents[document.StatusDegraded] == 0:
 		return exitError{exitNothing, runErr}
-	}
-	count := countStatuses(documents)
-	switch {
-	case count[document.StatusFailed] == len(documents):
-		return exitError{code: exitNothing}
-	case count[document.StatusOK] < len(documents):
-		return exitError{code: exitPartial}
+	case report.Totals.Documents[document.StatusOK] < report.found || runErr != nil:
+		return exitError{exitPartial, runErr}
 	}
 	return nil
 }

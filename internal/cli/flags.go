@@ -1,17 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"vlmocr/internal/inputs"
 	"vlmocr/internal/models"
 	"vlmocr/internal/mupdf"
 	"vlmocr/internal/ocr/engines"
@@ -33,7 +33,8 @@ type conversionFlags struct {
 	recognizer, detector, pages, images, price string
 	formats                                    []string
 	cache                                      cacheFlags
-	noCache                                    bool
+	logFormat                                  string
+	quiet, noCache                             bool
 }
 
 func (f *conversionFlags) register(cmd *cobra.Command) {
@@ -43,16 +44,20 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
 
-	flags.StringSliceVar(&f.formats, "format", nil, "one or more `FORMATS`: markdown (default), text, json")
-	choice("format", "markdown", "text", "json")
+	flags.StringSliceVar(&f.formats, "format", nil, "one or more `FORMATS`: markdown (default), text, json, chunks, html")
+	choice("format", "markdown", "text", "json", "chunks", "html")
 	flags.StringVar(&f.pages, "pages", "", "convert only this `LIST` of pages, such as 1,3,10-20")
 	flags.IntVar(&o.MaxPages, "max-pages", 0, "convert only the first `N` pages of each document")
 	flags.StringVar(&f.images, "images", "", "figures' pictures: `MODE` files (default with -o), embed or none")
 	choice("images", "files", "embed", "none")
 	flags.BoolVar(&o.Output.KeepHeaders, "keep-headers", false, "keep running heads, footers and page numbers")
 	flags.BoolVar(&o.Output.PageMarkers, "page-markers", false, "mark where each page begins")
+	flags.IntVar(&o.Output.ChunkSize, "chunk-size", output.DefaultChunkSize, "hold each chunk to `N` characters")
 	flags.StringVar(&o.Password, "password", "", "the `PASSWORD` of locked documents")
 	flags.StringVar(&f.report, "report", "", "write the run as JSON to `FILE`")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "say nothing but what went wrong")
+	flags.StringVar(&f.logFormat, "log-format", "text", "write messages in this `FORMAT`: text or json")
+	choice("log-format", "text", "json")
 
 	flags.StringVar(&f.recognizer, "recognizer", "auto", "`SOURCE` of the text: auto, or for every page text, ocr or vlm")
 	choice("recognizer", "auto", "text", "ocr", "vlm")
@@ -93,10 +98,11 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&m.Retries, "retries", provider.DefaultRetries, "send a failed request again up to `N` times")
 	flags.DurationVar(&m.Timeout, "timeout", 0, "give up on a request after this `TIME` (default 5m; 15m with --flex)")
 	flags.DurationVar(&o.PageTimeout, "page-timeout", mupdf.DefaultTimeout, "give up on reading a page after this `TIME`")
+	registerLimits(flags, &o.Limits)
 
 	f.cache.register(flags)
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
-	flags.BoolVar(&m.Force, "force", false, "try again what failed for good in an earlier run")
+	flags.BoolVar(&o.Force, "force", false, "convert again what is done, and try again what failed for good")
 	registerConfig(flags, &f.config)
 }
 
@@ -105,6 +111,9 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 func (f *conversionFlags) options(cmd *cobra.Command) (pipeline.Options, error) {
 	lookupKey, err := applySettings(cmd.Flags(), f.config)
 	if err != nil {
+		return pipeline.Options{}, err
+	}
+	if err := consoleOf(cmd).configure(f.logFormat, f.quiet); err != nil {
 		return pipeline.Options{}, err
 	}
 	opts := f.opts
@@ -121,6 +130,8 @@ func (f *conversionFlags) options(cmd *cobra.Command) (pipeline.Options, error) 
 		return opts, fmt.Errorf("there is no detector %q; use rules, onnx or vlm", f.detector)
 	case opts.Model.Concurrency < 1:
 		return opts, errors.New("--concurrency must be at least 1")
+	case opts.Output.ChunkSize < 1:
+		return opts, errors.New("--chunk-size must be at least 1")
 	case opts.Model.Retries < 0:
 		return opts, errors.New("--retries can't be negative")
 	case cmd.Flags().Changed("max-cost") && !(opts.Model.MaxCost > 0):
@@ -136,30 +147,19 @@ func (f *conversionFlags) options(cmd *cobra.Command) (pipeline.Options, error) 
 	if opts.Model.Price, err = parsePrice(f.price); err != nil {
 		return opts, err
 	}
-	if opts.Model.CacheSize, err = f.cache.limit(); err != nil || f.noCache {
-		return opts, err
+	if !f.noCache {
+		opts.Model.CacheDir, opts.Model.CacheSize = f.cache.folder(), cmp.Or(int64(f.cache.size), -1)
 	}
-	opts.Model.CacheDir = f.cache.folder()
 	return opts, nil
 }
 
 // parseFormat also takes a format's extension for its name.
 func parseFormat(name string) output.Format {
 	name = strings.ToLower(strings.TrimSpace(name))
-	if format, ok := formatOf("." + name); ok {
+	if format, ok := inputs.FormatOf("." + name); ok {
 		return format
 	}
 	return output.Format(name)
-}
-
-// formatOf finds the format whose extension a path ends in.
-func formatOf(path string) (output.Format, bool) {
-	for _, format := range output.Formats() {
-		if filepath.Ext(path) == format.Extension() && !strings.HasSuffix(path, string(os.PathSeparator)) {
-			return format, true
-		}
-	}
-	return "", false
 }
 
 func parsePrice(text string) (*vlm.Price, error) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"log/slog"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,41 +13,38 @@ import (
 	"vlmocr/pipeline"
 )
 
-// describeResult gives a line for each thing that went wrong with a document, or
-// else one that says where it went.
-func describeResult(d documentReport, doc *document.Document, withWarnings bool) (lines []string) {
-	if doc == nil {
-		return []string{d.Path + ": " + d.Error}
+// sayResult gives a line for each thing that went wrong with a document, and one
+// that says where it went. Among many, one that needed no work passes in silence.
+func sayResult(console *console, d documentReport, s pipeline.Summary, withWarnings, alone bool) {
+	if d.Pages == nil {
+		console.log(slog.LevelError, d.Path+": "+d.Error, "path", d.Path, "status", d.Status, "error", d.Error)
+		return
 	}
-	type trouble struct{ label, cause string }
-	var order []trouble
-	pages := map[trouble][]int{}
-	note := func(page *document.Page, t trouble) {
-		if pages[t] == nil {
-			order = append(order, t)
+	for _, t := range s.Troubles {
+		level, label := slog.LevelWarn, " "+string(t.Status)
+		switch {
+		case t.Status == document.StatusFailed:
+			level = slog.LevelError
+		case t.Status == document.StatusOK && !withWarnings:
+			continue
+		case t.Status == document.StatusOK:
+			level, label = slog.LevelInfo, ": warning"
 		}
-		pages[t] = append(pages[t], page.Number)
+		console.log(level, fmt.Sprintf("%s: %s%s: %s", d.Path, describePages(t.Pages), label, t.Message),
+			"path", d.Path, "pages", t.Pages, "status", t.Status, "cause", t.Message)
 	}
-	for _, page := range doc.Pages {
-		if page.Cause != "" {
-			note(page, trouble{" " + string(page.Status), page.Cause})
-		} else if withWarnings {
-			for _, warning := range page.Warnings {
-				note(page, trouble{": warning", warning})
-			}
-		}
+	if len(d.Outputs) == 0 || d.Status == document.StatusFailed || d.Unchanged && !alone {
+		return
 	}
-	for _, t := range order {
-		lines = append(lines, fmt.Sprintf("%s: %s%s: %s", d.Path, describePages(pages[t]), t.label, t.cause))
+	note := plural(sum(s.Pages), "page")
+	switch {
+	case d.Unchanged:
+		note = "unchanged; --force converts it again"
+	case sum(s.Pages) < s.PageCount:
+		note = fmt.Sprintf("%d of %d pages", sum(s.Pages), s.PageCount)
 	}
-	if len(d.Outputs) > 0 && d.Status != document.StatusFailed {
-		count := plural(len(doc.Pages), "page")
-		if len(doc.Pages) < doc.PageCount {
-			count = fmt.Sprintf("%d of %d pages", len(doc.Pages), doc.PageCount)
-		}
-		lines = append(lines, fmt.Sprintf("%s -> %s (%s)", d.Path, strings.Join(d.Outputs, ", "), count))
-	}
-	return lines
+	console.log(slog.LevelInfo, fmt.Sprintf("%s -> %s (%s)", d.Path, strings.Join(d.Outputs, ", "), note),
+		"path", d.Path, "status", d.Status, "outputs", d.Outputs, "pages", s.Pages, "unchanged", d.Unchanged)
 }
 
 // describePages writes rising numbers as --pages takes them.
@@ -75,19 +73,38 @@ func plural(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun + "s"
 }
 
-func summarize(r runReport) string {
-	pages := map[document.Status]int{}
-	for _, d := range r.Documents {
-		for status, n := range d.Pages {
-			pages[status] += n
+// saySummary closes a run over many documents.
+func saySummary(console *console, r runReport) {
+	t := r.Totals
+	line := fmt.Sprintf("%s%s, %s%s in %.1f s", plural(r.found, "document"), byStatus(t.Documents), plural(sum(t.Pages), "page"), byStatus(t.Pages), r.Seconds)
+	sources := map[string]int{}
+	for route, n := range r.Routes {
+		source, _, _ := strings.Cut(route, ":")
+		sources[source] += n
+	}
+	var parts []string
+	for _, source := range []string{"text", "ocr", "vlm", "json"} {
+		if sources[source] > 0 {
+			parts = append(parts, fmt.Sprintf("%d from %s", sources[source], source))
 		}
 	}
-	line := fmt.Sprintf("%s%s, %s%s in %.1f s", plural(len(r.Documents), "document"), byStatus(countStatuses(r.Documents)),
-		plural(r.Pages, "page"), byStatus(pages), r.Seconds)
-	if len(r.Skipped) > 0 {
-		line += fmt.Sprintf("; skipped %s, such as %s", plural(len(r.Skipped), "other file"), r.Skipped[0])
+	if parts != nil {
+		line += "; pages read: " + strings.Join(parts, ", ")
 	}
-	return line
+	if t.Unchanged > 0 {
+		line += "; " + plural(t.Unchanged, "document") + " unchanged"
+	}
+	if t.Skipped > 0 {
+		line += fmt.Sprintf("; skipped %s, such as %s", plural(t.Skipped, "other file"), r.Skipped[0])
+	}
+	console.log(slog.LevelInfo, line, "totals", t, "routes", r.Routes, "seconds", r.Seconds, "cost_usd", r.Usage.CostUSD)
+	for _, c := range r.causes {
+		where := c.path
+		if c.documents > 1 {
+			where += fmt.Sprintf(" and %d more", c.documents-1)
+		}
+		console.log(slog.LevelInfo, fmt.Sprintf("not read in full (%s): %s", where, c.message), "cause", c.message, "documents", c.documents)
+	}
 }
 
 func byStatus(count map[document.Status]int) string {

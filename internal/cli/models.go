@@ -114,7 +114,7 @@ func listModels(w io.Writer, store models.Store, needed []models.Model) {
 func pullModels(cmd *cobra.Command, store models.Store, wanted []models.Model, offline bool) error {
 	// The variable by which every Hugging Face client is told of a mirror.
 	hub := cmp.Or(os.Getenv("HF_ENDPOINT"), models.Hub)
-	console := newConsole(cmd.ErrOrStderr())
+	console := consoleOf(cmd)
 	for _, m := range wanted {
 		if store.Verify(m) != nil {
 			if offline {
@@ -126,7 +126,7 @@ func pullModels(cmd *cobra.Command, store models.Store, wanted []models.Model, o
 			err := store.Pull(cmd.Context(), hub, m, bar)
 			_ = bar.Finish()
 			if err != nil {
-				return exitFor(cmd.Context(), err, nil)
+				return exitFor(cmd.Context(), err, runReport{})
 			}
 		}
 		fmt.Fprintln(cmd.OutOrStdout(), m.Name, "is ready in", store.Dir)

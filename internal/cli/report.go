@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"vlmocr/document"
@@ -20,79 +20,130 @@ type runReport struct {
 	Documents []documentReport `json:"documents"`
 	// Skipped lists the files in the input folders that are no documents.
 	Skipped []string `json:"skipped"`
+	Totals  totals   `json:"totals"`
 	DryRun  bool     `json:"dry_run"`
 	Model   string   `json:"model,omitempty"`
-	// Routes counts the pages by what read them.
+	// Routes and Pages count the pages that this run converted, the former by what read them.
 	Routes         map[string]int `json:"routes"`
-	Usage          pipeline.Usage `json:"usage"`
 	Pages          int            `json:"pages"`
+	Usage          pipeline.Usage `json:"usage"`
 	Seconds        float64        `json:"seconds"`
 	PagesPerSecond float64        `json:"pages_per_second"`
 	*pipeline.Resources
 	profiling.Report
 
-	// index finds a document by its path.
-	index map[string]int
+	// listed says that Documents and Skipped are whole, at a cost in memory.
+	listed bool
+	found  int
+	// pending finds the documents in progress among Documents, by their paths.
+	pending map[string][]int
+	causes  []cause
+}
+
+// totals include the documents that an earlier run finished.
+type totals struct {
+	Documents map[document.Status]int `json:"documents"`
+	Pages     map[document.Status]int `json:"pages"`
+	Unchanged int                     `json:"unchanged"`
+	Skipped   int                     `json:"skipped"`
 }
 
 type documentReport struct {
-	Path    string          `json:"path"`
-	Status  document.Status `json:"status"`
-	Error   string          `json:"error,omitempty"`
-	Outputs []string        `json:"outputs,omitempty"`
-	// Pages counts the pages by status.
-	Pages map[document.Status]int `json:"pages,omitempty"`
+	Path   string          `json:"path"`
+	Status document.Status `json:"status"`
+	Error  string          `json:"error,omitempty"`
+	// Unchanged says that an earlier run did the work.
+	Unchanged bool     `json:"unchanged,omitempty"`
+	Outputs   []string `json:"outputs,omitempty"`
+	// Pages counts the pages by status. It is kept as JSON, in a tenth of a map's memory.
+	Pages json.RawMessage `json:"pages,omitempty"`
 }
 
-// newRunReport lists every input, in order, as not yet converted.
-func newRunReport(found inputs.Found, dryRun bool, model string) runReport {
-	r := runReport{
-		Documents: []documentReport{}, Skipped: append([]string{}, found.Skipped...),
-		DryRun: dryRun, Model: model, Routes: map[string]int{}, index: map[string]int{},
+// cause is one reason for trouble, with the first document that had it.
+type cause struct {
+	message, path string
+	documents     int
+}
+
+// maxCauses keeps the summary short. The log and the report have all.
+const maxCauses = 10
+
+func newRunReport(dryRun bool, model string, listed bool) runReport {
+	return runReport{
+		Documents: []documentReport{}, Skipped: []string{}, DryRun: dryRun, Model: model, Routes: map[string]int{},
+		Totals: totals{Documents: map[document.Status]int{}, Pages: map[document.Status]int{}},
+		listed: listed, pending: map[string][]int{},
 	}
-	for i, f := range found.Files {
-		r.index[f.Path] = i
+}
+
+// note lists an input, in order, as not yet converted.
+func (r *runReport) note(f inputs.File) {
+	if f.Skipped {
+		if r.Totals.Skipped++; r.listed || r.Totals.Skipped == 1 {
+			r.Skipped = append(r.Skipped, f.Path)
+		}
+		return
+	}
+	if r.found++; r.listed {
+		r.pending[f.Path] = append(r.pending[f.Path], len(r.Documents))
 		r.Documents = append(r.Documents, documentReport{Path: f.Path, Status: statusStopped, Error: "the run ended first"})
 	}
-	for _, problem := range found.Problems {
-		r.Documents = append(r.Documents, documentReport{Path: problem.Path, Status: document.StatusFailed, Error: problem.Err.Error()})
-	}
-	return r
 }
 
 func (r *runReport) add(result pipeline.Result, opts pipeline.Options) documentReport {
-	d := documentReport{Path: result.Job.Path, Status: document.StatusFailed}
-	if doc := result.Document; doc == nil {
-		d.Error = result.Err.Error()
-	} else {
-		d.Status, d.Pages = doc.Status(), map[document.Status]int{}
-		if !r.DryRun {
-			d.Outputs = result.Job.To.Files(opts.Output)
-		}
-		for _, page := range doc.Pages {
-			d.Pages[page.Status]++
-			d.Error = cmp.Or(d.Error, page.Cause)
-		}
-		r.Pages += len(doc.Pages)
+	s := result.Summary
+	d := documentReport{Path: result.Job.Path, Status: s.Status, Unchanged: result.Unchanged}
+	if result.Err != nil {
+		d.Status, d.Error, s = document.StatusFailed, result.Err.Error(), pipeline.Summary{}
+	} else if d.Pages, _ = json.Marshal(s.Pages); !r.DryRun {
+		d.Outputs = result.Job.To.Files(opts.Output)
 	}
-	for route, n := range result.Routes {
-		r.Routes[route] += n
+	if i := slices.IndexFunc(s.Troubles, func(t pipeline.Trouble) bool { return t.Status != document.StatusOK }); i >= 0 {
+		d.Error = s.Troubles[i].Message
 	}
-	r.Documents[r.index[d.Path]] = d
+	r.count(d, s)
+	if places := r.pending[d.Path]; len(places) > 0 {
+		r.Documents[places[0]] = d
+		if r.pending[d.Path] = places[1:]; len(places) == 1 {
+			delete(r.pending, d.Path)
+		}
+	}
 	return d
+}
+
+func (r *runReport) count(d documentReport, s pipeline.Summary) {
+	r.Totals.Documents[d.Status]++
+	for status, n := range s.Pages {
+		r.Totals.Pages[status] += n
+	}
+	if i := slices.IndexFunc(r.causes, func(c cause) bool { return c.message == d.Error }); i >= 0 {
+		r.causes[i].documents++
+	} else if d.Error != "" && len(r.causes) < maxCauses {
+		r.causes = append(r.causes, cause{d.Error, d.Path, 1})
+	}
+	if d.Unchanged {
+		r.Totals.Unchanged++
+		return
+	}
+	for route, n := range s.Routes {
+		r.Routes[route] += n
+		r.Pages += n
+	}
 }
 
 func (r *runReport) finish(p *pipeline.Pipeline, took time.Duration) {
 	r.Usage, r.Report = p.Usage(), p.Recorder().Report()
 	r.Seconds, r.PagesPerSecond = took.Seconds(), float64(r.Pages)/took.Seconds()
+	if stopped := r.found - sum(r.Totals.Documents); stopped > 0 {
+		r.Totals.Documents[statusStopped] = stopped
+	}
 }
 
-func countStatuses(documents []documentReport) map[document.Status]int {
-	count := map[document.Status]int{}
-	for _, d := range documents {
-		count[d.Status]++
+func sum[K comparable](counts map[K]int) (total int) {
+	for _, n := range counts {
+		total += n
 	}
-	return count
+	return total
 }
 
 func writeJSON(path string, v any) error {

@@ -22,7 +22,7 @@ const variablePrefix = "VLMOCR_"
 var keyNames = []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY"}
 
 // perRunFlags name this run's files, and so are no settings.
-var perRunFlags = []string{"output", "input", "config", "help"}
+var perRunFlags = []string{"output", "input", "files-from", "config", "help"}
 
 func registerConfig(flags *pflag.FlagSet, path *string) {
 	flags.StringVar(path, "config", "", "read settings from this YAML `FILE` (default: vlmocr/config.yaml in your config folder)")
@@ -57,7 +57,8 @@ func applySettings(flags *pflag.FlagSet, configPath string) (lookupKey func(stri
 
 func describeType(flag *pflag.Flag) string {
 	return cmp.Or(map[string]string{
-		"bool": "true or false", "int": "a whole number", "float64": "a number, such as 2.5", "duration": "a time, such as 90s or 5m",
+		"bool": "true or false", "int": "a whole number", "int64": "a whole number", "size": "a size, such as 500MB",
+		"float64": "a number, such as 2.5", "duration": "a time, such as 90s or 5m",
 	}[flag.Value.Type()], "text")
 }
 

@@ -1,10 +1,12 @@
-// Package inputs turns the paths on a command line into a list of documents, each
+// Package inputs turns the paths on a command line into a stream of documents, each
 // with a name of its own in the output folder. Start with [Find].
 package inputs
 
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,80 +19,100 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-// Found is what some paths lead to.
+// Found is some paths, sorted into files and folders.
 type Found struct {
 	Roots []string
-	Files []File
-	// Single says that one file was named, and no folder.
-	Single bool
-	// Skipped are the files in the folders that are no documents.
-	Skipped []string
-	// Problems are the folders that could not be read.
-	Problems []Problem
+	// Named are the roots that are no folders. They are taken as they are, so that
+	// opening one reports whatever is wrong.
+	Named   []string
+	folders []folder
+	out     string
 }
 
-// File is one input.
+// File is one thing that was found.
 type File struct {
 	Path string
 	// Name is its outputs' path in the output folder, without their extension.
 	Name string
+	// Skipped marks a file in a folder that is no document.
+	Skipped bool
+	// Err is set for a folder that could not be read.
+	Err error
 }
 
-// Problem is a folder that could not be read.
-type Problem struct {
-	Path string
-	Err  error
+type folder struct {
+	path string
+	// above holds it and the folders that it was reached through.
+	above []os.FileInfo
 }
 
-// Find walks the folders among paths, in sorted order. A path that is no folder is
-// taken as it is, so that opening it reports whatever is wrong. The folder out,
-// and the outputs of earlier runs, are never taken for input.
+// Find looks only at the paths themselves. The folder out, and the outputs of
+// earlier runs, will never be taken for input.
 func Find(paths []string, out string) Found {
-	w := walker{Found: Found{Roots: paths, Single: len(paths) == 1}, seen: map[string]bool{}}
-	w.out, _ = os.Stat(out)
+	found := Found{Roots: paths, out: out}
 	for _, path := range paths {
 		if info, err := os.Stat(path); path != Stdin && err == nil && info.IsDir() {
-			w.Single = false
-			w.walk(path, 0, []os.FileInfo{info})
+			found.folders = append(found.folders, folder{path, []os.FileInfo{info}})
 		} else {
-			w.add(path, 0)
+			found.Named = append(found.Named, path)
 		}
 	}
-	for i, name := range uniqueNames(w.candidates) {
-		w.Files[i].Name = name
+	return found
+}
+
+// Single reports whether one file was named, and no folder.
+func (f Found) Single() bool { return len(f.Roots) == 1 && len(f.Named) == 1 }
+
+// Files walks the folders in sorted order, and holds one level of them in memory
+// at a time. It walks them side by side, since their trees are mirrored into one.
+func (f Found) Files() iter.Seq[File] {
+	return func(yield func(File) bool) {
+		w := walker{out: f.out, yield: yield, lengthened: map[string]bool{}}
+		w.walk(f.Named, f.folders, 0)
 	}
-	return w.Found
 }
 
 type walker struct {
-	Found
-	out        os.FileInfo
-	seen       map[string]bool
-	candidates []candidate
+	out   string
+	yield func(File) bool
+	// lengthened holds the names that reach outside their level, where a file of a
+	// later one could take them again.
+	lengthened map[string]bool
 }
 
-// add takes a file that lies so many folders below its root.
-func (w *walker) add(path string, depth int) {
-	absolute, err := filepath.Abs(path)
-	if path == Stdin || err != nil {
-		absolute = "/stdin"
+// walk yields the files of folders that lie so far below their roots, and goes on
+// into their subfolders. It reports whether more is wanted.
+func (w *walker) walk(paths []string, folders []folder, depth int) bool {
+	below := map[string][]folder{}
+	for _, dir := range folders {
+		documents, ok := w.list(dir, below)
+		if !ok {
+			return false
+		}
+		paths = append(slices.Clip(paths), documents...)
 	}
-	if !w.seen[absolute] {
-		w.seen[absolute] = true
-		w.Files = append(w.Files, File{Path: path})
-		w.candidates = append(w.candidates, candidate{parts: strings.Split(absolute, string(os.PathSeparator))[1:], folders: depth})
+	for _, file := range name(paths, depth, w.lengthened) {
+		if !w.yield(file) {
+			return false
+		}
 	}
+	for _, sub := range slices.Sorted(maps.Keys(below)) {
+		if !w.walk(nil, below[sub], depth+1) {
+			return false
+		}
+	}
+	return true
 }
 
-// walk follows links, but not back into one of the folders above.
-func (w *walker) walk(folder string, depth int, above []os.FileInfo) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		w.Problems = append(w.Problems, Problem{folder, fmt.Errorf("cannot read the folder: %w", errors.Unwrap(err))})
+// list returns a folder's documents, yields what it skips, and adds its subfolders
+// to below. It follows links, but not back into a folder above.
+func (w *walker) list(dir folder, below map[string][]folder) (documents []string, more bool) {
+	entries, err := os.ReadDir(dir.path)
+	if err != nil && !w.yield(File{Path: dir.path, Err: fmt.Errorf("cannot read the folder: %w", errors.Unwrap(err))}) {
+		return nil, false
 	}
 	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		mode := entry.Type()
+		path, mode := filepath.Join(dir.path, entry.Name()), entry.Type()
 		var info os.FileInfo
 		if !mode.IsRegular() {
 			// A broken link stays a file, to be reported if its name is a document's.
@@ -100,20 +122,35 @@ func (w *walker) walk(folder string, depth int, above []os.FileInfo) {
 				mode = 0
 			}
 		}
-		switch {
-		case mode.IsDir() && isFigures(path):
-		case strings.HasPrefix(entry.Name(), "."):
-			w.Skipped = append(w.Skipped, path)
-		case mode.IsDir():
-			if !os.SameFile(info, w.out) && !slices.ContainsFunc(above, func(a os.FileInfo) bool { return os.SameFile(a, info) }) {
-				w.walk(path, depth+1, append(above, info))
+		_, isOutput := FormatOf(path)
+		switch hidden := strings.HasPrefix(entry.Name(), "."); {
+		case strings.HasPrefix(entry.Name(), StateFolder), mode.IsDir() && isFigures(path):
+		case mode.IsDir() && !hidden:
+			out, _ := os.Stat(w.out) // it may have been made since the walk began
+			if !os.SameFile(info, out) && !slices.ContainsFunc(dir.above, func(a os.FileInfo) bool { return os.SameFile(a, info) }) {
+				below[entry.Name()] = append(below[entry.Name()], folder{path, append(slices.Clip(dir.above), info)})
 			}
-		case mode.IsRegular() && input.IsDocument(path):
-			w.add(path, depth)
-		default:
-			w.Skipped = append(w.Skipped, path)
+		case mode.IsRegular() && !hidden && !isOutput && input.IsDocument(path):
+			documents = append(documents, path)
+		case !w.yield(File{Path: path, Skipped: true}):
+			return nil, false
 		}
 	}
+	return documents, true
+}
+
+// StateFolder is where, in an output folder, runs note what they have done. Our
+// temporary files' names begin the same.
+const StateFolder = ".vlmocr"
+
+// FormatOf finds the output format whose extension a path ends in.
+func FormatOf(path string) (output.Format, bool) {
+	for _, format := range output.Formats() {
+		if strings.HasSuffix(path, format.Extension()) {
+			return format, true
+		}
+	}
+	return "", false
 }
 
 // isFigures knows a folder of our own figures by its name and theirs.

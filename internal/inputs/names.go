@@ -1,48 +1,77 @@
 package inputs
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// candidate is a file's absolute path, and how much of it the output's name keeps.
+// candidate is a file, and how much of its path the output's name keeps.
 type candidate struct {
-	parts     []string
-	folders   int
-	extension bool
+	path, absolute string
+	folders        int
+	extension      bool
 }
 
-func (c candidate) base() string { return c.parts[len(c.parts)-1] }
+func (c *candidate) base() string { return filepath.Base(c.absolute) }
 
-func (c candidate) name() string {
-	name := filepath.Join(c.parts[len(c.parts)-1-c.folders:]...)
-	if extension := filepath.Ext(c.base()); !c.extension && extension != c.base() {
-		name = strings.TrimSuffix(name, extension)
+func (c *candidate) name() string {
+	start := len(c.absolute)
+	for range c.folders + 1 {
+		start = max(0, strings.LastIndexByte(c.absolute[:start], os.PathSeparator))
+	}
+	name := c.absolute[start+1:]
+	if extension := filepath.Ext(name); !c.extension && extension != c.base() {
+		return strings.TrimSuffix(name, extension)
 	}
 	return name
 }
 
-// uniqueNames lets the files that would share an output keep more of their paths:
-// the extension where that differs, and otherwise one more folder. Names that
-// differ only in case are told apart too, as some file systems don't.
-func uniqueNames(candidates []candidate) []string {
+// name gives each of the files of one level a name of its own, and drops any that
+// is listed twice. Those that would share an output keep more of their paths: the
+// extension where that differs, and otherwise one more folder. Names that differ only
+// in case are told apart too, as some file systems don't.
+func name(paths []string, depth int, lengthened map[string]bool) []File {
+	candidates := make([]*candidate, 0, len(paths))
+	seen := make(map[string]bool, len(paths))
+	here, _ := os.Getwd()
+	for _, path := range paths {
+		absolute := filepath.Clean(path)
+		if path == Stdin {
+			absolute = "/stdin"
+		} else if !filepath.IsAbs(path) {
+			absolute = filepath.Join("/", here, path)
+		}
+		if !seen[absolute] {
+			seen[absolute] = true
+			candidates = append(candidates, &candidate{path: path, absolute: absolute, folders: depth})
+		}
+	}
 	for changed := true; changed; {
 		changed = false
-		sharing := map[string][]*candidate{}
-		for i := range candidates {
-			key := strings.ToLower(candidates[i].name())
-			sharing[key] = append(sharing[key], &candidates[i])
+		sharing := make(map[string][]*candidate, len(candidates))
+		for _, c := range candidates {
+			key := strings.ToLower(c.name())
+			sharing[key] = append(sharing[key], c)
 		}
 		for _, group := range sharing {
 			changed = len(group) > 1 && lengthen(group) || changed
 		}
 	}
-	names := make([]string, len(candidates))
+	files := make([]File, len(candidates))
 	for i, c := range candidates {
-		names[i] = c.name()
+		name := c.name()
+		for n := 2; lengthened[name]; n++ {
+			name = c.name() + "-" + strconv.Itoa(n)
+		}
+		if c.folders > depth {
+			lengthened[name] = true
+		}
+		files[i] = File{Path: c.path, Name: name}
 	}
-	return names
+	return files
 }
 
 func lengthen(group []*candidate) (changed bool) {
@@ -50,12 +79,13 @@ func lengthen(group []*candidate) (changed bool) {
 		return slices.ContainsFunc(group, func(c *candidate) bool { return !strings.EqualFold(key(c), key(group[0])) })
 	}
 	byExtension := differs((*candidate).base)
-	byFolder := differs(func(c *candidate) string { return filepath.Join(c.parts...) })
+	// Paths that differ only in case can be had on this file system, so their names can too.
+	byFolder := slices.ContainsFunc(group, func(c *candidate) bool { return filepath.Dir(c.absolute) != filepath.Dir(group[0].absolute) })
 	for _, c := range group {
 		switch {
 		case !c.extension && (byExtension || !byFolder):
 			c.extension, changed = true, true
-		case !byExtension && byFolder && c.folders < len(c.parts)-1:
+		case !byExtension && byFolder && c.folders+1 < strings.Count(c.absolute, string(os.PathSeparator)):
 			c.folders, changed = c.folders+1, true
 		}
 	}

@@ -11,10 +11,15 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/mupdf/display"
+	"vlmocr/internal/mupdf/internal/binding"
 )
 
-// ErrLocked says that a document's password is missing or wrong.
-var ErrLocked = errors.New("the document is locked")
+// The refusals that are ours, and not MuPDF's.
+var (
+	ErrLocked         = binding.ErrLocked
+	ErrTooManyObjects = binding.ErrTooManyObjects
+	ErrTooManyPixels  = binding.ErrTooManyPixels
+)
 
 // Error is MuPDF's own word on why it gave up, as opposed to a worker's death.
 type Error struct{ Message string }
@@ -143,12 +148,15 @@ func (d *Document) Render(ctx context.Context, page int, p Picture) (img image.I
 }
 
 func (d *Document) call(ctx context.Context, req request) (response, []byte, error) {
+	req.MaxObjects, req.MaxPixels = d.pool.opts.MaxObjects, d.pool.opts.MaxPixels
 	resp, payload, err := d.pool.call(ctx, d, req)
-	switch {
-	case resp.Locked:
-		err = ErrLocked
-	case resp.Error != "":
-		err = &Error{strings.ToValidUTF8(resp.Error, "?")}
+	if resp.Error == "" {
+		return resp, payload, err
 	}
-	return resp, payload, err
+	for _, ours := range []error{ErrLocked, ErrTooManyObjects, ErrTooManyPixels} {
+		if resp.Error == ours.Error() {
+			return resp, nil, ours
+		}
+	}
+	return resp, nil, &Error{strings.ToValidUTF8(resp.Error, "?")}
 }

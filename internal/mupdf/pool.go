@@ -21,8 +21,8 @@ import (
 const (
 	// DefaultTimeout is a hundred times what a dense scan takes to render.
 	DefaultTimeout = time.Minute
-	// defaultMemoryLimit holds an A0 colour scan at 400 DPI, decoded and scaled.
-	defaultMemoryLimit = 2 << 30
+	// DefaultMemoryLimit holds an A0 colour scan at 400 DPI, decoded and scaled.
+	DefaultMemoryLimit = 2 << 30
 )
 
 // Options configure a pool. The zero value is usable.
@@ -35,6 +35,9 @@ type Options struct {
 	Timeout time.Duration
 	// MemoryLimit bounds one worker, in bytes.
 	MemoryLimit int64
+	// MaxObjects bounds what a page draws, and MaxPixels any one picture; 0 is no bound.
+	MaxObjects int
+	MaxPixels  int64
 }
 
 var errClosed = errors.New("the MuPDF workers are shut down")
@@ -70,7 +73,7 @@ type waiter struct {
 func NewPool(opts Options) *Pool {
 	opts.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
-	opts.MemoryLimit = cmp.Or(opts.MemoryLimit, defaultMemoryLimit)
+	opts.MemoryLimit = cmp.Or(opts.MemoryLimit, DefaultMemoryLimit)
 	p := &Pool{opts: opts}
 	for range opts.Workers {
 		p.workers = append(p.workers, &worker{open: map[int64]bool{}})

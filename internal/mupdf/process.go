@@ -66,7 +66,7 @@ func (p *process) call(req request, opts Options) (resp response, payload []byte
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		err = fmt.Errorf("MuPDF took longer than %s; raise --page-timeout to give it more", opts.Timeout)
 	case p.cmd.ProcessState.ExitCode() == exitOutOfMemory:
-		err = fmt.Errorf("MuPDF needed more than %d MB of memory", opts.MemoryLimit>>20)
+		err = fmt.Errorf("MuPDF needed more than %d MB of memory; raise --worker-memory to give it more", opts.MemoryLimit>>20)
 	default:
 		err = fmt.Errorf("MuPDF crashed (%s)", p.cmd.ProcessState)
 	}

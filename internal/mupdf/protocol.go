@@ -25,9 +25,11 @@ type request struct {
 	// Open is set when this worker doesn't have the document open yet.
 	Open *openRequest `json:",omitempty"`
 	// Close lists documents that are done with.
-	Close   []int64  `json:",omitempty"`
-	Page    int      `json:",omitempty"`
-	Picture *Picture `json:",omitempty"`
+	Close      []int64  `json:",omitempty"`
+	Page       int      `json:",omitempty"`
+	Picture    *Picture `json:",omitempty"`
+	MaxObjects int      `json:",omitempty"`
+	MaxPixels  int64    `json:",omitempty"`
 }
 
 // openRequest has bytes for strings, which JSON would force into UTF-8.
@@ -39,7 +41,6 @@ type openRequest struct {
 // response comes with a payload: records or pixels.
 type response struct {
 	Error      string   `json:",omitempty"`
-	Locked     bool     `json:",omitempty"`
 	Opened     bool     `json:",omitempty"`
 	Pages      int      `json:",omitempty"`
 	Repaired   bool     `json:",omitempty"`

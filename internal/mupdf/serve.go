@@ -2,7 +2,6 @@ package mupdf
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -72,7 +71,7 @@ func (s *server) serve(requests io.Reader, responses io.Writer) {
 		payload, err := s.handle(req, &resp)
 		watchdog.Stop()
 		if err != nil {
-			resp.Error, resp.Locked, payload = err.Error(), errors.Is(err, binding.ErrLocked), nil
+			resp.Error, payload = err.Error(), nil
 		}
 		if writeMessage(responses, resp, payload) != nil {
 			return
@@ -93,7 +92,7 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 	}
 	start := time.Now()
 	if req.Open != nil {
-		doc, err := open(req.Open)
+		doc, err := open(req.Open, req.MaxPixels)
 		resp.OpenTime = time.Since(start)
 		if err != nil {
 			return nil, err
@@ -106,7 +105,7 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 		resp.Pages, resp.Repaired = doc.Pages, doc.Repaired
 		payload, _ = doc.Describe() // a document is whole without its bookmarks
 	case opRead:
-		payload, err = doc.Read(req.Page - 1)
+		payload, err = doc.Read(req.Page-1, req.MaxObjects, req.MaxPixels)
 	case opRender:
 		p := req.Picture
 		s.pixels = slices.Grow(s.pixels[:0], p.bytes())[:p.bytes()]
@@ -118,11 +117,11 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 	return payload, err
 }
 
-func open(req *openRequest) (*binding.Document, error) {
+func open(req *openRequest, maxPixels int64) (*binding.Document, error) {
 	if req.Type != "webp" {
 		return binding.Open(string(req.Path), nil, req.Type, string(req.Password))
 	}
-	png, err := webpToPNG(string(req.Path))
+	png, err := webpToPNG(string(req.Path), maxPixels)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package mupdf
 
 import (
-	"bufio"
 	"bytes"
 	"image"
 	"image/draw"
@@ -13,13 +12,15 @@ import (
 
 // webpToPNG hands MuPDF the one common format that it lacks. It runs in the
 // worker, under its limits on time and memory.
-func webpToPNG(path string) ([]byte, error) {
-	f, err := os.Open(path)
+func webpToPNG(path string, maxPixels int64) ([]byte, error) {
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	decoded, err := webp.Decode(bufio.NewReader(f))
+	if size, err := webp.DecodeConfig(bytes.NewReader(data)); err == nil && maxPixels > 0 && int64(size.Width)*int64(size.Height) > maxPixels {
+		return nil, ErrTooManyPixels
+	}
+	decoded, err := webp.Decode(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}

@@ -18,8 +18,12 @@ import (
 	_ "github.com/gen2brain/go-fitz" // links its static MuPDF
 )
 
-// ErrLocked says that the password is missing or wrong.
-var ErrLocked = errors.New("locked")
+// The refusals that are ours, and not MuPDF's.
+var (
+	ErrLocked         = errors.New("the password is missing or wrong")
+	ErrTooManyObjects = errors.New("the page draws too many objects")
+	ErrTooManyPixels  = errors.New("a picture has too many pixels")
+)
 
 var start = sync.OnceValue(func() error { return failure(C.vo_start()) })
 
@@ -76,9 +80,17 @@ func (d *Document) Describe() ([]byte, error) {
 }
 
 // Read returns what a page draws as records, valid until the next call. Pages
-// count from 0.
-func (d *Document) Read(page int) ([]byte, error) {
+// count from 0, and a limit of 0 is none.
+func (d *Document) Read(page, maxRecords int, maxPixels int64) ([]byte, error) {
+	C.vo_limits = C.vo_page_limits{records: C.size_t(maxRecords), pixels: C.double(maxPixels)}
+	defer func() { C.vo_limits = C.vo_page_limits{} }()
 	err := failure(C.vo_read(d.doc, C.int(page)))
+	switch {
+	case C.vo_limits.too_many_records != 0:
+		err = ErrTooManyObjects
+	case C.vo_limits.too_many_pixels != 0:
+		err = ErrTooManyPixels
+	}
 	return records(), err
 }
 

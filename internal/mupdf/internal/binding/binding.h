@@ -24,6 +24,10 @@ extern size_t vo_record_count;
 // vo_complaints holds what MuPDF reported, and carried on from, a line each.
 extern char vo_complaints[2048];
 
+// vo_limits bounds a page: its records, and the pixels of any one image.
+typedef struct { size_t records; double pixels; int too_many_records, too_many_pixels; } vo_page_limits;
+extern vo_page_limits vo_limits;
+
 const char *vo_start(void);
 void vo_set_cjk_font(int ordering, const unsigned char *data, int size);
 const char *vo_open(const char *path, const unsigned char *data, size_t size, const char *type, const char *password, fz_document **doc, int *pages, int *locked, int *repaired);

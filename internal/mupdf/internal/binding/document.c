@@ -15,6 +15,9 @@ vo_record *vo_records;
 size_t vo_record_count;
 char vo_complaints[2048];
 
+vo_page_limits vo_limits;
+
+static fz_cookie cookie;
 static size_t record_capacity;
 static const fz_matrix identity = {1, 0, 0, 1, 0, 0};
 static const fz_rect nowhere;
@@ -24,6 +27,11 @@ static struct { const unsigned char *data; int size; } cjk_fonts[CJK_ORDERINGS];
 extern void vo_find_cjk_font(int ordering);
 
 vo_record *vo_emit(int kind, int flags, uint32_t value, fz_rect r) {
+	if (vo_limits.records && vo_record_count >= vo_limits.records) {
+		// Until MuPDF sees the cookie, the last record is written over.
+		vo_limits.too_many_records = cookie.abort = 1;
+		vo_record_count--;
+	}
 	if (vo_record_count == record_capacity) {
 		size_t capacity = record_capacity ? 2 * record_capacity : 8192;
 		vo_records = fz_realloc(vo_ctx, vo_records, capacity * sizeof(vo_record));
@@ -54,6 +62,7 @@ static void complain(void *unused, const char *message) {
 static void begin(void) {
 	fz_flush_warnings(vo_ctx);
 	vo_record_count = 0;
+	cookie = (fz_cookie){0};
 	vo_complaints[0] = 0;
 }
 
@@ -171,12 +180,12 @@ const char *vo_read(fz_document *doc, int number) {
 		page = fz_load_page(vo_ctx, doc, number);
 		vo_emit(VO_PAGE, 0, 0, fz_bound_page(vo_ctx, page));
 		dev = vo_new_recorder();
-		fz_run_page_contents(vo_ctx, page, dev, identity, NULL);
+		fz_run_page_contents(vo_ctx, page, dev, identity, &cookie);
 	} fz_catch(vo_ctx) error = caught();
 	// A broken annotation or link must not cost the page its contents.
 	if (!error) {
 		fz_try(vo_ctx) {
-			fz_run_page_annots(vo_ctx, page, dev, identity, NULL);
+			fz_run_page_annots(vo_ctx, page, dev, identity, &cookie);
 			vo_emit(VO_FIELDS, 0, 0, nowhere);
 			fz_run_page_widgets(vo_ctx, page, dev, identity, NULL);
 			fz_close_device(vo_ctx, dev);

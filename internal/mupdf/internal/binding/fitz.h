@@ -21,11 +21,11 @@ typedef struct fz_font fz_font;
 typedef struct fz_path fz_path;
 typedef struct fz_shade fz_shade;
 typedef struct fz_function fz_function;
-typedef struct fz_cookie fz_cookie;
 typedef struct fz_alloc_context fz_alloc_context;
 typedef struct fz_locks_context fz_locks_context;
 typedef struct fz_device fz_device;
 
+typedef struct { int abort, progress; size_t progress_max; int errors, incomplete; } fz_cookie;
 typedef struct { float x, y; } fz_point;
 typedef struct { float x0, y0, x1, y1; } fz_rect;
 typedef struct { float a, b, c, d, e, f; } fz_matrix;

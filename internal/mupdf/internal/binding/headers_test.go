@@ -17,6 +17,7 @@ var usedFields = []struct {
 	whole  bool
 	fields string
 }{
+	{"fz_cookie", true, "abort"},
 	{"fz_point", true, "x y"},
 	{"fz_rect", true, "x0 y0 x1 y1"},
 	{"fz_matrix", true, "a b c d e f"},

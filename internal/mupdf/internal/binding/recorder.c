@@ -131,6 +131,8 @@ static void fill_shade(fz_context *ctx, fz_device *dev, fz_shade *shade, fz_matr
 }
 
 static void record_image(fz_device *dev, fz_image *image, fz_matrix ctm, int flags) {
+	if (vo_limits.pixels && (double)image->w * image->h > vo_limits.pixels)
+		vo_limits.too_many_pixels = 1;
 	if (R->unseen)
 		return;
 	// A fax has pixels that aren't square, so take the finer of the two ways.

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"vlmocr/internal/inputs"
+	"vlmocr/output"
+	"vlmocr/pipeline"
+)
+
+// plan says where each input's output goes.
+type plan struct {
+	destination func(inputs.File) output.Destination
+	stateDir    string
+	// atRisk are the inputs that an output could replace: those named like one.
+	atRisk []os.FileInfo
+}
+
+// newPlan reads -o, and with it settles the format and what becomes of figures. It
+// finds what is wrong with the place before anything is paid for.
+func newPlan(cmd *cobra.Command, found inputs.Found, target string, opts *pipeline.Options) (p plan, err error) {
+	out := &opts.Output
+	format, named := inputs.FormatOf(target)
+	info, err := os.Stat(target)
+	isFolder := err == nil && info.IsDir()
+	switch {
+	case target == "" || target == "-":
+		if !opts.Model.DryRun && (!found.Single() || len(out.Formats) > 1) {
+			return p, errors.New("a folder, several files or several formats need a folder to go to; add -o DIR")
+		}
+		if out.Images == output.ImagesFiles && cmd.Flags().Changed("images") && !opts.Model.DryRun {
+			return p, errors.New("--images files needs a place for them; add -o, or use --images embed")
+		}
+		p.destination = func(inputs.File) output.Destination { return output.Destination{Stream: cmd.OutOrStdout()} }
+		return p, nil
+	case named && !isFolder && !found.Single():
+		return p, fmt.Errorf("%s names one file, but there are several inputs; give -o a folder", target)
+	case named && !isFolder:
+		if len(out.Formats) > 1 || len(out.Formats) == 1 && out.Formats[0] != format {
+			return p, fmt.Errorf("%s holds %s only; give -o a folder for other formats", target, format)
+		}
+		out.Formats = []output.Format{format}
+		p.destination = func(inputs.File) output.Destination {
+			return output.Destination{Base: strings.TrimSuffix(target, format.Extension())}
+		}
+		// The folder that the file is in is the user's, and no place for our notes.
+		if opts.Model.CacheDir != "" {
+			p.stateDir = filepath.Join(opts.Model.CacheDir, "state")
+		}
+	case err == nil && !isFolder:
+		return p, fmt.Errorf("%s is not a folder, and doesn't end in a format's extension, such as .md", target)
+	default:
+		p.destination = func(f inputs.File) output.Destination { return output.Destination{Base: filepath.Join(target, f.Name)} }
+		p.stateDir = filepath.Join(target, inputs.StateFolder)
+	}
+	out.Images = cmp.Or(out.Images, output.ImagesFiles)
+	if opts.Model.DryRun {
+		return p, nil
+	}
+	for _, path := range found.Named {
+		if _, like := inputs.FormatOf(path); like || found.Single() {
+			if info, err := os.Stat(path); err == nil {
+				p.atRisk = append(p.atRisk, info)
+			}
+		}
+	}
+	if found.Single() {
+		for f := range found.Files() {
+			if err := p.check(p.destination(f), *opts); err != nil {
+				return p, err
+			}
+		}
+	}
+	if !named || isFolder {
+		return p, checkWritable(filepath.Join(target, "output"))
+	}
+	if checkWritable(filepath.Join(p.stateDir, "lock")) != nil {
+		p.stateDir = "" // a cache that can't be written must not stop the conversion
+	}
+	return p, checkWritable(target)
+}
+
+// check refuses a destination that would replace an input.
+func (p plan) check(to output.Destination, opts pipeline.Options) error {
+	for _, input := range p.atRisk {
+		for _, path := range to.Files(opts.Output) {
+			if info, err := os.Stat(path); err == nil && os.SameFile(info, input) {
+				return fmt.Errorf("%s is an input, and would be overwritten; choose another -o", path)
+			}
+		}
+	}
+	return nil
+}

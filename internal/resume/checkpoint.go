@@ -1,0 +1,46 @@
+package resume
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"vlmocr/document"
+)
+
+// Checkpoint is a finished page.
+type Checkpoint struct {
+	// Key is the fingerprint of the input and of how its pages are read.
+	Key   string         `json:"key"`
+	Route string         `json:"route"`
+	Page  *document.Page `json:"page"`
+}
+
+func (s *State) pages() string { return s.prefix + ".pages" }
+
+// HasCheckpoints spares a look for each page of a document that has none.
+func (s *State) HasCheckpoints() bool {
+	_, err := os.Stat(s.pages())
+	return err == nil
+}
+
+// Checkpoint returns nil unless the page was saved under that key.
+func (s *State) Checkpoint(number int, key string) (*Checkpoint, error) {
+	c, err := read[Checkpoint](filepath.Join(s.pages(), strconv.Itoa(number)))
+	if c == nil || c.Key != key || c.Page == nil || c.Page.Number != number {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Save keeps a page. It may be called for several pages at once.
+func (s *State) Save(c Checkpoint) error {
+	return s.write(filepath.Join(s.pages(), strconv.Itoa(c.Page.Number)), c)
+}
+
+// DropCheckpoints removes them, once no page will be read again.
+func (s *State) DropCheckpoints() {
+	if !s.readOnly {
+		_ = os.RemoveAll(s.pages())
+	}
+}

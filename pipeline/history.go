@@ -1,0 +1,234 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"vlmocr/document"
+	"vlmocr/internal/resume"
+	"vlmocr/output"
+	"vlmocr/recognition"
+	"vlmocr/vlm"
+)
+
+// fingerprints tell whether earlier work was done as this pipeline would do it.
+type fingerprints struct {
+	// reading is for one page, and recipe for a document's files.
+	reading, recipe string
+	// model is empty when there is none. It is kept apart, so that a run without a
+	// key doesn't undo what a model has read.
+	model string
+}
+
+func newFingerprints(o Options, m models) (f fingerprints) {
+	ocr := o.OCR
+	ocr.ModelsDir, ocr.Runtime, ocr.Device = "", "", ""
+	f.reading = resume.Fingerprint(fmt.Sprintf("%T %T", o.Detector, o.Sorter), o.Recognizer, o.LayoutModel, o.ModelLayout, o.DPI, o.Preprocess,
+		o.Lang, o.BlockCorrection, o.PageCorrection, o.DescribeFigures, ocr, o.Output.Images)
+	f.recipe = resume.Fingerprint(f.reading, fmt.Sprint(o.Pages), o.MaxPages, o.Output)
+	if m.main == nil {
+		return f
+	}
+	var used []any
+	for _, model := range []*vlm.Model{m.main, m.simple, m.fallback} {
+		if model != nil {
+			profile := model.Profile
+			profile.Price = nil
+			used = append(used, model.Name, profile)
+		}
+	}
+	f.model = resume.Fingerprint(used...)
+	return f
+}
+
+// history is what earlier runs left of one job. A nil one remembers nothing.
+type history struct {
+	*Pipeline
+	job    Job
+	state  *resume.State
+	input  resume.Input
+	record *resume.Record
+	// restorable says that there are checkpoints to look for.
+	restorable bool
+}
+
+// recall waits for any other process that is at the same job.
+func (p *Pipeline) recall(ctx context.Context, job Job) (*history, error) {
+	if job.StateDir == "" || job.To.Base == "" || job.Reader != nil {
+		return nil, nil
+	}
+	// Whatever is wrong with such an input, opening it will say.
+	if info, err := os.Stat(job.Path); err != nil || !info.Mode().IsRegular() || info.Size() > p.opts.Limits.FileBytes {
+		return nil, nil
+	}
+	state, err := p.states.Open(ctx, job.StateDir, stateName(job))
+	if err != nil {
+		return nil, fmt.Errorf("cannot keep the run's state: %w", err)
+	}
+	h := &history{Pipeline: p, job: job, state: state}
+	var known resume.Input
+	if !p.opts.Force {
+		if h.record, err = state.Record(); err != nil {
+			state.Close()
+			return nil, err
+		}
+		h.restorable = state.HasCheckpoints()
+	}
+	if h.record != nil {
+		known = h.record.Input
+	}
+	if h.input, err = resume.Identify(job.Path, known); err != nil {
+		state.Close()
+		return nil, nil
+	}
+	return h, nil
+}
+
+// stateName is the output's path from the state folder, so that an output folder
+// with its state inside can be moved.
+func stateName(job Job) string {
+	base, _ := filepath.Abs(job.To.Base)
+	folder, _ := filepath.Abs(job.StateDir)
+	name, _ := filepath.Rel(folder, base) // both are absolute
+	return name
+}
+
+func (h *history) close() {
+	if h != nil {
+		h.state.Close()
+	}
+}
+
+// finished reports whether the outputs are there, and converting again would give
+// nothing better.
+func (h *history) finished() (summary Summary, ok bool) {
+	if h == nil || h.record == nil {
+		return Summary{}, false
+	}
+	r, now := h.record, h.fingerprints
+	switch {
+	case r.Input.SHA256 != h.input.SHA256, r.Recipe != now.recipe,
+		r.Doubtful && now.model != "" && now.model != r.Model,
+		!maps.Equal(r.Files, resume.Measure(filepath.Dir(h.job.To.Base), slices.Collect(maps.Keys(r.Files)))),
+		json.Unmarshal(r.Summary, &summary) != nil,
+		r.LackedOCR && h.hasOCR():
+		return Summary{}, false
+	}
+	if h.restorable {
+		h.dropCheckpoints(summary) // a run was killed before it could
+	}
+	if r.Input != h.input {
+		r.Input = h.input
+		_ = h.state.Finish(*r) // only spares reading the input next time
+	}
+	return summary, true
+}
+
+func (p *Pipeline) hasOCR() bool {
+	return p.local.ocr != nil && p.opts.Recognizer != recognition.Text && p.local.ocr.Open() == nil
+}
+
+// reopen withdraws the record while the outputs are being replaced.
+func (h *history) reopen() {
+	if h != nil && (h.record != nil || h.opts.Force) {
+		h.state.Reopen()
+	}
+}
+
+func (h *history) pageKey() string {
+	return resume.Fingerprint(h.input.SHA256, h.fingerprints.reading, h.fingerprints.model)
+}
+
+// restore fills a page from its checkpoint, if it has one and its figures are there.
+func (h *history) restore(page *document.Page, outcome *pageOutcome) bool {
+	if h == nil || !h.restorable {
+		return false
+	}
+	c, _ := h.state.Checkpoint(page.Number, h.pageKey()) // one from a newer version is read again
+	if c == nil || slices.Contains(slices.Collect(maps.Values(resume.Measure(filepath.Dir(h.job.To.Base), figureFiles(c.Page)))), -1) {
+		return false
+	}
+	*page, outcome.route = *c.Page, c.Route
+	return true
+}
+
+// isCostly reports whether a model or OCR read the page.
+func (o *pageOutcome) isCostly() bool { return strings.Contains(o.route, ": ") }
+
+func (h *history) save(page *document.Page, outcome *pageOutcome) error {
+	if h == nil || !outcome.isCostly() || outcome.unsettled || outcome.deferred.Load() {
+		return nil
+	}
+	return h.state.Save(resume.Checkpoint{Key: h.pageKey(), Route: outcome.route, Page: page})
+}
+
+// finish records a document that is written, unless some page is worth another try.
+func (h *history) finish(doc *document.Document, outcomes []pageOutcome, summary Summary) error {
+	if h == nil || h.opts.Model.DryRun {
+		return nil
+	}
+	record := resume.Record{Input: h.input, Recipe: h.fingerprints.recipe, Model: h.fingerprints.model}
+	var files []string
+	settled := true
+	for i, page := range doc.Pages {
+		o := &outcomes[i]
+		settled = settled && !o.unsettled
+		record.Doubtful = record.Doubtful || o.doubt != noDoubt || o.isCostly()
+		record.LackedOCR = record.LackedOCR || !isWhole(page) && !h.hasOCR()
+		files = append(files, figureFiles(page)...)
+	}
+	if doc.Status() != document.StatusFailed && h.opts.Output.Images == output.ImagesFiles {
+		removeOtherFigures(h.job.To.Base+output.AssetsSuffix, files)
+	}
+	if !settled {
+		return nil
+	}
+	for _, path := range h.job.To.Files(h.opts.Output) {
+		files = append(files, filepath.Base(path))
+	}
+	record.Files = resume.Measure(filepath.Dir(h.job.To.Base), files)
+	record.Summary, _ = json.Marshal(summary) // plain data
+	if err := h.state.Finish(record); err != nil {
+		return err
+	}
+	h.dropCheckpoints(summary)
+	return nil
+}
+
+// dropCheckpoints keeps those of a document with pages that another reader may mend.
+func (h *history) dropCheckpoints(summary Summary) {
+	if summary.Status == document.StatusOK && h.state.HasCheckpoints() {
+		h.state.DropCheckpoints()
+	}
+}
+
+// figureFiles lists a page's pictures, by their paths from the outputs' folder.
+func figureFiles(page *document.Page) (paths []string) {
+	for _, b := range page.Blocks {
+		if address, err := url.Parse(b.Image); err == nil && b.Image != "" && address.Scheme == "" {
+			paths = append(paths, filepath.Clean(address.Path))
+		}
+	}
+	return paths
+}
+
+// removeOtherFigures clears out the pictures of an earlier version of the document.
+func removeOtherFigures(folder string, keep []string) {
+	entries, _ := os.ReadDir(folder)
+	kept := map[string]bool{}
+	for _, path := range keep {
+		kept[filepath.Base(path)] = true
+	}
+	for _, entry := range entries {
+		if ours, _ := filepath.Match(output.FigurePattern, entry.Name()); ours && !kept[entry.Name()] {
+			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"vlmocr/document"
+	"vlmocr/output"
+	"vlmocr/stages"
+)
+
+// isJSON reports whether the job's input is the JSON of an earlier run. A file
+// must be named so, to spare every other one an extra look.
+func isJSON(job *Job) bool {
+	var head []byte
+	if job.Reader != nil {
+		buffered := bufio.NewReader(job.Reader)
+		job.Reader = buffered
+		head, _ = buffered.Peek(len("\ufeff{"))
+	} else if strings.EqualFold(filepath.Ext(job.Path), output.JSON.Extension()) {
+		if f, err := os.Open(job.Path); err == nil {
+			head, _ = io.ReadAll(io.LimitReader(f, 64))
+			f.Close()
+		}
+	}
+	return bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("{"))
+}
+
+// rewrite writes such a JSON again in the formats asked for. Only the last stage
+// runs, so nothing is read or sent.
+func (r *run) rewrite(ctx context.Context, job Job) (*document.Document, error) {
+	source := job.Reader
+	if source == nil {
+		f, err := os.Open(job.Path)
+		if err != nil {
+			return nil, errors.Unwrap(err)
+		}
+		defer f.Close()
+		source = f
+	}
+	data, err := io.ReadAll(io.LimitReader(source, r.opts.Limits.FileBytes))
+	if err != nil {
+		return nil, err
+	}
+	doc, err := output.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	doc.Pages = slices.DeleteFunc(doc.Pages, func(p *document.Page) bool { return !r.opts.Pages.has(p.Number) })
+	if limit := r.opts.MaxPages; limit > 0 {
+		doc.Pages = doc.Pages[:min(limit, len(doc.Pages))]
+	}
+	if len(doc.Pages) == 0 {
+		return nil, errors.New("the JSON has none of the pages that were asked for")
+	}
+	for _, page := range doc.Pages {
+		for _, b := range page.Blocks {
+			b.Image = r.relink(b.Image, job)
+		}
+	}
+	return doc, guard(func() error { return r.recorder.Wrap(stages.Output(r.writer(job))).Finish(ctx, doc) })
+}
+
+// relink makes a figure's address hold from where the new output goes.
+func (r *run) relink(image string, job Job) string {
+	address, err := url.Parse(image)
+	switch images := r.opts.Output.Images; {
+	case images == "" || images == output.ImagesNone:
+		return ""
+	case image == "" || err != nil || address.Scheme != "" || job.To.Base == "":
+		return image
+	}
+	from, _ := filepath.Abs(filepath.Dir(job.To.Base))
+	to, _ := filepath.Abs(filepath.Join(filepath.Dir(job.Path), address.Path))
+	path, _ := filepath.Rel(from, to) // both are absolute
+	return (&url.URL{Path: path}).String()
+}
