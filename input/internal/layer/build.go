@@ -92,7 +92,7 @@ func (b *builder) read(list display.List) {
 		r := &list[i]
 		switch r.Kind {
 		case display.Page:
-			bounds := r.Box()
+			bounds := finiteBox(r)
 			b.origin = point{bounds.X0, bounds.Y0}
 			b.page = b.box(r)
 			state.clip = b.page
@@ -144,8 +144,18 @@ func (b *builder) read(list display.List) {
 
 // box is a record's box, measured from the page's top left corner.
 func (b *builder) box(r *display.Record) document.Box {
-	box := r.Box()
+	box := finiteBox(r)
 	return document.Box{X0: box.X0 - b.origin.x, Y0: box.Y0 - b.origin.y, X1: box.X1 - b.origin.x, Y1: box.Y1 - b.origin.y}
+}
+
+// finiteBox keeps a broken matrix's infinities and NaNs out of the page, as JSON has neither.
+func finiteBox(r *display.Record) document.Box {
+	box := r.Box()
+	if math.IsNaN(box.X0) || math.IsNaN(box.Y0) || math.IsNaN(box.X1) || math.IsNaN(box.Y1) {
+		return document.Box{}
+	}
+	clamp := func(v float64) float64 { return min(max(v, -maxCoordinate), maxCoordinate) }
+	return document.Box{X0: clamp(box.X0), Y0: clamp(box.Y0), X1: clamp(box.X1), Y1: clamp(box.Y1)}
 }
 
 // isSafeAddress keeps scripts and local files from becoming links in the output.

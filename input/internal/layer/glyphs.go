@@ -54,6 +54,8 @@ const (
 	minLean = 0.12
 	// minSize keeps absurd matrices from dividing by zero.
 	minSize = 0.01
+	// maxCoordinate, in points, is far beyond any page, and still safe to make an int of.
+	maxCoordinate = 1e12
 	// verticalTop is how far above its origin a vertical glyph's em begins.
 	verticalTop = 0.88
 	// firstMathLetter begins Unicode's bold and italic alphabets for formulas.
@@ -61,6 +63,9 @@ const (
 )
 
 func (b *builder) addRun(r *display.Record, state run) {
+	if len(b.fonts) == 0 {
+		return
+	}
 	a, bb, c, d := float64(r.V[0]), float64(r.V[1]), float64(r.V[2]), float64(r.V[3])
 	state.font = b.fonts[min(int(r.Flags>>display.FontShift), len(b.fonts)-1)]
 	state.color, state.flags, state.paintsBefore = r.Value, r.Flags, len(b.paints)
@@ -97,7 +102,7 @@ func (b *builder) addGlyph(r *display.Record) {
 		point:   point{float64(r.V[0]) - b.origin.x, float64(r.V[1]) - b.origin.y},
 		advance: math.Abs(float64(r.V[2])) * run.width, char: rune(r.Value), run: int32(len(b.runs) - 1), flags: r.Flags,
 	}
-	if sum := g.x + g.y + g.advance; math.IsNaN(sum) || math.IsInf(sum, 0) {
+	if !(math.Abs(g.x)+math.Abs(g.y)+g.advance < maxCoordinate) {
 		return
 	}
 	if run.flags&display.Vertical != 0 {
