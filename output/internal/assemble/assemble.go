@@ -20,6 +20,9 @@ func Document(doc *document.Document) {
 	markContinuations(doc.Pages)
 	for _, page := range doc.Pages {
 		tieCaptions(page)
+		if page.Blocks == nil {
+			page.Blocks = []*document.Block{} // JSON would have null
+		}
 	}
 }
 

@@ -73,7 +73,7 @@ func rankHeadings(doc *document.Document) {
 				continue
 			}
 			h := &heading{Block: b, level: marked[b]}
-			if number, _, more := strings.Cut(b.Text.String(), " "); more && (number[0] <= '9' || len(number) > 2) {
+			if number, _, more := strings.Cut(b.Text.String(), " "); more && number != "" && (number[0] <= '9' || len(number) > 2) {
 				h.depth = cue.SectionDepth(number)
 			}
 			if len(marked) == 0 && b.Look != nil {

@@ -65,12 +65,10 @@ func (c *checker) page(page *document.Page) error {
 		return fmt.Errorf("unknown status %.40q", page.Status)
 	case page.Width < 0 || page.Height < 0 || !inRange(page.Bounds()):
 		return errors.New("width or height is out of range")
-	case page.Blocks == nil:
+	case page.Blocks == nil && page.Status != document.StatusBlank:
 		return errors.New("blocks is null or missing")
 	}
-	if page.Warnings == nil {
-		page.Warnings = []string{}
-	}
+	page.Warnings, page.Blocks = append([]string{}, page.Warnings...), append([]*document.Block{}, page.Blocks...)
 	for i, b := range page.Blocks {
 		if err := c.block(b); err != nil {
 			return fmt.Errorf("block %d: %w", i+1, err)

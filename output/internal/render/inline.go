@@ -169,7 +169,7 @@ func (w *writer) span(s document.Span) {
 }
 
 func (w *writer) verbatim(s document.Span, opening, closing string) {
-	text := strings.ReplaceAll(s.Text, "\n", " ")
+	text := strings.ReplaceAll(strings.ReplaceAll(s.Text, "\n", " "), "\r", " ")
 	if w.place == pipeCell {
 		text = strings.ReplaceAll(text, "|", `\|`)
 	}

@@ -109,7 +109,7 @@ func code(b *document.Block) string {
 		fence += "`"
 	}
 	language := b.Language
-	if strings.ContainsAny(language, "` \n<") {
+	if strings.ContainsAny(language, "` \r\n<") {
 		language = ""
 	}
 	return fence + language + "\n" + text + "\n" + fence
