@@ -20,6 +20,8 @@ const (
 	fallbackWidth, fallbackHeight = 595, 842
 	// badgeShare of the page's longer side is the radius of a block's number.
 	badgeShare = 0.0095
+	// outlineGap, in points, is half the usual space between two lines.
+	outlineGap = 1
 	// maxDepth is the deepest list item that page.css indents.
 	maxDepth = 4
 )
@@ -57,6 +59,9 @@ type blockView struct {
 	Embedded template.URL
 }
 
+// Outline stands off the letters.
+func (v blockView) Outline() document.Box { return v.Area.Grow(outlineGap) }
+
 func viewOf(doc *document.Document, keepHeaders bool) documentView {
 	view := documentView{Name: doc.Name, Title: doc.Metadata.Title, Statuses: map[document.Status]int{}}
 	for _, page := range doc.Pages {
@@ -85,7 +90,7 @@ func (p pageView) blockViewOf(b *document.Block, order int, keepHeaders bool) bl
 		// A model's block keeps the doubt that it was asked to settle.
 		Doubtful: b.Doubt != "" && b.Source != document.SourceVLM && b.Omitted == "",
 	}
-	v.Badge.X, v.Badge.Y = max(p.Badge, v.Area.X0-p.Badge), max(p.Badge, v.Area.Y0+p.Badge/2)
+	v.Badge.X, v.Badge.Y = max(p.Badge, v.Outline().X0-p.Badge), max(p.Badge, v.Area.Y0+p.Badge/2)
 	switch {
 	case b.Type != document.Figure:
 	case p.Picture != "" && v.Area.Area() > 0 && b.Box != p.Bounds():
