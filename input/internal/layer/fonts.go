@@ -134,7 +134,7 @@ func (b *builder) decodeFonts() {
 }
 
 func isCharacter(c rune) bool {
-	return c != unknownCharacter && c <= unicode.MaxRune && !unicode.In(c, unicode.Cc, unicode.Co, unicode.Cs) && c&0xFFFE != 0xFFFE
+	return c != unknownCharacter && c >= 0 && c <= unicode.MaxRune && !unicode.In(c, unicode.Cc, unicode.Co, unicode.Cs) && c&0xFFFE != 0xFFFE
 }
 
 // decodeUnknown deals with the glyphs of f that the file gives no character for.
