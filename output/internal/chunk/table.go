@@ -50,8 +50,8 @@ func newTableSplitter(whole piece) *tableSplitter {
 	return s
 }
 
-func (s *tableSplitter) take(_ int, fits func(piece) bool) (piece, bool) {
-	fitsTo := func(to int) bool { return fits(s.part(to)) }
+func (s *tableSplitter) take(room int, fits func(piece) bool) (piece, bool) {
+	fitsTo := func(to int) bool { return to-s.from <= room && fits(s.part(to)) }
 	to, found := lastThatFits(s.cleanCuts, fitsTo)
 	if !found {
 		to, found = lastThatFits(s.anyCuts, fitsTo)

@@ -41,7 +41,7 @@ type Origin struct {
 func Entries(doc *document.Document, opts Options) []Entry {
 	var entries []Entry
 	lastText, lastTable := -1, -1
-	labels := map[string]bool{}
+	labels := map[string]int{}
 	for i, page := range doc.Pages {
 		name, whole := "page "+strconv.Itoa(page.Number), []Origin{{Page: page}}
 		if opts.PageMarkers {
@@ -64,7 +64,8 @@ func Entries(doc *document.Document, opts Options) []Entry {
 			case b.Continues && b.Table != nil && lastTable >= 0 && b.Table.Columns == entries[lastTable].Block.Table.Columns:
 				e := &entries[lastTable]
 				here.Start = len(e.Block.Table.Rows)
-				e.Block, e.Origins = joinTables(e.Block, b), append(e.Origins, here)
+				e.appendRows(b.Table)
+				e.Origins = append(e.Origins, here)
 			case b.Continues && b.Table == nil && lastText >= 0:
 				if lexicon == nil {
 					lexicon = linebreak.NewLexicon(slices.Concat(doc.Pages[max(0, i-1)].Blocks, page.Blocks))
@@ -94,17 +95,22 @@ func edit(b *document.Block) *document.Block {
 	return &changed
 }
 
-func joinTables(head, tail *document.Block) *document.Block {
-	joined, table := edit(head), *head.Table
-	table.Rows = slices.Concat(table.Rows, tail.Table.Rows[assemble.RepeatedRows(head.Table, tail.Table):])
-	joined.Table = &table
-	return joined
+// appendRows copies the document's table only once, as one may run over thousands of pages.
+func (e *Entry) appendRows(tail *document.Table) {
+	if len(e.Origins) == 1 {
+		table := *e.Block.Table
+		table.Rows = slices.Clone(table.Rows)
+		e.Block = edit(e.Block)
+		e.Block.Table = &table
+	}
+	table := e.Block.Table
+	table.Rows = append(table.Rows, tail.Rows[assemble.RepeatedRows(table, tail):]...)
 }
 
 // labelNotes replaces, among one page's blocks, the marks of footnotes with labels
 // that are unique in the document. A renderer hides a note that nothing refers
 // to, so such a note becomes a paragraph, and a mark without a note stays raised.
-func labelNotes(blocks []*document.Block, used map[string]bool) {
+func labelNotes(blocks []*document.Block, used map[string]int) {
 	markOf := func(b *document.Block) string { return strings.TrimRight(b.Marker, ".)") }
 	refers := func(b *document.Block, mark string) bool {
 		return slices.ContainsFunc(b.Text, func(s document.Span) bool { return s.Note && (mark == "" || s.Text == mark) })
@@ -142,15 +148,13 @@ func labelNotes(blocks []*document.Block, used map[string]bool) {
 
 func isLabelRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// newLabel is the mark itself where it can be.
-func newLabel(mark string, used map[string]bool) string {
+// newLabel is the mark itself where it can be. used counts the labels made of each mark.
+func newLabel(mark string, used map[string]int) string {
 	if strings.TrimFunc(mark, isLabelRune) != "" {
 		mark = "note"
 	}
-	label := mark
-	for n := 2; used[label]; n++ {
-		label = mark + "-" + strconv.Itoa(n)
+	if used[mark]++; used[mark] == 1 {
+		return mark
 	}
-	used[label] = true
-	return label
+	return mark + "-" + strconv.Itoa(used[mark])
 }

@@ -153,10 +153,7 @@ func (w *writer) span(s document.Span) {
 	case s.Math:
 		w.verbatim(s, "$", "$")
 	case s.Code:
-		fence := "`"
-		for strings.Contains(s.Text, fence) {
-			fence += "`"
-		}
+		fence := fenceFor(s.Text, 1)
 		if strings.HasPrefix(s.Text, "`") || strings.HasSuffix(s.Text, "`") {
 			w.verbatim(s, fence+" ", " "+fence)
 		} else {

@@ -104,15 +104,24 @@ func formula(b *document.Block) string {
 
 func code(b *document.Block) string {
 	text := b.Text.String()
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
+	fence := fenceFor(text, len("```"))
 	language := b.Language
 	if strings.ContainsAny(language, "` \r\n<") {
 		language = ""
 	}
 	return fence + language + "\n" + text + "\n" + fence
+}
+
+// fenceFor is a run of backticks that is longer than any in text.
+func fenceFor(text string, least int) string {
+	run := 0
+	for i := range len(text) {
+		if run++; text[i] != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
 }
 
 // destination writes an address so that it ends where the link does.
