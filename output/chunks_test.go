@@ -25,6 +25,12 @@ func TestWhereChunksAreCut(t *testing.T) {
 		return &document.Block{Type: document.List, Level: level, Text: document.Plain(text)}
 	}
 	styled := func(spans ...document.Span) blocks { return blocks{{Type: document.Paragraph, Text: spans}} }
+	cell := func(text string) []*document.Cell {
+		return []*document.Cell{{Text: document.Plain(text), RowSpan: 1, ColSpan: 1}}
+	}
+	table := func(headerRows int) *document.Block {
+		return &document.Block{Type: document.TableBlock, Table: &document.Table{Columns: 1, HeaderRows: headerRows, Rows: [][]*document.Cell{cell("a"), cell("b"), cell("c")}}}
+	}
 	for name, c := range map[string]struct {
 		size   int
 		blocks blocks
@@ -39,8 +45,10 @@ func TestWhereChunksAreCut(t *testing.T) {
 			[]string{"so", "$a + b. C + d$", "holds"}},
 		"heading": {20, blocks{block(document.Paragraph, "Before."), block(document.Heading, "Title"), block(document.Paragraph, "It fits. Or nearly.")},
 			[]string{"Before.", "# Title\n\nIt fits.", "Or nearly."}},
-		"code": {20, blocks{{Type: document.Code, Language: "go", Text: document.Plain("a()\n  b()\n  c()")}}, []string{"```go\na()\n  b()\n```", "```go\n  c()\n```"}},
-		"list": {20, blocks{item(1, "outer"), item(2, "inner"), item(3, "one"), item(3, "two")}, []string{"- outer\n  - inner", "- one\n- two"}},
+		"caption":   {20, blocks{block(document.Caption, "Table 1"), table(1)}, []string{"Table 1", "| a |\n| --- |\n| b |", "| a |\n| --- |\n| c |"}},
+		"no header": {20, blocks{table(0)}, []string{"| a |\n| --- |\n| b |", "|  |\n| --- |\n| c |"}},
+		"code":      {20, blocks{{Type: document.Code, Language: "go", Text: document.Plain("a()\n  b()\n  c()")}}, []string{"```go\na()\n  b()\n```", "```go\n  c()\n```"}},
+		"list":      {20, blocks{item(1, "outer"), item(2, "inner"), item(3, "one"), item(3, "two")}, []string{"- outer\n  - inner", "- one\n- two"}},
 	} {
 		if got := textsOf(chunksOf(t, documentOf(c.blocks), c.size)); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

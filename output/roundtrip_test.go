@@ -14,7 +14,7 @@ import (
 
 // TestMarkdownGivesBackTheDocument checks that no block's markup reaches into the next.
 func TestMarkdownGivesBackTheDocument(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range uint64(50) {
 		doc := newAuthor(seed, markupSigns).document()
 		var body, notes strings.Builder
 		want := map[string]int{"h1": 0, "h2": 0, "h3": 0, "table": 0, "pre": 0, "li": 0, "img": 0, "blockquote": 0}

@@ -121,6 +121,12 @@ func (p *packer) addBlock(e flow.Entry, leads bool) {
 		p.add(whole)
 		return
 	}
+	if n := len(p.open); n > 0 && p.open[n-1].block.Type == document.Caption {
+		// A caption, unlike a heading, is not worth an overlong chunk.
+		if first, _ := splitter(whole)(p.size-p.used, p.fits); !p.fits(first) {
+			p.closeAt(n)
+		}
+	}
 	for take, more := splitter(whole), true; more; {
 		var next piece
 		next, more = take(p.size-p.used, p.fits)
