@@ -52,6 +52,9 @@ func TestOCRIsTheLastRung(t *testing.T) {
 		r.has("offline", got.stdout, "Local 1859.", `"ocr"`, `"confidence"`, "A digital page")
 		r.equal("offline", got.report.Routes, map[string]int{"text": 1, "ocr: scan": 1})
 
+		got = r.convert(exitOK, file, "--offline", "--force", "--onnxruntime", r.write("library", []byte("text")))
+		r.has("with PP-OCR half set up", got.stdout+got.stderr, "Local 1859.", "reading with Tesseract, as the model PP-OCRv6_small_det")
+
 		got = r.convert(exitOK, file, "--recognizer", "ocr", "--no-cache")
 		r.lacks("--recognizer ocr", got.stdout, "A digital page")
 		r.equal("requests", len(got.sent), 0)

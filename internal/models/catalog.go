@@ -3,6 +3,7 @@
 package models
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,6 +42,7 @@ func (m Model) Size() (size int64) {
 }
 
 // DefaultTier is the size of PP-OCR that is used unless another is named.
+// Tiny is four times as fast, but misreads small print.
 const DefaultTier = "small"
 
 // Tiers lists the sizes of PP-OCR, fastest first.
@@ -79,6 +81,8 @@ func ForOCR(tier string, languages []string) (detector, recognizer Model, err er
 		own := named("PP-OCRv6_" + tier + "_rec")
 		if prefix != "" {
 			own = named(prefix + "_PP-OCRv5_mobile_rec")
+		} else if tier == "tiny" && script.String() == "Jpan" {
+			return Model{}, Model{}, errors.New("the tiny tier has no kana, and cannot read Japanese; use --ocr-tier small")
 		}
 		if chosenBy != "" && own.Name != recognizer.Name {
 			return Model{}, Model{}, fmt.Errorf("no PP-OCR recogniser reads both %s and %s; name one, or use --ocr-engine tesseract", chosenBy, code)

@@ -82,7 +82,7 @@ func TestAUserMayVouchForTheirOwnModel(t *testing.T) {
 
 func TestLanguagesPickTheRecognizer(t *testing.T) {
 	for codes, want := range map[string]string{
-		"": "PP-OCRv6_tiny_rec", "de zh ja": "PP-OCRv6_tiny_rec", "en ko": "korean_", "fa": "arabic_", "rus uk": "cyrillic_", "el": "el_",
+		"": "PP-OCRv6_tiny_rec", "de zh": "PP-OCRv6_tiny_rec", "ja": "the tiny tier has no kana", "en ko": "korean_", "fa": "arabic_", "rus uk": "cyrillic_", "el": "el_",
 		"hi": "devanagari_", "th": "th_", "ta": "ta_", "te": "te_",
 		"ko ru": "no PP-OCR recogniser reads both", "zh ar": "no PP-OCR recogniser reads both", "he": "PP-OCR has no", "klingon": "PP-OCR has no",
 	} {

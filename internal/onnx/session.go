@@ -42,7 +42,7 @@ func (r Runtime) Open(model Model) (*Session, error) {
 			return session, nil
 		}
 		if r.Device == CUDA {
-			return nil, fmt.Errorf("CUDA cannot be used (%s); run make setup-ocr DEVICE=cuda, or use --device cpu", brief(err))
+			return nil, fmt.Errorf("CUDA cannot be used (%s); install CUDA 13 and cuDNN and run make setup-ocr DEVICE=cuda, or use --device cpu", brief(err))
 		}
 	}
 	session, err := open(model, CPU)
