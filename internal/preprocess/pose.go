@@ -92,11 +92,14 @@ type cues struct {
 }
 
 // outweigh needs both signs. Ascenders alone would turn Cyrillic over, which has
-// more descenders; stops alone, a page full of quotation marks.
+// more descenders; stops alone, a page full of quotation marks. Bits of broken
+// letters pass for stops either way up, so where the ascenders are as many as only
+// Latin letters have, any majority of stops will do.
 func (c cues) outweigh(other cues) bool {
-	const sigmas, minStops = 3, 2
+	const sigmas, minStops, latinRatio = 3, 2, 3
 	lead := float64(c.ascenders - other.ascenders)
-	return lead > sigmas*math.Sqrt(float64(c.ascenders+other.ascenders)) && c.stops >= 2*other.stops+minStops
+	stopsAgree := c.stops >= 2*other.stops+minStops || c.stops > other.stops && c.ascenders >= latinRatio*other.ascenders
+	return lead > sigmas*math.Sqrt(float64(c.ascenders+other.ascenders)) && stopsAgree
 }
 
 func countCues(marks []document.Box) (c cues) {
