@@ -42,6 +42,27 @@ func TestGarbledFontCostsOnlyItsOwnLine(t *testing.T) {
 	}
 }
 
+func TestArabicStrokeMappedToALetter(t *testing.T) {
+	line := strings.TrimSpace(strings.Repeat("كتـــاب جديد في المدرسة ", 3))
+	for stroke, want := range map[string]document.Status{"ـ": document.StatusOK, "و": document.StatusDegraded} {
+		pdf := pdftest.New()
+		font := codeFont{name: "Naskh", means: func(c rune) string { return strings.ReplaceAll(string(c), "ـ", stroke) }}.add(pdf, line)
+		page := pdf.Page().Lines(72, 200, prose...)
+		for i := range 3 {
+			font.draw(page, 72, float64(300+12*i), mirrored(line))
+		}
+		convertPDF(t, pdf).statuses(want)
+	}
+}
+
+func TestUnprintedSoftHyphenIsLeftOut(t *testing.T) {
+	pdf := pdftest.New()
+	plain := func(text string) string { return pdftest.Show(pdftest.Regular, 10, text) }
+	mayBreak := " /Span<</ActualText<FEFF00AD>>>BDC " + plain(" ") + " EMC [278] TJ "
+	pdf.Page().Raw("BT 72 500 Td %s ET", plain("these ")+mayBreak+plain("distri")+mayBreak+plain("butions differ"))
+	convertPDF(t, pdf).is("these distributions differ")
+}
+
 func TestCodesThatAreUnicodeAreRead(t *testing.T) {
 	pdf := pdftest.New()
 	codeFont{name: "Plain"}.add(pdf, sentence).draw(pdf.Page(), 72, 300, sentence)

@@ -142,6 +142,8 @@ type actualText struct {
 	first int
 }
 
+const softHyphen = "\u00ad"
+
 // maxCluster is more glyphs than a ligature or an Indic syllable has. Longer
 // replacements are descriptions as often as not, and the glyphs are trusted instead.
 const maxCluster = 8
@@ -153,6 +155,11 @@ func (b *builder) applyActualText(actual actualText) {
 		return
 	}
 	if slices.EqualFunc(drawn, chars, func(g glyph, c rune) bool { return g.char == c }) {
+		return
+	}
+	// Typesetters tag a blank to mark where a word may break. Nothing is printed there.
+	if actual.text == softHyphen && !slices.ContainsFunc(drawn, func(g glyph) bool { return !unicode.IsSpace(g.char) }) {
+		b.glyphs = b.glyphs[:actual.first]
 		return
 	}
 	whole := drawn[0]

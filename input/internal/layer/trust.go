@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"vlmocr/document"
+	"vlmocr/internal/script"
 )
 
 const (
@@ -92,6 +93,38 @@ func (b *builder) judgeFonts() {
 		}
 		f.Garbled = fit < garbledFit && s.worseThan(suspectWordShare) || s.words >= minSpellingAloneWords && s.worseThan(garbledWordShare)
 	}
+	b.judgeArabicFonts()
+}
+
+// judgeArabicFonts goes by a rule of the script: no letter comes three times running.
+// It does where a wrong map has made a letter of the stroke that stretches words.
+func (b *builder) judgeArabicFonts() {
+	byFont := map[*document.Font]spelling{}
+	for i := range b.layer.Words {
+		w := &b.layer.Words[i]
+		if first := script.First(w.Text); first < utf8.RuneSelf || !unicode.Is(unicode.Arabic, first) {
+			continue
+		}
+		s := byFont[w.Font]
+		if s.words++; hasTripledLetter(w.Text) {
+			s.odd++
+		}
+		byFont[w.Font] = s
+	}
+	for f, s := range byFont {
+		f.Garbled = f.Garbled || s.words >= minSpellingAloneWords && s.worseThan(suspectWordShare)
+	}
+}
+
+func hasTripledLetter(word string) bool {
+	var last, beforeLast rune
+	for _, c := range word {
+		if c == last && c == beforeLast && unicode.Is(unicode.Lo, c) { // the stroke itself is Lm
+			return true
+		}
+		last, beforeLast = c, last
+	}
+	return false
 }
 
 // isPoorOCR reports whether too many of an old OCR layer's words look misread.
