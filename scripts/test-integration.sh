@@ -100,4 +100,6 @@ else
   echo "the PP-OCR tests will skip: $TEST_PPOCR_SKIP" >&2
 fi
 
+bounded scripts/setup-chromium.sh >&2 || echo "the review page's test will skip: Chromium could not be installed" >&2
+
 go test -tags integration -count=1 -v -timeout 30m "$@" ./integration/...
