@@ -21,7 +21,10 @@ const minSharedPages = 8
 
 // convert does a job, unless an earlier run has.
 func (r *run) convert(ctx context.Context, job Job) Result {
-	result := Result{Job: job}
+	result := Result{Job: job, Err: validateOutput(r.outputOf(job))}
+	if result.Err != nil {
+		return result
+	}
 	if isJSON(&job) {
 		result.Document, result.Err = r.rewrite(ctx, job)
 		if result.Err == nil {
@@ -88,7 +91,7 @@ func (r *run) writer(job Job) output.Writer {
 	if r.opts.Model.DryRun {
 		return output.Writer{}
 	}
-	return output.Writer{Options: r.opts.Output, To: job.To}
+	return output.Writer{Options: r.outputOf(job), To: job.To}
 }
 
 func (r *run) open(ctx context.Context, job Job) (*input.File, error) {
@@ -99,14 +102,15 @@ func (r *run) open(ctx context.Context, job Job) (*input.File, error) {
 }
 
 func (r *run) newDocument(job Job, file *input.File) (*document.Document, error) {
-	numbers := r.opts.Pages.numbers(file.Pages(), r.opts.MaxPages)
+	selected := r.pagesOf(job)
+	numbers := selected.numbers(file.Pages(), r.opts.MaxPages)
 	if len(numbers) == 0 {
 		return nil, fmt.Errorf("the last page is %d, and --pages selects only later ones", file.Pages())
 	}
 	if limit := r.opts.Limits.Pages; len(numbers) > limit {
 		return nil, fmt.Errorf("%d pages are more than the limit of %d; raise --page-limit, or choose some with --pages", len(numbers), limit)
 	}
-	if r.opts.Pages.exceeds(file.Pages()) {
+	if selected.exceeds(file.Pages()) {
 		r.notify(fmt.Sprintf("%s: --pages goes past the last page, which is %d", job.Path, file.Pages()))
 	}
 	if len(numbers) >= minSharedPages {
@@ -135,7 +139,7 @@ func (r *run) readPages(ctx context.Context, chain []profiling.TimedStage, doc *
 		pages.Go(func() {
 			defer func() { <-r.window }()
 			if past.restore(page, &outcomes[i]) {
-				r.repaint(ctx, chain, page)
+				r.repaint(ctx, chain, page, past.output)
 			} else {
 				r.process(ctx, chain, page, &outcomes[i])
 				// Any other failure to save only costs the page again, after a stop.

@@ -48,13 +48,25 @@ func newFingerprints(o Options, m models) (f fingerprints) {
 	return f
 }
 
+func (p *Pipeline) fingerprintsOf(job Job) fingerprints {
+	if job.Pages.ranges == nil && job.Output == nil {
+		return p.fingerprints
+	}
+	opts := p.opts
+	opts.Pages, opts.Output = p.pagesOf(job), p.outputOf(job)
+	return newFingerprints(opts, p.models)
+}
+
 // history is what earlier runs left of one job. A nil one remembers nothing.
 type history struct {
 	*Pipeline
 	job    Job
-	state  *resume.State
-	input  resume.Input
-	record *resume.Record
+	output output.Options
+	// fingerprints are the job's own, if it has options of its own.
+	fingerprints fingerprints
+	state        *resume.State
+	input        resume.Input
+	record       *resume.Record
 	// restorable says that there are checkpoints to look for.
 	restorable bool
 }
@@ -72,7 +84,7 @@ func (p *Pipeline) recall(ctx context.Context, job Job) (*history, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep the run's state: %w", err)
 	}
-	h := &history{Pipeline: p, job: job, state: state}
+	h := &history{Pipeline: p, job: job, output: p.outputOf(job), fingerprints: p.fingerprintsOf(job), state: state}
 	var known resume.Input
 	if !p.opts.Force {
 		if h.record, err = state.Record(); err != nil {
@@ -184,13 +196,13 @@ func (h *history) finish(doc *document.Document, outcomes []pageOutcome, summary
 		record.LackedOCR = record.LackedOCR || !isWhole(page) && !h.hasOCR()
 		files = append(files, figureFiles(page)...)
 	}
-	if doc.Status() != document.StatusFailed && h.opts.Output.Images == output.ImagesFiles {
+	if doc.Status() != document.StatusFailed && h.output.Images == output.ImagesFiles {
 		removeOtherFigures(h.job.To.Base+output.AssetsSuffix, files)
 	}
 	if !settled {
 		return nil
 	}
-	for _, path := range h.job.To.Files(h.opts.Output) {
+	for _, path := range h.job.To.Files(h.output) {
 		files = append(files, filepath.Base(path))
 	}
 	record.Files = resume.Measure(filepath.Dir(h.job.To.Base), files)

@@ -129,14 +129,19 @@ func (o Options) validate() error {
 		return fmt.Errorf("--dpi must be between %d and %d", minDPI, maxDPI)
 	case !slices.Contains([]recognition.Mode{"", recognition.Auto, recognition.Text, recognition.OCR, recognition.VLM}, o.Recognizer):
 		return fmt.Errorf("there is no recognizer %q; use auto, text, ocr or vlm", o.Recognizer)
-	case !slices.Contains([]output.Images{"", output.ImagesNone, output.ImagesFiles, output.ImagesEmbed}, o.Output.Images):
-		return fmt.Errorf("--images can't be %q; use files, embed or none", o.Output.Images)
 	case !o.modelReads() && (o.ModelLayout || o.DescribeFigures):
 		return fmt.Errorf("--detector vlm and --describe-figures need a model to read the page; leave out --recognizer %s", o.Recognizer)
 	case o.Recognizer == recognition.OCR && o.OCR.Engine == "":
 		return errors.New("--recognizer ocr needs an engine; use --ocr-engine auto")
 	}
-	for _, format := range o.Output.Formats {
+	return validateOutput(o.Output)
+}
+
+func validateOutput(o output.Options) error {
+	if !slices.Contains([]output.Images{"", output.ImagesNone, output.ImagesFiles, output.ImagesEmbed}, o.Images) {
+		return fmt.Errorf("--images can't be %q; use files, embed or none", o.Images)
+	}
+	for _, format := range o.Formats {
 		if !slices.Contains(output.Formats(), format) {
 			return fmt.Errorf("there is no format %q; use markdown, text, json, chunks or html", format)
 		}

@@ -68,8 +68,8 @@ func isWhole(page *document.Page) bool {
 }
 
 // repaint gives a page from a checkpoint its picture, which only the review page has.
-func (r *run) repaint(ctx context.Context, chain []profiling.TimedStage, page *document.Page) {
-	if !slices.Contains(r.opts.Output.Formats, output.HTML) {
+func (r *run) repaint(ctx context.Context, chain []profiling.TimedStage, page *document.Page, opts output.Options) {
+	if !slices.Contains(opts.Formats, output.HTML) {
 		return
 	}
 	_ = guard(func() error { // without its picture the page is still whole

@@ -42,8 +42,10 @@ type Pipeline struct {
 	slots        cpu.Slots
 	// window bounds the pages in progress, and with them the memory in use.
 	window chan struct{}
-	// middle are the stages between input and output, which all documents share.
-	middle []stages.Stage
+	// middle are the stages between input and rendering. All documents share them,
+	// and pageCorrection.
+	middle         []stages.Stage
+	pageCorrection stages.Stage
 
 	mu       sync.Mutex
 	progress Progress
@@ -82,7 +84,8 @@ func New(opts Options) (*Pipeline, error) {
 			Workers: opts.Workers, Executable: opts.WorkerExecutable, PageTimeout: opts.PageTimeout, Password: opts.Password, Limits: opts.Limits,
 		}),
 		slots: cpu.NewSlots(opts.Workers), window: make(chan struct{}, inProgress),
-		middle: middleStages(opts, m, l),
+		middle:         middleStages(opts, m, l),
+		pageCorrection: stages.PageCorrection(correction.NewPageCorrector(correcting(opts, m, opts.PageCorrection))),
 	}
 	p.chain(nil, output.Writer{}) // so that a report lists all eight, whatever happens
 	return p, nil
@@ -92,12 +95,6 @@ func middleStages(opts Options, m models, l local) []stages.Stage {
 	reading := recognition.Options{
 		Mode: opts.Recognizer, Model: m.main, SimpleModel: m.simple, FallbackModel: m.fallback, NoModel: m.missing,
 		DPI: opts.DPI, Lang: opts.Lang, DescribeFigures: opts.DescribeFigures, Layout: opts.ModelLayout,
-	}
-	correcting := func(withModel bool) correction.Options {
-		if !withModel {
-			return correction.Options{}
-		}
-		return correction.Options{Model: m.main, DPI: opts.DPI}
 	}
 	if opts.Detector == nil {
 		opts.Detector = detection.Rules()
@@ -118,15 +115,22 @@ func middleStages(opts Options, m models, l local) []stages.Stage {
 		stages.Detection(detector),
 		stages.Ordering(sorter),
 		stages.Recognition(recognition.New(reading)),
-		stages.BlockCorrection(correction.NewBlockCorrector(correcting(opts.BlockCorrection))),
-		stages.Rendering(opts.Output),
-		stages.PageCorrection(correction.NewPageCorrector(correcting(opts.PageCorrection))),
+		stages.BlockCorrection(correction.NewBlockCorrector(correcting(opts, m, opts.BlockCorrection))),
 	}
+}
+
+func correcting(opts Options, m models, withModel bool) correction.Options {
+	if !withModel {
+		return correction.Options{}
+	}
+	return correction.Options{Model: m.main, DPI: opts.DPI}
 }
 
 // chain is the eight stages for one document, each in the timing decorator.
 func (p *Pipeline) chain(file *input.File, writer output.Writer) (chain []profiling.TimedStage) {
-	for _, stage := range slices.Concat([]stages.Stage{preparing{stages.Input(file), p.local}}, p.middle, []stages.Stage{stages.Output(writer)}) {
+	first := []stages.Stage{preparing{stages.Input(file), p.local}}
+	last := []stages.Stage{stages.Rendering(writer.Options), p.pageCorrection, stages.Output(writer)}
+	for _, stage := range slices.Concat(first, p.middle, last) {
 		chain = append(chain, p.recorder.Wrap(stage))
 	}
 	return chain

@@ -54,7 +54,7 @@ func (r *run) rewrite(ctx context.Context, job Job) (*document.Document, error) 
 	if err != nil {
 		return nil, err
 	}
-	doc.Pages = slices.DeleteFunc(doc.Pages, func(p *document.Page) bool { return !r.opts.Pages.has(p.Number) })
+	doc.Pages = slices.DeleteFunc(doc.Pages, func(p *document.Page) bool { return !r.pagesOf(job).has(p.Number) })
 	if limit := r.opts.MaxPages; limit > 0 {
 		doc.Pages = doc.Pages[:min(limit, len(doc.Pages))]
 	}
@@ -72,7 +72,7 @@ func (r *run) rewrite(ctx context.Context, job Job) (*document.Document, error) 
 // relink makes a figure's address hold from where the new output goes.
 func (r *run) relink(image string, job Job) string {
 	address, err := url.Parse(image)
-	switch images := r.opts.Output.Images; {
+	switch images := r.outputOf(job).Images; {
 	case images == "" || images == output.ImagesNone:
 		return ""
 	case image == "" || err != nil || address.Scheme != "" || job.To.Base == "":

@@ -27,6 +27,24 @@ type Job struct {
 	// finished job is then not done again, and a stopped one keeps its costly pages.
 	// Any number of jobs and processes may share one.
 	StateDir string
+
+	// Pages and Output, where set, take the place of the pipeline's for this job.
+	Pages  PageSet
+	Output *output.Options
+}
+
+func (p *Pipeline) pagesOf(job Job) PageSet {
+	if job.Pages.ranges != nil {
+		return job.Pages
+	}
+	return p.opts.Pages
+}
+
+func (p *Pipeline) outputOf(job Job) output.Options {
+	if job.Output != nil {
+		return *job.Output
+	}
+	return p.opts.Output
 }
 
 // Result is what became of a job.
