@@ -73,7 +73,7 @@ func newSession(opts Options) (*provider.Session, error) {
 	o := opts.Model
 	config := provider.Config{
 		Concurrency: o.Concurrency, RPM: o.RPM, TPM: o.TPM, Timeout: o.Timeout, Retries: max(0, cmp.Or(o.Retries, provider.DefaultRetries)),
-		MaxCost: o.MaxCost, DryRun: o.DryRun, Flex: o.Flex, Batch: o.Batch,
+		StopFor: o.StopFor, MaxCost: o.MaxCost, DryRun: o.DryRun, Flex: o.Flex, Batch: o.Batch,
 		CacheDir: o.CacheDir, CacheSize: o.CacheSize, Force: opts.Force,
 	}
 	if notify := opts.Notify; notify != nil {

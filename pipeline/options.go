@@ -102,6 +102,9 @@ type ModelOptions struct {
 	Timeout time.Duration
 	// Retries is how often a failed request is sent again. Zero is 4; negative is never.
 	Retries int
+	// StopFor is how long a spent quota or a refused key stops all requests, for a
+	// pipeline that outlives one run. Zero is for its life, as with MaxCost.
+	StopFor time.Duration
 
 	// MaxCost is a hard cap in US dollars for the pipeline's life.
 	MaxCost float64

@@ -41,6 +41,8 @@ type Config struct {
 	Retries int
 	// RetryDelay is the first pause when the server names none. It doubles each time.
 	RetryDelay time.Duration
+	// StopFor is how long nothing is sent after a provider has caused a stop. Zero is for good.
+	StopFor time.Duration
 
 	// MaxCost is the hard cap in US dollars. Zero is no cap, or [GuessedMaxCost]
 	// once a guessed endpoint with a known price is in use.

@@ -167,12 +167,12 @@ func (r *retried) backoff(failures int) time.Duration {
 
 func (r *retried) pause(ctx context.Context, delay time.Duration) error {
 	defer profiling.Wait(ctx, "retry delay")()
+	ctx, done := r.session.halt.watch(ctx)
+	defer done()
 	select {
 	case <-time.After(delay):
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case <-r.session.halt.ctx.Done():
-		return r.session.halt.err()
 	}
 }

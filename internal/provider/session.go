@@ -63,7 +63,7 @@ func NewSession(config Config) (*Session, error) {
 	}
 	config = config.withDefaults()
 	s := &Session{
-		config: config, run: rand.Text(), ledger: &ledger.Ledger{}, halt: newHalt(),
+		config: config, run: rand.Text(), ledger: &ledger.Ledger{}, halt: newHalt(config.StopFor),
 		limiter: limit.New(config.Concurrency, config.RPM, config.TPM), transport: newTransport(config.Concurrency),
 	}
 	if config.MaxCost > 0 {
@@ -144,7 +144,7 @@ func (s *Session) Client(ep Endpoint, name string, profile vlm.Profile) (vlm.Cli
 // name stands for it in the cache. Flex and Batch don't apply to it.
 func (s *Session) Decorate(name string, client vlm.Client, profile vlm.Profile) vlm.Client {
 	if err := s.checkPrice(name, profile); err != nil {
-		s.halt.on(&vlm.StopError{Kind: vlm.StopConfig, Message: err.Error()})
+		s.halt.forGood(&vlm.StopError{Kind: vlm.StopConfig, Message: err.Error()})
 	}
 	m := model{name: name, profile: profile}
 	if s.config.DryRun {
