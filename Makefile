@@ -1,8 +1,11 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+RUFF_VERSION := 0.17.8
+MYPY_VERSION := 2.5.0
+PYTHON_LINTERS := bin/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 
-.PHONY: build setup-ocr test test-integration lint eval bench examples clean
+.PHONY: build setup-ocr test test-integration lint eval bench bench-peers examples clean
 
 build: ## Build bin/vlmocr
 	go build -ldflags '-X vlmocr/internal/cli.version=$(VERSION)' -o bin/vlmocr ./cmd/vlmocr
@@ -18,20 +21,28 @@ test: ## Run the tests that need only Go and a C compiler
 test-integration: ## Run the slow tier, which installs and starts real servers and engines
 	scripts/test-integration.sh
 
-lint: $(GOLANGCI_LINT) ## Run golangci-lint, go vet and, if it is installed, shellcheck
+lint: $(GOLANGCI_LINT) $(PYTHON_LINTERS) ## Run golangci-lint, go vet, ruff, mypy and, if it is installed, shellcheck
 	$(GOLANGCI_LINT) run --build-tags integration ./...
 	go vet -tags integration ./...
+	$(PYTHON_LINTERS)/bin/ruff check --no-cache .
+	$(PYTHON_LINTERS)/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null benchmarks/peers
 	@if command -v shellcheck >/dev/null; then shellcheck scripts/*.sh .ci/run; else echo "shellcheck is not installed: scripts not checked"; fi
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv bin/golangci-lint $@
 
+$(PYTHON_LINTERS):
+	python3 -m venv $@ && $@/bin/python -m pip install --quiet ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION) || { rm -rf $@; exit 1; }
+
 eval: build ## Score every set under CORPUS=DIR
 	scripts/eval.sh "$(CORPUS)"
 
 bench: ## Run the Go benchmarks
-	go test -run '^$$' -bench . -benchtime 3x ./pipeline
+	go test -run '^$$' -bench . -timeout 30m ./benchmarks
+
+bench-peers: build ## Time other converters beside bin/vlmocr on CORPUS=DIR; FLAGS=-ocr compares OCR
+	scripts/bench-peers.sh "$(CORPUS)" $(FLAGS)
 
 examples: ## Write the sample documents again
 	go run ./examples/generate examples

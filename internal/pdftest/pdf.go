@@ -8,6 +8,7 @@ import (
 	"compress/zlib"
 	"fmt"
 	"image"
+	"image/jpeg"
 	"maps"
 	"os"
 	"path/filepath"
@@ -160,8 +161,18 @@ func (p *Page) Image(img *image.Gray, x0, y0, x1, y1 float64) *Page {
 	w, _ := zlib.NewWriterLevel(&packed, zlib.BestSpeed)
 	_, _ = w.Write(img.Pix)
 	_ = w.Close()
-	id := p.pdf.Stream(fmt.Sprintf("/Subtype/Image/Width %d/Height %d/ColorSpace/DeviceGray/BitsPerComponent 8/Filter/FlateDecode",
-		img.Rect.Dx(), img.Rect.Dy()), packed.String())
+	return p.grayImage(img.Rect.Size(), "FlateDecode", packed.String(), x0, y0, x1, y1)
+}
+
+// JPEG draws a grey picture that is stored as scanners store theirs.
+func (p *Page) JPEG(img *image.Gray, x0, y0, x1, y1 float64) *Page {
+	var packed bytes.Buffer
+	_ = jpeg.Encode(&packed, img, nil)
+	return p.grayImage(img.Rect.Size(), "DCTDecode", packed.String(), x0, y0, x1, y1)
+}
+
+func (p *Page) grayImage(size image.Point, filter, data string, x0, y0, x1, y1 float64) *Page {
+	id := p.pdf.Stream(fmt.Sprintf("/Subtype/Image/Width %d/Height %d/ColorSpace/DeviceGray/BitsPerComponent 8/Filter/%s", size.X, size.Y, filter), data)
 	p.pdf.images = append(p.pdf.images, id)
 	return p.Raw("q %g 0 0 %g %g %g cm /I%d Do Q", x1-x0, y1-y0, x0, Height-y1, id)
 }

@@ -1,0 +1,145 @@
+// Peers times vlmocr beside other converters, and prints a Markdown table for each
+// workload. scripts/bench-peers.sh installs them and runs it. Start with [compare].
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"vlmocr/internal/eval"
+)
+
+func main() {
+	var t tools
+	flag.StringVar(&t.vlmocr, "vlmocr", "bin/vlmocr", "the vlmocr binary")
+	flag.StringVar(&t.floor, "floor", "bin/floor", "the binary of benchmarks/floor")
+	flag.StringVar(&t.venv, "venv", "", "the Python environment that has the peers")
+	flag.StringVar(&t.driver, "driver", "benchmarks/peers/drive.py", "the script that runs the Python libraries")
+	corpus := flag.String("corpus", "", "a folder with the sets pages and long")
+	runs := flag.Int("runs", 5, "timed runs of each converter")
+	ocr := flag.Bool("ocr", false, "compare the OCR engines, on pages only")
+	skip := flag.String("skip", "", "converters to leave out, parted by commas")
+	chart := flag.String("chart", "", "write an SVG chart to this file")
+	flag.Parse()
+	log.SetFlags(0)
+
+	workloads, err := findWorkloads(*corpus)
+	if err != nil || *runs < 1 {
+		log.Fatalf("usage: peers -corpus DIR -venv DIR [-runs N]: %v", err)
+	}
+	converters := t.textConverters()
+	if *ocr {
+		converters, workloads = t.ocrConverters(), workloads[:1]
+	}
+	converters = slices.DeleteFunc(converters, func(c converter) bool { return slices.Contains(strings.Split(*skip, ","), c.name) })
+	var tables []table
+	for _, w := range workloads {
+		result, err := compare(w, converters, *runs)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(result.markdown())
+		tables = append(tables, result)
+	}
+	if *chart != "" {
+		if err := os.WriteFile(*chart, []byte(svg(tables)), 0o666); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// workload is some PDFs that are converted by one command.
+type workload struct {
+	name  string
+	files []string
+	// set is the folder with their truth, if they have any.
+	set string
+}
+
+// findWorkloads gives the pages together, and then each long book.
+func findWorkloads(corpus string) ([]workload, error) {
+	pages, _ := filepath.Glob(filepath.Join(corpus, "pages", "docs", "*.pdf"))
+	if len(pages) == 0 {
+		return nil, fmt.Errorf("%s has no pages/docs/*.pdf", corpus)
+	}
+	workloads := []workload{{"pages", pages, filepath.Join(corpus, "pages")}}
+	books, _ := filepath.Glob(filepath.Join(corpus, "long", "docs", "*.pdf"))
+	for _, book := range books {
+		workloads = append(workloads, workload{name: filepath.Base(book), files: []string{book}})
+	}
+	return workloads, nil
+}
+
+// compare runs the converters in turn, so that a busy moment falls on all alike. The
+// first round is not timed: it warms the file cache, watches the memory and is scored.
+func compare(w workload, converters []converter, runs int) (table, error) {
+	result := table{workload: w.name, rows: make([]row, len(converters))}
+	for round := range 1 + runs {
+		for i, c := range converters {
+			result.rows[i].name = c.name
+			if err := result.rows[i].add(w, c, round == 0); err != nil {
+				return result, fmt.Errorf("%s on %s: %w", c.name, w.name, err)
+			}
+		}
+	}
+	return result, nil
+}
+
+func (r *row) add(w workload, c converter, first bool) error {
+	scratch, err := os.MkdirTemp("", "vlmocr-peers-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	in, out := filepath.Join(scratch, "in"), filepath.Join(scratch, "out")
+	files, err := stage(w.files, in, out)
+	if err != nil {
+		return err
+	}
+	m, err := measure(c.command(job{in, out, files, w.set != ""}), c.mayExit, first)
+	if err != nil {
+		return err
+	}
+	if !first {
+		r.wall, r.cpu = append(r.wall, m.wall), append(r.cpu, m.cpu)
+		return nil
+	}
+	r.memory = m.memory
+	if written, _ := filepath.Glob(filepath.Join(out, "*.md")); !c.silent && len(written) != len(files) {
+		return fmt.Errorf("it wrote %d of %d files", len(written), len(files))
+	}
+	if w.set == "" || c.silent {
+		return nil
+	}
+	report, err := eval.Run(context.Background(), w.set, out)
+	if err == nil {
+		r.score = fmt.Sprintf("%.3f", report.Means()[0].Value)
+	}
+	return err
+}
+
+// stage gives the files a folder to themselves, as some converters take only a folder.
+func stage(files []string, in, out string) (copies []string, err error) {
+	for _, dir := range []string{in, out} {
+		if err := os.Mkdir(dir, 0o777); err != nil {
+			return nil, err
+		}
+	}
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		copies = append(copies, filepath.Join(in, filepath.Base(file)))
+		if err := os.WriteFile(copies[len(copies)-1], data, 0o666); err != nil {
+			return nil, err
+		}
+	}
+	return copies, nil
+}
