@@ -109,6 +109,9 @@ func (r *router) settleUnread(ctx context.Context, page *document.Page, b *docum
 	if r.main != nil {
 		return "the scan could not be read: " + m.reason, nil
 	}
+	if layer := page.Layer; layer != nil && layer.Scan && layer.MaxDPI == 0 && len(layer.Shapes) > 0 {
+		return "the page's text is drawn as shapes: " + m.full(), nil // so it is not blank
+	}
 	blank, err := ask.IsBlank(ctx, page, b.Box)
 	switch {
 	case blank:

@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -22,8 +23,14 @@ import (
 // version is set by the Makefile.
 var version string
 
+// heapFloorBytes are never touched, so they take no memory, but the collector counts
+// them as live. Without them the heap is so small that it is collected every few pages.
+// A higher GOGC would grow a large heap as well.
+const heapFloorBytes = 16 << 20
+
 // Main runs the command line in os.Args, and returns the exit code.
 func Main() int {
+	defer runtime.KeepAlive(make([]byte, heapFloorBytes))
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()
 	context.AfterFunc(ctx, restoreSignals) // a second Ctrl-C ends the process at once

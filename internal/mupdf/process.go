@@ -20,6 +20,10 @@ type process struct {
 	stopped                       sync.Once
 }
 
+// keepFreedMemory has glibc reuse the memory of one page's fonts and pictures for the
+// next. By default it hands that back to the system, and faults it in again.
+var keepFreedMemory = []string{"MALLOC_MMAP_THRESHOLD_=16777216", "MALLOC_TRIM_THRESHOLD_=33554432"}
+
 func startProcess(opts Options) (*process, error) {
 	executable := opts.Executable
 	if executable == "" {
@@ -41,6 +45,7 @@ func startProcess(opts Options) (*process, error) {
 	widenPipe(writes[1])
 	p.cmd.ExtraFiles = []*os.File{reads[0], writes[1], reads[2]}
 	p.cmd.Env = append(os.Environ(), workerVariable+"="+strconv.FormatInt(opts.MemoryLimit, 10), "GOMAXPROCS=1")
+	p.cmd.Env = append(p.cmd.Env, keepFreedMemory...)
 	// Its own group keeps Ctrl-C from reaching it before the parent has decided.
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	err := p.cmd.Start()

@@ -30,6 +30,7 @@ type builder struct {
 	sources []int32
 
 	overprint overprintIndex
+	words     []document.Word
 	text      []byte
 	textEnds  []int
 }
@@ -55,7 +56,7 @@ func Build(list display.List, page *document.Page) {
 	*b = builder{
 		layer: &document.Layer{},
 		runs:  b.runs[:0], glyphs: b.glyphs[:0], paints: b.paints[:0], sources: b.sources[:0],
-		overprint: b.overprint, text: b.text[:0], textEnds: b.textEnds[:0],
+		overprint: b.overprint, words: b.words[:0], text: b.text[:0], textEnds: b.textEnds[:0],
 	}
 	b.read(list)
 	b.decodeFonts()

@@ -35,13 +35,13 @@ const (
 func (b *builder) makeWords() {
 	b.glyphs = slices.DeleteFunc(b.glyphs, func(g glyph) bool { return g.flags&dropped != 0 })
 	b.placeAccents()
-	b.layer.Words = make([]document.Word, 0, len(b.glyphs)/5+1)
 	spaced := false
 	for rest := b.glyphs; len(rest) > 0; {
 		n, tracking := b.stretch(rest)
 		spaced = b.splitStretch(rest[:n], tracking, spaced)
 		rest = rest[n:]
 	}
+	b.layer.Words = slices.Clone(b.words)
 	// One string for the page, and not one for each word.
 	text, start := string(b.text), 0
 	for i, end := range b.textEnds {
@@ -211,7 +211,7 @@ func (b *builder) addWord(glyphs []glyph, origin point, start, end float64, link
 	if g.flags&outlined != 0 {
 		r.flags |= display.Patterned
 	}
-	b.layer.Words = append(b.layer.Words, word)
+	b.words = append(b.words, word)
 }
 
 // emBox is the box, one em high, around a piece of the baseline through p.

@@ -4,6 +4,7 @@ package binding
 
 /*
 #cgo CFLAGS: -O2
+#cgo linux LDFLAGS: -Wl,--wrap=FT_Get_Name_Index -Wl,--wrap=FT_Done_Face -Wl,--wrap=fz_bound_glyph -Wl,--wrap=fz_bound_text
 #include <stdlib.h>
 #include "binding.h"
 */
@@ -11,6 +12,7 @@ import "C"
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"sync"
 	"unsafe"
@@ -24,6 +26,10 @@ var (
 	ErrTooManyObjects = errors.New("the page draws too many objects")
 	ErrTooManyPixels  = errors.New("a picture has too many pixels")
 )
+
+// maxBytesInMemory is the size up to which a file is read whole. MuPDF would read it
+// in small pieces, with a seek for each object.
+const maxBytesInMemory = 2 << 20
 
 var start = sync.OnceValue(func() error { return failure(C.vo_start()) })
 
@@ -48,7 +54,10 @@ func Open(path string, data []byte, fileType, password string) (*Document, error
 	defer C.free(unsafe.Pointer(cType))
 	defer C.free(unsafe.Pointer(cPassword))
 	d := &Document{}
-	if data != nil {
+	if info, err := os.Stat(path); data == nil && err == nil && info.Size() <= maxBytesInMemory {
+		data, _ = os.ReadFile(path) // MuPDF will meet any error again
+	}
+	if len(data) > 0 {
 		d.data = C.CBytes(data)
 	}
 	var (

@@ -37,6 +37,8 @@ const char *vo_read(fz_document *doc, int number);
 const char *vo_render(fz_document *doc, int number, fz_matrix ctm, int width, int height, int gray, unsigned char *pixels);
 
 // Between the C files.
+// vo_recording says that a page is being read, and not drawn.
+extern int vo_recording;
 vo_record *vo_emit(int kind, int flags, uint32_t value, fz_rect r);
 void vo_emit_string(const char *s);
 fz_device *vo_new_recorder(void);

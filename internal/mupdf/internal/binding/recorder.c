@@ -10,6 +10,8 @@
 #define MAX_GROUPS 64
 #define UNKNOWN_CHARACTER 0xFFFD
 
+int vo_recording;
+
 static const fz_rect nowhere, unit_square = {0, 0, 1, 1};
 
 typedef struct {
@@ -203,6 +205,7 @@ static void end_metatext(fz_context *ctx, fz_device *dev) { vo_emit(VO_END_ACTUA
 fz_device *vo_new_recorder(void) {
 	fz_device *dev = fz_new_device_of_size(vo_ctx, sizeof(recorder));
 	R->alpha[0] = 1;
+	vo_recording = 1;
 	dev->fill_path = fill_path;
 	dev->stroke_path = stroke_path;
 	dev->clip_path = clip_path;
@@ -229,6 +232,7 @@ fz_device *vo_new_recorder(void) {
 }
 
 void vo_drop_recorder(fz_device *dev) {
+	vo_recording = 0;
 	for (int i = 0; dev && i < R->font_count; i++)
 		fz_drop_font(vo_ctx, R->fonts[i]);
 	fz_drop_device(vo_ctx, dev);
