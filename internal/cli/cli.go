@@ -75,7 +75,7 @@ Without one, scans are read by local OCR: see vlmocr doctor.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newConvertCommand(), newBenchmarkCommand(), newProfileCommand(), newEvalCommand(), newDoctorCommand(), newModelsCommand(), newCacheCommand())
+	root.AddCommand(newConvertCommand(), newServeCommand(), newBenchmarkCommand(), newProfileCommand(), newEvalCommand(), newDoctorCommand(), newModelsCommand(), newCacheCommand())
 	return root
 }
 

@@ -113,7 +113,7 @@ func (c config) add(top *yaml.Node) error {
 	if top.Kind != yaml.MappingNode {
 		return errors.New("write one setting a line, as in \"max-cost: 2\"")
 	}
-	known := newConvertCommand().Flags()
+	known := newServeCommand().Flags() // those of convert, and its own
 	for i := 0; i < len(top.Content); i += 2 {
 		key, node := top.Content[i], top.Content[i+1]
 		name := variableName(key.Value)

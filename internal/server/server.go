@@ -1,0 +1,155 @@
+// Package server puts one pipeline behind HTTP. openapi.yaml describes what it answers.
+//
+// Start with [Listen], [New] and [Server.Serve]; routes.go lists the routes. A document
+// passes guard.go (who may ask), query.go (what is asked), upload.go (to a temporary
+// file), convert.go (the queue and the pipeline) and answer.go.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log"
+	"log/slog"
+	"net"
+	"net/http"
+	"runtime"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"vlmocr/output"
+	"vlmocr/pipeline"
+)
+
+const (
+	// DefaultQueue absorbs a burst from a few dozen clients.
+	DefaultQueue = 64
+	// DefaultDrainTimeout ends before the 30 seconds after which Kubernetes kills a pod.
+	DefaultDrainTimeout = 25 * time.Second
+
+	// providerPause is how long a spent quota or a refused key stops requests to the
+	// model. Asking again costs nothing, and the cause may be gone.
+	providerPause = time.Minute
+	// documentsPerWorker keeps one document ready while another is being assembled.
+	documentsPerWorker = 2
+	// maxHeaderBytes has room for the cookies of everything else on localhost.
+	maxHeaderBytes = 64 << 10
+	// idleTimeout outlasts the minute for which load balancers keep a connection.
+	idleTimeout = 2 * time.Minute
+	// farewellTimeout lets cancelled requests send their refusal.
+	farewellTimeout = time.Second
+)
+
+// Options configure a [Server].
+type Options struct {
+	// Pipeline is shared by all requests. Its pages and formats are their defaults,
+	// and its limit on a file's size bounds an upload.
+	Pipeline pipeline.Options
+	// Token, if set, must come with each document.
+	Token string
+	// Queue bounds the documents that are held at once, from upload to answer.
+	Queue int
+	// DrainTimeout is how long those may take once the server is told to end.
+	DrainTimeout time.Duration
+	// Log takes a message, and its facts again in pairs. It is called concurrently.
+	Log func(level slog.Level, message string, attributes ...any)
+}
+
+// Server answers requests from one pipeline.
+type Server struct {
+	opts     Options
+	pipeline *pipeline.Pipeline
+	metrics  *metrics
+	// held and converting are semaphores. A slow client holds only the first.
+	held, converting chan struct{}
+	probes           singleflight.Group
+	pace             pace
+}
+
+// New builds the pipeline. Its errors are mistakes in the options.
+func New(opts Options) (*Server, error) {
+	o := &opts.Pipeline
+	switch {
+	case opts.Queue < 1:
+		return nil, errors.New("--queue must be at least 1")
+	case opts.DrainTimeout < 0:
+		return nil, errors.New("--drain-timeout can't be negative")
+	case o.Model.DryRun || o.Model.Batch:
+		return nil, errors.New("a server answers each request at once; leave out --dry-run and --batch")
+	case o.Output.Images == output.ImagesFiles:
+		return nil, errors.New("a server has no place for --images files; use --images embed")
+	}
+	o.Limits, o.Model.StopFor = o.Limits.WithDefaults(), cmp.Or(o.Model.StopFor, providerPause)
+	o.Notify = func(message string) { opts.Log(slog.LevelInfo, message) }
+	if len(o.Output.Formats) == 0 {
+		o.Output.Formats = []output.Format{output.Markdown}
+	}
+	p, err := pipeline.New(*o)
+	if err != nil {
+		return nil, err
+	}
+	atOnce := documentsPerWorker * cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	if p.ModelName() != "" {
+		atOnce += o.Model.Concurrency // so that scans of one page each keep the model busy
+	}
+	s := &Server{opts: opts, pipeline: p, held: make(chan struct{}, opts.Queue), converting: make(chan struct{}, atOnce), pace: defaultPace}
+	s.metrics = newMetrics(s)
+	return s, nil
+}
+
+// ErrCutShort says that requests were still running when the time to drain was up.
+var ErrCutShort = errors.New("requests were cancelled to shut down; raise --drain-timeout to let them finish")
+
+// Serve answers until ctx is done. It then takes no more connections, and returns once
+// the requests in progress have ended. Call it once.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	work, cancelWork := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cancelWork(nil)
+	web := &http.Server{
+		Handler: s.handler(), BaseContext: func(net.Listener) context.Context { return work },
+		// A document and its answer set deadlines of their own.
+		ReadTimeout: s.pace.patience, WriteTimeout: s.pace.patience + probeTimeout,
+		IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(errorLog{s}, "", 0),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	s.opts.Log(slog.LevelInfo, "shutting down, once the requests in progress have ended", "documents", len(s.held))
+	if !shutDown(web, s.opts.DrainTimeout) && len(s.held) > 0 {
+		err = cmp.Or(err, ErrCutShort)
+		cancelWork(errShuttingDown)
+		shutDown(web, farewellTimeout)
+	}
+	_ = web.Close()
+	// Close doesn't wait for handlers, and they have temporary files to remove.
+	for range cap(s.held) {
+		s.held <- struct{}{}
+	}
+	return err
+}
+
+func shutDown(web *http.Server, timeout time.Duration) (drained bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	return web.Shutdown(ctx) == nil
+}
+
+// Usage is the bill of all requests so far.
+func (s *Server) Usage() pipeline.Usage { return s.pipeline.Usage() }
+
+// Close closes the pipeline.
+func (s *Server) Close() error { return s.pipeline.Close() }
+
+// errorLog passes on what net/http has to say.
+type errorLog struct{ *Server }
+
+func (l errorLog) Write(line []byte) (int, error) {
+	l.opts.Log(slog.LevelError, strings.TrimSpace(string(line)))
+	return len(line), nil
+}
