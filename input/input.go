@@ -206,7 +206,7 @@ func (f *File) ReadPage(ctx context.Context, page *document.Page) error {
 	if err != nil {
 		return f.describePageError(err)
 	}
-	page.Pixels = rasterizer{f, page.Number}
+	page.Pixels = rasterizer{f, page.Number, soleJPEG(list)}
 	err = cpu.Do(ctx, func(context.Context) error {
 		layer.Build(list, page)
 		return nil

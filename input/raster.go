@@ -16,6 +16,8 @@ import (
 type rasterizer struct {
 	file *File
 	page int
+	// jpeg is where a JPEG lies that is all that the page shows.
+	jpeg document.Box
 }
 
 func (r rasterizer) ID() (string, error) {

@@ -90,10 +90,16 @@ func (s *shot) load(ctx context.Context) ([]byte, string, error) {
 			}
 		}
 		end := profiling.Span(ctx, "preprocess")
-		img, s.made = s.chain.Apply(img)
+		prepared, made := s.chain.Apply(img)
 		end()
+		s.made = made
+		if prepared == img && len(s.regions) == 0 {
+			if s.data, s.mimeType = picture.Stored(ctx, s.page.Pixels, s.view), picture.JPEG; s.data != nil {
+				return nil
+			}
+		}
 		defer profiling.Span(ctx, "encode")()
-		s.data, s.mimeType, err = picture.Encode(s.withFrames(img))
+		s.data, s.mimeType, err = picture.Encode(s.withFrames(prepared))
 		return err
 	})
 	if err != nil {

@@ -114,6 +114,12 @@ func (d *Document) Read(ctx context.Context, page int) (list display.List, compl
 	return display.Parse(payload), resp.Complaints, err
 }
 
+// JPEG returns the last picture on a page that is flagged [display.PlainJPEG].
+func (d *Document) JPEG(ctx context.Context, page int) ([]byte, error) {
+	_, data, err := d.call(ctx, request{Op: opJPEG, Page: page})
+	return data, err
+}
+
 // Picture says how to draw a page.
 type Picture struct {
 	// Matrix maps the page's points, from its top left corner, to pixels.

@@ -15,6 +15,7 @@ const (
 	opDescribe operation = "describe"
 	opRead     operation = "read"
 	opRender   operation = "render"
+	opJPEG     operation = "jpeg"
 	opMeasure  operation = "measure"
 )
 
@@ -38,7 +39,7 @@ type openRequest struct {
 	Type           string
 }
 
-// response comes with a payload: records or pixels.
+// response comes with a payload: records, pixels or a JPEG.
 type response struct {
 	Error      string   `json:",omitempty"`
 	Opened     bool     `json:",omitempty"`

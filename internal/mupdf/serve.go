@@ -106,6 +106,8 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 		payload, _ = doc.Describe() // a document is whole without its bookmarks
 	case opRead:
 		payload, err = doc.Read(req.Page-1, req.MaxObjects, req.MaxPixels)
+	case opJPEG:
+		payload, err = doc.JPEG(req.Page - 1)
 	case opRender:
 		p := req.Picture
 		s.pixels = slices.Grow(s.pixels[:0], p.bytes())[:p.bytes()]

@@ -27,6 +27,9 @@ const (
 	photoBytesPerPixel = 0.45
 	// minPhotoBytes keeps small pictures lossless, as they cost little anyway.
 	minPhotoBytes = 64 << 10
+	// probeStep is how many rows stand for one in a first try, which spares deflating
+	// most of a noisy scan in vain. Rows apart deflate worse, so it allows a quarter more.
+	probeStep = 31
 	// jpegQuality keeps small print free of ringing.
 	jpegQuality = 88
 )
@@ -36,8 +39,10 @@ const (
 func Encode(img image.Image) (data []byte, mimeType string, err error) {
 	size := img.Bounds().Size()
 	limit := max(minPhotoBytes, int(photoBytesPerPixel*float64(size.X*size.Y)))
-	if data, ok := encodePNG(img, limit); ok {
-		return data, PNG, nil
+	if size.Y < probeStep*probeStep || deflate(img, probeStep, limit/probeStep*5/4) != nil {
+		if pixels := deflate(img, 1, limit); pixels != nil {
+			return wrapPNG(img, pixels), PNG, nil
+		}
 	}
 	var out bytes.Buffer
 	err = jpeg.Encode(&out, img, &jpeg.Options{Quality: jpegQuality})
@@ -49,48 +54,57 @@ var deflaters = sync.Pool{New: func() any {
 	return w
 }}
 
-// encodePNG gives up once the picture outgrows limit. It leaves rows
-// unfiltered, which is what makes it several times faster than image/png:
+// deflate packs one row in step, and gives nil once they outgrow limit. It leaves
+// them unfiltered, which is what makes it several times faster than image/png:
 // filters gain little on text.
-func encodePNG(img image.Image, limit int) ([]byte, bool) {
+func deflate(img image.Image, step, limit int) []byte {
 	bounds := img.Bounds()
-	colorType, channels, copyRow := rowReader(img)
+	channels, copyRow := rowReader(img)
 
 	var pixels bytes.Buffer
 	deflater := deflaters.Get().(*zlib.Writer)
 	defer deflaters.Put(deflater)
 	deflater.Reset(&pixels)
 	row := make([]byte, 1+channels*bounds.Dx()) // row[0] is the filter: none
-	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
+	for y := bounds.Min.Y; y < bounds.Max.Y; y += step {
 		copyRow(row[1:], y)
 		_, _ = deflater.Write(row) // a bytes.Buffer takes everything
 		if pixels.Len() > limit {
-			return nil, false
+			return nil
 		}
 	}
-	_ = deflater.Close()
+	if _ = deflater.Close(); pixels.Len() > limit {
+		return nil
+	}
+	return pixels.Bytes()
+}
 
+func wrapPNG(img image.Image, pixels []byte) []byte {
+	const pngGray, pngRGB = 0, 2
+	bounds, colorType := img.Bounds(), byte(pngRGB)
+	if _, gray := img.(*image.Gray); gray {
+		colorType = pngGray
+	}
 	header := binary.BigEndian.AppendUint32(nil, uint32(bounds.Dx()))
 	header = binary.BigEndian.AppendUint32(header, uint32(bounds.Dy()))
 	header = append(header, 8, colorType, 0, 0, 0)
-	out := append(make([]byte, 0, pixels.Len()+64), "\x89PNG\r\n\x1a\n"...)
+	out := append(make([]byte, 0, len(pixels)+64), "\x89PNG\r\n\x1a\n"...)
 	out = appendChunk(out, "IHDR", header)
-	out = appendChunk(out, "IDAT", pixels.Bytes())
-	return appendChunk(out, "IEND", nil), true
+	out = appendChunk(out, "IDAT", pixels)
+	return appendChunk(out, "IEND", nil)
 }
 
-func rowReader(img image.Image) (colorType byte, channels int, copyRow func(dst []byte, y int)) {
-	const pngGray, pngRGB = 0, 2
+func rowReader(img image.Image) (channels int, copyRow func(dst []byte, y int)) {
 	bounds := img.Bounds()
 	if gray, ok := img.(*image.Gray); ok {
-		return pngGray, 1, func(dst []byte, y int) { copy(dst, gray.Pix[gray.PixOffset(bounds.Min.X, y):]) }
+		return 1, func(dst []byte, y int) { copy(dst, gray.Pix[gray.PixOffset(bounds.Min.X, y):]) }
 	}
 	rgba, ok := img.(*image.RGBA)
 	if !ok {
 		rgba = image.NewRGBA(bounds)
 		draw.Draw(rgba, bounds, img, bounds.Min, draw.Src)
 	}
-	return pngRGB, 3, func(dst []byte, y int) {
+	return 3, func(dst []byte, y int) {
 		src := rgba.Pix[rgba.PixOffset(bounds.Min.X, y):]
 		for ; len(dst) >= 3 && len(src) >= 4; dst, src = dst[3:], src[4:] {
 			dst[0], dst[1], dst[2] = src[0], src[1], src[2]

@@ -157,9 +157,10 @@ func (c Chain) Plan(width, height int) Frame {
 	return f
 }
 
-// Apply runs a chain that [Chain.For] gave. It leaves img as it was, and may return it.
+// Apply runs a chain that [Chain.For] gave. It leaves img as it was, and returns it if nothing is to be done.
 func (c Chain) Apply(img image.Image) (image.Image, Frame) {
-	p := &picture{Plane: raster.PlaneOf(img)}
+	original := &picture{Plane: raster.PlaneOf(img)}
+	p := original
 	f := Frame{raster.Shift(0, 0), p.Width, p.Height}
 	for _, s := range c.steps {
 		var move raster.Affine
@@ -176,6 +177,9 @@ func (c Chain) Apply(img image.Image) (image.Image, Frame) {
 			f, move = f.moved(move)
 			p = p.warped(move, f.Width, f.Height)
 		}
+	}
+	if p == original {
+		return img, f
 	}
 	return p.Image(), f
 }

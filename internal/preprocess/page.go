@@ -7,6 +7,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/cpu"
+	encoding "vlmocr/internal/picture"
 	"vlmocr/internal/raster"
 	"vlmocr/profiling"
 )
@@ -23,6 +24,13 @@ type attached struct {
 	document.Rasterizer
 	chain Chain
 	notes Notes
+}
+
+func (a attached) StoredJPEG(ctx context.Context, v document.View) []byte {
+	if source, ok := a.Rasterizer.(encoding.Source); ok {
+		return source.StoredJPEG(ctx, v)
+	}
+	return nil
 }
 
 // Attach says how every reader is to prepare a page's pictures. notes, which may be

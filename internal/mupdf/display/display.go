@@ -105,6 +105,8 @@ const (
 	Colored
 	// Lossy marks an image that is stored as JPEG or the like.
 	Lossy
+	// PlainJPEG marks a JPEG that is drawn upright and whole, in its own colours.
+	PlainJPEG
 )
 
 // List is a page's records, or those that describe a document.

@@ -103,6 +103,15 @@ func (d *Document) Read(page, maxRecords int, maxPixels int64) ([]byte, error) {
 	return records(), err
 }
 
+// JPEG returns the last picture on a page that Read flags as a plain JPEG, valid until
+// the next call.
+func (d *Document) JPEG(page int) ([]byte, error) {
+	_, err := d.Read(page, 0, 0)
+	var data *C.uchar
+	size := C.vo_jpeg(&data)
+	return unsafe.Slice((*byte)(data), size), err
+}
+
 // Render draws a page on white, through the matrix m, into grey or RGBA pixels.
 func (d *Document) Render(page int, m [6]float64, width, height int, gray bool, pixels []byte) error {
 	matrix := C.fz_matrix{a: C.float(m[0]), b: C.float(m[1]), c: C.float(m[2]), d: C.float(m[3]), e: C.float(m[4]), f: C.float(m[5])}

@@ -16,7 +16,7 @@ enum {
 enum { VO_MONO = 1, VO_BOLD = 2, VO_ITALIC = 4, VO_TYPE3 = 8, VO_FONT_SHIFT = 4 };
 enum { VO_STROKED = 1, VO_INVISIBLE = 2, VO_VERTICAL = 4, VO_PATTERNED = 8 };
 enum { VO_CODE_ONLY = 1, VO_CONTINUES = 2, VO_NO_OUTLINE = 4, VO_MARK = 8 };
-enum { VO_FILLED = 1, VO_RECT = 2, VO_CURVED = 4, VO_OPAQUE = 8, VO_COLORED = 16, VO_LOSSY = 32 };
+enum { VO_FILLED = 1, VO_RECT = 2, VO_CURVED = 4, VO_OPAQUE = 8, VO_COLORED = 16, VO_LOSSY = 32, VO_PLAIN_JPEG = 64 };
 
 extern fz_context *vo_ctx;
 extern vo_record *vo_records;
@@ -34,6 +34,8 @@ const char *vo_open(const char *path, const unsigned char *data, size_t size, co
 void vo_close(fz_document *doc);
 const char *vo_describe(fz_document *doc);
 const char *vo_read(fz_document *doc, int number);
+// vo_jpeg gives the last picture that vo_read flagged VO_PLAIN_JPEG.
+size_t vo_jpeg(unsigned char **data);
 const char *vo_render(fz_document *doc, int number, fz_matrix ctm, int width, int height, int gray, unsigned char *pixels);
 
 // Between the C files.
@@ -43,6 +45,8 @@ vo_record *vo_emit(int kind, int flags, uint32_t value, fz_rect r);
 void vo_emit_string(const char *s);
 fz_device *vo_new_recorder(void);
 void vo_drop_recorder(fz_device *dev);
+int vo_keep_jpeg(fz_image *image, fz_matrix ctm);
+void vo_forget_jpeg(void);
 void vo_record_path(const fz_path *path, fz_matrix ctm, fz_rect clip, float line_width, int flags, uint32_t color);
 
 #endif

@@ -61,6 +61,7 @@ static void complain(void *unused, const char *message) {
 
 static void begin(void) {
 	fz_flush_warnings(vo_ctx);
+	vo_forget_jpeg();
 	vo_record_count = 0;
 	cookie = (fz_cookie){0};
 	vo_complaints[0] = 0;

@@ -14,6 +14,7 @@ typedef struct fz_context fz_context;
 typedef struct fz_document fz_document;
 typedef struct fz_page fz_page;
 typedef struct fz_stream fz_stream;
+typedef struct fz_buffer fz_buffer;
 typedef struct fz_pixmap fz_pixmap;
 typedef struct fz_colorspace fz_colorspace;
 typedef struct fz_separations fz_separations;
@@ -32,11 +33,13 @@ typedef struct { float a, b, c, d, e, f; } fz_matrix;
 typedef struct { int chapter, page; } fz_location;
 typedef struct { uint8_t ri, bp, op, opm; } fz_color_params;
 typedef struct { float x, y, adv; int gid, ucs, cid; } fz_text_item;
+typedef struct { int type; union { struct { int color_transform; } jpeg; int64_t whole[4]; } u; } fz_compression_params;
+typedef struct { int refs; fz_compression_params params; fz_buffer *buffer; } fz_compressed_buffer;
 
 // Of these structs, which MuPDF allocates, only the leading fields are declared.
 typedef struct { unsigned is_mono : 1, is_serif : 1, is_bold : 1, is_italic : 1, ft_substitute : 1; } fz_font_flags_t;
 typedef struct { int refs, start_cap, dash_cap, end_cap, linejoin; float linewidth; } fz_stroke_state;
-typedef struct fz_image { void *storable[4]; int w, h; uint8_t n, bpc; struct fz_image *mask; int xres, yres; fz_colorspace *colorspace; } fz_image;
+typedef struct fz_image { void *storable[4]; int w, h; uint8_t n, bpc; unsigned imagemask : 1, interpolate : 1, use_colorkey : 1, use_decode : 1; struct fz_image *mask; int xres, yres; fz_colorspace *colorspace; } fz_image;
 typedef struct fz_link { int refs; struct fz_link *next; fz_rect rect; char *uri; } fz_link;
 typedef struct fz_outline { int refs; char *title, *uri; fz_location page; float x, y; struct fz_outline *next, *down; } fz_outline;
 typedef struct fz_text_span { fz_font *font; fz_matrix trm; unsigned wmode : 1, rest : 24; int len, cap; fz_text_item *items; struct fz_text_span *next; } fz_text_span;
@@ -85,7 +88,7 @@ struct fz_device {
 };
 #undef PAINT
 
-enum { FZ_METATEXT_ACTUALTEXT = 0, FZ_STRUCTURE_P = 17, FZ_STRUCTURE_H1 = 19, FZ_STRUCTURE_H6 = 24 };
+enum { FZ_METATEXT_ACTUALTEXT = 0, FZ_STRUCTURE_P = 17, FZ_STRUCTURE_H1 = 19, FZ_STRUCTURE_H6 = 24, FZ_IMAGE_JPEG = 10 };
 
 #define fz_try(ctx) if (!sigsetjmp(*fz_push_try(ctx), 0)) if (fz_do_try(ctx)) do
 #define fz_catch(ctx) while (0); if (fz_do_catch(ctx))
@@ -146,6 +149,11 @@ void fz_convert_color(fz_context *, fz_colorspace *, const float *, fz_colorspac
 int fz_colorspace_is_gray(fz_context *, fz_colorspace *);
 fz_pixmap *fz_new_pixmap_with_data(fz_context *, fz_colorspace *, int, int, fz_separations *, int, int, unsigned char *);
 void fz_drop_pixmap(fz_context *, fz_pixmap *);
+int fz_colorspace_is_rgb(fz_context *, fz_colorspace *);
+fz_compressed_buffer *fz_compressed_image_buffer(fz_context *, fz_image *);
+fz_buffer *fz_keep_buffer(fz_context *, fz_buffer *);
+void fz_drop_buffer(fz_context *, fz_buffer *);
+size_t fz_buffer_storage(fz_context *, fz_buffer *, unsigned char **);
 int fz_is_lossy_image(fz_context *, fz_image *);
 void fz_walk_path(fz_context *, const fz_path *, const fz_path_walker *, void *);
 int fz_path_is_rect(fz_context *, const fz_path *, fz_matrix);

@@ -29,6 +29,7 @@ var usedFields = []struct {
 	{"fz_device", true, `fill_path stroke_path clip_path fill_text stroke_text clip_text ignore_text fill_shade fill_image
 		fill_image_mask clip_image_mask pop_clip begin_mask end_mask begin_group end_group begin_tile end_tile
 		begin_structure end_structure begin_metatext end_metatext container_len`},
+	{"fz_compressed_buffer", true, "params.type params.u.jpeg.color_transform buffer"},
 	{"fz_text", false, "head"},
 	{"fz_stroke_state", false, "linewidth"},
 	{"fz_image", false, "w h mask colorspace"},
@@ -52,13 +53,13 @@ func probe(preamble string) string {
 			show("sizeof(((" + s.name + " *)0)->" + field + ")")
 		}
 	}
-	for _, constant := range []string{"FZ_METATEXT_ACTUALTEXT", "FZ_STRUCTURE_P", "FZ_STRUCTURE_H1", "FZ_STRUCTURE_H6"} {
+	for _, constant := range []string{"FZ_METATEXT_ACTUALTEXT", "FZ_STRUCTURE_P", "FZ_STRUCTURE_H1", "FZ_STRUCTURE_H6", "FZ_IMAGE_JPEG"} {
 		show(constant)
 	}
 	// A bit field has no offset, so set it and look where it went.
 	for _, bit := range [][2]string{
 		{"fz_text_span", "wmode"}, {"fz_font_flags_t", "is_mono"}, {"fz_font_flags_t", "is_bold"},
-		{"fz_font_flags_t", "is_italic"}, {"fz_font_flags_t", "ft_substitute"},
+		{"fz_font_flags_t", "is_italic"}, {"fz_font_flags_t", "ft_substitute"}, {"fz_image", "use_colorkey"}, {"fz_image", "use_decode"},
 	} {
 		fmt.Fprintf(&c, "{ %s s; memset(&s, 0, sizeof s); s.%s = 1; for (size_t i = 0; i < sizeof s; i++) if (((char *)&s)[i]) printf(\"%s %%zu %%d\\n\", i, ((char *)&s)[i]); }\n", bit[0], bit[1], bit[1])
 	}

@@ -8,6 +8,7 @@
 
 #define MAX_FONTS 4096 // the most that a run's flags can number
 #define MAX_GROUPS 64
+#define UNCROPPED 0.9995f // of a picture's area, allowing for a clip that is rounded
 #define UNKNOWN_CHARACTER 0xFFFD
 
 int vo_recording;
@@ -144,8 +145,10 @@ static void record_image(fz_device *dev, fz_image *image, fz_matrix ctm, int fla
 
 static void fill_image(fz_context *ctx, fz_device *dev, fz_image *image, fz_matrix ctm, float alpha, fz_color_params params) {
 	int colored = image->colorspace && !fz_colorspace_is_gray(ctx, image->colorspace);
+	fz_rect box = fz_transform_rect(unit_square, ctm), shown = clipped(dev, box);
+	int plain = (shown.x1 - shown.x0) * (shown.y1 - shown.y0) >= UNCROPPED * (box.x1 - box.x0) * (box.y1 - box.y0) && vo_keep_jpeg(image, ctm);
 	// A soft mask's resolution can be the finer one: scanners keep the text there.
-	record_image(dev, image->mask && image->mask->w > image->w ? image->mask : image, ctm, colored * VO_COLORED | !!fz_is_lossy_image(ctx, image) * VO_LOSSY | opacity(R, alpha));
+	record_image(dev, image->mask && image->mask->w > image->w ? image->mask : image, ctm, colored * VO_COLORED | !!fz_is_lossy_image(ctx, image) * VO_LOSSY | plain * VO_PLAIN_JPEG | opacity(R, alpha));
 }
 
 static void fill_image_mask(fz_context *ctx, fz_device *dev, fz_image *image, fz_matrix ctm, PAINT) { record_image(dev, image, ctm, 0); }

@@ -1,0 +1,76 @@
+package pipeline_test
+
+import (
+	"bytes"
+	"image/jpeg"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"vlmocr/internal/pdftest"
+	"vlmocr/internal/vlmtest"
+	"vlmocr/pipeline"
+)
+
+// pictureSent is what a model is shown of a one-page file.
+func pictureSent(t *testing.T, content []byte) []byte {
+	t.Helper()
+	sent := make(chan []byte, 1)
+	server := vlmtest.New(vlmtest.Options{Reply: func(r vlmtest.Request) vlmtest.Reply {
+		sent <- r.Images[0].Data
+		return vlmtest.Reply{Text: vlmtest.DefaultText}
+	}})
+	defer server.Close()
+	p, err := pipeline.New(pipeline.Options{Recognizer: "vlm", Model: pipeline.ModelOptions{
+		Provider: "gemini", BaseURL: server.BaseURL("gemini"), LookupKey: func(string) string { return "key" },
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	path := filepath.Join(t.TempDir(), "scan")
+	if err := os.WriteFile(path, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := p.Convert(t.Context(), path); err != nil || len(sent) == 0 {
+		t.Fatalf("nothing was sent: %v", err)
+	}
+	return <-sent
+}
+
+func TestStoredJPEGIsSentOnlyIfItIsWhatThePageShows(t *testing.T) {
+	scan := pdftest.Scan(60, pdftest.Sentences(0, 3)...)
+	var encoded bytes.Buffer
+	if err := jpeg.Encode(&encoded, scan, nil); err != nil {
+		t.Fatal(err)
+	}
+	stored := encoded.Bytes()
+	inPDF := func(before string, after func(*pdftest.Page)) []byte {
+		pdf := pdftest.New()
+		after(pdf.Page().Raw("%s", before).JPEG(scan, 0, 0, pdftest.Width, pdftest.Height))
+		return pdf.Bytes()
+	}
+	nothing := func(*pdftest.Page) {}
+	for name, c := range map[string]struct {
+		file   []byte
+		stored bool
+	}{
+		"alone":         {inPDF("", nothing), true},
+		"with metadata": {slices.Concat(stored[:2], []byte("\xFF\xE1\x00\x07place\xFF\xFE\x00\x06note"), stored[2:]), true},
+		"with a tail":   {slices.Concat(stored, []byte("a camera's own data")), false},
+		"blacked out":   {inPDF("", func(p *pdftest.Page) { p.Fill("0 0 0", 72, 80, 200, 90) }), false},
+		"stamped":       {inPDF("", func(p *pdftest.Page) { p.Lines(72, 700, "Received") }), false},
+		"clipped":       {inPDF("0 0 300 792 re W n", nothing), false},
+		"mirrored":      {inPDF("-1 0 0 1 612 0 cm", nothing), false},
+		"faint":         {inPDF("/Faint gs", nothing), false},
+		"cropped":       {inPDF("", func(p *pdftest.Page) { p.Entries = "/CropBox[0 300 612 792]" }), false},
+		"inverted":      {bytes.Replace(inPDF("", nothing), []byte("/Filter/DCT"), []byte("/Decode[1 0]/Filter/DCT"), 1), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := bytes.Equal(pictureSent(t, c.file), stored); got != c.stored {
+				t.Errorf("the stored JPEG was sent: %t", got)
+			}
+		})
+	}
+}
