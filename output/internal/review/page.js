@@ -48,3 +48,9 @@ document.addEventListener("keydown", (event) => {
 });
 document.getElementById("next-doubt")?.addEventListener("click", () => jump(...keys.n));
 document.getElementById("previous-doubt")?.addEventListener("click", () => jump(...keys.p));
+// A sandboxed frame, as on the server's page, may not follow a link even to itself.
+document.querySelector(".jumps")?.addEventListener("click", (event) => {
+  if (!event.target.hash) return;
+  event.preventDefault();
+  jump(event.target.hash, 1);
+});
