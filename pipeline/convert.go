@@ -75,16 +75,31 @@ func (r *run) read(ctx context.Context, job Job, past *history) (*document.Docum
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	if r.opts.Lang == "" {
+	summary, err := r.assemble(ctx, chain, doc, outcomes)
+	if err != nil {
+		return nil, Summary{}, err
+	}
+	return doc, summary, past.finish(doc, outcomes, summary)
+}
+
+// assemble makes a document of finished pages, and writes it.
+func (p *Pipeline) assemble(ctx context.Context, chain []profiling.TimedStage, doc *document.Document, outcomes []pageOutcome) (Summary, error) {
+	opened := false
+	for i := range outcomes {
+		opened = opened || outcomes[i].unopened == nil
+	}
+	if !opened {
+		return Summary{}, outcomes[0].unopened
+	}
+	if p.opts.Lang == "" {
 		ask.FlagTranslation(doc.Pages)
 	}
 	for _, stage := range chain {
 		if err := guard(func() error { return stage.Finish(ctx, doc) }); err != nil {
-			return nil, Summary{}, err
+			return Summary{}, err
 		}
 	}
-	summary := summarize(doc, func(i int) string { return outcomes[i].route })
-	return doc, summary, past.finish(doc, outcomes, summary)
+	return summarize(doc, func(i int) string { return outcomes[i].route }), nil
 }
 
 func (r *run) writer(job Job) output.Writer {
@@ -151,19 +166,13 @@ func (r *run) readPages(ctx context.Context, chain []profiling.TimedStage, doc *
 	pages.Wait()
 
 	var err error
-	unopened := 0
 	for i := range outcomes {
 		switch o := &outcomes[i]; {
 		case o.route == "" || ctx.Err() != nil:
 			return nil, errStopped
 		case o.deferred.Load():
 			err = errDeferred
-		case o.unopened != nil:
-			unopened++
 		}
-	}
-	if unopened == len(outcomes) {
-		return nil, outcomes[0].unopened
 	}
 	return outcomes, err
 }

@@ -124,13 +124,12 @@ func (h *history) finished() (summary Summary, ok bool) {
 	if h == nil || h.record == nil {
 		return Summary{}, false
 	}
-	r, now := h.record, h.fingerprints
+	r := h.record
 	switch {
-	case r.Input.SHA256 != h.input.SHA256, r.Recipe != now.recipe,
-		r.Doubtful && now.model != "" && now.model != r.Model,
+	case r.Input.SHA256 != h.input.SHA256,
 		!maps.Equal(r.Files, resume.Measure(filepath.Dir(h.job.To.Base), slices.Collect(maps.Keys(r.Files)))),
 		json.Unmarshal(r.Summary, &summary) != nil,
-		r.LackedOCR && h.hasOCR():
+		!h.stands(r, h.fingerprints):
 		return Summary{}, false
 	}
 	if h.restorable {
@@ -141,6 +140,12 @@ func (h *history) finished() (summary Summary, ok bool) {
 		_ = h.state.Finish(*r) // only spares reading the input next time
 	}
 	return summary, true
+}
+
+// stands reports whether the same input would come out no better now.
+func (p *Pipeline) stands(r *resume.Record, now fingerprints) bool {
+	otherModel := r.Doubtful && now.model != "" && now.model != r.Model
+	return r.Recipe == now.recipe && !otherModel && (!r.LackedOCR || !p.hasOCR())
 }
 
 func (p *Pipeline) hasOCR() bool {
@@ -186,14 +191,9 @@ func (h *history) finish(doc *document.Document, outcomes []pageOutcome, summary
 	if h == nil || h.opts.Model.DryRun {
 		return nil
 	}
-	record := resume.Record{Input: h.input, Recipe: h.fingerprints.recipe, Model: h.fingerprints.model}
+	record, settled := h.recordOf(doc, outcomes, summary, h.fingerprints)
 	var files []string
-	settled := true
-	for i, page := range doc.Pages {
-		o := &outcomes[i]
-		settled = settled && !o.unsettled
-		record.Doubtful = record.Doubtful || o.doubt != noDoubt || o.isCostly()
-		record.LackedOCR = record.LackedOCR || !isWhole(page) && !h.hasOCR()
+	for _, page := range doc.Pages {
 		files = append(files, figureFiles(page)...)
 	}
 	if doc.Status() != document.StatusFailed && h.output.Images == output.ImagesFiles {
@@ -205,13 +205,25 @@ func (h *history) finish(doc *document.Document, outcomes []pageOutcome, summary
 	for _, path := range h.job.To.Files(h.output) {
 		files = append(files, filepath.Base(path))
 	}
-	record.Files = resume.Measure(filepath.Dir(h.job.To.Base), files)
-	record.Summary, _ = json.Marshal(summary) // plain data
+	record.Input, record.Files = h.input, resume.Measure(filepath.Dir(h.job.To.Base), files)
 	if err := h.state.Finish(record); err != nil {
 		return err
 	}
 	h.dropCheckpoints(summary)
 	return nil
+}
+
+// recordOf leaves out the input and the files. It is settled unless some page is worth another try.
+func (p *Pipeline) recordOf(doc *document.Document, outcomes []pageOutcome, summary Summary, f fingerprints) (record resume.Record, settled bool) {
+	record, settled = resume.Record{Recipe: f.recipe, Model: f.model}, true
+	for i, page := range doc.Pages {
+		o := &outcomes[i]
+		settled = settled && !o.unsettled
+		record.Doubtful = record.Doubtful || o.doubt != noDoubt || o.isCostly()
+		record.LackedOCR = record.LackedOCR || !isWhole(page) && !p.hasOCR()
+	}
+	record.Summary, _ = json.Marshal(summary) // plain data
+	return record, settled
 }
 
 // dropCheckpoints keeps those of a document with pages that another reader may mend.

@@ -74,6 +74,15 @@ func name(paths []string, depth int, lengthened map[string]bool) []File {
 	return files
 }
 
+// Names gives the documents of one folder the names that a walk would. Their paths
+// are from the input's root, which need not be on this machine.
+func Names(paths []string) []File {
+	if len(paths) == 0 {
+		return nil
+	}
+	return name(paths, strings.Count(filepath.Clean("/"+paths[0]), "/")-1, map[string]bool{})
+}
+
 func lengthen(group []*candidate) (changed bool) {
 	differs := func(key func(*candidate) string) bool {
 		return slices.ContainsFunc(group, func(c *candidate) bool { return !strings.EqualFold(key(c), key(group[0])) })

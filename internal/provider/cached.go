@@ -42,6 +42,7 @@ func (c *cached) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 		return vlm.Reply{}, &vlm.StopError{Kind: vlm.StopConfig, Message: fmt.Sprintf(
 			"the sampling fields of %s cannot be sent (%v); change its profile", c.model.name, err)}
 	}
+	r := recall{c.session, c.session.sharing(ctx)}
 	repeated := false
 	if c.session.config.Batch {
 		_, repeated = c.session.asked.LoadOrStore(key, true)
@@ -51,29 +52,56 @@ func (c *cached) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 		return vlm.Reply{}, err
 	}
 	if shared != nil {
-		return c.replay(req, *shared, repeated)
+		return r.replay(req, *shared, repeated)
 	}
 	var result *cache.Entry
 	defer func() { land(result) }()
-	if entry, ok := c.lookup(key, req); ok {
-		return c.replay(req, entry, repeated)
+	if entry, ok := r.lookup(key, req); ok {
+		return r.replay(req, entry, repeated)
 	}
 	reply, err := c.next.Generate(ctx, req)
-	if result = c.entryFor(reply, err); result != nil {
-		c.put(key, *result)
+	if result = r.entryFor(reply, err); result != nil {
+		r.put(key, *result)
 	}
 	return reply, err
+}
+
+// recall is one request's way to the answers.
+type recall struct {
+	session *Session
+	Shared
+}
+
+// sharing fills in the session's own run and cache, where ctx names none.
+func (s *Session) sharing(ctx context.Context) Shared {
+	shared := sharedIn(ctx)
+	shared.Run = cmp.Or(shared.Run, s.run)
+	if shared.Answers == nil && s.store != nil {
+		shared.Answers = folderAnswers{s.store, s}
+	}
+	return shared
+}
+
+type folderAnswers struct {
+	*cache.Store
+	session *Session
+}
+
+func (f folderAnswers) Put(key cache.Key, entry cache.Entry) {
+	if err := f.Store.Put(key, entry); err != nil {
+		f.session.cacheFailed(err)
+	}
 }
 
 func failed(e cache.Entry) bool { return e.Refused != "" || e.Rejected != "" }
 
 // lookup finds an entry that settles the request.
-func (c *cached) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool) {
-	s := c.session
-	if s.store == nil {
+func (r recall) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool) {
+	s := r.session
+	if r.Answers == nil {
 		return cache.Entry{}, false
 	}
-	entry, ok := s.store.Get(key)
+	entry, ok := r.Answers.Get(key)
 	if !ok {
 		return entry, false
 	}
@@ -81,23 +109,23 @@ func (c *cached) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool) {
 	switch {
 	case entry.Unread:
 		// A batch's answer meets its check only now.
-		entry.Unread, entry.Refused, entry.Run = false, reason, s.run
+		entry.Unread, entry.Refused, entry.Run = false, reason, r.Run
 		if reason != "" {
 			s.ledger.Count(func(t *Totals) { t.Refused++ })
 		}
-		c.put(key, entry)
-	case reason != "" && (!failed(entry) || s.config.Force && entry.Run != s.run):
+		r.put(key, entry)
+	case reason != "" && (!failed(entry) || s.config.Force && entry.Run != r.Run):
 		return entry, false
 	case !s.config.DryRun:
-		s.store.Touch(key)
+		r.Answers.Touch(key)
 	}
 	return entry, true
 }
 
 // replay gives what the request gave before. An answer that an older check
 // refused is good if it passes now. A repeated request was counted the first time.
-func (c *cached) replay(req vlm.Request, entry cache.Entry, repeated bool) (vlm.Reply, error) {
-	s := c.session
+func (r recall) replay(req vlm.Request, entry cache.Entry, repeated bool) (vlm.Reply, error) {
+	s := r.session
 	count := s.ledger.Count
 	if repeated {
 		count = func(func(*Totals)) {}
@@ -106,7 +134,7 @@ func (c *cached) replay(req vlm.Request, entry cache.Entry, repeated bool) (vlm.
 		count(func(t *Totals) { t.CacheHits++ })
 		return entry.Reply(), nil
 	}
-	if entry.Run != s.run {
+	if entry.Run != r.Run {
 		count(func(t *Totals) { t.Remembered++ })
 	}
 	if entry.Rejected != "" {
@@ -116,7 +144,7 @@ func (c *cached) replay(req vlm.Request, entry cache.Entry, repeated bool) (vlm.
 }
 
 // entryFor returns nil for an outcome that another try might change.
-func (c *cached) entryFor(reply vlm.Reply, err error) *cache.Entry {
+func (r recall) entryFor(reply vlm.Reply, err error) *cache.Entry {
 	if err == nil {
 		return new(cache.EntryOf(reply))
 	}
@@ -125,19 +153,17 @@ func (c *cached) entryFor(reply vlm.Reply, err error) *cache.Entry {
 	}
 	if refused, ok := errors.AsType[*vlm.RefusedError](err); ok {
 		entry := cache.EntryOf(refused.Reply)
-		entry.Refused, entry.Run = refused.Reason, c.session.run
+		entry.Refused, entry.Run = refused.Reason, r.Run
 		return &entry
 	}
 	if wire.IsKind(err, wire.Rejected) {
-		return &cache.Entry{Rejected: err.Error(), Run: c.session.run}
+		return &cache.Entry{Rejected: err.Error(), Run: r.Run}
 	}
 	return nil
 }
 
-func (c *cached) put(key cache.Key, entry cache.Entry) {
-	if s := c.session; s.store != nil && !s.config.DryRun {
-		if err := s.store.Put(key, entry); err != nil {
-			s.cacheFailed(err)
-		}
+func (r recall) put(key cache.Key, entry cache.Entry) {
+	if r.Answers != nil && !r.session.config.DryRun {
+		r.Answers.Put(key, entry)
 	}
 }

@@ -8,6 +8,7 @@
 //	retried   repeats what failed, and refuses what is unusable
 //	budgeted  reserves the worst case, and books the bill
 //	limited   waits for a slot and for the rate limits
+//	gated     in a fleet, waits for its limits and books its bill
 //	timed     sends one attempt, under the timeout
 //
 // A dry run and a batch replace all that lies below the cache. The subpackages
@@ -154,10 +155,11 @@ func (s *Session) Decorate(name string, client vlm.Client, profile vlm.Profile) 
 }
 
 func (s *Session) sender(m model, client vlm.Client) vlm.Client {
+	budget := &budgeted{session: s, model: m}
 	client = &timed{s, m, client}
-	client = &limited{s, m, client}
-	client = &budgeted{session: s, model: m, next: client}
-	client = &retried{session: s, next: client}
+	client = &gated{budget, client}
+	budget.next = &limited{s, m, client}
+	client = &retried{session: s, next: budget}
 	return &loaded{s.halt, client}
 }
 

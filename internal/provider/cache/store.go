@@ -93,16 +93,35 @@ func (s *Store) Get(key Key) (Entry, bool) {
 	return read(s.path(key, readSuffix), key)
 }
 
-func read(path string, key Key) (entry Entry, ok bool) {
+func read(path string, key Key) (Entry, bool) {
 	data, err := os.ReadFile(path)
-	var e envelope
-	if err != nil || json.Unmarshal(data, &e) != nil || e.Version != version {
+	if err != nil {
 		return Entry{}, false
+	}
+	entry, err := Decode(key, data)
+	return entry, err == nil
+}
+
+// Name is the path of a key's entry in a cache, with slashes.
+func Name(key Key) string { return answersDir + "/" + string(key[:2]) + "/" + string(key) + readSuffix }
+
+// ErrNewer says that an entry is in a later format.
+var ErrNewer = errors.New("the entry is from a newer vlmocr")
+
+var errDamaged = errors.New("the entry is damaged")
+
+// Decode reads what [Encode] wrote for that key.
+func Decode(key Key, data []byte) (entry Entry, err error) {
+	var e envelope
+	if err := json.Unmarshal(data, &e); e.Version > version {
+		return Entry{}, ErrNewer
+	} else if err != nil || e.Version != version {
+		return Entry{}, errDamaged
 	}
 	if sum, err := KeyOf(key, e.Entry); err != nil || sum != e.Sum || json.Unmarshal(e.Entry, &entry) != nil {
-		return Entry{}, false
+		return Entry{}, errDamaged
 	}
-	return entry, true
+	return entry, nil
 }
 
 // Touch marks an entry as used, which puts it last in line for eviction.
@@ -116,7 +135,7 @@ const trimShare = 10
 
 // Put replaces a request's entry.
 func (s *Store) Put(key Key, entry Entry) error {
-	data, err := encode(key, entry)
+	data, err := Encode(key, entry)
 	if err != nil {
 		return err
 	}
@@ -135,7 +154,8 @@ func (s *Store) Put(key Key, entry Entry) error {
 	return nil
 }
 
-func encode(key Key, entry Entry) ([]byte, error) {
+// Encode gives the content of an entry's file.
+func Encode(key Key, entry Entry) ([]byte, error) {
 	raw, err := json.Marshal(entry)
 	if err != nil {
 		return nil, err

@@ -87,6 +87,13 @@ func (l *Ledger) SetCap(usd float64) {
 	l.capped, l.limit = true, toMoney(usd)
 }
 
+// Cap is in US dollars, and zero if there is none.
+func (l *Ledger) Cap() float64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.limit.usd()
+}
+
 // Totals returns the bill so far.
 func (l *Ledger) Totals() Totals {
 	l.mu.Lock()
