@@ -20,6 +20,12 @@ linters:
           files: ["**/document/*.go", "**/vlm/*.go", "!$test"]
           deny:
             - { pkg: vlmocr/, desc: document and vlm import nothing of ours }
+        only-the-fleet:
+          files: ["$all", "!${base-path}/internal/fleet/**", "!${base-path}/cmd/vlmocr-fleet/**", "!${base-path}/integration/**"]
+          deny:
+            - { pkg: go.temporal.io, desc: vlmocr must stay small and quick to start }
+            - { pkg: gocloud.dev, desc: vlmocr must stay small and quick to start }
+            - { pkg: vlmocr/internal/fleet, desc: vlmocr must stay small and quick to start }
         below-the-stages:
           files:
             - "${base-path}/input/**"

@@ -29,21 +29,29 @@ var version string
 const heapFloorBytes = 16 << 20
 
 // Main runs the command line in os.Args, and returns the exit code.
-func Main() int {
+func Main() int { return Execute(newRootCommand()) }
+
+// Execute is Main for any command of ours.
+func Execute(root *cobra.Command) int {
 	defer runtime.KeepAlive(make([]byte, heapFloorBytes))
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()
 	context.AfterFunc(ctx, restoreSignals) // a second Ctrl-C ends the process at once
-	return run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	return Run(ctx, root, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 
-func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := newRootCommand()
+// Run is Execute without the process's own arguments, streams and signals.
+func Run(ctx context.Context, root *cobra.Command, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	console := newConsole(stderr)
+	console.program = root.Name()
 	err := root.ExecuteContext(context.WithValue(ctx, consoleKey{}, console))
 	if err == nil {
 		return exitOK
@@ -68,13 +76,7 @@ Without one, scans are read by local OCR: see vlmocr doctor.`,
 		Example: `  vlmocr convert paper.pdf > paper.md
   vlmocr convert archive/ -o out/ --format markdown,json
   GEMINI_API_KEY=... vlmocr convert scan.pdf -o scan.md --max-cost 1`,
-		Version:       buildVersion(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
 	root.AddCommand(newConvertCommand(), newServeCommand(), newBenchmarkCommand(), newProfileCommand(), newEvalCommand(), newDoctorCommand(), newModelsCommand(), newCacheCommand())
 	return root
 }

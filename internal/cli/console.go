@@ -30,6 +30,7 @@ const (
 type console struct {
 	mu       sync.Mutex
 	w        io.Writer
+	program  string
 	terminal bool
 	// quiet leaves out all but trouble.
 	quiet bool
@@ -82,7 +83,7 @@ func (c *console) write(level slog.Level, message string, attributes ...any) {
 		c.json.Log(context.Background(), level, oneLine(message), attributes...)
 	default:
 		c.clearBar()
-		fmt.Fprintln(c.w, "vlmocr: "+oneLine(message))
+		fmt.Fprintln(c.w, c.program+": "+oneLine(message))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"vlmocr/internal/inputs"
 	"vlmocr/internal/models"
@@ -116,10 +117,15 @@ func (f *conversionFlags) options(cmd *cobra.Command) (pipeline.Options, error) 
 	if err := consoleOf(cmd).configure(f.logFormat, f.quiet); err != nil {
 		return pipeline.Options{}, err
 	}
+	f.opts.Model.LookupKey = lookupKey
+	return f.parse(cmd.Flags())
+}
+
+func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ pipeline.Options, err error) {
 	opts := f.opts
 	opts.Recognizer, opts.ModelLayout = recognition.Mode(f.recognizer), f.detector == "vlm"
 	opts.LayoutModel, opts.OCR = f.detector == "onnx", completeOCR(opts.OCR)
-	opts.Output.Images, opts.Model.LookupKey = output.Images(f.images), lookupKey
+	opts.Output.Images = output.Images(f.images)
 	for _, name := range f.formats {
 		if format := parseFormat(name); !slices.Contains(opts.Output.Formats, format) {
 			opts.Output.Formats = append(opts.Output.Formats, format)
@@ -134,7 +140,7 @@ func (f *conversionFlags) options(cmd *cobra.Command) (pipeline.Options, error) 
 		return opts, errors.New("--chunk-size must be at least 1")
 	case opts.Model.Retries < 0:
 		return opts, errors.New("--retries can't be negative")
-	case cmd.Flags().Changed("max-cost") && !(opts.Model.MaxCost > 0):
+	case flags.Changed("max-cost") && !(opts.Model.MaxCost > 0):
 		return opts, errors.New("--max-cost must be above 0; to spend nothing, use --offline")
 	case opts.Model.Retries == 0:
 		opts.Model.Retries = -1

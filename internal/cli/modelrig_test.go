@@ -9,6 +9,7 @@ import (
 	"image/draw"
 	_ "image/jpeg"
 	_ "image/png"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -220,4 +221,8 @@ func slipsUpTo(last int) (numbers []int) {
 		numbers = append(numbers, n+1)
 	}
 	return numbers
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return Run(ctx, newRootCommand(), args, stdin, stdout, stderr)
 }

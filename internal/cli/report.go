@@ -132,7 +132,11 @@ func (r *runReport) count(d documentReport, s pipeline.Summary) {
 }
 
 func (r *runReport) finish(p *pipeline.Pipeline, took time.Duration) {
-	r.Usage, r.Report = p.Usage(), p.Recorder().Report()
+	r.settle(p.Usage(), p.Recorder().Report(), took)
+}
+
+func (r *runReport) settle(usage pipeline.Usage, timings profiling.Report, took time.Duration) {
+	r.Usage, r.Report = usage, timings
 	r.Seconds, r.PagesPerSecond = took.Seconds(), float64(r.Pages)/took.Seconds()
 	if stopped := r.found - sum(r.Totals.Documents); stopped > 0 {
 		r.Totals.Documents[statusStopped] = stopped
