@@ -1,0 +1,33 @@
+package command
+
+import (
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"vlmocr/internal/cli"
+	"vlmocr/internal/fleet"
+)
+
+func newCancelCommand() *cobra.Command {
+	var address string
+	cmd := &cobra.Command{
+		Use:   "cancel OUTPUT --temporal HOST:PORT",
+		Short: "End a job",
+		Long: `Ask the job for OUTPUT to end, which takes its workers some seconds. What is
+finished stays, and submitting it again carries on.`,
+	}
+	registerTemporal(cmd, &address)
+	cmd.RunE = onJob(cli.RegisterFlags(cmd), &address, func(cmd *cobra.Command, job *fleet.Job) error {
+		if !job.Running {
+			cli.Log(cmd, slog.LevelInfo, "the job has ended already")
+			return nil
+		}
+		err := job.Cancel(cmd.Context())
+		if err == nil {
+			cli.Log(cmd, slog.LevelInfo, "the job is ending; vlmocr-fleet status --wait shows what it did")
+		}
+		return err
+	})
+	return cmd
+}

@@ -1,0 +1,93 @@
+// Package command is the vlmocr-fleet command. Start with [New]; each subcommand has a
+// file. Its flags, messages, report and exit codes are those of package cli.
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/spf13/cobra"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
+
+	"vlmocr/internal/cli"
+)
+
+// New returns the root command. Buckets are opened by the drivers that the program imports.
+func New() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "vlmocr-fleet",
+		Short: "Convert a folder or a bucket on many machines",
+		Long: `vlmocr-fleet does what vlmocr convert does, on as many machines as run a worker.
+A Temporal server is its queue. Input and output are folders that every machine
+has at the same path, or buckets: s3://, gs:// and azblob://.
+
+A worker's flags say what it reads with: the provider, the model, OCR. A job's
+say what is read and written, and at what rate and cost.`,
+		Example: `  GEMINI_API_KEY=... vlmocr-fleet worker --temporal localhost:7233 --provider gemini
+  vlmocr-fleet submit /mnt/archive -o /mnt/out --temporal localhost:7233 --max-cost 50 --wait`,
+	}
+	root.AddCommand(newWorkerCommand(), newSubmitCommand(), newStatusCommand(), newCancelCommand())
+	return root
+}
+
+const (
+	defaultTaskQueue = "vlmocr"
+	// dialTimeout turns a wrong address into a message.
+	dialTimeout = 10 * time.Second
+)
+
+func registerTemporal(cmd *cobra.Command, address *string) {
+	cmd.Flags().StringVar(address, "temporal", "", "the Temporal server's `HOST:PORT`; TEMPORAL_* variables set its namespace, key and TLS")
+}
+
+func registerTaskQueue(cmd *cobra.Command, name *string) {
+	cmd.Flags().StringVar(name, "task-queue", defaultTaskQueue, "the fleet's `NAME`, where several share a server")
+}
+
+func dial(cmd *cobra.Command, address string) (client.Client, error) {
+	opts, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read Temporal's settings: %w", err)
+	}
+	opts.Logger = sdkLog{cmd}
+	if opts.HostPort = cmp.Or(address, opts.HostPort); opts.HostPort == "" {
+		return nil, errors.New("name the Temporal server, as in --temporal localhost:7233")
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), dialTimeout)
+	defer cancel()
+	c, err := client.DialContext(ctx, opts)
+	if err != nil {
+		return nil, orInterrupted(cmd, fmt.Errorf("cannot reach Temporal at %s (%w); start one with: temporal server start-dev", opts.HostPort, err))
+	}
+	return c, nil
+}
+
+func orInterrupted(cmd *cobra.Command, err error) error {
+	if err != nil && cmd.Context().Err() != nil {
+		return cli.Interrupted(errors.New("interrupted; a job that was started runs on, until vlmocr-fleet cancel"))
+	}
+	return err
+}
+
+// sdkLog passes on only the SDK's trouble.
+type sdkLog struct{ cmd *cobra.Command }
+
+func (sdkLog) Debug(string, ...any) {}
+func (sdkLog) Info(string, ...any)  {}
+
+func (l sdkLog) Warn(message string, pairs ...any)  { l.log(slog.LevelWarn, message, pairs) }
+func (l sdkLog) Error(message string, pairs ...any) { l.log(slog.LevelError, message, pairs) }
+
+func (l sdkLog) log(level slog.Level, message string, pairs []any) {
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i] == "Error" {
+			message += fmt.Sprint(" (", pairs[i+1], ")")
+		}
+	}
+	cli.Log(l.cmd, level, "temporal: "+message, pairs...)
+}

@@ -1,0 +1,134 @@
+package place
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gocloud.dev/blob"
+
+	"vlmocr/input"
+	"vlmocr/internal/inputs"
+	"vlmocr/output"
+)
+
+// sniffBytes is more than a file's type is told from.
+const sniffBytes = 16 << 10
+
+// errEnough ends a walk whose caller wants no more.
+var errEnough = errors.New("enough")
+
+// bucketWalker follows the rules of package inputs, one level at a time.
+type bucketWalker struct {
+	*bucket
+	// output is the prefix of the outputs, if they are in this bucket.
+	output string
+	yield  func(inputs.File, error) bool
+}
+
+func (b *bucket) Walk(ctx context.Context, output Address) iter.Seq2[inputs.File, error] {
+	return func(yield func(inputs.File, error) bool) {
+		w := bucketWalker{bucket: b, yield: yield}
+		if name, prefix := output.split(); name == b.name {
+			w.output = prefix + "/"
+		}
+		if err := w.root(ctx); err != nil && !errors.Is(err, errEnough) {
+			yield(inputs.File{}, err)
+		}
+	}
+}
+
+func (w bucketWalker) root(ctx context.Context) error {
+	objects, err := w.level(ctx, w.below(""))
+	if err != nil || len(objects) > 0 || w.prefix == "" {
+		return errors.Join(err, w.walk(ctx, objects))
+	}
+	if isFile, err := w.Exists(ctx, w.prefix); !isFile {
+		return err
+	}
+	return w.emit(inputs.File{Name: inputs.Names([]string{path.Base(w.prefix)})[0].Name})
+}
+
+func (w bucketWalker) level(ctx context.Context, prefix string) ([]*blob.ListObject, error) {
+	objects, err := w.list(ctx, &blob.ListOptions{Prefix: prefix, Delimiter: "/"})
+	// Some tools mark a folder with an empty object.
+	return slices.DeleteFunc(objects, func(o *blob.ListObject) bool { return o.Key == prefix }), err
+}
+
+func (w bucketWalker) emit(file inputs.File) error {
+	if !w.yield(file, nil) {
+		return errEnough
+	}
+	return nil
+}
+
+func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err error) {
+	var documents, folders []string
+	for _, object := range objects {
+		key := strings.TrimSuffix(strings.TrimPrefix(object.Key, w.below("")), "/")
+		name := key[strings.LastIndexByte(key, '/')+1:]
+		switch hidden := strings.HasPrefix(name, "."); {
+		case strings.HasPrefix(name, inputs.StateFolder), object.Key == w.output:
+		case name == "":
+			err = w.emit(inputs.File{Path: key, Err: errors.New("a folder here has an empty name, as in a//b; rename its objects")})
+		case hidden:
+			err = w.emit(inputs.File{Path: key, Skipped: true})
+		case object.IsDir:
+			folders = append(folders, object.Key)
+		default:
+			var is bool
+			if is, err = w.isDocument(ctx, object.Key); is {
+				documents = append(documents, key)
+			} else if err == nil {
+				err = w.emit(inputs.File{Path: key, Skipped: true})
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, file := range inputs.Names(documents) {
+		if err := w.emit(file); err != nil {
+			return err
+		}
+	}
+	for _, folder := range folders {
+		below, err := w.level(ctx, folder)
+		if err == nil && (!strings.HasSuffix(folder, output.AssetsSuffix+"/") || !slices.ContainsFunc(below, isFigure)) {
+			err = w.walk(ctx, below)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isFigure(object *blob.ListObject) bool {
+	matches, _ := path.Match(output.FigurePattern, path.Base(object.Key))
+	return matches
+}
+
+// isDocument downloads nothing if the name tells.
+func (w bucketWalker) isDocument(ctx context.Context, fullKey string) (bool, error) {
+	if _, isOutput := inputs.FormatOf(fullKey); isOutput {
+		return false, nil
+	}
+	// No file can be below the null device, so only the name is judged.
+	if input.IsDocument(filepath.Join(os.DevNull, path.Base(fullKey))) {
+		return true, nil
+	}
+	dir, err := w.copy(ctx, fullKey, sniffBytes)
+	if errors.Is(err, os.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	defer os.RemoveAll(dir)
+	return input.IsDocument(filepath.Join(dir, path.Base(fullKey))), nil
+}

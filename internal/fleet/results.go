@@ -1,0 +1,121 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"gocloud.dev/blob"
+
+	"vlmocr/document"
+	"vlmocr/internal/fleet/place"
+	"vlmocr/internal/inputs"
+	"vlmocr/output"
+	"vlmocr/pipeline"
+)
+
+// Results are what an ended job left in its output's state folder.
+type Results struct {
+	Spec  Spec
+	Model string
+	Usage pipeline.Usage
+	Took  time.Duration
+	// Err is why the job ended early, as a pipeline's Run would give it.
+	Err error
+
+	job    jobRef
+	output place.Place
+}
+
+func openResults(ctx context.Context, buckets *blob.URLMux, job jobRef, cancelled bool) (*Results, error) {
+	p, err := place.Open(ctx, buckets, job.Output)
+	if err != nil {
+		return nil, err
+	}
+	spec, specErr := mustLoad[Spec](ctx, p, job.specKey())
+	end, err := mustLoad[ending](ctx, p, job.endingKey())
+	if cancelled && errors.Is(err, errLost) {
+		err = nil // a job that was terminated wrote none
+	}
+	if err = cmp.Or(specErr, err); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	r := &Results{Spec: spec, Model: end.Model, Usage: end.Usage, Took: end.Took, job: job, output: p}
+	switch {
+	case cancelled:
+		r.Err = context.Canceled
+	case end.Stop != nil && end.Stop.Kind != 0:
+		r.Err = end.Stop
+	case end.Stop != nil:
+		r.Err = errors.New(end.Stop.Message)
+	}
+	return r, nil
+}
+
+// Close lets go of the output.
+func (r *Results) Close() error { return r.output.Close() }
+
+// Each calls found for each file of the input, and then ended, unless the file was
+// skipped or the job ended first. It holds one batch in memory at a time.
+func (r *Results) Each(ctx context.Context, found func(inputs.File), ended func(pipeline.Result)) error {
+	err := r.batches(ctx, r.job.skippedKey, func(_ int, files []listed) error {
+		for _, file := range files {
+			found(inputs.File{Path: r.Spec.Input.Show(string(file.Key)), Skipped: true})
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return r.batches(ctx, r.job.filesKey, func(n int, files []listed) error {
+		outcomes, err := load[[]outcome](ctx, r.output, r.job.outcomesKey(n))
+		if err != nil {
+			return err
+		}
+		for i, file := range files {
+			found(inputs.File{Path: r.Spec.Input.Show(string(file.Key))})
+			if outcomes == nil || (*outcomes)[i].Status == "" {
+				continue
+			}
+			result, err := r.result(ctx, file, (*outcomes)[i])
+			if err != nil {
+				return err
+			}
+			ended(result)
+		}
+		return nil
+	})
+}
+
+func (r *Results) batches(ctx context.Context, key func(int) string, each func(int, []listed) error) error {
+	for n := 0; ; n++ {
+		files, err := load[[]listed](ctx, r.output, key(n))
+		if err != nil || files == nil {
+			return err
+		}
+		if err := each(n, *files); err != nil {
+			return err
+		}
+	}
+}
+
+// result reads the record only of a file that had trouble.
+func (r *Results) result(ctx context.Context, file listed, o outcome) (pipeline.Result, error) {
+	result := pipeline.Result{
+		Job:     pipeline.Job{Path: r.Spec.Input.Show(string(file.Key)), To: output.Destination{Base: r.job.Output.Show(string(file.Name))}},
+		Summary: pipeline.Summary{Status: o.Status, Pages: o.Pages, Routes: o.Routes}, Unchanged: o.Unchanged,
+	}
+	cause := cmp.Or(file.Error, o.Abandoned)
+	if cause == "" && o.Status != document.StatusOK {
+		stored, err := mustLoad[record](ctx, r.output, file.recordKey())
+		if err != nil {
+			return result, err
+		}
+		result.Summary, cause = stored.summary(), stored.Error
+	}
+	if cause != "" {
+		result.Err = errors.New(cause)
+	}
+	return result, nil
+}
