@@ -24,6 +24,7 @@ linters:
           files: ["$all", "!${base-path}/internal/fleet/**", "!${base-path}/cmd/vlmocr-fleet/**", "!${base-path}/integration/**"]
           deny:
             - { pkg: go.temporal.io, desc: vlmocr must stay small and quick to start }
+            - { pkg: github.com/aws, desc: vlmocr must stay small and quick to start }
             - { pkg: gocloud.dev, desc: vlmocr must stay small and quick to start }
             - { pkg: vlmocr/internal/fleet, desc: vlmocr must stay small and quick to start }
         below-the-stages:

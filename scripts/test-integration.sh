@@ -11,6 +11,7 @@ mkdir -p "$tools"
 llama_package='llama.cpp=9222=cpu*'
 smolvlm=HuggingFaceTB/SmolVLM-256M-Instruct
 smolvlm_sha256=74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e
+fleet_packages=(temporalio-cli=1.7.0 seaweedfs=4.18)
 rapidocr_version=3.10.0
 # Seconds for one download or installation.
 limit=300
@@ -67,6 +68,20 @@ if reason=$(fetch_smolvlm "$tools/smolvlm" && install_llama "$tools/llama.cpp");
 else
   echo "the llama.cpp tests will skip: $reason" >&2
   export TEST_LLAMA_SKIP="$reason"
+fi
+
+install_fleet_servers() {
+  [[ -x "$1/bin/temporal" && -x "$1/bin/weed" ]] && return
+  rm -rf "$1"
+  command -v micromamba >/dev/null &&
+    bounded micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${fleet_packages[@]}" >&2
+}
+
+if install_fleet_servers "$tools/fleet"; then
+  export TEST_FLEET_SERVERS="$tools/fleet/bin"
+else
+  rm -rf "$tools/fleet"
+  echo "the fleet's tests will skip: micromamba is missing, or could not install ${fleet_packages[*]} from conda-forge" >&2
 fi
 
 install_tesseract() {

@@ -114,6 +114,8 @@ func (t *task) loadParts(ctx context.Context, count int) (parts []piecework.Part
 		case stored.Stamp != t.stamp:
 			return nil, nil, badFile{errChanged}
 		}
+		// JSON has changed a name that isn't UTF-8.
+		stored.Part.Document.Name = path.Base(t.spec.Input.Show(string(t.file.Key)))
 		parts = append(parts, stored.Part)
 		maps.Copy(figures, stored.Figures)
 	}

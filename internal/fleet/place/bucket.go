@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
 )
@@ -41,9 +42,22 @@ func translate(err error) error {
 }
 
 func (b *bucket) Read(ctx context.Context, key string) ([]byte, error) {
-	data, err := b.ReadAll(ctx, b.key(key))
-	return data, translate(err)
+	r, err := b.NewReader(ctx, b.key(key), quietly)
+	if err != nil {
+		return nil, translate(err)
+	}
+	defer r.Close()
+	return io.ReadAll(r)
 }
+
+// quietly keeps the AWS SDK from writing a line to stderr for each object without a checksum.
+var quietly = &blob.ReaderOptions{BeforeRead: func(as func(any) bool) error {
+	var options *[]func(*s3.Options)
+	if as(&options) {
+		*options = append(*options, func(o *s3.Options) { o.DisableLogOutputChecksumValidationSkipped = true })
+	}
+	return nil
+}}
 
 func (b *bucket) Write(ctx context.Context, key string, data []byte) error {
 	return b.WriteAll(ctx, b.key(key), data, &blob.WriterOptions{ContentType: mime.TypeByExtension(path.Ext(key))})
@@ -128,7 +142,7 @@ func (b *bucket) Fetch(ctx context.Context, key string, limit int64) (_ string, 
 
 // copy puts the start of an object into a new temporary folder, under its own name.
 func (b *bucket) copy(ctx context.Context, fullKey string, limit int64) (dir string, err error) {
-	r, err := b.NewReader(ctx, fullKey, nil) // a range of an empty object is an error on S3
+	r, err := b.NewReader(ctx, fullKey, quietly) // a range of an empty object is an error on S3
 	if err != nil {
 		return "", translate(err)
 	}
