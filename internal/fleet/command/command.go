@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 
@@ -31,8 +32,21 @@ say what is read and written, and at what rate and cost.`,
 		Example: `  GEMINI_API_KEY=... vlmocr-fleet worker --temporal localhost:7233 --provider gemini
   vlmocr-fleet submit /mnt/archive -o /mnt/out --temporal localhost:7233 --max-cost 50 --wait`,
 	}
-	root.AddCommand(newWorkerCommand(), newSubmitCommand(), newStatusCommand(), newCancelCommand())
+	worker, submit := newWorkerCommand(), newSubmitCommand()
+	worker.SetFlagErrorFunc(pointTo(submit))
+	submit.SetFlagErrorFunc(pointTo(worker))
+	root.AddCommand(worker, submit, newStatusCommand(), newCancelCommand())
 	return root
+}
+
+// pointTo helps with a flag of convert that was given to the wrong one of the two that share them.
+func pointTo(other *cobra.Command) func(*cobra.Command, error) error {
+	return func(cmd *cobra.Command, err error) error {
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && other.Flags().Lookup(unknown.GetSpecifiedName()) != nil {
+			return fmt.Errorf("--%s is a flag of %s; give it there", unknown.GetSpecifiedName(), other.CommandPath())
+		}
+		return cmd.Root().FlagErrorFunc()(cmd, err)
+	}
 }
 
 const (
