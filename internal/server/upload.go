@@ -69,13 +69,14 @@ func spoolForm(body io.Reader, boundary string, limit int64) (u upload, err erro
 	form := multipart.NewReader(body, boundary)
 	for {
 		part, err := form.NextPart()
+		ended := err == io.EOF //nolint:errorlint // a wrapped one is a form that is cut short
 		switch {
-		case err == io.EOF && u.path != "":
+		case ended && u.path != "":
 			_, err = io.Copy(io.Discard, body)
 			return u, err
-		case err != nil && err != io.EOF:
+		case err != nil && !ended:
 			return u, err
-		case err == io.EOF || part.FormName() != fileField || u.path != "":
+		case ended || part.FormName() != fileField || u.path != "":
 			return u, errFields
 		}
 		if u, err = spool(part, part.FileName(), limit); err != nil {
