@@ -1,10 +1,12 @@
 package onnx
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	ort "github.com/yalue/onnxruntime_go"
 )
@@ -26,10 +28,19 @@ type Tensor struct {
 // on its own thread alone, so that the caller's CPU slots bound the work and
 // all share one copy of the weights.
 type Session struct {
-	session *ort.DynamicAdvancedSession
-	// Device is CPU or CUDA.
+	// Device is CPU or CUDA. On CUDA each new shape of input takes seconds, and a copy
+	// of the model that is kept, so callers must pad theirs to a few shapes.
 	Device Device
+
+	model Model
+	mu    sync.Mutex
+	// copies has one entry on the CPU. On CUDA it has one for each shape, because ONNX
+	// Runtime plans every convolution anew when the shape differs from the last.
+	copies map[string]*ort.DynamicAdvancedSession
 }
+
+// unclaimed is the key of the copy that Open loads.
+const unclaimed = ""
 
 // Open loads a model, and before it the library if need be.
 func (r Runtime) Open(model Model) (*Session, error) {
@@ -37,7 +48,7 @@ func (r Runtime) Open(model Model) (*Session, error) {
 		return nil, err
 	}
 	if r.Device != CPU {
-		session, err := open(model, CUDA)
+		session, err := newSession(model, CUDA)
 		if err == nil {
 			return session, nil
 		}
@@ -45,14 +56,38 @@ func (r Runtime) Open(model Model) (*Session, error) {
 			return nil, fmt.Errorf("CUDA cannot be used (%s); install CUDA 13 and cuDNN and run make setup-ocr DEVICE=cuda, or use --device cpu", brief(err))
 		}
 	}
-	session, err := open(model, CPU)
+	session, err := newSession(model, CPU)
 	if err != nil {
 		return nil, fmt.Errorf("the model %s does not load (%s); run vlmocr models pull", model.Path, brief(err))
 	}
 	return session, nil
 }
 
-func open(model Model, device Device) (*Session, error) {
+func newSession(model Model, device Device) (*Session, error) {
+	first, err := open(model, device)
+	return &Session{Device: device, model: model, copies: map[string]*ort.DynamicAdvancedSession{unclaimed: first}}, err
+}
+
+func (s *Session) run(inputs, outputs []ort.Value) (err error) {
+	if s.Device == CPU {
+		return s.copies[unclaimed].Run(inputs, outputs)
+	}
+	// Runs side by side gain little on a GPU, and each keeps gigabytes of its memory.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := fmt.Sprint(inputs[0].GetShape())
+	session := cmp.Or(s.copies[key], s.copies[unclaimed])
+	if session == nil {
+		if session, err = open(s.model, s.Device); err != nil {
+			return err
+		}
+	}
+	delete(s.copies, unclaimed)
+	s.copies[key] = session
+	return session.Run(inputs, outputs)
+}
+
+func open(model Model, device Device) (*ort.DynamicAdvancedSession, error) {
 	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, err
@@ -67,8 +102,7 @@ func open(model Model, device Device) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	session, err := ort.NewDynamicAdvancedSession(model.Path, model.Inputs, []string{model.Output}, options)
-	return &Session{session, device}, err
+	return ort.NewDynamicAdvancedSession(model.Path, model.Inputs, []string{model.Output}, options)
 }
 
 func useCUDA(options *ort.SessionOptions) error {
@@ -108,7 +142,7 @@ func (s *Session) Run(ctx context.Context, output *Tensor, inputs ...Tensor) err
 		}
 		values[i] = tensor
 	}
-	if err := s.session.Run(values[:len(inputs)], values[len(inputs):]); err != nil {
+	if err := s.run(values[:len(inputs)], values[len(inputs):]); err != nil {
 		return fmt.Errorf("the model failed (%s); run vlmocr doctor", brief(err))
 	}
 	if output.Shape == nil {
@@ -123,8 +157,11 @@ func (s *Session) Run(ctx context.Context, output *Tensor, inputs ...Tensor) err
 
 // Close frees the model. No Run may be in progress.
 func (s *Session) Close() {
-	if s != nil {
-		_ = s.session.Destroy() // fails only when called twice
+	if s == nil {
+		return
+	}
+	for _, session := range s.copies {
+		_ = session.Destroy() // fails only when called twice
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"vlmocr/internal/cpu"
+	"vlmocr/internal/onnx"
 	"vlmocr/internal/raster"
 )
 
@@ -88,14 +89,18 @@ func tilesOf(width, height int) (tiles []image.Rectangle) {
 func (e *Engine) detectTile(ctx context.Context, img, heat raster.Plane, tile image.Rectangle, b *buffers) error {
 	seen := tile.Inset(-halo).Intersect(image.Rect(0, 0, img.Width, img.Height))
 	width, height := seen.Dx(), seen.Dy()
+	if e.detector.Device == onnx.CUDA {
+		width, height = maxTile+2*halo, maxTile+2*halo
+	}
 	b.in.Resize(1, 3, height, width)
 	b.out.Resize(1, 1, height, width)
 	for c := range 3 {
 		scale, offset := 1/(math.MaxUint8*detectorStd[c]), -detectorMean[c]/detectorStd[c]
 		for y := range height {
-			row := b.in.Data[(c*height+y)*width:]
-			for x, shade := range img.Row(seen.Min.Y + y)[seen.Min.X:seen.Max.X] {
-				row[x] = float32(shade)*scale + offset
+			row := b.in.Data[(c*height+y)*width:][:width]
+			shades := img.Row(min(seen.Min.Y+y, seen.Max.Y-1))[seen.Min.X:seen.Max.X]
+			for x := range row { // any padding repeats the edge
+				row[x] = float32(shades[min(x, len(shades)-1)])*scale + offset
 			}
 		}
 	}

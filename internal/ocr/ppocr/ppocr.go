@@ -107,11 +107,12 @@ func readAlphabet(path string) ([]string, error) {
 // checkAlphabet runs the recogniser once, as only that shows the shape of its output.
 func (e *Engine) checkAlphabet() error {
 	var in, out onnx.Tensor
-	in.Resize(1, 3, lineHeight, minWidth)
+	shape := batchesOf([]strip{{length: 1, height: 1}}, e.recognizer.Device)[0]
+	in.Resize(shape.rows, 3, lineHeight, shape.width)
 	if err := e.recognizer.Run(context.Background(), &out, in); err != nil {
 		return err
 	}
-	if !slices.Equal(out.Shape, []int64{1, minWidth / stride, int64(len(e.alphabet))}) {
+	if !slices.Equal(out.Shape, []int64{int64(shape.rows), int64(shape.width / stride), int64(len(e.alphabet))}) {
 		return fmt.Errorf("it has %d classes, and the model's output has the shape %v", len(e.alphabet), out.Shape)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"vlmocr/internal/onnx"
 	"vlmocr/internal/raster"
 )
 
@@ -82,7 +83,11 @@ func TestOnlyLinesOfLikeWidthShareABatch(t *testing.T) {
 	for _, length := range []float64{96, 900, 100, 880, 40, 90} {
 		strips = append(strips, strip{length: length, height: lineHeight})
 	}
-	if got := fmt.Sprint(batchesOf(strips, 1024)); got != "[[1] [3] [2 0 5] [4]]" {
+	if got := fmt.Sprint(batchesOf(strips, onnx.CPU)); got != "[{[1] 1 904} {[3] 1 880} {[2 0 5] 3 104} {[4] 1 48}]" {
+		t.Error(got)
+	}
+	// On CUDA the shapes come from a short list.
+	if got := fmt.Sprint(batchesOf(strips, onnx.CUDA)); got != "[{[1 3] 4 1024} {[2 0 5 4] 16 256}]" {
 		t.Error(got)
 	}
 }

@@ -3,6 +3,7 @@ package ppocr
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 
 	"vlmocr/internal/ocr"
@@ -18,7 +19,9 @@ const (
 	maxWidth = 16000
 	// A batch has about this width in all. On a CPU a larger one is slower, as it
 	// leaves the cache; only short lines gain from company.
-	cpuBatchWidth, cudaBatchWidth = 1024, 16384
+	cpuBatchWidth, cudaBatchWidth = 1024, 4096
+	// minCUDAWidth is the narrowest of the few widths on CUDA, each twice the one before.
+	minCUDAWidth = 256
 	// maxPadding is the share of a batch's width that its shortest line may leave empty.
 	maxPadding = 0.2
 )
@@ -26,17 +29,13 @@ const (
 // recognize reads strips in batches of like width. The batches depend on nothing
 // but the strips, so neither does the text.
 func (e *Engine) recognize(ctx context.Context, img raster.Plane, strips []strip) ([]ocr.Line, error) {
-	budget := cpuBatchWidth
-	if e.recognizer.Device == onnx.CUDA {
-		budget = cudaBatchWidth
-	}
-	batches := batchesOf(strips, budget)
+	batches := batchesOf(strips, e.recognizer.Device)
 	lines := make([]ocr.Line, len(strips))
 	err := e.each(ctx, "ocr recognize", len(batches), func(ctx context.Context, i int, b *buffers) error {
-		batch := batches[i]
-		width := paddedWidth(strips[batch[0]])
-		b.in.Resize(len(batch), 3, lineHeight, width)
-		b.out.Resize(len(batch), width/stride, len(e.alphabet))
+		batch, width := batches[i].strips, batches[i].width
+		b.in.Resize(batches[i].rows, 3, lineHeight, width)
+		b.out.Resize(batches[i].rows, width/stride, len(e.alphabet))
+		clear(b.in.Data[len(batch)*3*lineHeight*width:])
 		crops := make([]raster.Plane, len(batch))
 		for k, at := range batch {
 			crops[k] = raster.NewPlane(strips[at].width(), lineHeight, 1)
@@ -57,19 +56,36 @@ func (e *Engine) recognize(ctx context.Context, img raster.Plane, strips []strip
 
 func paddedWidth(s strip) int { return max(minWidth, roundUp(float64(s.width()), stride)) }
 
-// batchesOf groups the strips' indices, widest first.
-func batchesOf(strips []strip, budget int) (batches [][]int) {
+// batch is the indices of some strips, and the shape that they are padded to.
+type batch struct {
+	strips      []int
+	rows, width int
+}
+
+// batchesOf groups the strips, widest first.
+func batchesOf(strips []strip, device onnx.Device) (batches []batch) {
 	order := make([]int, len(strips))
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return strips[b].width() - strips[a].width() })
 	for len(order) > 0 {
-		width, n := paddedWidth(strips[order[0]]), 1
-		for n < len(order) && (n+1)*width <= budget && float64(paddedWidth(strips[order[n]])) >= (1-maxPadding)*float64(width) {
+		width := paddedWidth(strips[order[0]])
+		rows, narrowest := max(1, cpuBatchWidth/width), (1-maxPadding)*float64(width)
+		if device == onnx.CUDA {
+			width = max(minCUDAWidth, 1<<bits.Len(uint(width-1)))
+			if rows, narrowest = max(1, cudaBatchWidth/width), float64(width/2+1); width == minCUDAWidth {
+				narrowest = 0
+			}
+		}
+		n := 1
+		for n < min(rows, len(order)) && float64(paddedWidth(strips[order[n]])) >= narrowest {
 			n++
 		}
-		batches, order = append(batches, order[:n]), order[n:]
+		if device != onnx.CUDA {
+			rows = n
+		}
+		batches, order = append(batches, batch{order[:n], rows, width}), order[n:]
 	}
 	return batches
 }
