@@ -109,7 +109,7 @@ func TestServePageInChromium(t *testing.T) {
 	t.Log("a refusal takes the result's place")
 	b.do(chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{write("<b>notes.pdf", []byte("only notes"))}))
 	b.awaitMessage("<b>notes.pdf: this is not a document")
-	b.expect(`["download", "review", "target"].map(id => document.getElementById(id).checkVisibility())`, "false,false,true")
+	b.expect(`["download", "review", "target"].map(id => Boolean(document.getElementById(id)?.checkVisibility()))`, "false,false,true")
 
 	t.Log("the review page works in its frame, and is shut in there")
 	b.do(chromedp.SetValue(chromedp.CSS("#pages"), "1-3"))
@@ -121,6 +121,7 @@ func TestServePageInChromium(t *testing.T) {
 	review.expect(`getComputedStyle(document.querySelector(".bar")).position`, "sticky")
 	review.expect(`Object.assign(new Image(), {src: document.querySelector("image").href.baseVal}).decode()`, "undefined")
 	review.expect(`(async () => parent.document)().catch(e => e.name)`, "SecurityError")
+	review.expect(`document.body.offsetHeight > innerHeight`, "true")
 	review.expect(`(document.getElementById("next-doubt").click(), document.activeElement.id)`, "page-3")
 	review.expect(`(document.activeElement.blur(), scrollTo(0, 0), document.querySelector(".jumps a").click(), [document.activeElement.id, scrollY > 0])`, "page-3,true")
 	review.expect(`(scrollTo(0, 0), scrollY)`, "0")
