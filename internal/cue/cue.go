@@ -18,9 +18,9 @@ func lazy(pattern string) func() *regexp.Regexp {
 }
 
 // IsBullet reports whether word can only be a list's bullet. Some fonts build
-// one of two glyphs.
+// one of two glyphs, or give it the code of a sign that no text begins with.
 func IsBullet(word string) bool {
-	return word == "••" || utf8.RuneCountInString(word) == 1 && strings.Contains("•◦▪▫■□●○◆◇♦◊‣⁃∙·►▶▸▹➢➤➔❖✓✔★☞・❑❒⚫⬤\ufffd", word)
+	return word == "••" || utf8.RuneCountInString(word) == 1 && strings.Contains("•◦▪▫■□●○◆◇♦◊‣⁃∙·►▶▸▹➢➤➔❖✓✔★☞・❑❒⚫⬤¦¤\ufffd", word)
 }
 
 // IsDash reports whether word is a sign that may be a bullet, or just punctuation.

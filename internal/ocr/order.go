@@ -66,21 +66,26 @@ func gutter(lines []placed, em float64) int {
 }
 
 // widestGap sorts from the top, and counts the lines above the widest gap between
-// rows. Of gaps that are about as wide, it takes the one next to the widest line,
-// which is what keeps the columns from being cut apart.
+// rows. Of gaps that are about as wide, it takes the one next to the widest line, or
+// where lines stop spanning the middle, which keeps the columns from being cut apart.
 func widestGap(lines []placed, em float64) (at int) {
 	slices.SortStableFunc(lines, func(a, b placed) int { return cmp.Compare(a.box.CenterY(), b.box.CenterY()) })
 	var all document.Box
 	for _, l := range lines {
 		all = all.Union(l.box)
 	}
+	spans := func(b document.Box) bool { return b.X0 < all.CenterX()-em && b.X1 > all.CenterX()+em }
 	best := math.Inf(-1)
 	for i := 1; i < len(lines); i++ {
 		above, below := lines[i-1].box, lines[i].box
 		if below.CenterY()-above.CenterY() < min(above.Height(), below.Height())/2 {
 			continue
 		}
-		if score := -above.OverlapY(below)/em + 2*max(above.Width(), below.Width())/all.Width(); score > best {
+		score := -above.OverlapY(below)/em + 2*max(above.Width(), below.Width())/all.Width()
+		if spans(above) != spans(below) {
+			score++
+		}
+		if score > best {
 			at, best = i, score
 		}
 	}

@@ -95,6 +95,12 @@ const (
 	maxSpaces = 200
 )
 
+// mayTouch reports whether two characters can end and begin tokens with no space between.
+func mayTouch(a, b rune) bool {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	return max(a, b) <= unicode.MaxASCII && (!inWord(a) || !inWord(b))
+}
+
 // preformatted lays fixed-width words out in character cells, as printed.
 func preformatted(lines []document.Line) string {
 	left, pitch := math.Inf(1), math.Inf(1)
@@ -121,7 +127,8 @@ func preformatted(lines []document.Line) string {
 		x := left
 		for j, w := range line.Words {
 			spaces := min(int(math.Round((w.Box.X0-x)/cell)), maxSpaces)
-			if j > 0 && !w.Glued {
+			// Some listings centre each token in its cells, which leaves small gaps between.
+			if j > 0 && !w.Glued && (w.Spaced || !mayTouch(script.Last(line.Words[j-1].Text), script.First(w.Text))) {
 				spaces = max(spaces, 1)
 			}
 			out.WriteString(strings.Repeat(" ", max(spaces, 0)))

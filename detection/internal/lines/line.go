@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"vlmocr/document"
+	"vlmocr/internal/cue"
 	"vlmocr/internal/script"
 )
 
@@ -106,6 +107,9 @@ func New(words []document.Word, first, last int) *Line {
 
 // mainWord is the longest word in the size that takes up most of the width.
 func mainWord(words []document.Word) *document.Word {
+	if len(words) > 1 && cue.IsBullet(words[0].Text) {
+		words = words[1:] // it may be larger and wider than a short item
+	}
 	// A majority vote finds that size in one pass.
 	var size, lead float64
 	for i := range words {

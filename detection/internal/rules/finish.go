@@ -60,6 +60,9 @@ func (f *frame) restyle(b *block, w *document.Word) {
 	case document.Figure, document.Formula, document.Header, document.Footer:
 		w.Bold, w.Italic, w.Code = false, false, false
 	}
+	if f.page.Layer.OldOCR { // its boxes are rough, so only a note's mark is believed
+		w.Sup, w.Sub = w.Sup && len(w.Text) <= 2, false
+	}
 	w.Bold = w.Bold && !f.body.bold
 	// One italic letter is a variable, and marking it would bury the text in stars.
 	w.Italic = w.Italic && (!f.body.italic || b.Type == document.Heading) && (b.Look.Italic || !f.body.maths || len(w.Text) > 2)

@@ -203,7 +203,8 @@ func (f *frame) marginScore(m margin) int {
 	}))
 	count(-1, bodyType && !folio && !imprint && !m.bottom && m.depth >= outerMargin && len(m.lines) == 1)
 	// Running text: it is in the body's size, and goes on from or into other lines.
-	sentence := main.Tokens() > 3 && (cue.StartsLower(first.Text) || cue.EndsSentence(m.lines[len(m.lines)-1].Text))
+	ends := cue.EndsSentence(m.lines[len(m.lines)-1].Text)
+	sentence := main.Tokens() > 3 && (cue.StartsLower(first.Text) || ends) || bodyType && ends && !m.bottom
 	count(-2, sentence && !imprint && !folio)
 	count(-3, m.rows > 1 && bodyType && main.Tokens() > 5 && !imprint)
 	return score

@@ -139,7 +139,9 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 	if c.ocr {
 		tolerance = 0.3
 	}
-	if math.Abs(above.Size-em) > tolerance*max(em, above.Size) && (!runsOn || math.Abs(above.Size-em) > 0.2*em && !c.ocr) {
+	// A label in another size may fill most of the line that its text begins on.
+	runIn := !short && !stops && !c.ocr && above.Words[len(above.Words)-1].Size == em && !above.RightToLeft
+	if math.Abs(above.Size-em) > tolerance*max(em, above.Size) && !runIn && (!runsOn || math.Abs(above.Size-em) > 0.2*em && !c.ocr) {
 		return true
 	}
 	usual, known := leading[sizeKey(em)]
@@ -261,7 +263,7 @@ func markerOf(l *lines.Line) string {
 		}
 		return lead
 	}
-	if first := string(script.First(l.Text)); !l.RightToLeft && len(first) < len(l.Text) && cue.IsBullet(first) && first != "\ufffd" {
+	if first := string(script.First(l.Text)); !l.RightToLeft && len(first) < len(l.Text) && (cue.IsBullet(first) && first != "\ufffd" || cue.IsTickBox(first)) {
 		return first
 	}
 	return ""

@@ -40,6 +40,9 @@ func parseTable(table string) (lines []ocr.Line) {
 		if text == "" {
 			continue
 		}
+		if text == "¢" && len(line.Words) == 0 {
+			text = "•" // its English alphabet has no bullet
+		}
 		var n [5]float64 // left, top, width, height, confidence
 		for i := range n {
 			n[i], _ = strconv.ParseFloat(fields[leftColumn+i], 64)

@@ -29,3 +29,10 @@ func TestDataName(t *testing.T) {
 		}
 	}
 }
+
+func TestCentSignThatBeginsALineIsABullet(t *testing.T) {
+	lines := parseTable(strings.ReplaceAll("5 1 1 1 1 1 10 10 9 9 90 ¢\n5 1 1 1 1 2 30 10 20 9 90 50\n5 1 1 1 1 3 60 10 9 9 90 ¢", " ", "\t"))
+	if words := lines[0].Words; words[0].Text != "•" || words[2].Text != "¢" {
+		t.Errorf("%+v", words)
+	}
+}

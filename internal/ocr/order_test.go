@@ -1,0 +1,26 @@
+package ocr
+
+import (
+	"strings"
+	"testing"
+
+	"vlmocr/document"
+)
+
+func TestHeadingsStayWithTheirColumns(t *testing.T) {
+	line := func(text string, x0, x1, y float64) placed {
+		return placed{setLine{words: []Word{{Text: text}}}, document.Box{X0: x0, Y0: y, X1: x1, Y1: y + 10}}
+	}
+	lines := []placed{
+		line("address", 200, 300, 0), line("abstract", 90, 140, 26), line("introduction", 260, 340, 26),
+		line("left", 0, 240, 50), line("right", 260, 500, 50),
+	}
+	sortRegion(lines, 10)
+	var got []string
+	for _, l := range lines {
+		got = append(got, l.words[0].Text)
+	}
+	if strings.Join(got, " ") != "address abstract left introduction right" {
+		t.Error(got)
+	}
+}
