@@ -216,7 +216,7 @@ func (f *File) ReadPage(ctx context.Context, page *document.Page) error {
 		return err
 	case f.noEndMark && f.doc.Repaired:
 		return markDamaged(page, errCutShort.Error())
-	case lostContent(complaints):
+	case complaints.LostContent():
 		return markDamaged(page, "part of the page is damaged and could not be read; fetch or export the file again")
 	}
 	return nil

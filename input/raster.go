@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"slices"
-	"strings"
 
 	"vlmocr/document"
 	"vlmocr/internal/mupdf"
@@ -33,10 +31,10 @@ func (r rasterizer) Render(ctx context.Context, v document.View) (image.Image, e
 	if err != nil {
 		return nil, r.file.describePageError(err)
 	}
-	if r.file.noEndMark && slices.ContainsFunc(complaints, func(c string) bool { return strings.Contains(c, "premature end") }) {
+	if r.file.noEndMark && complaints.Mention("premature end") {
 		return nil, errCutShort
 	}
-	if lostContent(complaints) && isWhite(img) {
+	if complaints.LostContent() && isWhite(img) {
 		// A picture that could not be decoded must not pass for a blank page.
 		return nil, errors.New("the page's picture is damaged; fetch or export the file again")
 	}

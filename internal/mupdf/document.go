@@ -109,7 +109,7 @@ func (d *Document) Close() {
 
 // Read returns what a page draws, and the faults that MuPDF carried on from.
 // Pages count from 1.
-func (d *Document) Read(ctx context.Context, page int) (list display.List, complaints []string, err error) {
+func (d *Document) Read(ctx context.Context, page int) (list display.List, complaints Complaints, err error) {
 	resp, payload, err := d.call(ctx, request{Op: opRead, Page: page})
 	return display.Parse(payload), resp.Complaints, err
 }
@@ -136,7 +136,7 @@ func (p *Picture) bytes() int {
 }
 
 // Render draws a page on white, with its annotations and form fields.
-func (d *Document) Render(ctx context.Context, page int, p Picture) (img image.Image, complaints []string, err error) {
+func (d *Document) Render(ctx context.Context, page int, p Picture) (img image.Image, complaints Complaints, err error) {
 	if p.Width < 1 || p.Height < 1 || p.Width > maxPayloadBytes/4/p.Height {
 		return nil, nil, fmt.Errorf("cannot render a picture of %d by %d pixels", p.Width, p.Height)
 	}

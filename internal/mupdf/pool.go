@@ -135,7 +135,9 @@ func (p *Pool) call(ctx context.Context, doc *Document, req request) (response, 
 	// the other documents that it has open.
 	go func() {
 		var err error
-		resp, payload, err = p.exchange(w, doc, req)
+		if resp, payload, err = p.exchange(w, doc, req); errors.Is(err, errDiedIdle) {
+			resp, payload, err = p.exchange(w, doc, req)
+		}
 		p.release(w)
 		done <- err
 	}()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,6 +42,56 @@ func readText(doc *Document) (string, error) {
 	return string(text), err
 }
 
+func signalAndWait(t *testing.T, worker *os.Process, signal syscall.Signal) {
+	t.Helper()
+	err := worker.Signal(signal)
+	if err == nil {
+		_, err = syscall.Wait4(worker.Pid, nil, syscall.WUNTRACED, nil)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestIdleWorkersDeathCostsNothing(t *testing.T) {
+	pool, doc := openSample(t, Options{})
+	signalAndWait(t, pool.workers[0].process.cmd.Process, syscall.SIGKILL)
+	if text, err := readText(doc); text != "tide" {
+		t.Errorf("got %q, %v", text, err)
+	}
+}
+
+func TestWorkerLeavesSIGTERMToItsParent(t *testing.T) {
+	pool, doc := openSample(t, Options{})
+	if err := pool.workers[0].process.cmd.Process.Signal(syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	for range 20 {
+		if text, err := readText(doc); text != "tide" || pool.Opens() != 1 {
+			t.Fatalf("got %q, %v, with %d opens", text, err, pool.Opens())
+		}
+	}
+}
+
+func TestSharedDamageIsReportedOnEveryPage(t *testing.T) {
+	pdf := pdftest.New()
+	pdf.Font("Broken", fmt.Sprintf("/Subtype/Type1/BaseFont/Helvetica/ToUnicode %d 0 R", pdf.Stream("/Filter/FlateDecode", "not deflated")))
+	for range 3 {
+		pdf.Page().Text("Broken", 10, 72, 100, "tide")
+	}
+	pool := NewPool(Options{Workers: 1})
+	defer pool.Close()
+	doc, err := pool.Open(t.Context(), pdf.File(t), "pdf", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for page := 1; page <= doc.Pages; page++ {
+		if _, complaints, err := doc.Read(t.Context(), page); err != nil || !complaints.LostContent() {
+			t.Errorf("page %d: %q, %v", page, complaints, err)
+		}
+	}
+}
+
 func TestWorkerIsReplaced(t *testing.T) {
 	for signal, cause := range map[syscall.Signal]string{syscall.SIGKILL: "MuPDF crashed", syscall.SIGSTOP: "--page-timeout"} {
 		pool, doc := openSample(t, Options{})
@@ -48,15 +99,18 @@ func TestWorkerIsReplaced(t *testing.T) {
 			t.Errorf("the bookmarks are %v", doc.Bookmarks)
 		}
 		worker := pool.workers[0].process.cmd.Process
-		if err := worker.Signal(signal); err != nil {
-			t.Fatal(err)
-		}
+		signalAndWait(t, worker, syscall.SIGSTOP)
 		if signal == syscall.SIGSTOP {
-			var status syscall.WaitStatus
-			if _, err := syscall.Wait4(worker.Pid, &status, syscall.WUNTRACED, nil); err != nil {
+			pool.opts.Timeout = 50 * time.Millisecond
+		} else {
+			// With the pipe held open, the request is delivered to a worker that then dies.
+			requests, held, err := os.Pipe()
+			if err != nil {
 				t.Fatal(err)
 			}
-			pool.opts.Timeout = 50 * time.Millisecond
+			defer closeFiles(requests, pool.workers[0].process.requests)
+			pool.workers[0].process.requests = held
+			signalAndWait(t, worker, signal)
 		}
 		if _, err := readText(doc); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("after %v, got %v", signal, err)

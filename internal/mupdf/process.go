@@ -57,6 +57,9 @@ func startProcess(opts Options) (*process, error) {
 	return p, nil
 }
 
+// errDiedIdle says that a request never reached its worker, and so is not to blame.
+var errDiedIdle = errors.New("a MuPDF worker has ended")
+
 // call makes one round trip. After an error the process is gone.
 func (p *process) call(req request, opts Options) (resp response, payload []byte, err error) {
 	_ = p.responses.SetReadDeadline(time.Now().Add(opts.Timeout))
@@ -68,6 +71,8 @@ func (p *process) call(req request, opts Options) (resp response, payload []byte
 	}
 	p.stop()
 	switch {
+	case errors.Is(err, syscall.EPIPE):
+		err = fmt.Errorf("%w (%s)", errDiedIdle, p.cmd.ProcessState)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		err = fmt.Errorf("MuPDF took longer than %s; raise --page-timeout to give it more", opts.Timeout)
 	case p.cmd.ProcessState.ExitCode() == exitOutOfMemory:

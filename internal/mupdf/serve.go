@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
 	"strconv"
+	"syscall"
 	"time"
 
 	"vlmocr/internal/memory"
@@ -37,18 +39,20 @@ func init() {
 	if err != nil {
 		return
 	}
+	// A service manager signals every process, and the parent still needs us to drain.
+	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	go func() {
 		_, _ = io.Copy(io.Discard, os.NewFile(lifelineFD, "lifeline"))
 		os.Exit(0)
 	}()
-	s := server{documents: map[int64]*binding.Document{}, memoryLimit: limit}
+	s := server{documents: map[int64]*held{}, memoryLimit: limit}
 	s.serve(bufio.NewReader(os.NewFile(requestFD, "requests")), os.NewFile(responseFD, "responses"))
 	os.Exit(0)
 }
 
 // server is the worker's side of the protocol.
 type server struct {
-	documents   map[int64]*binding.Document
+	documents   map[int64]*held
 	pixels      []byte
 	memoryLimit int64
 }
@@ -82,7 +86,7 @@ func (s *server) serve(requests io.Reader, responses io.Writer) {
 func (s *server) handle(req request, resp *response) (payload []byte, err error) {
 	for _, id := range req.Close {
 		if doc := s.documents[id]; doc != nil {
-			doc.Close()
+			doc.close()
 			delete(s.documents, id)
 		}
 	}
@@ -91,15 +95,18 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 		return nil, nil
 	}
 	start := time.Now()
+	doc := s.documents[req.Document]
 	if req.Open != nil {
-		doc, err := open(req.Open, req.MaxPixels)
+		doc = &held{source: req.Open}
+	}
+	if doc.Document == nil {
+		err := doc.open(req.MaxPixels)
 		resp.OpenTime = time.Since(start)
 		if err != nil {
 			return nil, err
 		}
 		s.documents[req.Document], resp.Opened = doc, true
 	}
-	doc := s.documents[req.Document]
 	switch req.Op {
 	case opDescribe:
 		resp.Pages, resp.Repaired = doc.Pages, doc.Repaired
@@ -116,16 +123,6 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 		err = fmt.Errorf("the worker doesn't know the operation %q", req.Op)
 	}
 	resp.Complaints, resp.WorkTime = binding.Complaints(), time.Since(start)-resp.OpenTime
+	doc.forgetDamage(resp.Complaints)
 	return payload, err
-}
-
-func open(req *openRequest, maxPixels int64) (*binding.Document, error) {
-	if req.Type != "webp" {
-		return binding.Open(string(req.Path), nil, req.Type, string(req.Password))
-	}
-	png, err := webpToPNG(string(req.Path), maxPixels)
-	if err != nil {
-		return nil, err
-	}
-	return binding.Open("", png, "png", "")
 }

@@ -1,0 +1,48 @@
+package mupdf
+
+import (
+	"os"
+
+	"vlmocr/internal/mupdf/internal/binding"
+)
+
+// held is a document in a worker. Its Document is nil while it is closed.
+type held struct {
+	*binding.Document
+	source *openRequest
+}
+
+func (h *held) open(maxPixels int64) (err error) {
+	path := string(h.source.Path)
+	if h.source.Type != "webp" {
+		h.Document, err = binding.Open(path, nil, h.source.Type, string(h.source.Password))
+		return err
+	}
+	png, err := webpToPNG(path, maxPixels)
+	if err == nil {
+		h.Document, err = binding.Open("", png, "png", "")
+	}
+	return err
+}
+
+func (h *held) close() {
+	if h.Document != nil {
+		h.Close()
+		h.Document = nil
+	}
+}
+
+// maxRepairedBytes is the size up to which a file's index is rebuilt in a moment.
+const maxRepairedBytes = 32 << 20
+
+// forgetDamage has the document opened afresh for the next call. MuPDF keeps what it
+// made of a broken font or picture, and would not complain on the next page that has it.
+func (h *held) forgetDamage(complaints Complaints) {
+	if !complaints.LostContent() && !complaints.Mention("repairing") {
+		return
+	}
+	info, err := os.Stat(string(h.source.Path))
+	if repairs := h.Repaired || complaints.Mention("repairing"); err == nil && (!repairs || info.Size() <= maxRepairedBytes) {
+		h.close()
+	}
+}
