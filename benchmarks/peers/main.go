@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"vlmocr/internal/eval"
 )
@@ -77,12 +78,14 @@ func findWorkloads(corpus string) ([]workload, error) {
 }
 
 // compare runs the converters in turn, so that a busy moment falls on all alike. The
-// first round is not timed: it warms the file cache, watches the memory and is scored.
+// first round warms the file cache, watches the memory and is scored.
 func compare(w workload, converters []converter, runs int) (table, error) {
 	result := table{workload: w.name, rows: make([]row, len(converters))}
 	for round := range 1 + runs {
 		for i, c := range converters {
-			result.rows[i].name = c.name
+			if result.rows[i].name = c.name; len(result.rows[i].wall) == runs {
+				continue
+			}
 			if err := result.rows[i].add(w, c, round == 0); err != nil {
 				return result, fmt.Errorf("%s on %s: %w", c.name, w.name, err)
 			}
@@ -90,6 +93,9 @@ func compare(w workload, converters []converter, runs int) (table, error) {
 	}
 	return result, nil
 }
+
+// longRun is so long that the first round can be timed too.
+const longRun = 10 * time.Second
 
 func (r *row) add(w workload, c converter, first bool) error {
 	scratch, err := os.MkdirTemp("", "vlmocr-peers-")
@@ -106,8 +112,10 @@ func (r *row) add(w workload, c converter, first bool) error {
 	if err != nil {
 		return err
 	}
-	if !first {
+	if !first || m.wall > longRun {
 		r.wall, r.cpu = append(r.wall, m.wall), append(r.cpu, m.cpu)
+	}
+	if !first {
 		return nil
 	}
 	r.memory = m.memory

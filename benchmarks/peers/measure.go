@@ -18,10 +18,13 @@ type measurement struct {
 	memory int64
 }
 
-// memoryInterval catches the peak of a run of a tenth of a second.
-const memoryInterval = 2 * time.Millisecond
+// memoryInterval catches the peak of a run of a tenth of a second. It grows with the
+// run, so that watching a long one costs nothing to speak of.
+func memoryInterval(elapsed time.Duration) time.Duration {
+	return min(max(2*time.Millisecond, elapsed/50), 100*time.Millisecond)
+}
 
-// measure runs a command. Watching its memory takes CPU time, and spoils the timings.
+// measure runs a command. Watching its memory takes CPU time, and spoils the timing of a short one.
 func measure(command []string, mayExit int, watchMemory bool) (m measurement, err error) {
 	cmd := exec.Command(command[0], command[1:]...)
 	var log bytes.Buffer
@@ -32,11 +35,11 @@ func measure(command []string, mayExit int, watchMemory bool) (m measurement, er
 	}
 	ended := make(chan error)
 	go func() { ended <- cmd.Wait() }()
-	var samples <-chan time.Time
-	if watchMemory {
-		samples = time.Tick(memoryInterval)
-	}
 	for {
+		var samples <-chan time.Time
+		if watchMemory {
+			samples = time.After(memoryInterval(time.Since(start)))
+		}
 		select {
 		case <-samples:
 			m.memory = max(m.memory, residentBytes(strconv.Itoa(cmd.Process.Pid)))
