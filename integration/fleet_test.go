@@ -26,7 +26,7 @@ func TestFleet(t *testing.T) {
 		"killed-in-folders":  func(t *testing.T, r fleetRig) { testKilledWorker(t, r, nil, nil) },
 		"killed-in-a-bucket": func(t *testing.T, r fleetRig) { testKilledWorker(t, r, at, bucket) },
 		"rpm":                func(t *testing.T, r fleetRig) { testRate(t, r, vlmtest.Options{RPM: 60}, "--rpm=60") },
-		"tpm":                func(t *testing.T, r fleetRig) { testRate(t, r, vlmtest.Options{TPM: 130_000}, "--tpm=130000") },
+		"tpm":                func(t *testing.T, r fleetRig) { testRate(t, r, vlmtest.Options{TPM: 100_000}, "--tpm=100000") },
 		"cap":                testCapWithAKilledWorker,
 		"shutdown":           testShutdown,
 		"cancel":             testCancel,
@@ -125,7 +125,7 @@ func testRate(t *testing.T, r fleetRig, limit vlmtest.Options, flag string) {
 		for n := range files {
 			r.write(fmt.Sprintf("in%d/%d.pdf", job, n), annals(100*job+n, pages, 1))
 		}
-		r.run(0, r.fleet("submit", fmt.Sprint("in", job), "-o", fmt.Sprint("out", job), flag))
+		r.run(0, r.fleet("submit", fmt.Sprint("in", job), "-o", fmt.Sprint("out", job), "--dpi", "72", flag))
 	}
 	for job := range 2 {
 		r.run(0, r.fleet("status", fmt.Sprint("out", job), "--wait"))
