@@ -13,7 +13,7 @@ import (
 	"vlmocr/internal/vlmtest"
 )
 
-var fleetFiles = flag.Int("fleet-files", 2000, "how many pages each case of BenchmarkFleet converts")
+var fleetPages = flag.Int("fleet-pages", 2000, "how many pages each case of BenchmarkFleet converts")
 
 func cpuOf(cmd *exec.Cmd) time.Duration {
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
@@ -30,7 +30,7 @@ func BenchmarkFleet(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			r := newFleetRig(b).with(b, vlmtest.Options{})
-			files := *fleetFiles / c.pages
+			files := *fleetPages / c.pages
 			for n := range files {
 				r.write(fmt.Sprintf("in/%d/%d.pdf", n%100, n), annals(n, c.pages, c.scanEvery))
 			}
