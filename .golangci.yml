@@ -21,7 +21,7 @@ linters:
           deny:
             - { pkg: vlmocr/, desc: document and vlm import nothing of ours }
         only-the-fleet:
-          files: ["$all", "!${base-path}/internal/fleet/**", "!${base-path}/cmd/vlmocr-fleet/**", "!${base-path}/integration/**"]
+          files: ["$all", "!${base-path}/internal/fleet/**", "!${base-path}/cmd/vlmocr-fleet/**", "!${base-path}/internal/manual/**", "!${base-path}/integration/**"]
           deny:
             - { pkg: go.temporal.io, desc: vlmocr must stay small and quick to start }
             - { pkg: github.com/aws, desc: vlmocr must stay small and quick to start }

@@ -3,12 +3,17 @@ GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 RUFF_VERSION := 0.17.8
 MYPY_VERSION := 2.5.0
 PYTHON_LINTERS := bin/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
-VERSION := $(shell git describe --tags --always --dirty 2>/dev/null)
 
-.PHONY: build setup-ocr test test-integration lint eval bench bench-peers examples clean
+.PHONY: build dist docs setup-ocr test test-integration lint eval bench bench-peers examples clean
 
 build: ## Build bin/vlmocr
-	go build -ldflags '-X vlmocr/internal/cli.version=$(VERSION)' -o bin/vlmocr ./cmd/vlmocr
+	go build -o bin/vlmocr ./cmd/vlmocr
+
+dist: ## Build the release archive for this machine, in dist/
+	scripts/dist.sh
+
+docs: ## Write docs/commands.md again
+	go run ./internal/manual > docs/commands.md
 
 setup-ocr: build ## Install ONNX Runtime and pull the OCR models; DEVICE=cuda takes the GPU build
 	scripts/setup-ocr.sh $(DEVICE)
@@ -48,4 +53,4 @@ examples: ## Write the sample documents again
 	go run ./examples/generate examples
 
 clean:
-	rm -rf bin out
+	rm -rf bin dist out

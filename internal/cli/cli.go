@@ -13,15 +13,11 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 )
-
-// version is set by the Makefile.
-var version string
 
 // heapFloorBytes are never touched, so they take no memory, but the collector counts
 // them as live. Without them the heap is so small that it is collected every few pages.
@@ -29,7 +25,7 @@ var version string
 const heapFloorBytes = 16 << 20
 
 // Main runs the command line in os.Args, and returns the exit code.
-func Main() int { return Execute(newRootCommand()) }
+func Main() int { return Execute(NewRootCommand()) }
 
 // Execute is Main for any command of ours.
 func Execute(root *cobra.Command) int {
@@ -46,6 +42,7 @@ func Run(ctx context.Context, root *cobra.Command, args []string, stdin io.Reade
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
+	groupFlagsInHelp(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -64,7 +61,8 @@ func Run(ctx context.Context, root *cobra.Command, args []string, stdin io.Reade
 	return exit.code
 }
 
-func newRootCommand() *cobra.Command {
+// NewRootCommand returns the vlmocr command.
+func NewRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "vlmocr",
 		Short: "Turn PDFs and images into Markdown and JSON",
@@ -79,16 +77,6 @@ Without one, scans are read by local OCR: see vlmocr doctor.`,
 	}
 	root.AddCommand(newConvertCommand(), newServeCommand(), newBenchmarkCommand(), newProfileCommand(), newEvalCommand(), newDoctorCommand(), newModelsCommand(), newCacheCommand())
 	return root
-}
-
-func buildVersion() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-		return info.Main.Version
-	}
-	return "devel"
 }
 
 // oneLine keeps a file's name or a server's words from breaking up a message, or

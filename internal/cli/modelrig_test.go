@@ -224,5 +224,5 @@ func slipsUpTo(last int) (numbers []int) {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	return Run(ctx, newRootCommand(), args, stdin, stdout, stderr)
+	return Run(ctx, NewRootCommand(), args, stdin, stdout, stderr)
 }

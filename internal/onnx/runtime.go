@@ -1,3 +1,5 @@
+//go:build cgo
+
 // Package onnx runs models on ONNX Runtime, a shared library that is loaded on
 // first use, so that the program starts without it. Start with [Runtime.Open].
 //
