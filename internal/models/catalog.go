@@ -42,7 +42,7 @@ func (m Model) Size() (size int64) {
 }
 
 // DefaultTier is the size of PP-OCR that is used unless another is named.
-// Tiny is faster, but its makers rate it less exact.
+// Tiny knows little more than a third as many characters.
 const DefaultTier = "small"
 
 // Tiers lists the sizes of PP-OCR, fastest first.

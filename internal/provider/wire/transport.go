@@ -72,8 +72,8 @@ func (x *exchange) context(ctx context.Context) context.Context {
 
 func (x *exchange) answered() bool { return x.status != 0 }
 
-// complete adds the fields and the images to the body that the SDK made.
-func (x *exchange) complete(body []byte) ([]byte, error) {
+// complete adds the fields to the body that the SDK made, and cuts it where the images go.
+func (x *exchange) complete(body []byte) (pieces [][]byte, err error) {
 	if len(x.fields) > 0 {
 		var object map[string]any
 		if err := json.Unmarshal(body, &object); err != nil {
@@ -82,25 +82,31 @@ func (x *exchange) complete(body []byte) ([]byte, error) {
 		for name, value := range x.fields {
 			object[name] = value
 		}
-		var err error
 		if body, err = json.Marshal(object); err != nil {
 			return nil, err
 		}
 	}
-	size := len(body)
-	for _, p := range x.placeholders {
-		size += base64.StdEncoding.EncodedLen(len(p.data))
-	}
-	whole := make([]byte, 0, size)
 	for _, p := range x.placeholders {
 		before, after, found := bytes.Cut(body, []byte(p.encodedToken()))
 		if !found {
 			return nil, errors.New("the sdk left an image out of the request")
 		}
-		whole = base64.StdEncoding.AppendEncode(append(whole, before...), p.data)
-		body = after
+		pieces, body = append(pieces, before), after
 	}
-	return append(whole, body...), nil
+	return append(pieces, body), nil
+}
+
+// join reads the pieces with the images between them.
+func (x *exchange) join(pieces [][]byte) (body io.ReadCloser, size int64) {
+	var parts []io.Reader
+	for i, piece := range pieces {
+		parts, size = append(parts, bytes.NewReader(piece)), size+int64(len(piece))
+		if i < len(x.placeholders) {
+			data := x.placeholders[i].data
+			parts, size = append(parts, &base64Reader{data: data}), size+int64(base64.StdEncoding.EncodedLen(len(data)))
+		}
+	}
+	return io.NopCloser(io.MultiReader(parts...)), size
 }
 
 // transport adds the credentials. The SDKs are never given them, so they can
@@ -159,12 +165,18 @@ func (x *exchange) rewrite(req *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if x.request, err = x.complete(body); err != nil {
+	pieces, err := x.complete(body)
+	if err != nil {
 		return err
 	}
-	req.ContentLength = int64(len(x.request))
-	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(x.request)), nil }
-	req.Body, err = req.GetBody()
+	req.Body, req.ContentLength = x.join(pieces)
+	req.GetBody = func() (io.ReadCloser, error) {
+		again, _ := x.join(pieces)
+		return again, nil
+	}
+	if x.holdBack {
+		x.request, err = io.ReadAll(req.Body)
+	}
 	return err
 }
 
