@@ -4,10 +4,12 @@ import (
 	"strings"
 	"testing"
 
+	"vlmocr/internal/compattest"
 	"vlmocr/output"
 )
 
 func TestVersion1IsRead(t *testing.T) {
+	compattest.Whole(t, "testdata/version-1.json", decode(t, version1(t)))
 	want := readFile(t, "testdata/version-1.md")
 	for _, data := range []string{version1(t), "\ufeff" + strings.ReplaceAll(version1(t), "\n", "\r\n"), strings.Replace(version1(t), `"name"`, `"added_later":[1],"name"`, 1)} {
 		if got := encode(t, decode(t, data), output.Markdown, output.Options{}); got != want {

@@ -87,11 +87,14 @@ func (p *Pipeline) recall(ctx context.Context, job Job) (*history, error) {
 	h := &history{Pipeline: p, job: job, output: p.outputOf(job), fingerprints: p.fingerprintsOf(job), state: state}
 	var known resume.Input
 	if !p.opts.Force {
-		if h.record, err = state.Record(); err != nil {
+		h.record, err = state.Record()
+		if h.restorable = state.HasCheckpoints(); h.restorable && err == nil {
+			err = state.CheckVersions()
+		}
+		if err != nil {
 			state.Close()
 			return nil, err
 		}
-		h.restorable = state.HasCheckpoints()
 	}
 	if h.record != nil {
 		known = h.record.Input
@@ -168,7 +171,7 @@ func (h *history) restore(page *document.Page, outcome *pageOutcome) bool {
 	if h == nil || !h.restorable {
 		return false
 	}
-	c, _ := h.state.Checkpoint(page.Number, h.pageKey()) // one from a newer version is read again
+	c := h.state.Checkpoint(page.Number, h.pageKey())
 	if c == nil || slices.Contains(slices.Collect(maps.Values(resume.Measure(filepath.Dir(h.job.To.Base), figureFiles(c.Page)))), -1) {
 		return false
 	}

@@ -76,7 +76,7 @@ func noteKey(key string) cache.Key {
 }
 
 func (n cacheNotes) Get(key string) (string, bool) {
-	entry, found := n.store.Get(noteKey(key))
+	entry, found, _ := n.store.Get(noteKey(key)) // a newer note is a miss, and Put leaves it
 	if found && !n.readOnly {
 		n.store.Touch(noteKey(key))
 	}

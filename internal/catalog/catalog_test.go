@@ -3,6 +3,7 @@ package catalog
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -99,5 +100,24 @@ func TestFaultsAreNamed(t *testing.T) {
 		if _, err := load(t, user); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s gives %v, want %s", user, err, want)
 		}
+	}
+}
+
+func TestVersion1IsReadWhole(t *testing.T) {
+	c, err := Load("testdata/profiles-1.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := c.Profile("ollama", c.DefaultModel("ollama"), "", today)
+	want := vlm.Profile{
+		Name: "mine", Price: &vlm.Price{Input: 0.10, Output: 0.40}, Crops: true, Format: vlm.FormatGrounded, YFirst: true,
+		Image: vlm.ImageSize{DPI: 150, MaxPixels: 2000000, MaxSide: 1600}, MaxOutputTokens: 3000,
+		Sampling: vlm.Sampling{
+			Temperature: new(0.1), TopP: new(0.9), Stop: []string{"<end>"}, Thinking: "low", ThinkingBudget: new(64), Detail: "high", Extra: map[string]any{"top_k": 1},
+		},
+		Prompts: vlm.Prompts{System: "a", Page: "b", Layout: "c", Regions: "d", Describe: "e", Table: "f", Formula: "g", Review: "h", Proofread: "i"},
+	}
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%v\n got %+v\nwant %+v", err, got, want)
 	}
 }

@@ -19,19 +19,13 @@ type answers struct {
 	fail  context.CancelCauseFunc
 }
 
-func (a answers) Get(key cache.Key) (cache.Entry, bool) {
+func (a answers) Get(key cache.Key) (cache.Entry, bool, error) {
 	data, err := a.place.Read(a.ctx, cache.Name(key))
-	if err != nil {
-		if !errors.Is(err, fs.ErrNotExist) {
-			a.fail(fmt.Errorf("cannot read the cache: %w", err))
-		}
-		return cache.Entry{}, false
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		a.fail(fmt.Errorf("cannot read the cache: %w", err))
+		return cache.Entry{}, false, context.Cause(a.ctx)
 	}
-	entry, err := cache.Decode(key, data)
-	if errors.Is(err, cache.ErrNewer) {
-		a.fail(&vlm.StopError{Kind: vlm.StopConfig, Message: "the cache has answers from a newer vlmocr; upgrade every worker, or name another --cache-dir"})
-	}
-	return entry, err == nil
+	return cache.Decode(key, data)
 }
 
 func (a answers) Put(key cache.Key, entry cache.Entry) {

@@ -99,7 +99,7 @@ func TestBatchSurvivesAKill(t *testing.T) {
 func TestDamagedBatchRecordStopsTheRun(t *testing.T) {
 	eachProvider(t, func(r rig) {
 		server := r.serve(vlmtest.Options{})
-		equal(r, "error", os.WriteFile(r.submitAndDie(server, 1), []byte(`{"version":2}`), 0o600), nil)
+		equal(r, "error", os.WriteFile(r.submitAndDie(server, 1), []byte(`{"version":1,"lab`), 0o600), nil)
 		_, client := r.run(server, provider.Config{Batch: true})
 		equal(r, "stopped", verdicts(readPages(r.Context(), client, 1))["config"], 1)
 	})

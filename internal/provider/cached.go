@@ -56,7 +56,9 @@ func (c *cached) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 	}
 	var result *cache.Entry
 	defer func() { land(result) }()
-	if entry, ok := r.lookup(key, req); ok {
+	if entry, ok, err := r.lookup(key, req); err != nil {
+		return vlm.Reply{}, err
+	} else if ok {
 		return r.replay(req, entry, repeated)
 	}
 	reply, err := c.next.Generate(ctx, req)
@@ -96,14 +98,17 @@ func (f folderAnswers) Put(key cache.Key, entry cache.Entry) {
 func failed(e cache.Entry) bool { return e.Refused != "" || e.Rejected != "" }
 
 // lookup finds an entry that settles the request.
-func (r recall) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool) {
+func (r recall) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool, error) {
 	s := r.session
 	if r.Answers == nil {
-		return cache.Entry{}, false
+		return cache.Entry{}, false, nil
 	}
-	entry, ok := r.Answers.Get(key)
+	entry, ok, err := r.Answers.Get(key)
+	if errors.Is(err, cache.ErrNewer) {
+		err = &vlm.StopError{Kind: vlm.StopConfig, Message: "the cache has answers from a newer vlmocr; upgrade, or pay for them again with another --cache-dir"}
+	}
 	if !ok {
-		return entry, false
+		return entry, false, err
 	}
 	reason := judge(req, entry.Reply())
 	switch {
@@ -115,11 +120,11 @@ func (r recall) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool) {
 		}
 		r.put(key, entry)
 	case reason != "" && (!failed(entry) || s.config.Force && entry.Run != r.Run):
-		return entry, false
+		return entry, false, nil
 	case !s.config.DryRun:
 		r.Answers.Touch(key)
 	}
-	return entry, true
+	return entry, true, nil
 }
 
 // replay gives what the request gave before. An answer that an older check

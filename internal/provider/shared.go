@@ -18,9 +18,10 @@ type Shared struct {
 	Gate    Gate
 }
 
-// Answers keeps how requests ended. It deals with its own failures.
+// Answers keeps how requests ended.
 type Answers interface {
-	Get(cache.Key) (cache.Entry, bool)
+	// Get's error keeps the request from being sent. Put deals with its own.
+	Get(cache.Key) (entry cache.Entry, found bool, err error)
 	Put(cache.Key, cache.Entry)
 	// Touch marks an entry as used.
 	Touch(cache.Key)

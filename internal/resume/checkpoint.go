@@ -24,13 +24,25 @@ func (s *State) HasCheckpoints() bool {
 	return err == nil
 }
 
-// Checkpoint returns nil unless the page was saved under that key.
-func (s *State) Checkpoint(number int, key string) (*Checkpoint, error) {
-	c, err := read[Checkpoint](filepath.Join(s.pages(), strconv.Itoa(number)))
-	if c == nil || c.Key != key || c.Page == nil || c.Page.Number != number {
-		return nil, err
+// CheckVersions refuses a document with any checkpoint from a newer release, before
+// a page of it is paid for again.
+func (s *State) CheckVersions() error {
+	entries, _ := os.ReadDir(s.pages())
+	for _, entry := range entries {
+		if _, err := read[struct{}](filepath.Join(s.pages(), entry.Name())); err != nil {
+			return err
+		}
 	}
-	return c, nil
+	return nil
+}
+
+// Checkpoint returns nil unless the page was saved under that key.
+func (s *State) Checkpoint(number int, key string) *Checkpoint {
+	c, _ := read[Checkpoint](filepath.Join(s.pages(), strconv.Itoa(number))) // see CheckVersions
+	if c == nil || c.Key != key || c.Page == nil || c.Page.Number != number {
+		return nil
+	}
+	return c
 }
 
 // Save keeps a page. It may be called for several pages at once.

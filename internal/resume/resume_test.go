@@ -2,9 +2,12 @@ package resume
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strings"
 	"testing"
+
+	"vlmocr/internal/compattest"
 )
 
 func openState(t *testing.T, folder string) *State {
@@ -17,23 +20,15 @@ func openState(t *testing.T, folder string) *State {
 	return state
 }
 
-// TestVersion1 reads files as the first release wrote them.
-func TestVersion1(t *testing.T) {
-	state := openState(t, t.TempDir())
-	write(t, state.prefix+".done", `{"version":1,"content":{"input":{"sha256":"ab","stamp":[1,2,3]},"recipe":"r","model":"m",`+
-		`"doubtful":true,"lacked_ocr":true,"files":{"report.md":9},"summary":{"status":"ok"}}}`)
+func TestVersion1IsReadWhole(t *testing.T) {
+	state := openState(t, "testdata/version-1")
 	r, err := state.Record()
-	if err != nil || r.Input != (Input{"ab", [3]int64{1, 2, 3}}) || r.Recipe+r.Model != "rm" || !r.Doubtful || !r.LackedOCR || r.Files["report.md"] != 9 {
-		t.Errorf("got %+v, %v", r, err)
-	}
-	if err := os.Mkdir(state.pages(), 0o700); err != nil {
+	if err = errors.Join(err, state.CheckVersions()); err != nil {
 		t.Fatal(err)
 	}
-	write(t, state.pages()+"/4", `{"version":1,"content":{"key":"k","route":"ocr: scan","page":{"number":4,"status":"ok","blocks":[{"text":"tide"}]}}}`)
-	if c, err := state.Checkpoint(4, "k"); err != nil || c.Route != "ocr: scan" || c.Page.Blocks[0].Text.String() != "tide" {
-		t.Errorf("got %+v, %v", c, err)
-	}
-	if c, _ := state.Checkpoint(4, "another key"); c != nil {
+	compattest.Whole(t, state.prefix+".done", versioned[any]{1, r})
+	compattest.Whole(t, state.pages()+"/2", versioned[any]{1, state.Checkpoint(2, "6f1d0c9a52b7e4381c05d7aa")})
+	if state.Checkpoint(2, "another key") != nil {
 		t.Error("a checkpoint of other work is used")
 	}
 }

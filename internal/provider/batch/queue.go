@@ -100,7 +100,7 @@ func (q *Queue) Add(target *Target, key cache.Key, worst vlm.Usage, line func() 
 			return err
 		}
 	}
-	_, replaces := q.Store.Get(key)
+	_, replaces, _ := q.Store.Get(key) // a newer entry has stopped the request already
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	it := &item{target: target, key: key, worst: worst, offset: q.spooled, size: int64(len(data)), replaces: replaces}

@@ -82,9 +82,13 @@ func readRecords(dir string) ([]*record, error) {
 			continue // Another process has just collected it.
 		}
 		r := &record{}
-		if err != nil || json.Unmarshal(data, r) != nil || r.Version != recordVersion || r.path(dir) != path {
+		switch damage := json.Unmarshal(data, r); {
+		case r.Version > recordVersion:
 			return nil, &vlm.StopError{Kind: vlm.StopConfig, Message: fmt.Sprintf(
-				"the batch record %s is damaged or from another version; delete it to send its requests again", path)}
+				"the batch record %s is from a newer vlmocr; upgrade, and collect its job with --batch", path)}
+		case err != nil, damage != nil, r.Version != recordVersion, r.path(dir) != path:
+			return nil, &vlm.StopError{Kind: vlm.StopConfig, Message: fmt.Sprintf(
+				"the batch record %s is damaged; delete it to send its requests again", path)}
 		}
 		records = append(records, r)
 	}

@@ -63,8 +63,8 @@ func (r *run) resume(ctx context.Context) error {
 	// Another process collected them. One with no line and no answer comes back
 	// with the next conversion.
 	r.unsent = slices.DeleteFunc(r.unsent, func(it *item) bool {
-		entry, ok := r.Store.Get(it.key)
-		return it.size == 0 || ok && (entry.Unread || !it.replaces)
+		entry, ok, newer := r.Store.Get(it.key)
+		return it.size == 0 || newer != nil || ok && (entry.Unread || !it.replaces)
 	})
 	return nil
 }

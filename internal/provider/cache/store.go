@@ -18,7 +18,7 @@ import (
 	"vlmocr/vlm"
 )
 
-// version changes with the format of an entry. Any other version is a miss.
+// version changes with the format of an entry.
 const version = 1
 
 // Key is a SHA-256 in hex.
@@ -84,22 +84,18 @@ func (s *Store) path(key Key, suffix string) string {
 	return filepath.Join(s.dir, answersDir, string(key[:2]), string(key)+suffix)
 }
 
-// Get looks a request up. A damaged entry is a miss.
-func (s *Store) Get(key Key) (Entry, bool) {
-	if entry, ok := read(s.path(key, unreadSuffix), key); ok {
-		entry.Unread = true
-		return entry, true
+// Get looks a request up. A damaged entry is a miss, and the only error is [ErrNewer].
+func (s *Store) Get(key Key) (entry Entry, found bool, err error) {
+	if entry, found, err = read(s.path(key, unreadSuffix), key); found || err != nil {
+		entry.Unread = found
+		return entry, found, err
 	}
 	return read(s.path(key, readSuffix), key)
 }
 
-func read(path string, key Key) (Entry, bool) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return Entry{}, false
-	}
-	entry, err := Decode(key, data)
-	return entry, err == nil
+func read(path string, key Key) (Entry, bool, error) {
+	data, _ := os.ReadFile(path)
+	return Decode(key, data)
 }
 
 // Name is the path of a key's entry in a cache, with slashes.
@@ -108,20 +104,18 @@ func Name(key Key) string { return answersDir + "/" + string(key[:2]) + "/" + st
 // ErrNewer says that an entry is in a later format.
 var ErrNewer = errors.New("the entry is from a newer vlmocr")
 
-var errDamaged = errors.New("the entry is damaged")
-
-// Decode reads what [Encode] wrote for that key.
-func Decode(key Key, data []byte) (entry Entry, err error) {
+// Decode reads what [Encode] wrote for that key, as [Store.Get] does.
+func Decode(key Key, data []byte) (entry Entry, found bool, _ error) {
 	var e envelope
 	if err := json.Unmarshal(data, &e); e.Version > version {
-		return Entry{}, ErrNewer
+		return Entry{}, false, ErrNewer
 	} else if err != nil || e.Version != version {
-		return Entry{}, errDamaged
+		return Entry{}, false, nil
 	}
 	if sum, err := KeyOf(key, e.Entry); err != nil || sum != e.Sum || json.Unmarshal(e.Entry, &entry) != nil {
-		return Entry{}, errDamaged
+		return Entry{}, false, nil
 	}
-	return entry, nil
+	return entry, true, nil
 }
 
 // Touch marks an entry as used, which puts it last in line for eviction.
@@ -133,8 +127,11 @@ func (s *Store) Touch(key Key) {
 // trimShare: a long run trims each time that it has written this part of the limit.
 const trimShare = 10
 
-// Put replaces a request's entry.
+// Put replaces a request's entry, unless that is a newer one.
 func (s *Store) Put(key Key, entry Entry) error {
+	if _, _, err := s.Get(key); err != nil {
+		return err
+	}
 	data, err := Encode(key, entry)
 	if err != nil {
 		return err

@@ -2,10 +2,13 @@ package cache
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
 	"time"
+
+	"vlmocr/internal/compattest"
 )
 
 const block = 4096
@@ -33,7 +36,7 @@ func fill(t *testing.T, s *Store, n int) {
 
 func held(s *Store, n int) (marks string) {
 	for i := range n {
-		if _, ok := s.Get(key(i)); ok {
+		if _, ok, _ := s.Get(key(i)); ok {
 			marks += "x"
 		} else {
 			marks += "."
@@ -51,11 +54,26 @@ func TestDamageIsAMiss(t *testing.T) {
 	for name, data := range map[string][]byte{
 		"empty": nil, "cut": good[:len(good)/2], "another's": another,
 		"digit":   bytes.Replace(good, []byte("c100"), []byte("c900"), 1),
-		"version": bytes.Replace(good, []byte(`"version":1`), []byte(`"version":2`), 1),
+		"version": bytes.Replace(good, []byte(`"version":1`), []byte(`"version":0`), 1),
 	} {
 		must(t, os.WriteFile(path, data, 0o600))
 		if got := held(s, 2); got != ".x" {
 			t.Errorf("%s: held %s", name, got)
+		}
+	}
+}
+
+func TestANewerEntryIsNeitherReadNorReplaced(t *testing.T) {
+	for suffix, unread := range map[string]bool{readSuffix: false, unreadSuffix: true} {
+		s := New(t.TempDir(), 0)
+		must(t, s.Put(key(0), Entry{Text: "theirs", Unread: unread}))
+		newer := compattest.MakeNewer(t, s.path(key(0), suffix))
+		_, found, err := s.Get(key(0))
+		if found || !errors.Is(err, ErrNewer) || !errors.Is(s.Put(key(0), Entry{Text: "ours"}), ErrNewer) {
+			t.Errorf("%s: found %t, with %v", suffix, found, err)
+		}
+		if !bytes.Equal(compattest.Read(t, s.path(key(0), suffix)), newer) {
+			t.Errorf("%s was replaced", suffix)
 		}
 	}
 }

@@ -1,0 +1,67 @@
+package fleet
+
+import (
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"vlmocr/internal/compattest"
+	"vlmocr/internal/fleet/meter"
+	"vlmocr/internal/fleet/place"
+	"vlmocr/vlm"
+)
+
+func TestStateVersion1IsReadWholeAndANewerRefused(t *testing.T) {
+	job, long := jobRef{Run: "RUN"}, listed{Name: "long"}
+	checkStored[Spec](t, job.specKey())
+	checkStored[[]listed](t, job.filesKey(0))
+	checkStored[[]listed](t, job.skippedKey(0))
+	checkStored[[]outcome](t, job.outcomesKey(0))
+	checkStored[ending](t, job.endingKey())
+	checkStored[record](t, long.recordKey())
+	checkStored[record](t, listed{Name: "broken"}.recordKey())
+	checkStored[storedPart](t, long.partKey(0))
+	checkStored[storedPart](t, long.partKey(1))
+}
+
+func checkStored[T any](t *testing.T, key string) {
+	t.Helper()
+	dir := compattest.Copy(t, "testdata/output-1")
+	out, err := place.Open(t.Context(), nil, place.Address(dir))
+	if err != nil {
+		t.Fatal(err)
+	}
+	content, err := mustLoad[T](t.Context(), out, key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	compattest.Whole(t, filepath.Join(dir, key), versioned[T]{1, content})
+
+	compattest.MakeNewer(t, filepath.Join(dir, key))
+	_, err = load[T](t.Context(), out, key)
+	if stop, _ := errors.AsType[*vlm.StopError](err); stop == nil || !strings.Contains(stop.Message, "upgrade") {
+		t.Errorf("a newer %s gave %v", key, err)
+	}
+}
+
+// payloads has one of each thing that Temporal keeps for us, and gives to a later release.
+type payloads struct {
+	Memo     memo           `json:"memo"`
+	Lane     lane           `json:"lane"`
+	Part     partRef        `json:"part"`
+	Outcome  outcome        `json:"outcome"`
+	Book     meter.Book     `json:"book"`
+	Request  meter.Request  `json:"request"`
+	Response meter.Response `json:"response"`
+}
+
+func TestHistoryVersion1IsReadWhole(t *testing.T) {
+	const path = "testdata/history-1.json"
+	var read payloads
+	if err := json.Unmarshal(compattest.Read(t, path), &read); err != nil {
+		t.Fatal(err)
+	}
+	compattest.Whole(t, path, read)
+}
