@@ -18,6 +18,7 @@ import (
 	"vlmocr/document"
 	"vlmocr/input/internal/layer"
 	"vlmocr/internal/cpu"
+	"vlmocr/internal/filetype"
 	"vlmocr/internal/mupdf"
 )
 
@@ -135,7 +136,7 @@ func (o *Opener) open(ctx context.Context, f *File, name string) (_ *File, err e
 	if info, err := f.file.Stat(); err == nil && info.Size() > o.limits.FileBytes {
 		return nil, fmt.Errorf("the file has more than %d bytes; raise --file-size-limit", o.limits.FileBytes)
 	}
-	kind, err := sniff(f.file, name)
+	kind, err := filetype.Sniff(f.file, name)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +144,7 @@ func (o *Opener) open(ctx context.Context, f *File, name string) (_ *File, err e
 	if err != nil {
 		return nil, err
 	}
-	if f.doc, err = o.pool.Open(ctx, path, kind.extension, o.password); err == nil && f.doc.Pages == 0 {
+	if f.doc, err = o.pool.Open(ctx, path, kind.Extension, o.password); err == nil && f.doc.Pages == 0 {
 		err = &mupdf.Error{Message: "it has no pages"}
 	}
 	var refused *mupdf.Error
@@ -153,11 +154,11 @@ func (o *Opener) open(ctx context.Context, f *File, name string) (_ *File, err e
 	case errors.Is(err, mupdf.ErrLocked):
 		return nil, errors.New("the password is wrong; check --password")
 	case errors.As(err, &refused):
-		return nil, kind.damaged(f.file)
+		return nil, kind.Damaged(f.file)
 	case err != nil:
 		return nil, o.limits.explain(err)
 	}
-	f.noEndMark = kind.cutShort(f.file)
+	f.noEndMark = kind.CutShort(f.file)
 	f.hash = sync.OnceValues(func() (string, error) {
 		sum := sha256.New()
 		_, err := io.Copy(sum, io.NewSectionReader(f.file, 0, 1<<62))

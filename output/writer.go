@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"io"
 	"net/url"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"slices"
 
 	"vlmocr/document"
+	"vlmocr/internal/assets"
 	"vlmocr/internal/atomicfile"
 	"vlmocr/internal/cpu"
 	"vlmocr/internal/picture"
@@ -35,13 +35,6 @@ func (d Destination) Files(opts Options) (paths []string) {
 	}
 	return paths
 }
-
-const (
-	// AssetsSuffix ends the name of the folder that holds a document's figures.
-	AssetsSuffix = ".assets"
-	// FigurePattern matches the names of the files in it.
-	FigurePattern = "page-*-figure-*"
-)
 
 // Writer writes one document.
 type Writer struct {
@@ -92,7 +85,7 @@ func (w Writer) SavePage(ctx context.Context, page *document.Page) error {
 			page.Degrade("a figure could not be rendered: " + err.Error())
 			continue
 		}
-		if b.Image, err = w.store(fmt.Sprintf("page-%d-figure-%d", page.Number, count), data, mimeType); err != nil {
+		if b.Image, err = w.store(assets.Figure(page.Number, count), data, mimeType); err != nil {
 			page.Degrade("a figure could not be saved: " + err.Error())
 		}
 		b.Fragment = nil
@@ -132,7 +125,7 @@ func (w Writer) store(name string, data []byte, mimeType string) (string, error)
 	} else {
 		name += ".png"
 	}
-	folder := w.To.Base + AssetsSuffix
+	folder := w.To.Base + assets.Suffix
 	if err := atomicfile.Write(filepath.Join(folder, name), data); err != nil {
 		return "", err
 	}

@@ -12,50 +12,11 @@ import (
 	"strings"
 
 	"vlmocr/document"
+	"vlmocr/internal/assets"
 	"vlmocr/internal/resume"
 	"vlmocr/output"
 	"vlmocr/recognition"
-	"vlmocr/vlm"
 )
-
-// fingerprints tell whether earlier work was done as this pipeline would do it.
-type fingerprints struct {
-	// reading is for one page, and recipe for a document's files.
-	reading, recipe string
-	// model is empty when there is none. It is kept apart, so that a run without a
-	// key doesn't undo what a model has read.
-	model string
-}
-
-func newFingerprints(o Options, m models) (f fingerprints) {
-	ocr := o.OCR
-	ocr.ModelsDir, ocr.Runtime, ocr.Device = "", "", ""
-	f.reading = resume.Fingerprint(fmt.Sprintf("%T %T", o.Detector, o.Sorter), o.Recognizer, o.LayoutModel, o.ModelLayout, o.DPI, o.Preprocess,
-		o.Lang, o.BlockCorrection, o.PageCorrection, o.DescribeFigures, ocr, o.Output.Images)
-	f.recipe = resume.Fingerprint(f.reading, fmt.Sprint(o.Pages), o.MaxPages, o.Output)
-	if m.main == nil {
-		return f
-	}
-	var used []any
-	for _, model := range []*vlm.Model{m.main, m.simple, m.fallback} {
-		if model != nil {
-			profile := model.Profile
-			profile.Price = nil
-			used = append(used, model.Name, profile)
-		}
-	}
-	f.model = resume.Fingerprint(used...)
-	return f
-}
-
-func (p *Pipeline) fingerprintsOf(job Job) fingerprints {
-	if job.Pages.ranges == nil && job.Output == nil {
-		return p.fingerprints
-	}
-	opts := p.opts
-	opts.Pages, opts.Output = p.pagesOf(job), p.outputOf(job)
-	return newFingerprints(opts, p.models)
-}
 
 // history is what earlier runs left of one job. A nil one remembers nothing.
 type history struct {
@@ -200,7 +161,7 @@ func (h *history) finish(doc *document.Document, outcomes []pageOutcome, summary
 		files = append(files, figureFiles(page)...)
 	}
 	if doc.Status() != document.StatusFailed && h.output.Images == output.ImagesFiles {
-		removeOtherFigures(h.job.To.Base+output.AssetsSuffix, files)
+		removeOtherFigures(h.job.To.Base+assets.Suffix, files)
 	}
 	if !settled {
 		return nil
@@ -254,7 +215,7 @@ func removeOtherFigures(folder string, keep []string) {
 		kept[filepath.Base(path)] = true
 	}
 	for _, entry := range entries {
-		if ours, _ := filepath.Match(output.FigurePattern, entry.Name()); ours && !kept[entry.Name()] {
+		if assets.IsFigure(entry.Name()) && !kept[entry.Name()] {
 			_ = os.Remove(filepath.Join(folder, entry.Name()))
 		}
 	}

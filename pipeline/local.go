@@ -33,7 +33,7 @@ func openLocal(opts Options) (l local, err error) {
 	if err == nil && opts.Recognizer == recognition.OCR {
 		err = l.ocr.Open()
 	}
-	if err == nil && opts.LayoutModel {
+	if err == nil && opts.ONNXLayout {
 		l.layout, err = detection.OpenModel(opts.OCR.ModelsDir, opts.OCR.Runtime, opts.OCR.Device)
 	}
 	if err != nil {

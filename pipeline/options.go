@@ -28,11 +28,11 @@ type Options struct {
 	Sorter   ordering.Sorter
 	// Recognizer says which sources of text may be used; by default recognition.Auto.
 	Recognizer recognition.Mode
-	// LayoutModel has PP-DocLayoutV3 find and order the blocks, in the place of
+	// ONNXLayout has PP-DocLayoutV3 find and order the blocks, in the place of
 	// Detector and Sorter. It runs as OCR says.
-	LayoutModel bool
-	// ModelLayout takes every page's blocks from the model, not from the Detector.
-	ModelLayout bool
+	ONNXLayout bool
+	// VLMLayout takes every page's blocks from the model, not from the Detector.
+	VLMLayout bool
 	// DPI is that of the pictures that a model or OCR sees; by default the model's
 	// profile's, and 300 for OCR.
 	DPI float64
@@ -132,7 +132,7 @@ func (o Options) validate() error {
 		return fmt.Errorf("--dpi must be between %d and %d", minDPI, maxDPI)
 	case !slices.Contains([]recognition.Mode{"", recognition.Auto, recognition.Text, recognition.OCR, recognition.VLM}, o.Recognizer):
 		return fmt.Errorf("there is no recognizer %q; use auto, text, ocr or vlm", o.Recognizer)
-	case !o.modelReads() && (o.ModelLayout || o.DescribeFigures):
+	case !o.modelReads() && (o.VLMLayout || o.DescribeFigures):
 		return fmt.Errorf("--detector vlm and --describe-figures need a model to read the page; leave out --recognizer %s", o.Recognizer)
 	case o.Recognizer == recognition.OCR && o.OCR.Engine == "":
 		return errors.New("--recognizer ocr needs an engine; use --ocr-engine auto")
@@ -162,7 +162,7 @@ func (o Options) modelUser() string {
 	switch {
 	case o.Recognizer == recognition.VLM:
 		return "--recognizer vlm"
-	case o.ModelLayout:
+	case o.VLMLayout:
 		return "--detector vlm"
 	case o.BlockCorrection:
 		return "--block-correction"

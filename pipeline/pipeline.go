@@ -94,7 +94,7 @@ func New(opts Options) (*Pipeline, error) {
 func middleStages(opts Options, m models, l local) []stages.Stage {
 	reading := recognition.Options{
 		Mode: opts.Recognizer, Model: m.main, SimpleModel: m.simple, FallbackModel: m.fallback, NoModel: m.missing,
-		DPI: opts.DPI, Lang: opts.Lang, DescribeFigures: opts.DescribeFigures, Layout: opts.ModelLayout,
+		DPI: opts.DPI, Lang: opts.Lang, DescribeFigures: opts.DescribeFigures, Layout: opts.VLMLayout,
 	}
 	if opts.Detector == nil {
 		opts.Detector = detection.Rules()
@@ -107,7 +107,7 @@ func middleStages(opts Options, m models, l local) []stages.Stage {
 		detector, sorter = l.layout, ordering.AsDetected()
 		reading.Split = l.layout.Regions
 	}
-	reading.Local, reading.Arrange = l.ocr, stages.Arrange(detector, sorter)
+	reading.Local, reading.Arrange = l.ocr, arrange(stages.Detection(detector), stages.Ordering(sorter))
 	if opts.Recognizer == recognition.OCR {
 		detector, sorter = opts.Detector, opts.Sorter // no layout model for blocks that OCR replaces
 	}
@@ -116,6 +116,17 @@ func middleStages(opts Options, m models, l local) []stages.Stage {
 		stages.Ordering(sorter),
 		stages.Recognition(recognition.New(reading)),
 		stages.BlockCorrection(correction.NewBlockCorrector(correcting(opts, m, opts.BlockCorrection))),
+	}
+}
+
+// arrange is the two stages in one, through which recognition passes the words that
+// local OCR has read.
+func arrange(detect, sort stages.Stage) func(context.Context, *document.Page) error {
+	return func(ctx context.Context, page *document.Page) error {
+		if err := detect.Process(ctx, page); err != nil {
+			return err
+		}
+		return sort.Process(ctx, page)
 	}
 }
 

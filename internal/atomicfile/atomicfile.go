@@ -1,4 +1,5 @@
 // Package atomicfile writes files so that a reader sees all of one or none of it.
+// Start with [Write].
 package atomicfile
 
 import (

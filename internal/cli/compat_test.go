@@ -49,7 +49,7 @@ func TestConfigVersion1IsReadWhole(t *testing.T) {
 	got, err := flags.parse(cmd.Flags())
 	pages, _ := pipeline.ParsePages("1,3,10-20")
 	want := pipeline.Options{
-		Pages: pages, MaxPages: 7, Password: "open sesame", Recognizer: recognition.VLM, LayoutModel: true, DPI: 150, Preprocess: "none", Lang: "de,en",
+		Pages: pages, MaxPages: 7, Password: "open sesame", Recognizer: recognition.VLM, ONNXLayout: true, DPI: 150, Preprocess: "none", Lang: "de,en",
 		BlockCorrection: true, PageCorrection: true, DescribeFigures: true, Workers: 3, PageTimeout: 2 * time.Minute, Force: true,
 		Model: pipeline.ModelOptions{
 			Provider: "ollama", Name: "my-ocr", BaseURL: "http://127.0.0.1:1/v1", Offline: true, Simple: "small",

@@ -123,8 +123,8 @@ func (f *conversionFlags) options(cmd *cobra.Command) (pipeline.Options, error) 
 
 func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ pipeline.Options, err error) {
 	opts := f.opts
-	opts.Recognizer, opts.ModelLayout = recognition.Mode(f.recognizer), f.detector == "vlm"
-	opts.LayoutModel, opts.OCR = f.detector == "onnx", completeOCR(opts.OCR)
+	opts.Recognizer, opts.VLMLayout = recognition.Mode(f.recognizer), f.detector == "vlm"
+	opts.ONNXLayout, opts.OCR = f.detector == "onnx", completeOCR(opts.OCR)
 	opts.Output.Images = output.Images(f.images)
 	for _, name := range f.formats {
 		if format := parseFormat(name); !slices.Contains(opts.Output.Formats, format) {
@@ -132,7 +132,7 @@ func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ pipeline.Options, err e
 		}
 	}
 	switch {
-	case f.detector != "rules" && !opts.LayoutModel && !opts.ModelLayout:
+	case f.detector != "rules" && !opts.ONNXLayout && !opts.VLMLayout:
 		return opts, fmt.Errorf("there is no detector %q; use rules, onnx or vlm", f.detector)
 	case opts.Model.Concurrency < 1:
 		return opts, errors.New("--concurrency must be at least 1")

@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"vlmocr/input"
+	"vlmocr/internal/filetype"
 )
 
 // checkReportPath also guards against "--report doc.pdf", a slip that would cost the document.
 func checkReportPath(path string) error {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && input.IsDocument(path) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filetype.IsDocument(path) {
 		return fmt.Errorf("%s is a document, and would be overwritten; name a .json file", path)
 	}
 	return checkWritable(path)

@@ -1,5 +1,6 @@
 // Package cue reads the signs that a text gives of its own role: list markers,
 // caption labels, section numbers, page numbers and the ends of sentences.
+// Each function stands alone; start with [IsMarker] and [Caption].
 package cue
 
 import (

@@ -94,7 +94,7 @@ func Run(ctx context.Context, opts pipeline.Options, online bool) ([]Check, erro
 		reader, err := read(ctx, with)
 		check(engine, reader, err)
 	}
-	local.LayoutModel = true
+	local.ONNXLayout = true
 	_, err = read(ctx, local)
 	check("layout", models.Layout().Name, err)
 	return append(checks, checkModel(ctx, opts, online)), nil

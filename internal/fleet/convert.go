@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"vlmocr/document"
+	"vlmocr/internal/assets"
 	"vlmocr/internal/piecework"
 	"vlmocr/internal/resume"
 	"vlmocr/output"
@@ -169,7 +170,7 @@ func (t *task) replace(ctx context.Context, past record, figures written, status
 	maps.Copy(files, figures)
 	for key := range past.Written {
 		_, kept := files[key]
-		isFigure := path.Dir(string(key)) == string(t.file.Name)+output.AssetsSuffix
+		isFigure := path.Dir(string(key)) == string(t.file.Name)+assets.Suffix
 		if err == nil && isFigure && !kept && status != document.StatusFailed && t.opts.Output.Images == output.ImagesFiles {
 			err = t.output.Remove(ctx, string(key))
 		}

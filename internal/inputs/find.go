@@ -12,7 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"vlmocr/input"
+	"vlmocr/internal/assets"
+	"vlmocr/internal/filetype"
 	"vlmocr/output"
 )
 
@@ -130,7 +131,7 @@ func (w *walker) list(dir folder, below map[string][]folder) (documents []string
 			if !os.SameFile(info, out) && !slices.ContainsFunc(dir.above, func(a os.FileInfo) bool { return os.SameFile(a, info) }) {
 				below[entry.Name()] = append(below[entry.Name()], folder{path, append(slices.Clip(dir.above), info)})
 			}
-		case mode.IsRegular() && !hidden && !isOutput && input.IsDocument(path):
+		case mode.IsRegular() && !hidden && !isOutput && filetype.IsDocument(path):
 			documents = append(documents, path)
 		case !w.yield(File{Path: path, Skipped: true}):
 			return nil, false
@@ -155,12 +156,9 @@ func FormatOf(path string) (output.Format, bool) {
 
 // isFigures knows a folder of our own figures by its name and theirs.
 func isFigures(folder string) bool {
-	if !strings.HasSuffix(folder, output.AssetsSuffix) {
+	if !strings.HasSuffix(folder, assets.Suffix) {
 		return false
 	}
 	entries, _ := os.ReadDir(folder)
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		matches, _ := filepath.Match(output.FigurePattern, e.Name())
-		return matches
-	})
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return assets.IsFigure(e.Name()) })
 }

@@ -1,5 +1,6 @@
 // Package script answers the questions about writing systems that layout
-// depends on: direction, and whether words are parted by spaces.
+// depends on: direction, and whether words are parted by spaces. Start with
+// [Direction] and [Unspaced].
 package script
 
 import (

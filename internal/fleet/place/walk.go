@@ -12,9 +12,9 @@ import (
 
 	"gocloud.dev/blob"
 
-	"vlmocr/input"
+	"vlmocr/internal/assets"
+	"vlmocr/internal/filetype"
 	"vlmocr/internal/inputs"
-	"vlmocr/output"
 )
 
 // sniffBytes is more than a file's type is told from.
@@ -99,7 +99,7 @@ func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err
 	}
 	for _, folder := range folders {
 		below, err := w.level(ctx, folder)
-		if err == nil && (!strings.HasSuffix(folder, output.AssetsSuffix+"/") || !slices.ContainsFunc(below, isFigure)) {
+		if err == nil && (!strings.HasSuffix(folder, assets.Suffix+"/") || !slices.ContainsFunc(below, isFigure)) {
 			err = w.walk(ctx, below)
 		}
 		if err != nil {
@@ -109,18 +109,14 @@ func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err
 	return nil
 }
 
-func isFigure(object *blob.ListObject) bool {
-	matches, _ := path.Match(output.FigurePattern, path.Base(object.Key))
-	return matches
-}
+func isFigure(object *blob.ListObject) bool { return assets.IsFigure(path.Base(object.Key)) }
 
 // isDocument downloads nothing if the name tells.
 func (w bucketWalker) isDocument(ctx context.Context, fullKey string) (bool, error) {
 	if _, isOutput := inputs.FormatOf(fullKey); isOutput {
 		return false, nil
 	}
-	// No file can be below the null device, so only the name is judged.
-	if input.IsDocument(filepath.Join(os.DevNull, path.Base(fullKey))) {
+	if filetype.HasDocumentExtension(fullKey) {
 		return true, nil
 	}
 	dir, err := w.copy(ctx, fullKey, sniffBytes)
@@ -130,5 +126,5 @@ func (w bucketWalker) isDocument(ctx context.Context, fullKey string) (bool, err
 		return false, err
 	}
 	defer os.RemoveAll(dir)
-	return input.IsDocument(filepath.Join(dir, path.Base(fullKey))), nil
+	return filetype.IsDocument(filepath.Join(dir, path.Base(fullKey))), nil
 }

@@ -1,4 +1,6 @@
-package input
+// Package filetype tells what a file is from its content. Start with [Sniff] for one that
+// is to be opened, and [IsDocument] for one that was found in a folder.
+package filetype
 
 import (
 	"bytes"
@@ -18,18 +20,20 @@ const (
 	tailBytes = 4096
 )
 
-// fileType is a format, known by a signature at an offset.
-type fileType struct {
-	name, extension string
-	offset          int
-	signature       string
+// Type is a format, known by a signature at an offset.
+type Type struct {
+	name string
+	// Extension has no dot, and is empty where only MuPDF can tell.
+	Extension string
+	offset    int
+	signature string
 	// endMark stands near the end of a whole file, if the format has one.
 	endMark string
 }
 
-var pdfType = fileType{"PDF", "pdf", 0, "%PDF-", "%%EOF"}
+var pdfType = Type{"PDF", "pdf", 0, "%PDF-", "%%EOF"}
 
-var fileTypes = []fileType{
+var fileTypes = []Type{
 	pdfType,
 	{"PNG", "png", 0, "\x89PNG\r\n", "IEND"},
 	{"JPEG", "jpg", 0, "\xff\xd8\xff", "\xff\xd9"},
@@ -48,7 +52,7 @@ var fileTypes = []fileType{
 }
 
 // markupTypes are known by their root element, wherever it stands in the head.
-var markupTypes = []fileType{
+var markupTypes = []Type{
 	{"HTML", "html", 0, "<html", ""},
 	{"HTML", "html", 0, "<!doctype html", ""},
 	{"SVG", "svg", 0, "<svg", ""},
@@ -62,7 +66,8 @@ var documentExtensions = []string{
 	"heic", "heif", "avif", "epub", "xps", "oxps", "cbz", "mobi", "fb2", "docx", "pptx", "xlsx",
 }
 
-func hasDocumentExtension(path string) bool {
+// HasDocumentExtension judges by the name alone.
+func HasDocumentExtension(path string) bool {
 	return slices.Contains(documentExtensions, strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
 }
 
@@ -70,7 +75,7 @@ func hasDocumentExtension(path string) bool {
 // conversion: by its extension or, failing that, by its content. Web pages,
 // drawings and archives are converted only when they are named.
 func IsDocument(path string) bool {
-	if hasDocumentExtension(path) {
+	if HasDocumentExtension(path) {
 		return true
 	}
 	f, err := os.Open(path)
@@ -78,23 +83,23 @@ func IsDocument(path string) bool {
 		return false
 	}
 	defer f.Close()
-	kind, err := sniff(f, path)
+	kind, err := Sniff(f, path)
 	// A text file may well mention a PDF's header, so it must come first here.
-	return err == nil && kind.extension != "" && slices.Contains(fileTypes, kind) && kind.matches(readAt(f, 0, headBytes))
+	return err == nil && kind.Extension != "" && slices.Contains(fileTypes, kind) && kind.matches(readAt(f, 0, headBytes))
 }
 
-func (t fileType) matches(head []byte) bool {
-	if t.extension == "bmp" && (len(head) < 10 || string(head[6:10]) != "\x00\x00\x00\x00") {
+func (t Type) matches(head []byte) bool {
+	if t.Extension == "bmp" && (len(head) < 10 || string(head[6:10]) != "\x00\x00\x00\x00") {
 		return false // two letters alone are how many a text begins
 	}
 	return len(head) > t.offset && bytes.HasPrefix(head[t.offset:], []byte(t.signature))
 }
 
-// sniff tells a file's type from its first bytes. name only sharpens errors.
-func sniff(f *os.File, name string) (fileType, error) {
+// Sniff tells a file's type from its first bytes. name only sharpens errors.
+func Sniff(f *os.File, name string) (Type, error) {
 	head := readAt(f, 0, headBytes)
 	if len(head) == 0 {
-		return fileType{}, errors.New("the file is empty; fetch or export it again")
+		return Type{}, errors.New("the file is empty; fetch or export it again")
 	}
 	for _, t := range fileTypes {
 		if t.matches(head) {
@@ -102,18 +107,18 @@ func sniff(f *os.File, name string) (fileType, error) {
 		}
 	}
 	if len(head) > 2 && head[0] == 'P' && head[1] >= '1' && head[1] <= '7' && head[2] == '\n' {
-		return fileType{name: "PNM", extension: "pnm"}, nil
+		return Type{name: "PNM", Extension: "pnm"}, nil
 	}
 	if len(head) > 12 && string(head[4:8]) == "ftyp" && slices.Contains([]string{"hei", "hev", "mif", "avi"}, string(head[8:11])) {
-		return fileType{}, errors.New("HEIC and AVIF pictures are not supported; export it as JPEG or PNG")
+		return Type{}, errors.New("HEIC and AVIF pictures are not supported; export it as JPEG or PNG")
 	}
 	if markup := bytes.ToLower(bytes.TrimLeft(head, "\ufeff \t\r\n")); bytes.HasPrefix(markup, []byte("<")) {
 		for _, t := range markupTypes {
 			if !bytes.Contains(markup, []byte(t.signature)) {
 				continue
 			}
-			if t.extension == "html" && hasDocumentExtension(name) {
-				return fileType{}, errors.New("this is a web page under a document's name, as a failed download leaves; fetch it again")
+			if t.Extension == "html" && HasDocumentExtension(name) {
+				return Type{}, errors.New("this is a web page under a document's name, as a failed download leaves; fetch it again")
 			}
 			return t, nil
 		}
@@ -121,21 +126,21 @@ func sniff(f *os.File, name string) (fileType, error) {
 	if bytes.Contains(head, []byte(pdfType.signature)) {
 		return pdfType, nil
 	}
-	return fileType{}, errors.New("this is not a document; vlmocr reads PDF, PNG, JPEG, WebP, TIFF, EPUB, XPS and the like")
+	return Type{}, errors.New("this is not a document; vlmocr reads PDF, PNG, JPEG, WebP, TIFF, EPUB, XPS and the like")
 }
 
-// cutShort reports whether the file lacks its format's end mark.
-func (t fileType) cutShort(f *os.File) bool {
+// CutShort reports whether the file lacks its format's end mark.
+func (t Type) CutShort(f *os.File) bool {
 	info, err := f.Stat()
 	return err == nil && !bytes.Contains(readAt(f, max(0, info.Size()-tailBytes), tailBytes), []byte(t.endMark))
 }
 
-// damaged explains why MuPDF could not open a file of this type.
-func (t fileType) damaged(f *os.File) error {
+// Damaged explains why MuPDF could not open a file of this type.
+func (t Type) Damaged(f *os.File) error {
 	switch {
-	case t.extension == "":
+	case t.Extension == "":
 		return errors.New("this archive is damaged or holds no document; unpack it and convert the files in it")
-	case t.cutShort(f):
+	case t.CutShort(f):
 		return fmt.Errorf("the %s file is cut short; fetch or export it again", t.name)
 	}
 	return fmt.Errorf("the %s file is damaged; fetch or export it again", t.name)
