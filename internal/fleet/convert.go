@@ -63,9 +63,17 @@ func (m *machine) readPart(ctx context.Context, ref partRef) (outcome, error) {
 				return outcome{}, err
 			}
 		}
+		// A file that grew before any part took its stamp has pages that no part would read.
+		grown := false
 		now.Part, err = t.read(ctx, func(selected int) (int, int) {
+			if grown = selected > ref.Split.Parts*ref.Split.PartPages; grown {
+				return 0, 0
+			}
 			return min(selected, ref.Part*ref.Split.PartPages), min(selected, (ref.Part+1)*ref.Split.PartPages)
 		})
+		if grown && err == nil {
+			err = badFile{errChanged}
+		}
 		if bad, ok := errors.AsType[badFile](err); ok {
 			now.Error = bad.Error()
 		} else if err != nil {

@@ -246,20 +246,25 @@ func TestAFileThatKeepsFailingIsReportedAndCostsNoOther(t *testing.T) {
 }
 
 func TestALongDocumentThatChangesIsNotJoined(t *testing.T) {
-	r := newRig(t, vlmtest.Options{})
-	r.write("in/long.pdf", book(1, 4, 0))
-	r.intercept(func(name string, _ []any, run func() (any, error)) (any, error) {
-		if name == joinActivity {
-			r.write("in/long.pdf", book(2, 5, 0))
-		}
-		return run()
-	})
-	if err := r.run().files["long.pdf"].Err; err == nil || err.Error() != errChanged.Error() {
-		t.Errorf("it gave %v", err)
+	for _, before := range []string{readActivity, joinActivity} {
+		t.Run("before "+before, func(t *testing.T) {
+			r := newRig(t, vlmtest.Options{})
+			r.write("in/long.pdf", book(1, 4, 0))
+			change := sync.OnceFunc(func() { r.write("in/long.pdf", book(2, 5, 0)) })
+			r.intercept(func(name string, _ []any, run func() (any, error)) (any, error) {
+				if name == before {
+					change()
+				}
+				return run()
+			})
+			if err := r.run().files["long.pdf"].Err; err == nil || err.Error() != errChanged.Error() {
+				t.Errorf("it gave %v", err)
+			}
+			r.prepare = nil
+			r.run()
+			r.equalsLocal()
+		})
 	}
-	r.prepare = nil
-	r.run()
-	r.equalsLocal()
 }
 
 func TestPagesThatFailedAreReportedAndTriedAgain(t *testing.T) {
