@@ -56,20 +56,27 @@ func TestStoredJPEGIsSentOnlyIfItIsWhatThePageShows(t *testing.T) {
 		file   []byte
 		stored bool
 	}{
-		"alone":         {inPDF("", nothing), true},
-		"with metadata": {slices.Concat(stored[:2], []byte("\xFF\xE1\x00\x07place\xFF\xFE\x00\x06note"), stored[2:]), true},
-		"with a tail":   {slices.Concat(stored, []byte("a camera's own data")), false},
-		"blacked out":   {inPDF("", func(p *pdftest.Page) { p.Fill("0 0 0", 72, 80, 200, 90) }), false},
-		"stamped":       {inPDF("", func(p *pdftest.Page) { p.Lines(72, 700, "Received") }), false},
-		"clipped":       {inPDF("0 0 300 792 re W n", nothing), false},
-		"mirrored":      {inPDF("-1 0 0 1 612 0 cm", nothing), false},
-		"faint":         {inPDF("/Faint gs", nothing), false},
-		"cropped":       {inPDF("", func(p *pdftest.Page) { p.Entries = "/CropBox[0 300 612 792]" }), false},
-		"inverted":      {bytes.Replace(inPDF("", nothing), []byte("/Filter/DCT"), []byte("/Decode[1 0]/Filter/DCT"), 1), false},
+		"alone":              {inPDF("", nothing), true},
+		"with metadata":      {slices.Concat(stored[:2], []byte("\xFF\xE1\x00\x07place\xFF\xFE\x00\x06note"), stored[2:]), true},
+		"with a header":      {slices.Concat(stored[:2], []byte("\xFF\xE0\x00\x10JFIF\x00\x01\x01\x00\x00\x01\x00\x01\x00\x00"), stored[2:]), true},
+		"with a thumbnail":   {slices.Concat(stored[:2], []byte("\xFF\xE0\x00\x13JFIF\x00\x01\x01\x00\x00\x01\x00\x01\x01\x01RGB"), stored[2:]), false},
+		"with late metadata": {slices.Concat(stored[:len(stored)-2], []byte("\xFF\xE1\x00\x07place\xFF\xD9")), false},
+		"with a tail":        {slices.Concat(stored, []byte("a camera's own data")), false},
+		"blacked out":        {inPDF("", func(p *pdftest.Page) { p.Fill("0 0 0", 72, 80, 200, 90) }), false},
+		"stamped":            {inPDF("", func(p *pdftest.Page) { p.Lines(72, 700, "Received") }), false},
+		"clipped":            {inPDF("0 0 300 792 re W n", nothing), false},
+		"mirrored":           {inPDF("-1 0 0 1 612 0 cm", nothing), false},
+		"faint":              {inPDF("/Faint gs", nothing), false},
+		"cropped":            {inPDF("", func(p *pdftest.Page) { p.Entries = "/CropBox[0 300 612 792]" }), false},
+		"inverted":           {bytes.Replace(inPDF("", nothing), []byte("/Filter/DCT"), []byte("/Decode[1 0]/Filter/DCT"), 1), false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := bytes.Equal(pictureSent(t, c.file), stored); got != c.stored {
+			sent := pictureSent(t, c.file)
+			if got := bytes.Equal(sent, stored) || bytes.Equal(sent, c.file); got != c.stored {
 				t.Errorf("the stored JPEG was sent: %t", got)
+			}
+			if bytes.Contains(sent, []byte("place")) || bytes.Contains(sent, []byte("\x06note")) {
+				t.Error("its metadata was sent")
 			}
 		})
 	}

@@ -44,27 +44,47 @@ const (
 	jfif, adobe, lastApplication, comment = 0xE0, 0xEE, 0xEF, 0xFE
 )
 
+// jfifBytes is a JFIF header with no thumbnail, which may show the page before it was edited.
+const jfifBytes = 18
+
+func isMetadata(marker byte) bool {
+	return marker == comment || marker >= jfif && marker <= lastApplication
+}
+
 // withoutMetadata drops what is no part of the picture: a camera's place must not leave
 // the machine, and its orientation must not turn the page. It is nil for a JPEG that is
-// cut short, or has more after its end.
+// cut short, or has a thumbnail in its header, metadata between its scans, or more after its end.
 func withoutMetadata(data []byte) []byte {
 	rest, ok := bytes.CutPrefix(data, []byte{0xFF, startOfImage})
 	kept := []byte{0xFF, startOfImage}
 	for ok && len(rest) >= 4 && rest[0] == 0xFF {
 		marker, size := rest[1], 2+int(binary.BigEndian.Uint16(rest[2:]))
 		switch {
-		case size > len(rest):
+		case size > len(rest), marker == jfif && size != jfifBytes:
 			return nil
 		case marker == startOfScan:
-			end := bytes.Index(rest, []byte{0xFF, endOfImage}) + 2
-			if end < 2 || len(bytes.Trim(rest[end:], "\x00\r\n ")) > 0 {
+			end := endOfScans(rest)
+			if end < 0 || len(bytes.Trim(rest[end:], "\x00\r\n ")) > 0 {
 				return nil
 			}
 			return append(kept, rest[:end]...)
-		case marker == jfif, marker == adobe, marker != comment && (marker < jfif || marker > lastApplication):
+		case marker == jfif, marker == adobe, !isMetadata(marker):
 			kept = append(kept, rest[:size]...)
 		}
 		rest = rest[size:]
 	}
 	return nil
+}
+
+// endOfScans is just past the end mark, or -1 if there is none or metadata comes first.
+func endOfScans(data []byte) int {
+	for at := 0; ; {
+		skip := bytes.IndexByte(data[at:], 0xFF)
+		if at += skip + 1; skip < 0 || at == len(data) || isMetadata(data[at]) {
+			return -1
+		}
+		if data[at] == endOfImage {
+			return at + 1
+		}
+	}
 }
