@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/url"
 	"os"
@@ -46,9 +47,12 @@ func (r *run) rewrite(ctx context.Context, job Job) (*document.Document, error) 
 		defer f.Close()
 		source = f
 	}
-	data, err := io.ReadAll(io.LimitReader(source, r.opts.Limits.FileBytes))
+	data, err := io.ReadAll(io.LimitReader(source, r.opts.Limits.FileBytes+1))
 	if err != nil {
 		return nil, err
+	}
+	if limit := r.opts.Limits.FileBytes; int64(len(data)) > limit {
+		return nil, fmt.Errorf("the file has more than %d bytes; raise --file-size-limit", limit)
 	}
 	doc, err := output.Decode(data)
 	if err != nil {
