@@ -132,7 +132,7 @@ func lines(text string) (out []document.Line) {
 		var words []document.Word
 		for word := range strings.FieldsSeq(line) {
 			word, garbled := strings.CutPrefix(word, "¤")
-			words = append(words, document.Word{Text: word, Font: &document.Font{Garbled: garbled}})
+			words = append(words, document.Word{Text: word, Spaced: len(words) > 0, Font: &document.Font{Garbled: garbled}})
 		}
 		out = append(out, document.Line{Words: words})
 	}
