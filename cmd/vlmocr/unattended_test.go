@@ -110,8 +110,11 @@ func TestKilledRunEndsWithTheSameBytes(t *testing.T) {
 	for range kills {
 		before := a.requests()
 		cmd := a.start(killed, home)
-		ended := make(chan error, 1)
-		go func() { ended <- cmd.Wait() }()
+		ended := make(chan struct{}, 1)
+		go func() {
+			_ = cmd.Wait() // it is killed
+			ended <- struct{}{}
+		}()
 		// Waiting for a request spreads the kills over the run on a machine of any speed.
 		for a.requests() == before && len(ended) == 0 {
 			time.Sleep(time.Millisecond)

@@ -1,9 +1,7 @@
 package vlmtest
 
 import (
-	"maps"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -38,12 +36,10 @@ func (o outcome) halfPrice(req Request) bool { return (req.Flex || req.Batch) &&
 // StatedDelay is the wait that the rate-limit scenario asks for.
 const StatedDelay = 50 * time.Millisecond
 
-// Scenarios lists the faults' names. Those that begin with "batch-" apply to a
-// whole job; any other applies to a job's items too.
-func Scenarios() []string { return slices.Sorted(maps.Keys(scenarios)) }
-
 type scenario func(*outcome, Request)
 
+// scenarios are the faults. Those that begin with "batch-" apply to a whole job; any
+// other applies to a job's items too.
 var scenarios = map[string]scenario{
 	"ok": func(*outcome, Request) {},
 

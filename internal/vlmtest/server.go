@@ -2,7 +2,7 @@
 // formats, their batch APIs included, and keeps its own tally.
 //
 // Start with [New], and give [Server.BaseURL] to a client. It needs no
-// [testing.T]. A fault is chosen by name (see [Scenarios]), in any of three places:
+// [testing.T]. A fault is chosen by name (see scenarios.go), in any of three places:
 //
 //	Options{Scenario: "cut-off"}
 //	--base-url $URL/scenario/cut-off/v1     (for Gemini, without /v1)
