@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"vlmocr/internal/provider"
+	"vlmocr/internal/provider/cache"
 	"vlmocr/internal/vlmtest"
 	"vlmocr/vlm"
 )
@@ -136,6 +137,27 @@ func TestIdenticalRequestsShareOneCallAndNoCancellation(t *testing.T) {
 		cancel()
 		equal(t, "ok", verdicts([]error{<-errs, <-errs, <-errs, <-errs})["ok"], 3)
 		equal(t, "requests and hits", [2]int{s.Totals().Requests, s.Totals().CacheHits}, [2]int{2, 2})
+	})
+}
+
+// slowAnswers keeps each answer only once it is let.
+type slowAnswers chan struct{}
+
+func (slowAnswers) Get(cache.Key) (cache.Entry, bool, error) { return cache.Entry{}, false, nil }
+func (a slowAnswers) Put(cache.Key, cache.Entry)             { <-a }
+func (slowAnswers) Touch(cache.Key)                          {}
+
+func TestAnAnswerHoldsItsSlotUntilItIsKept(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var calls atomic.Int32
+		answers := make(slowAnswers)
+		client := newSession(t, provider.Config{Concurrency: 1}).Decorate("m", counting(&calls), priced())
+		go readPages(provider.Shared{Answers: answers}.Context(t.Context()), client, 2)
+		synctest.Wait()
+		equal(t, "calls before the first is kept", calls.Load(), 1)
+		close(answers)
+		synctest.Wait()
+		equal(t, "calls", calls.Load(), 2)
 	})
 }
 

@@ -34,6 +34,8 @@ func (m model) key(req vlm.Request) (cache.Key, error) {
 }
 
 func (c *cached) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
+	ctx, free := holdSlot(ctx)
+	defer free()
 	req.MaxOutputTokens = cmp.Or(max(0, req.MaxOutputTokens), defaultMaxOutputTokens)
 	key, err := c.model.key(req)
 	if errors.Is(err, errNoID) {

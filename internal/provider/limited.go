@@ -36,9 +36,30 @@ func (l *limited) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, err
 	} else if err != nil {
 		pass.Failed()
 	} else {
-		pass.Answered(tokens(reply.Usage))
+		slotIn(ctx).release = func() { pass.Answered(tokens(reply.Usage)) }
 	}
 	return reply, err
+}
+
+// heldSlot is the limiter's slot of an answer that is not on disk yet. Were it freed at
+// once, a kill could lose that answer as well as the request sent in its place.
+type heldSlot struct{ release func() }
+
+type slotKey struct{}
+
+// holdSlot is for one request, whose attempts never overlap.
+func holdSlot(ctx context.Context) (_ context.Context, free func()) {
+	slot := &heldSlot{}
+	return context.WithValue(ctx, slotKey{}, slot), slot.free
+}
+
+func slotIn(ctx context.Context) *heldSlot { return ctx.Value(slotKey{}).(*heldSlot) }
+
+func (s *heldSlot) free() {
+	if s.release != nil {
+		s.release()
+		s.release = nil
+	}
 }
 
 func tokens(u vlm.Usage) int { return u.InputTokens + u.OutputTokens }

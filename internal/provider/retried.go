@@ -47,6 +47,7 @@ func (r *retried) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, err
 	if refused.Reply.Finish == vlm.FinishLength && !endsInLoop(refused.Reply.Text) {
 		req.MaxOutputTokens = max(req.MaxOutputTokens, min(2*req.MaxOutputTokens, maxGrownTokens))
 	}
+	slotIn(ctx).free()
 	reply, err = r.ask(ctx, req, true)
 	if wire.IsKind(err, wire.Rejected) {
 		// The larger limit doesn't fit the model, and the first failure is the true one.

@@ -7,7 +7,7 @@
 //	loaded    makes the images, once
 //	retried   repeats what failed, and refuses what is unusable
 //	budgeted  reserves the worst case, and books the bill
-//	limited   waits for a slot and for the rate limits
+//	limited   waits for the rate limits and a slot, held until the answer is kept
 //	gated     in a fleet, waits for its limits and books its bill
 //	timed     sends one attempt, under the timeout
 //
