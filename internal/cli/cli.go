@@ -53,6 +53,11 @@ func Run(ctx context.Context, root *cobra.Command, args []string, stdin io.Reade
 	if err == nil {
 		return exitOK
 	}
+	if _, _, unknown := root.Find(args); unknown != nil && root.Name() == "vlmocr" {
+		if _, missing := os.Stat(args[0]); missing == nil {
+			err = fmt.Errorf("%[1]s is no command; to convert it, run: vlmocr convert %[1]s", args[0])
+		}
+	}
 	exit := exitError{code: exitUsage, err: err}
 	errors.As(err, &exit)
 	if exit.err != nil {
