@@ -56,7 +56,9 @@ func usages(title string, flags []*pflag.Flag) string {
 	return title + ":\n" + strings.TrimRight(set.FlagUsages(), "\n")
 }
 
+// Cobra keeps template functions in one unguarded map, and commands may run side by side.
+func init() { cobra.AddTemplateFunc("flagUsages", FlagUsages) }
+
 func groupFlagsInHelp(root *cobra.Command) {
-	cobra.AddTemplateFunc("flagUsages", FlagUsages)
 	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "Flags:\n{{.LocalFlags.FlagUsages | trimTrailingWhitespaces}}", "{{flagUsages .}}", 1))
 }

@@ -9,8 +9,10 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -49,7 +51,16 @@ func TestExportedNamesAreKept(t *testing.T) {
 
 // surface has a line for each exported name of each package that another module can import.
 func surface(t *testing.T) (lines []string) {
-	l := &loader{importer.Default(), token.NewFileSet(), map[string]*types.Package{}}
+	// importer.Default needs a GOROOT, which a test built with -trimpath lacks.
+	exportData := func(path string) (io.ReadCloser, error) {
+		file, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-f", "{{.Export}}", path).Output()
+		if err != nil {
+			t.Fatalf("go list %s: %v", path, err)
+		}
+		return os.Open(strings.TrimSpace(string(file)))
+	}
+	files := token.NewFileSet()
+	l := &loader{importer.ForCompiler(files, "gc", exportData), files, map[string]*types.Package{}}
 	err := fs.WalkDir(os.DirFS(root), ".", func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() || dir == "." {
 			return err
