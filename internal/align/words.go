@@ -101,7 +101,7 @@ func appendWords(words []Word, b *document.Block, home *document.Text) []Word {
 func keyOf(word string) string {
 	word = norm.NFKC.String(word)
 	key := strings.Map(func(r rune) rune {
-		if isAlphanumeric(r) {
+		if script.Alphanumeric(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
@@ -113,9 +113,7 @@ func keyOf(word string) string {
 }
 
 // IsAlphanumeric reports whether s has a letter or a digit.
-func IsAlphanumeric(s string) bool { return strings.ContainsFunc(s, isAlphanumeric) }
-
-func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func IsAlphanumeric(s string) bool { return strings.ContainsFunc(s, script.Alphanumeric) }
 
 // Join puts words together again.
 func Join(words []Word) document.Text {

@@ -35,7 +35,7 @@ const (
 // alone says nothing.
 func reach(text string) (above, below float64, known bool) {
 	for _, r := range text {
-		known = known || unicode.IsLetter(r) || unicode.IsDigit(r)
+		known = known || script.Alphanumeric(r)
 		switch {
 		case script.Ideographic(r) || unicode.Is(unicode.Hangul, r):
 			above, below = max(above, ideographReach), max(below, ideographDescent)

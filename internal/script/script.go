@@ -27,6 +27,9 @@ func Ideographic(r rune) bool {
 		r >= 0xFE10 && r <= 0xFE4F || r >= 0xFF00 && r <= 0xFF9F || r >= 0x20000 && r <= 0x3FFFF
 }
 
+// Alphanumeric reports whether r is a letter or a digit, of any script.
+func Alphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
 // Direction counts the letters of s that run from the right and from the left.
 func Direction(s string) (rtl, ltr int) {
 	for _, r := range s {

@@ -97,8 +97,7 @@ const (
 
 // mayTouch reports whether two characters can end and begin tokens with no space between.
 func mayTouch(a, b rune) bool {
-	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	return max(a, b) <= unicode.MaxASCII && (!inWord(a) || !inWord(b))
+	return max(a, b) <= unicode.MaxASCII && (!script.Alphanumeric(a) || !script.Alphanumeric(b))
 }
 
 // preformatted lays fixed-width words out in character cells, as printed.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"vlmocr/document"
 	"vlmocr/internal/linebreak"
+	"vlmocr/internal/script"
 	"vlmocr/output/internal/assemble"
 )
 
@@ -127,7 +127,7 @@ func labelNotes(blocks []*document.Block, used map[string]int) {
 			blocks[i].Marker = labels[mark]
 			continue
 		}
-		lead := document.Text{{Text: note.Marker, Style: document.Style{Sup: strings.ContainsFunc(mark, isLabelRune) && mark == note.Marker}}, {Text: " "}}
+		lead := document.Text{{Text: note.Marker, Style: document.Style{Sup: strings.ContainsFunc(mark, script.Alphanumeric) && mark == note.Marker}}, {Text: " "}}
 		blocks[i].Type, blocks[i].Marker, blocks[i].Text = document.Paragraph, "", lead.Append(note.Text...)
 	}
 	for i, b := range blocks {
@@ -146,11 +146,9 @@ func labelNotes(blocks []*document.Block, used map[string]int) {
 	}
 }
 
-func isLabelRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
 // newLabel is the mark itself where it can be. used counts the labels made of each mark.
 func newLabel(mark string, used map[string]int) string {
-	if strings.TrimFunc(mark, isLabelRune) != "" {
+	if strings.TrimFunc(mark, script.Alphanumeric) != "" {
 		mark = "note"
 	}
 	if used[mark]++; used[mark] == 1 {

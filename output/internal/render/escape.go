@@ -125,7 +125,7 @@ func (w *writer) misreads(c rune) bool {
 		return h.tildes
 	case '_':
 		left, right := script.Last(strings.TrimRight(before, "_")), script.First(strings.TrimLeft(after, "_"))
-		inWord := isWordRune(left) && isWordRune(right) && len(h.edges) == 0
+		inWord := script.Alphanumeric(left) && script.Alphanumeric(right) && len(h.edges) == 0
 		return h.underscores && !inWord && (!isSpaced(before, after, "_") || len(h.edges) > 0)
 	case '`':
 		return h.ticks
@@ -157,8 +157,6 @@ func isSpaced(before, after, sign string) bool {
 }
 
 func isWordByte(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // blockSign is the offset of the sign that would make a line begin a heading, a
 // quote, a list, a rule, a fence, a table or a definition; or -1.
