@@ -134,7 +134,7 @@ func (o *Opener) open(ctx context.Context, f *File, name string) (_ *File, err e
 	}()
 	f.limits = o.limits
 	if info, err := f.file.Stat(); err == nil && info.Size() > o.limits.FileBytes {
-		return nil, fmt.Errorf("the file has more than %d bytes; raise --file-size-limit", o.limits.FileBytes)
+		return nil, filetype.TooLarge(o.limits.FileBytes)
 	}
 	kind, err := filetype.Sniff(f.file, name)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/url"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"strings"
 
 	"vlmocr/document"
+	"vlmocr/internal/filetype"
 	"vlmocr/output"
 	"vlmocr/stages"
 )
@@ -47,12 +47,13 @@ func (r *run) rewrite(ctx context.Context, job Job) (*document.Document, error) 
 		defer f.Close()
 		source = f
 	}
-	data, err := io.ReadAll(io.LimitReader(source, r.opts.Limits.FileBytes+1))
+	maxBytes := r.opts.Limits.FileBytes
+	data, err := io.ReadAll(io.LimitReader(source, maxBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if limit := r.opts.Limits.FileBytes; int64(len(data)) > limit {
-		return nil, fmt.Errorf("the file has more than %d bytes; raise --file-size-limit", limit)
+	if int64(len(data)) > maxBytes {
+		return nil, filetype.TooLarge(maxBytes)
 	}
 	doc, err := output.Decode(data)
 	if err != nil {

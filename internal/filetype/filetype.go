@@ -129,6 +129,11 @@ func Sniff(f *os.File, name string) (Type, error) {
 	return Type{}, errors.New("this is not a document; vlmocr reads PDF, PNG, JPEG, WebP, TIFF, EPUB, XPS and the like")
 }
 
+// TooLarge explains why a file of any type is refused for its size.
+func TooLarge(limit int64) error {
+	return fmt.Errorf("the file has more than %d bytes; raise --file-size-limit", limit)
+}
+
 // CutShort reports whether the file lacks its format's end mark.
 func (t Type) CutShort(f *os.File) bool {
 	info, err := f.Stat()
