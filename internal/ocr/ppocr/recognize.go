@@ -69,26 +69,37 @@ func batchesOf(strips []strip, device onnx.Device) (batches []batch) {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return strips[b].width() - strips[a].width() })
+	firstBatch := cpuBatch
+	if device == onnx.CUDA {
+		firstBatch = cudaBatch
+	}
 	for len(order) > 0 {
-		width := paddedWidth(strips[order[0]])
-		rows, narrowest := max(1, cpuBatchWidth/width), (1-maxPadding)*float64(width)
-		if device == onnx.CUDA {
-			width = max(minCUDAWidth, 1<<bits.Len(uint(width-1)))
-			if rows, narrowest = max(1, cudaBatchWidth/width), float64(width/2+1); width == minCUDAWidth {
-				narrowest = 0
-			}
-		}
-		n := 1
-		for n < min(rows, len(order)) && float64(paddedWidth(strips[order[n]])) >= narrowest {
-			n++
-		}
-		if device != onnx.CUDA {
-			rows = n
-		}
-		batches, order = append(batches, batch{order[:n], rows, width}), order[n:]
+		b := firstBatch(strips, order)
+		batches, order = append(batches, b), order[len(b.strips):]
 	}
 	return batches
 }
+
+// cpuBatch takes the first strips in order, and is only as large as they need.
+func cpuBatch(strips []strip, order []int) batch {
+	width, n := paddedWidth(strips[order[0]]), 1
+	for n < len(order) && (n+1)*width <= cpuBatchWidth && float64(paddedWidth(strips[order[n]])) >= (1-maxPadding)*float64(width) {
+		n++
+	}
+	return batch{order[:n], n, width}
+}
+
+// cudaBatch takes the first strips in order that have the same of the few shapes.
+func cudaBatch(strips []strip, order []int) batch {
+	width, n := cudaWidth(strips[order[0]]), 1
+	rows := max(1, cudaBatchWidth/width)
+	for n < min(rows, len(order)) && cudaWidth(strips[order[n]]) == width {
+		n++
+	}
+	return batch{order[:n], rows, width}
+}
+
+func cudaWidth(s strip) int { return max(minCUDAWidth, 1<<bits.Len(uint(paddedWidth(s)-1))) }
 
 // writeLine fills three equal channels with shades from -1 to 1, and pads with 0.
 func writeLine(tensor []float32, width int, crop raster.Plane) {
