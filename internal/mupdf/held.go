@@ -38,11 +38,12 @@ const maxRepairedBytes = 32 << 20
 // forgetDamage has the document opened afresh for the next call. MuPDF keeps what it
 // made of a broken font or picture, and would not complain on the next page that has it.
 func (h *held) forgetDamage(complaints Complaints) {
-	if !complaints.LostContent() && !complaints.Mention("repairing") {
+	repairing := complaints.Mention("repairing")
+	if !repairing && !complaints.LostContent() {
 		return
 	}
 	info, err := os.Stat(string(h.source.Path))
-	if repairs := h.Repaired || complaints.Mention("repairing"); err == nil && (!repairs || info.Size() <= maxRepairedBytes) {
+	if needsRepair := h.Repaired || repairing; err == nil && (!needsRepair || info.Size() <= maxRepairedBytes) {
 		h.close()
 	}
 }
