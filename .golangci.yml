@@ -13,109 +13,41 @@ linters:
     presets:
       - std-error-handling
   settings:
-    # Imports point one way; docs/architecture.md has the picture.
+    # Imports point one way; docs/architecture.md shows the layers.
     depguard:
       rules:
-        foundations:
-          files: ["${base-path}/document/**", "${base-path}/vlm/**", "!$test"]
-          deny:
-            - { pkg: vlmocr/, desc: document and vlm import nothing of ours }
-        profiling:
+        data:
           list-mode: lax
-          files: ["${base-path}/profiling/**", "!$test"]
+          files: ["${base-path}/document/**", "${base-path}/vlm/**", "${base-path}/profiling/**", "!$test"]
           allow: [vlmocr/document]
           deny:
-            - { pkg: vlmocr/, desc: every layer times its work }
-        # Any package of internal/ that isn't named here lies below the six.
-        shared-internals:
-          files:
-            - "${base-path}/internal/**"
-            - "!${base-path}/internal/cli/**"
-            - "!${base-path}/internal/server/**"
-            - "!${base-path}/internal/doctor/**"
-            - "!${base-path}/internal/fleet/**"
-            - "!${base-path}/internal/manual/**"
-            - "!${base-path}/internal/inputs/**"
-            - "!${base-path}/internal/piecework/**"
-            - "!$test"
-          deny:
-            - { pkg: vlmocr/input, desc: imports point down }
-            - { pkg: vlmocr/detection, desc: imports point down }
-            - { pkg: vlmocr/ordering, desc: imports point down }
-            - { pkg: vlmocr/recognition, desc: imports point down }
-            - { pkg: vlmocr/correction, desc: imports point down }
-            - { pkg: vlmocr/output, desc: imports point down }
-            - { pkg: vlmocr/stages, desc: imports point down }
-            - { pkg: vlmocr/internal/piecework, desc: imports point down }
-        the-six:
+            - { pkg: vlmocr/, desc: every layer imports these }
+        stage-packages-and-below:
           list-mode: lax
           files:
-            - "${base-path}/input/**"
-            - "${base-path}/detection/**"
-            - "${base-path}/ordering/**"
-            - "${base-path}/recognition/**"
-            - "${base-path}/correction/**"
-            - "${base-path}/output/**"
+            - "${base-path}/{input,detection,ordering,recognition,correction,output}/**"
+            - "${base-path}/internal/{formula,geometry,imaging,mupdf,ocr,onnx,sys,text,vlm}/**"
             - "!$test"
           # The compiler keeps each of these to its own package.
           allow: [vlmocr/input/internal/, vlmocr/detection/internal/, vlmocr/ordering/internal/, vlmocr/recognition/internal/, vlmocr/correction/internal/, vlmocr/output/internal/]
           deny:
-            - { pkg: vlmocr/input, desc: the six meet only in stages }
-            - { pkg: vlmocr/detection, desc: the six meet only in stages }
-            - { pkg: vlmocr/ordering, desc: the six meet only in stages }
-            - { pkg: vlmocr/recognition, desc: the six meet only in stages }
-            - { pkg: vlmocr/correction, desc: the six meet only in stages }
-            - { pkg: vlmocr/output, desc: the six meet only in stages }
-        below-the-pipeline:
-          files:
-            - "$all"
-            - "!${base-path}/pipeline/**"
-            - "!${base-path}/cmd/**"
-            - "!${base-path}/benchmarks/**"
-            - "!${base-path}/examples/**"
-            - "!${base-path}/integration/**"
-            - "!${base-path}/internal/cli/**"
-            - "!${base-path}/internal/server/**"
-            - "!${base-path}/internal/doctor/**"
-            - "!${base-path}/internal/fleet/**"
-            - "!${base-path}/internal/manual/**"
-            - "!${base-path}/internal/piecework/**"
-            - "!${base-path}/internal/provider/**"
-            - "!$test"
-          deny:
-            - { pkg: vlmocr/stages, desc: only the pipeline and what is above it may }
-            - { pkg: vlmocr/internal/provider, desc: only the pipeline and what is above it may }
-            - { pkg: vlmocr/internal/resume, desc: only the pipeline and what is above it may }
-            - { pkg: vlmocr/internal/piecework, desc: only the pipeline and what is above it may }
-        above-the-pipeline:
-          files:
-            - "$all"
-            - "!${base-path}/cmd/**"
-            - "!${base-path}/benchmarks/**"
-            - "!${base-path}/examples/**"
-            - "!${base-path}/integration/**"
-            - "!${base-path}/internal/cli/**"
-            - "!${base-path}/internal/server/**"
-            - "!${base-path}/internal/doctor/**"
-            - "!${base-path}/internal/fleet/**"
-            - "!${base-path}/internal/manual/**"
-            - "!$test"
+            - { pkg: vlmocr/input, desc: only the layers above join the stage packages }
+            - { pkg: vlmocr/detection, desc: only the layers above join the stage packages }
+            - { pkg: vlmocr/ordering, desc: only the layers above join the stage packages }
+            - { pkg: vlmocr/recognition, desc: only the layers above join the stage packages }
+            - { pkg: vlmocr/correction, desc: only the layers above join the stage packages }
+            - { pkg: vlmocr/output, desc: only the layers above join the stage packages }
+            - { pkg: vlmocr/stages, desc: imports point down }
+            - { pkg: vlmocr/internal/job, desc: imports point down }
+        below-the-front-ends:
+          files: ["$all", "!${base-path}/{cmd,benchmarks,examples,integration}/**", "!${base-path}/internal/{cli,fleet,mcp,server}/**", "!$test"]
           deny:
             - { pkg: vlmocr/pipeline, desc: imports point down }
-            - { pkg: vlmocr/internal/server, desc: imports point down }
-            - { pkg: vlmocr/internal/doctor, desc: imports point down }
-            - { pkg: vlmocr/internal/inputs, desc: imports point down }
-        the-command-line:
-          files:
-            - "$all"
-            - "!${base-path}/cmd/**"
-            - "!${base-path}/internal/fleet/command/**"
-            - "!${base-path}/internal/manual/**"
-            - "!$test"
-          deny:
             - { pkg: vlmocr/internal/cli, desc: imports point down }
+            - { pkg: vlmocr/internal/mcp, desc: imports point down }
+            - { pkg: vlmocr/internal/server, desc: imports point down }
         only-the-fleet:
-          files: ["$all", "!${base-path}/internal/fleet/**", "!${base-path}/cmd/vlmocr-fleet/**", "!${base-path}/internal/manual/**", "!${base-path}/integration/**"]
+          files: ["$all", "!${base-path}/{internal/fleet,internal/cli/gendocs,cmd/vlmocr-fleet,integration}/**"]
           deny:
             - { pkg: go.temporal.io, desc: vlmocr must stay small and quick to start }
             - { pkg: github.com/aws, desc: vlmocr must stay small and quick to start }

@@ -13,7 +13,7 @@ dist: ## Build the release archive for this machine, in dist/
 	scripts/dist.sh
 
 docs: ## Write docs/commands.md again
-	go run ./internal/manual > docs/commands.md
+	go run ./internal/cli/gendocs > docs/commands.md
 
 setup-ocr: build ## Install ONNX Runtime and pull the OCR models; DEVICE=cuda takes the GPU build
 	scripts/setup-ocr.sh $(DEVICE)

@@ -9,8 +9,8 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/input"
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/picture"
+	"vlmocr/internal/imaging/imageenc"
+	"vlmocr/internal/testutil/pdftest"
 )
 
 // BenchmarkPicture renders and encodes a page at 200 DPI, as for a model, beside the
@@ -35,7 +35,7 @@ func BenchmarkPicture(b *testing.B) {
 			for b.Loop() {
 				img, err := page.Pixels.Render(b.Context(), page.View(page.Bounds(), dpi, 1<<24))
 				check(b, err)
-				_, _, err = picture.Encode(img)
+				_, _, err = imageenc.Encode(img)
 				check(b, err)
 			}
 		})

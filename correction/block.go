@@ -5,11 +5,11 @@ import (
 
 	"vlmocr/correction/internal/reconcile"
 	"vlmocr/document"
-	"vlmocr/internal/align"
-	"vlmocr/internal/ask"
-	"vlmocr/internal/cpu"
-	"vlmocr/internal/latex"
-	"vlmocr/internal/linebreak"
+	"vlmocr/internal/sys/cpulimit"
+	"vlmocr/internal/text/dehyphen"
+	"vlmocr/internal/text/latex"
+	"vlmocr/internal/text/worddiff"
+	"vlmocr/internal/vlm/transcribe"
 )
 
 // The authors of corrections, besides reconcile.By.
@@ -19,15 +19,15 @@ const (
 	byProofread  = "page correction"
 )
 
-type blockCorrector struct{ model *ask.Asker }
+type blockCorrector struct{ model *transcribe.Asker }
 
 func (c blockCorrector) Correct(ctx context.Context, page *document.Page) error {
 	if page.Status == document.StatusFailed {
 		return nil
 	}
-	linebreak.MendPage(page)
+	dehyphen.MendPage(page)
 	if len(page.Answers) > 0 {
-		if err := cpu.Do(ctx, func(context.Context) error { checkAnswers(page); return nil }); err != nil {
+		if err := cpulimit.Do(ctx, func(context.Context) error { checkAnswers(page); return nil }); err != nil {
 			return err
 		}
 	}
@@ -45,7 +45,7 @@ func checkAnswers(page *document.Page) {
 	for _, answer := range page.Answers {
 		evidence = append(evidence, answer.Layer...)
 	}
-	lexicon := linebreak.NewLexicon(evidence)
+	lexicon := dehyphen.NewLexicon(evidence)
 	for _, answer := range page.Answers {
 		for _, b := range answer.Layer {
 			if b.Type != document.Figure { // it was mended with the page
@@ -63,7 +63,7 @@ func repairLaTeX(b *document.Block) {
 	if b.Source != document.SourceVLM {
 		return
 	}
-	for _, text := range align.Texts(b) {
+	for _, text := range worddiff.Texts(b) {
 		for i, span := range *text {
 			if !span.Math {
 				continue
@@ -79,11 +79,11 @@ func repairLaTeX(b *document.Block) {
 
 // warnOrEnd turns a failed request into a warning, unless it ends the run.
 func warnOrEnd(ctx context.Context, page *document.Page, step string, err error) error {
-	if fatal := ask.Fatal(ctx, err); fatal != nil {
+	if fatal := transcribe.Fatal(ctx, err); fatal != nil {
 		return fatal
 	}
-	if err != nil && !ask.NotSent(err) {
-		page.Warn(step + " was skipped: " + ask.Reason(err))
+	if err != nil && !transcribe.NotSent(err) {
+		page.Warn(step + " was skipped: " + transcribe.Reason(err))
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"context"
 
 	"vlmocr/document"
-	"vlmocr/internal/ask"
+	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/vlm"
 )
 
@@ -32,9 +32,13 @@ type Options struct {
 // NewBlockCorrector returns the Corrector that runs before blocks are rendered.
 // It joins lines, spells out ligatures, balances LaTeX, and checks a model's text
 // against the text layer. With a model, it has doubtful blocks read again.
-func NewBlockCorrector(opts Options) Corrector { return blockCorrector{ask.New(opts.Model, opts.DPI)} }
+func NewBlockCorrector(opts Options) Corrector {
+	return blockCorrector{transcribe.New(opts.Model, opts.DPI)}
+}
 
 // NewPageCorrector returns the Corrector that runs on rendered blocks. It shows
 // the model the page and its text, and makes those of its edits that are small.
 // Without a model it does nothing.
-func NewPageCorrector(opts Options) Corrector { return pageCorrector{ask.New(opts.Model, opts.DPI)} }
+func NewPageCorrector(opts Options) Corrector {
+	return pageCorrector{transcribe.New(opts.Model, opts.DPI)}
+}

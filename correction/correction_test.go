@@ -9,7 +9,7 @@ import (
 
 	"vlmocr/correction"
 	"vlmocr/document"
-	. "vlmocr/internal/ask/asktest"
+	"vlmocr/internal/testutil/fakemodel"
 	"vlmocr/recognition"
 	"vlmocr/vlm"
 )

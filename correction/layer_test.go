@@ -6,7 +6,7 @@ import (
 
 	"vlmocr/correction"
 	"vlmocr/document"
-	. "vlmocr/internal/ask/asktest"
+	"vlmocr/internal/testutil/fakemodel"
 )
 
 func TestFormulaKeepsItsPrintedNumber(t *testing.T) {

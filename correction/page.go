@@ -8,10 +8,10 @@ import (
 
 	"vlmocr/correction/internal/edit"
 	"vlmocr/document"
-	"vlmocr/internal/ask"
+	"vlmocr/internal/vlm/transcribe"
 )
 
-type pageCorrector struct{ model *ask.Asker }
+type pageCorrector struct{ model *transcribe.Asker }
 
 func (c pageCorrector) Correct(ctx context.Context, page *document.Page) error {
 	if c.model == nil {
@@ -38,7 +38,7 @@ func (c pageCorrector) proofread(ctx context.Context, page *document.Page) error
 		}
 		fmt.Fprintf(&listing, "\n\nBlock %d (%s):\n%s", i+1, b.Type, strings.TrimSpace(text))
 	}
-	q := ask.Question{Prompt: c.model.Profile.Prompts.Proofread, Material: listing.String(), Area: page.Bounds()}
+	q := transcribe.Question{Prompt: c.model.Profile.Prompts.Proofread, Material: listing.String(), Area: page.Bounds()}
 	answer, err := c.model.Text(ctx, page, q, func(answer string) error {
 		_, err := edit.Parse(answer, blocks)
 		return err

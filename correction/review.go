@@ -8,8 +8,8 @@ import (
 
 	"vlmocr/correction/internal/reconcile"
 	"vlmocr/document"
-	"vlmocr/internal/align"
-	"vlmocr/internal/ask"
+	"vlmocr/internal/text/worddiff"
+	"vlmocr/internal/vlm/transcribe"
 )
 
 var errNoPrompt = errors.New("the model's profile has no prompt for it")
@@ -26,13 +26,13 @@ const (
 
 // lookAgain has the page's doubtful blocks read once more, in one request.
 func (c blockCorrector) lookAgain(ctx context.Context, page *document.Page) error {
-	q := ask.Question{Prompt: c.model.Profile.Prompts.Review, Area: page.Bounds()}
+	q := transcribe.Question{Prompt: c.model.Profile.Prompts.Review, Area: page.Bounds()}
 	var doubtful []*document.Block
 	for _, b := range page.Blocks {
 		if !isDoubtful(page, b) || len(doubtful) == maxReviewed {
 			continue
 		}
-		region := ask.Region{Kind: string(b.Type), Reading: markedText(b)}
+		region := transcribe.Region{Kind: string(b.Type), Reading: markedText(b)}
 		if !b.Box.Contains(page.Bounds()) {
 			region.Box = b.Box
 		}
@@ -96,17 +96,17 @@ func isExact(page *document.Page, b *document.Block) bool {
 		return false
 	}
 	// What the model read off a picture or a garbled font has no equal in the layer.
-	words := align.NewBag(align.Words(b))
-	return words.Len() > 0 && words.ShareIn(align.NewBag(align.Words(answer.Layer...))) == 1
+	words := worddiff.NewBag(worddiff.Words(b))
+	return words.Len() > 0 && words.ShareIn(worddiff.NewBag(worddiff.Words(answer.Layer...))) == 1
 }
 
 // closest picks the block that is another reading of old, if there is one. Two
 // formulas have no words to compare, so they must be known to belong together.
 func closest(old *document.Block, candidates []*document.Block, belong bool) (best *document.Block) {
-	words, bestAgreement := align.NewBag(align.Words(old)), minAgreement
+	words, bestAgreement := worddiff.NewBag(worddiff.Words(old)), minAgreement
 	delete(words, strings.Trim(illegible, "[]"))
 	for _, b := range candidates {
-		theirs := align.NewBag(align.Words(b))
+		theirs := worddiff.NewBag(worddiff.Words(b))
 		agreement := min(words.ShareIn(theirs), theirs.ShareIn(words))
 		sole := belong && len(candidates) == 1
 		if sole && b.Type != document.Figure && (old.Type == document.Formula) == (b.Type == document.Formula) && (b.Type == document.Formula || words.Len() == 0) {
@@ -126,7 +126,7 @@ func (c blockCorrector) replace(page *document.Page, old, read *document.Block) 
 		return
 	}
 	read = new(*read) // one block of a plain answer may be the closest to two
-	ask.Inherit(read, old)
+	transcribe.Inherit(read, old)
 	read.Box, read.Doubt, read.Corrections = old.Box, old.Doubt, old.Corrections
 	read.Route = "second look: read by " + c.model.Name
 	page.Blocks[at] = read
@@ -146,7 +146,7 @@ func (c blockCorrector) replace(page *document.Page, old, read *document.Block) 
 
 // sameWords reports whether two blocks differ in nothing but maths and punctuation.
 func sameWords(x, y *document.Block) bool {
-	ours, theirs := align.NewBag(align.Words(x)), align.NewBag(align.Words(y))
+	ours, theirs := worddiff.NewBag(worddiff.Words(x)), worddiff.NewBag(worddiff.Words(y))
 	return ours.ShareIn(theirs) == 1 && theirs.ShareIn(ours) == 1
 }
 

@@ -6,26 +6,26 @@ import (
 	"math"
 	"slices"
 
+	"vlmocr/detection/internal/doclayout"
 	"vlmocr/detection/internal/lines"
 	"vlmocr/detection/internal/rules"
 	"vlmocr/document"
-	"vlmocr/internal/layout"
-	"vlmocr/internal/models"
 	"vlmocr/internal/onnx"
+	"vlmocr/internal/onnx/modelstore"
 )
 
 // Model is the Detector that takes regions, their types and their reading order
 // from PP-DocLayoutV3. Within a region the rules find lines, items and cells.
 // Its blocks are in reading order, for ordering.AsDetected.
 type Model struct {
-	regions func(context.Context, *document.Page) ([]layout.Region, error)
+	regions func(context.Context, *document.Page) ([]doclayout.Region, error)
 	close   func()
 }
 
 // OpenModel loads the model from the folder that vlmocr models pull fills, with the
 // ONNX Runtime library at a path. The device is "cpu", "cuda" or "auto".
 func OpenModel(modelsDir, runtime, device string) (*Model, error) {
-	m, err := layout.Open(onnx.Runtime{Library: runtime, Device: onnx.Device(device)}, models.Store{Dir: modelsDir})
+	m, err := doclayout.Open(onnx.Runtime{Library: runtime, Device: onnx.Device(device)}, modelstore.Store{Dir: modelsDir})
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (m *Model) Detect(ctx context.Context, page *document.Page) error {
 	return nil
 }
 
-func blockOf(region layout.Region) *document.Block {
+func blockOf(region doclayout.Region) *document.Block {
 	b := &document.Block{Type: region.Type, Box: region.Box}
 	switch {
 	case region.PageNumber:
@@ -91,7 +91,7 @@ func blockOf(region layout.Region) *document.Block {
 }
 
 // regionOf finds the smallest region that holds a word, or gives -1.
-func regionOf(w document.Word, regions []layout.Region) (found int) {
+func regionOf(w document.Word, regions []doclayout.Region) (found int) {
 	const slack = 2 // points: the model draws its boxes tight around the ink
 	found, smallest := -1, math.Inf(1)
 	for i, r := range regions {
@@ -114,7 +114,7 @@ func detectAmong(page *document.Page, words []document.Word, drawn []document.Bo
 }
 
 // fill gives the blocks of one region.
-func fill(page *document.Page, region layout.Region, words []document.Word) []*document.Block {
+func fill(page *document.Page, region doclayout.Region, words []document.Word) []*document.Block {
 	whole := blockOf(region)
 	if len(words) == 0 {
 		if whole.Omitted != "" {

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"testing"
 
+	"vlmocr/detection/internal/doclayout"
 	"vlmocr/document"
 	"vlmocr/input"
-	"vlmocr/internal/layout"
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/textlayer"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/text/blocktext"
 )
 
 func TestModelRegionsTakeTheirWords(t *testing.T) {
@@ -28,11 +28,11 @@ func TestModelRegionsTakeTheirWords(t *testing.T) {
 	if err := file.ReadPage(t.Context(), page); err != nil {
 		t.Fatal(err)
 	}
-	band := func(kind document.BlockType, top, bottom float64) layout.Region {
-		return layout.Region{Type: kind, Box: document.Box{X0: 70, Y0: top, X1: 400, Y1: bottom}}
+	band := func(kind document.BlockType, top, bottom float64) doclayout.Region {
+		return doclayout.Region{Type: kind, Box: document.Box{X0: 70, Y0: top, X1: 400, Y1: bottom}}
 	}
-	model := Model{regions: func(context.Context, *document.Page) ([]layout.Region, error) {
-		return []layout.Region{
+	model := Model{regions: func(context.Context, *document.Page) ([]doclayout.Region, error) {
+		return []doclayout.Region{
 			band(document.Heading, 80, 115), band(document.Paragraph, 260, 320), band(document.Paragraph, 140, 175),
 			band(document.TableBlock, 398, 480), band(document.Figure, 500, 600), band(document.Footer, 340, 375),
 		}, nil
@@ -42,7 +42,7 @@ func TestModelRegionsTakeTheirWords(t *testing.T) {
 	}
 	got := ""
 	for _, b := range page.Blocks {
-		textlayer.Fill(b)
+		blocktext.Fill(b)
 		got += fmt.Sprintf("%s %s%q\n", b.Type, b.Omitted, b.PlainText())
 	}
 	if want := `heading "Plain title"

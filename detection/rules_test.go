@@ -9,7 +9,7 @@ import (
 
 	"vlmocr/detection"
 	"vlmocr/document"
-	"vlmocr/internal/textlayer"
+	"vlmocr/internal/text/blocktext"
 )
 
 // randomPage scatters words, rules and shapes on a coarse grid, so that they often
@@ -59,7 +59,7 @@ func TestEveryWordLandsInOneBlock(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, b := range page.Blocks {
-			textlayer.Fill(b)
+			blocktext.Fill(b)
 			found = append(found, b.Marker, b.PlainText())
 			if b.Table != nil && slices.ContainsFunc(b.Table.Grid(), func(row []*document.Cell) bool { return slices.Contains(row, nil) }) {
 				t.Errorf("seed %d: the cells of a table don't cover its grid", seed)

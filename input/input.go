@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"vlmocr/document"
-	"vlmocr/input/internal/layer"
-	"vlmocr/internal/cpu"
-	"vlmocr/internal/filetype"
+	"vlmocr/input/internal/textlayer"
 	"vlmocr/internal/mupdf"
+	"vlmocr/internal/sys/cpulimit"
+	"vlmocr/internal/sys/filetype"
 )
 
 // Options configure an [Opener]. The zero value is usable.
@@ -208,8 +208,8 @@ func (f *File) ReadPage(ctx context.Context, page *document.Page) error {
 		return f.describePageError(err)
 	}
 	page.Pixels = rasterizer{f, page.Number, soleJPEG(list)}
-	err = cpu.Do(ctx, func(context.Context) error {
-		layer.Build(list, page)
+	err = cpulimit.Do(ctx, func(context.Context) error {
+		textlayer.Build(list, page)
 		return nil
 	})
 	switch {

@@ -14,7 +14,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/input"
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 )
 
 func write(t *testing.T, name string, data []byte) string {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/vlmtest"
 )
 
 var fleetPages = flag.Int("fleet-pages", 2000, "how many pages each case of BenchmarkFleet converts")

@@ -32,10 +32,10 @@ import (
 	_ "gocloud.dev/blob/s3blob"
 	"google.golang.org/protobuf/proto"
 
-	"vlmocr/internal/fleet/place"
-	"vlmocr/internal/inputs"
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/job/discover"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/pipeline"
 )
 
@@ -255,7 +255,7 @@ func annals(seed, pages, scanEvery int) []byte {
 func (r fleetRig) tree(name string) map[string][]byte {
 	files, root := map[string][]byte{}, os.DirFS(filepath.Join(r.dir, name))
 	r.must(fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !strings.HasPrefix(path, inputs.StateFolder+"/") {
+		if err == nil && !entry.IsDir() && !strings.HasPrefix(path, discover.StateFolder+"/") {
 			files[path], err = fs.ReadFile(root, path)
 		}
 		return err
@@ -270,7 +270,7 @@ func (r fleetRig) upload(bucket *blob.Bucket, name string) {
 }
 
 func (r fleetRig) download(bucket *blob.Bucket, address, name string) {
-	files, err := place.Open(r.ctx, blob.DefaultURLMux(), place.Address(address))
+	files, err := storage.Open(r.ctx, blob.DefaultURLMux(), storage.Address(address))
 	r.must(err)
 	defer files.Close()
 	for listing := bucket.List(&blob.ListOptions{Prefix: name + "/"}); ; {

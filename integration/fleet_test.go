@@ -16,7 +16,7 @@ import (
 
 	"gocloud.dev/blob"
 
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/vlmtest"
 )
 
 func TestFleet(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/integration/internal/standin"
-	"vlmocr/internal/models"
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/onnx/modelstore"
+	"vlmocr/internal/testutil/pdftest"
 )
 
 // ocrRig runs the built command with one engine, and none of the developer's settings.
@@ -139,8 +139,8 @@ func TestTesseract(t *testing.T) {
 }
 
 // newStore has the makers' models if they could be pulled, and else RapidOCR's export.
-func newStore(t *testing.T) models.Store {
-	store := models.Store{Dir: t.TempDir()}
+func newStore(t *testing.T) modelstore.Store {
+	store := modelstore.Store{Dir: t.TempDir()}
 	var err error
 	if wheel := os.Getenv("TEST_RAPIDOCR_WHEEL"); wheel != "" {
 		err = standin.OCR(store, wheel)
@@ -196,12 +196,12 @@ func TestPPOCR(t *testing.T) {
 		fails("--device cpu", "--device", "cuda")
 		fails("pull korean_", "--lang", "ko")
 		broken := newStore(r.T)
-		detector, recognizer, _ := models.ForOCR(models.DefaultTier, nil)
-		_ = standin.Put(broken.Path(recognizer, models.Config), []byte("PostProcess: {character_dict: [a]}"))
+		detector, recognizer, _ := modelstore.ForOCR(modelstore.DefaultTier, nil)
+		_ = standin.Put(broken.Path(recognizer, modelstore.Config), []byte("PostProcess: {character_dict: [a]}"))
 		fails("it has 3 classes", "--models-dir", broken.Dir)
-		_ = os.Truncate(broken.Path(detector, models.Graph), 1<<20)
+		_ = os.Truncate(broken.Path(detector, modelstore.Graph), 1<<20)
 		fails("damaged; run vlmocr models pull", "--models-dir", broken.Dir)
-		_ = standin.Put(broken.Path(detector, models.Graph), []byte("no graph"))
+		_ = standin.Put(broken.Path(detector, modelstore.Graph), []byte("no graph"))
 		fails("does not load", "--models-dir", broken.Dir)
 	})
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"vlmocr/document"
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 )

@@ -19,8 +19,8 @@ import (
 	"testing"
 	"time"
 
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/output"
 )
 

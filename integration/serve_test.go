@@ -18,8 +18,8 @@ import (
 	"syscall"
 	"testing"
 
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 )
 
 // builtCommand is vlmocr as it is shipped, with none of the developer's settings, keys

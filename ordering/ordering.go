@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/unicodes"
 	"vlmocr/ordering/internal/xycut"
 )
 
@@ -89,7 +89,7 @@ func readsFromRight(blocks []*document.Block) bool {
 	for _, b := range blocks {
 		for _, l := range b.Lines {
 			if len(l.Words) > 0 && b.Omitted == "" {
-				rtl, ltr := script.Direction(l.Words[0].Text)
+				rtl, ltr := unicodes.Direction(l.Words[0].Text)
 				balance += (min(rtl, 1) - min(ltr, 1)) * len(l.Words)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/output/internal/check"
+	"vlmocr/output/internal/validate"
 )
 
 var errForeign = errors.New("this JSON is not a document that vlmocr wrote; make one with --format json")
@@ -40,7 +40,7 @@ func Decode(data []byte) (*document.Document, error) {
 		err = fmt.Errorf("%s must be %s", lastKey(mistyped.Field), kindInWords(mistyped.Type))
 	}
 	if err == nil {
-		err = check.Document(doc, len(data))
+		err = validate.Document(doc, len(data))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the JSON is malformed: %w", err)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"vlmocr/internal/compattest"
+	"vlmocr/internal/testutil/compattest"
 	"vlmocr/output"
 )
 

@@ -16,9 +16,9 @@ import (
 	"vlmocr/document"
 	"vlmocr/output/internal/assemble"
 	"vlmocr/output/internal/chunk"
-	"vlmocr/output/internal/flow"
 	"vlmocr/output/internal/render"
 	"vlmocr/output/internal/review"
+	"vlmocr/output/internal/serialize"
 )
 
 // Format is a kind of output.
@@ -109,7 +109,7 @@ func Assemble(doc *document.Document) { assemble.Document(doc) }
 func Encode(doc *document.Document, format Format, opts Options) ([]byte, error) {
 	switch format {
 	case Markdown, Text:
-		return flow.Prose(doc, flow.Options{Plain: format == Text, KeepHeaders: opts.KeepHeaders, PageMarkers: opts.PageMarkers}), nil
+		return serialize.Prose(doc, serialize.Options{Plain: format == Text, KeepHeaders: opts.KeepHeaders, PageMarkers: opts.PageMarkers}), nil
 	case Chunks:
 		return jsonLines(chunk.Split(doc, cmp.Or(max(opts.ChunkSize, 0), DefaultChunkSize), opts.KeepHeaders)...)
 	case HTML:

@@ -12,7 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"vlmocr/document"
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 )

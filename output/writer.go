@@ -11,10 +11,10 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/assets"
-	"vlmocr/internal/atomicfile"
-	"vlmocr/internal/cpu"
-	"vlmocr/internal/picture"
+	"vlmocr/internal/imaging/imageenc"
+	"vlmocr/internal/sys/assetpath"
+	"vlmocr/internal/sys/atomicfile"
+	"vlmocr/internal/sys/cpulimit"
 )
 
 // Destination says where one document goes. The zero value is nowhere.
@@ -85,7 +85,7 @@ func (w Writer) SavePage(ctx context.Context, page *document.Page) error {
 			page.Degrade("a figure could not be rendered: " + err.Error())
 			continue
 		}
-		if b.Image, err = w.store(assets.Figure(page.Number, count), data, mimeType); err != nil {
+		if b.Image, err = w.store(assetpath.Figure(page.Number, count), data, mimeType); err != nil {
 			page.Degrade("a figure could not be saved: " + err.Error())
 		}
 		b.Fragment = nil
@@ -108,8 +108,8 @@ func photograph(ctx context.Context, page *document.Page, view document.View) (d
 	if err != nil {
 		return nil, "", err
 	}
-	err = cpu.Do(ctx, func(context.Context) (err error) {
-		data, mimeType, err = picture.Encode(img)
+	err = cpulimit.Do(ctx, func(context.Context) (err error) {
+		data, mimeType, err = imageenc.Encode(img)
 		return err
 	})
 	return data, mimeType, err
@@ -120,12 +120,12 @@ func (w Writer) store(name string, data []byte, mimeType string) (string, error)
 	if w.Images == ImagesEmbed {
 		return "data:" + mimeType + ";base64," + base64.StdEncoding.EncodeToString(data), nil
 	}
-	if mimeType == picture.JPEG {
+	if mimeType == imageenc.JPEG {
 		name += ".jpg"
 	} else {
 		name += ".png"
 	}
-	folder := w.To.Base + assets.Suffix
+	folder := w.To.Base + assetpath.Suffix
 	if err := atomicfile.Write(filepath.Join(folder, name), data); err != nil {
 		return "", err
 	}

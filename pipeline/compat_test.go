@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"vlmocr/document"
-	"vlmocr/internal/compattest"
+	"vlmocr/internal/testutil/compattest"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 )

@@ -10,7 +10,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/input"
-	"vlmocr/internal/ask"
+	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/output"
 	"vlmocr/profiling"
 )
@@ -92,7 +92,7 @@ func (p *Pipeline) assemble(ctx context.Context, chain []profiling.TimedStage, d
 		return Summary{}, outcomes[0].unopened
 	}
 	if p.opts.Lang == "" {
-		ask.FlagTranslation(doc.Pages)
+		transcribe.FlagTranslation(doc.Pages)
 	}
 	for _, stage := range chain {
 		if err := guard(func() error { return stage.Finish(ctx, doc) }); err != nil {

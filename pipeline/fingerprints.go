@@ -3,7 +3,7 @@ package pipeline
 import (
 	"fmt"
 
-	"vlmocr/internal/resume"
+	"vlmocr/internal/job/resume"
 	"vlmocr/vlm"
 )
 

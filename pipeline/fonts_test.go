@@ -9,7 +9,7 @@ import (
 	"golang.org/x/image/font/gofont/goregular"
 	"golang.org/x/image/font/sfnt"
 
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 )
 
 // codeFont is a composite font whose two-byte codes and their meanings a test chooses.

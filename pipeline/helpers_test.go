@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"vlmocr/document"
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 )

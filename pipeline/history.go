@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/assets"
-	"vlmocr/internal/resume"
+	"vlmocr/internal/job/resume"
+	"vlmocr/internal/sys/assetpath"
 	"vlmocr/output"
 	"vlmocr/recognition"
 )
@@ -161,7 +161,7 @@ func (h *history) finish(doc *document.Document, outcomes []pageOutcome, summary
 		files = append(files, figureFiles(page)...)
 	}
 	if doc.Status() != document.StatusFailed && h.output.Images == output.ImagesFiles {
-		removeOtherFigures(h.job.To.Base+assets.Suffix, files)
+		removeOtherFigures(h.job.To.Base+assetpath.Suffix, files)
 	}
 	if !settled {
 		return nil
@@ -215,7 +215,7 @@ func removeOtherFigures(folder string, keep []string) {
 		kept[filepath.Base(path)] = true
 	}
 	for _, entry := range entries {
-		if assets.IsFigure(entry.Name()) && !kept[entry.Name()] {
+		if assetpath.IsFigure(entry.Name()) && !kept[entry.Name()] {
 			_ = os.Remove(filepath.Join(folder, entry.Name()))
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"vlmocr/detection"
 	"vlmocr/document"
-	"vlmocr/internal/preprocess"
-	"vlmocr/internal/provider/cache"
+	"vlmocr/internal/imaging/preprocess"
+	"vlmocr/internal/vlm/provider/cache"
 	"vlmocr/recognition"
 	"vlmocr/stages"
 )

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"vlmocr/document"
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 )
 
 func TestLargeBulletMakesNoHeadingOfAShortItem(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"vlmocr/internal/ask"
-	"vlmocr/internal/catalog"
-	"vlmocr/internal/provider"
+	"vlmocr/internal/vlm/profiles"
+	"vlmocr/internal/vlm/provider"
+	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition"
 	"vlmocr/vlm"
 )
@@ -96,7 +96,7 @@ type connector struct {
 	ModelOptions
 	session  *provider.Session
 	endpoint provider.Endpoint
-	catalog  *catalog.Catalog
+	catalog  *profiles.Catalog
 }
 
 func (c *connector) resolve() (found bool, err error) {
@@ -114,7 +114,7 @@ func (c *connector) resolve() (found bool, err error) {
 			return false, err
 		}
 	}
-	c.catalog, err = catalog.Load(c.ProfilesFile)
+	c.catalog, err = profiles.Load(c.ProfilesFile)
 	return true, err
 }
 
@@ -177,7 +177,7 @@ type watched struct{ vlm.Client }
 
 func (w watched) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
 	reply, err := w.Client.Generate(ctx, req)
-	if r, ok := ctx.Value(requestsKey{}).(*requests); ok && !errors.Is(err, ask.ErrBlank) {
+	if r, ok := ctx.Value(requestsKey{}).(*requests); ok && !errors.Is(err, transcribe.ErrBlank) {
 		r.made.Store(true)
 		if errors.Is(err, vlm.ErrDeferred) {
 			r.deferred.Store(true)

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"vlmocr/internal/piecework"
-	"vlmocr/internal/resume"
+	"vlmocr/internal/job/piecework"
+	"vlmocr/internal/job/resume"
 	"vlmocr/output"
 )
 

@@ -20,9 +20,9 @@ import (
 	"vlmocr/detection"
 	"vlmocr/document"
 	"vlmocr/input"
-	"vlmocr/internal/cpu"
-	"vlmocr/internal/provider"
-	"vlmocr/internal/resume"
+	"vlmocr/internal/job/resume"
+	"vlmocr/internal/sys/cpulimit"
+	"vlmocr/internal/vlm/provider"
 	"vlmocr/ordering"
 	"vlmocr/output"
 	"vlmocr/profiling"
@@ -39,7 +39,7 @@ type Pipeline struct {
 	states       *resume.Stores
 	fingerprints fingerprints
 	recorder     *profiling.Recorder
-	slots        cpu.Slots
+	slots        cpulimit.Slots
 	// window bounds the pages in progress, and with them the memory in use.
 	window chan struct{}
 	// middle are the stages between input and rendering. All documents share them,
@@ -83,7 +83,7 @@ func New(opts Options) (*Pipeline, error) {
 		opener: input.NewOpener(input.Options{
 			Workers: opts.Workers, Executable: opts.WorkerExecutable, PageTimeout: opts.PageTimeout, Password: opts.Password, Limits: opts.Limits,
 		}),
-		slots: cpu.NewSlots(opts.Workers), window: make(chan struct{}, inProgress),
+		slots: cpulimit.NewSlots(opts.Workers), window: make(chan struct{}, inProgress),
 		middle:         middleStages(opts, m, l),
 		pageCorrection: stages.PageCorrection(correction.NewPageCorrector(correcting(opts, m, opts.PageCorrection))),
 	}

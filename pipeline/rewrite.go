@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/filetype"
+	"vlmocr/internal/sys/filetype"
 	"vlmocr/output"
 	"vlmocr/stages"
 )

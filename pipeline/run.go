@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"vlmocr/document"
-	"vlmocr/internal/provider"
+	"vlmocr/internal/vlm/provider"
 	"vlmocr/output"
 	"vlmocr/vlm"
 )

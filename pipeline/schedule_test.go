@@ -12,7 +12,7 @@ import (
 
 	"vlmocr/detection"
 	"vlmocr/document"
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 	"vlmocr/profiling"

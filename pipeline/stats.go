@@ -3,7 +3,7 @@ package pipeline
 import (
 	"context"
 
-	"vlmocr/internal/memory"
+	"vlmocr/internal/sys/memory"
 )
 
 // Usage is the bill so far, or in a dry run its estimate.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/pipeline"
 )
 

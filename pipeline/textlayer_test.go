@@ -10,7 +10,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/input"
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/output"
 )
 

@@ -8,10 +8,10 @@ import (
 	"golang.org/x/text/language"
 
 	"vlmocr/document"
-	"vlmocr/internal/ask"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/unicodes"
+	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition/internal/garbled"
-	"vlmocr/recognition/internal/place"
+	"vlmocr/recognition/internal/merge"
 )
 
 // apply puts a reading on the page, and keeps the text layer under it for block
@@ -25,9 +25,9 @@ func (r *router) apply(page *document.Page, t task, got reading) {
 	}
 	var placed []*document.Block
 	if got.wholePage {
-		placed = place.Page(page, got.New, exact)
+		placed = merge.Page(page, got.New, exact)
 	} else {
-		placed = place.Region(page, got.Match)
+		placed = merge.Region(page, got.Match)
 	}
 	doubt := mainDoubt(got.Old)
 	answer := &document.Answer{}
@@ -79,8 +79,8 @@ func (r *router) expects(blocks []*document.Block) bool {
 	if r.Lang == "" {
 		return true
 	}
-	found := ask.MainScript(blocks)
-	for _, code := range script.Languages(r.Lang) {
+	found := transcribe.MainScript(blocks)
+	for _, code := range unicodes.Languages(r.Lang) {
 		tag, err := language.Parse(code)
 		writing, confidence := tag.Script()
 		name := writing.String()

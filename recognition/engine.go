@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"vlmocr/internal/models"
 	"vlmocr/internal/ocr"
 	"vlmocr/internal/ocr/engines"
 	"vlmocr/internal/ocr/ppocr"
 	"vlmocr/internal/onnx"
-	"vlmocr/internal/script"
+	"vlmocr/internal/onnx/modelstore"
+	"vlmocr/internal/text/unicodes"
 )
 
 // LocalOptions say how models run on this machine. docs/ocr.md has the defaults,
@@ -69,9 +69,9 @@ func NewLocal(o LocalOptions, use LocalUse) (*Local, error) {
 		choice = engines.PPOCR // Tesseract would pass over the wish in silence
 	}
 	engine, err := engines.New(engines.Options{
-		Choice: choice, Tier: cmp.Or(o.Tier, models.DefaultTier), Languages: script.Languages(use.Lang), Notify: use.Notify,
+		Choice: choice, Tier: cmp.Or(o.Tier, modelstore.DefaultTier), Languages: unicodes.Languages(use.Lang), Notify: use.Notify,
 		PPOCR: ppocr.Options{
-			Runtime: onnx.Runtime{Library: o.Runtime, Device: device}, Store: models.Store{Dir: o.ModelsDir}, AnyWayUp: use.AnyWayUp,
+			Runtime: onnx.Runtime{Library: o.Runtime, Device: device}, Store: modelstore.Store{Dir: o.ModelsDir}, AnyWayUp: use.AnyWayUp,
 			Border: max(0, cmp.Or(o.Border, ppocr.DefaultBorder)), Merge: max(0, cmp.Or(o.Merge, ppocr.DefaultMerge)),
 		},
 	})

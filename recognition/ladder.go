@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/ask"
-	"vlmocr/recognition/internal/place"
+	"vlmocr/internal/vlm/transcribe"
+	"vlmocr/recognition/internal/merge"
 	"vlmocr/vlm"
 )
 
 // reading is what a model read in the place of some blocks.
 type reading struct {
-	place.Match
-	model     *ask.Asker
+	merge.Match
+	model     *transcribe.Asker
 	wholePage bool
 	// warning and flaw are for the page; a flaw degrades it.
 	warning, flaw string
@@ -39,7 +39,7 @@ func (r *router) climb(ctx context.Context, page *document.Page, t task) outcome
 		_, refused := errors.AsType[*vlm.RefusedError](err)
 		if refused && model == r.main && len(got) == 0 {
 			var halfErr error
-			if got, halfErr = r.readHalves(ctx, page, t, model); ask.Fatal(ctx, halfErr) != nil || ask.NotSent(halfErr) {
+			if got, halfErr = r.readHalves(ctx, page, t, model); transcribe.Fatal(ctx, halfErr) != nil || transcribe.NotSent(halfErr) {
 				err = halfErr
 			}
 		}
@@ -54,7 +54,7 @@ func (r *router) climb(ctx context.Context, page *document.Page, t task) outcome
 		if o.unread = t.blocks; err != nil {
 			o.err = err
 		}
-		if ask.Fatal(ctx, err) != nil || ask.NotSent(err) || errors.Is(err, ask.ErrMissingGlyphs) {
+		if transcribe.Fatal(ctx, err) != nil || transcribe.NotSent(err) || errors.Is(err, transcribe.ErrMissingGlyphs) {
 			break
 		}
 	}
@@ -63,7 +63,7 @@ func (r *router) climb(ctx context.Context, page *document.Page, t task) outcome
 
 // readHalves gives up at the first half that fails. It gives nothing for a task
 // that is in pieces already.
-func (r *router) readHalves(ctx context.Context, page *document.Page, t task, model *ask.Asker) ([]reading, error) {
+func (r *router) readHalves(ctx context.Context, page *document.Page, t task, model *transcribe.Asker) ([]reading, error) {
 	if readsCrops(page, t, model) || r.splits(page, t, model) {
 		return nil, nil
 	}
@@ -84,9 +84,9 @@ func (r *router) readHalves(ctx context.Context, page *document.Page, t task, mo
 		return nil, nil
 	}
 	var parts [][]*document.Block
-	for _, half := range ask.Cut(page, page.Bounds(), 1, 2) {
+	for _, half := range transcribe.Cut(page, page.Bounds(), 1, 2) {
 		blocks, err := r.readArea(ctx, page, half, t, model)
-		if err != nil && !errors.Is(err, ask.ErrSaidBlank) {
+		if err != nil && !errors.Is(err, transcribe.ErrSaidBlank) {
 			return nil, err
 		}
 		parts = append(parts, blocks)
@@ -94,14 +94,14 @@ func (r *router) readHalves(ctx context.Context, page *document.Page, t task, mo
 	if len(parts[0])+len(parts[1]) == 0 {
 		return nil, nil // the whole had ink, or it would not have been sent
 	}
-	return pageReadings(page, t, place.Stitch(parts), reading{model: model, warning: warnParts}), nil
+	return pageReadings(page, t, merge.Stitch(parts), reading{model: model, warning: warnParts}), nil
 }
 
 // gravest picks the error that decides what happens next.
 func gravest(ctx context.Context, errs []error) error {
 	for _, is := range []func(error) bool{
-		func(err error) bool { return ask.Fatal(ctx, err) != nil },
-		ask.NotSent,
+		func(err error) bool { return transcribe.Fatal(ctx, err) != nil },
+		transcribe.NotSent,
 		func(err error) bool { return err != nil },
 	} {
 		if i := slices.IndexFunc(errs, is); i >= 0 {

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/ask"
-	"vlmocr/internal/ink"
+	"vlmocr/internal/imaging/ink"
 	"vlmocr/internal/ocr"
-	"vlmocr/internal/textlayer"
+	"vlmocr/internal/text/blocktext"
+	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition/internal/garbled"
 )
 
@@ -41,7 +41,7 @@ func (r *router) readLocally(ctx context.Context, page *document.Page, misses ma
 	switch doubt := mainDoubt(wanted); {
 	case err != nil:
 	case page.Layer != nil && page.Layer.MissingGlyphs:
-		err = ask.ErrMissingGlyphs
+		err = transcribe.ErrMissingGlyphs
 	case r.Mode == OCR, doubt == document.DoubtScan, doubt == document.DoubtOldOCR, garbled.Throughout(content):
 		err = r.readPageLocally(ctx, page, wanted, misses)
 	default:
@@ -51,16 +51,16 @@ func (r *router) readLocally(ctx context.Context, page *document.Page, misses ma
 			}
 		}
 	}
-	if err == nil || ask.Fatal(ctx, err) != nil {
-		return ask.Fatal(ctx, err)
+	if err == nil || transcribe.Fatal(ctx, err) != nil {
+		return transcribe.Fatal(ctx, err)
 	}
 	for _, b := range wanted {
 		m := misses[b]
-		m.local = ask.Reason(err)
+		m.local = transcribe.Reason(err)
 		misses[b] = m
 	}
 	if r.Mode == OCR && len(wanted) == 0 {
-		page.Degrade("the text layer stands in for OCR: " + ask.Reason(err))
+		page.Degrade("the text layer stands in for OCR: " + transcribe.Reason(err))
 	}
 	return nil
 }
@@ -126,7 +126,7 @@ func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.S
 	}
 	turn := document.Turn(int(math.Round(math.Atan2(sheet.Back.C, sheet.Back.A)*2/math.Pi)+4) % 4)
 	for _, b := range sheet.Page.Blocks {
-		textlayer.Fill(b)
+		blocktext.Fill(b)
 		b.Source, b.Confidence = document.SourceOCR, sheet.Confidence(b.Box)
 		b.Route = cmp.Or(describe(doubt), "every page is read by OCR") + ": read by " + sheet.Engine
 		if b.Doubt == "" && b.Confidence < sureBlock && b.Type != document.Figure {
@@ -147,7 +147,7 @@ func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.S
 func (r *router) readBlockLocally(ctx context.Context, page *document.Page, b *document.Block, m miss) error {
 	area := b.Box
 	if b.Doubt == document.DoubtGarbled {
-		area = area.Grow(2 * ask.Margin) // an engine needs paper around a line
+		area = area.Grow(2 * transcribe.Margin) // an engine needs paper around a line
 	}
 	sheet, err := r.Local.reader.Area(ctx, page, area)
 	if err != nil || sheet.Unsure {

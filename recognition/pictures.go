@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/textlayer"
+	"vlmocr/internal/text/blocktext"
 )
 
 const (
@@ -76,7 +76,7 @@ func linesOf(b *document.Block) []document.Line {
 func keepRowsOnly(b *document.Block) {
 	if b.Table != nil && b.Table.Confidence < ruledTable {
 		b.Lines, b.Type, b.Table, b.Doubt = linesOf(b), document.Paragraph, nil, ""
-		textlayer.Fill(b)
+		blocktext.Fill(b)
 		b.Source = document.SourceOCR
 	}
 }

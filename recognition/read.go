@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/ask"
+	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition/internal/garbled"
-	"vlmocr/recognition/internal/place"
+	"vlmocr/recognition/internal/merge"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 
 // read asks one model, in the way that its profile allows. It may give readings
 // for some blocks and an error for others. It changes nothing on the page.
-func (r *router) read(ctx context.Context, page *document.Page, t task, model *ask.Asker) ([]reading, error) {
+func (r *router) read(ctx context.Context, page *document.Page, t task, model *transcribe.Asker) ([]reading, error) {
 	switch {
 	case readsCrops(page, t, model):
 		return r.readCrops(ctx, page, t.blocks, model)
@@ -33,33 +33,33 @@ func (r *router) read(ctx context.Context, page *document.Page, t task, model *a
 	return r.readPage(ctx, page, t, model)
 }
 
-func readsCrops(page *document.Page, t task, model *ask.Asker) bool {
+func readsCrops(page *document.Page, t task, model *transcribe.Asker) bool {
 	return model.Profile.Crops && !slices.ContainsFunc(t.blocks, func(b *document.Block) bool { return isScan(page, b) })
 }
 
-func readsRegions(t task, model *ask.Asker) bool {
+func readsRegions(t task, model *transcribe.Asker) bool {
 	return !t.wholePage && model.Profile.Prompts.Regions != ""
 }
 
-func (r *router) readPage(ctx context.Context, page *document.Page, t task, model *ask.Asker) ([]reading, error) {
+func (r *router) readPage(ctx context.Context, page *document.Page, t task, model *transcribe.Asker) ([]reading, error) {
 	tiles, legible := model.Tiles(page, page.Bounds())
 	parts, errs := make([][]*document.Block, len(tiles)), make([]error, len(tiles))
 	inParallel(len(tiles), func(i int) { parts[i], errs[i] = r.readArea(ctx, page, tiles[i], t, model) })
-	saidBlank := slices.Contains(errs, ask.ErrSaidBlank)
-	errs = slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, ask.ErrSaidBlank) })
-	blocks, got := place.Stitch(parts), reading{model: model}
+	saidBlank := slices.Contains(errs, transcribe.ErrSaidBlank)
+	errs = slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, transcribe.ErrSaidBlank) })
+	blocks, got := merge.Stitch(parts), reading{model: model}
 	if err := gravest(ctx, errs); err != nil {
 		// The tiles that were read are worth keeping only if nobody else will try.
-		if len(blocks) == 0 || model != t.models[len(t.models)-1] || ask.Fatal(ctx, err) != nil || ask.NotSent(err) {
+		if len(blocks) == 0 || model != t.models[len(t.models)-1] || transcribe.Fatal(ctx, err) != nil || transcribe.NotSent(err) {
 			return nil, err
 		}
-		got.flaw = "a part of the page was not read: " + ask.Reason(err)
+		got.flaw = "a part of the page was not read: " + transcribe.Reason(err)
 	}
 	switch {
 	case !legible:
 		got.flaw = cmp.Or(got.flaw, flawTooLarge)
 	case saidBlank && len(blocks) == 0:
-		got.warning = ask.ErrSaidBlank.Error()
+		got.warning = transcribe.ErrSaidBlank.Error()
 	case len(tiles) > 1:
 		got.warning = warnParts
 	case model.Profile.Crops && len(blocks) > 0:
@@ -71,16 +71,16 @@ func (r *router) readPage(ctx context.Context, page *document.Page, t task, mode
 // pageReadings takes from a reading of the whole page what the task wants.
 func pageReadings(page *document.Page, t task, blocks []*document.Block, got reading) []reading {
 	if t.wholePage {
-		got.Match, got.wholePage = place.Match{Old: t.blocks, New: blocks}, true
+		got.Match, got.wholePage = merge.Match{Old: t.blocks, New: blocks}, true
 		return []reading{got}
 	}
-	return usable(place.ByText(page.Blocks, t.blocks, blocks), got)
+	return usable(merge.ByText(page.Blocks, t.blocks, blocks), got)
 }
 
 // readArea has all of an area read. One without ink gives no blocks and no error.
-func (r *router) readArea(ctx context.Context, page *document.Page, area document.Box, t task, model *ask.Asker) ([]*document.Block, error) {
+func (r *router) readArea(ctx context.Context, page *document.Page, area document.Box, t task, model *transcribe.Asker) ([]*document.Block, error) {
 	prompts := model.Profile.Prompts
-	q := ask.Question{Prompt: prompts.Page, Area: area}
+	q := transcribe.Question{Prompt: prompts.Page, Area: area}
 	if r.Layout {
 		q.Prompt = cmp.Or(prompts.Layout, prompts.Page)
 	}
@@ -94,14 +94,14 @@ func (r *router) readArea(ctx context.Context, page *document.Page, area documen
 	}
 	q.SkipBlank = len(q.Layer) == 0
 	reply, err := model.Blocks(ctx, page, q)
-	if errors.Is(err, ask.ErrBlank) {
+	if errors.Is(err, transcribe.ErrBlank) {
 		return nil, nil
 	}
 	return reply.Blocks, err
 }
 
 // withHints adds what the run knows to a prompt, for a model that takes instructions.
-func (r *router) withHints(prompt string, model *ask.Asker, isPart bool) string {
+func (r *router) withHints(prompt string, model *transcribe.Asker, isPart bool) string {
 	if model.Profile.Prompts.System == "" {
 		return prompt
 	}
@@ -119,8 +119,8 @@ func (r *router) withHints(prompt string, model *ask.Asker, isPart bool) string 
 }
 
 // readRegions shows the page once, with a frame around each block.
-func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []*document.Block, model *ask.Asker) ([]reading, error) {
-	q := ask.Question{
+func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []*document.Block, model *transcribe.Asker) ([]reading, error) {
+	q := transcribe.Question{
 		Prompt: r.withHints(model.Profile.Prompts.Regions, model, false),
 		Area:   page.Bounds(), Layer: soundBlocks(page, blocks), MayBeEmpty: !r.DescribeFigures,
 	}
@@ -130,7 +130,7 @@ func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []
 		if isPicture(b) {
 			kind = "picture"
 		}
-		q.Regions = append(q.Regions, ask.Region{Box: b.Box, Kind: kind})
+		q.Regions = append(q.Regions, transcribe.Region{Box: b.Box, Kind: kind})
 		q.MayBeEmpty = q.MayBeEmpty && b.Type == document.Figure
 		around = around.Union(b.Box)
 	}
@@ -147,30 +147,30 @@ func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []
 	if err != nil {
 		return nil, err
 	}
-	matches := place.ByText(page.Blocks, blocks, reply.Blocks)
+	matches := merge.ByText(page.Blocks, blocks, reply.Blocks)
 	if len(reply.Regions) > 0 {
 		matches = nil
 	}
 	for i, b := range blocks {
 		read, answered := reply.Regions[i+1]
 		// A picture that the answer passes over holds no text.
-		isPlaced := slices.ContainsFunc(matches, func(m place.Match) bool { return slices.Contains(m.Old, b) })
+		isPlaced := slices.ContainsFunc(matches, func(m merge.Match) bool { return slices.Contains(m.Old, b) })
 		if answered || b.Type == document.Figure && !isPlaced {
-			matches = append(matches, place.Match{Old: []*document.Block{b}, New: read})
+			matches = append(matches, merge.Match{Old: []*document.Block{b}, New: read})
 		}
 	}
 	return usable(matches, reading{model: model}), nil
 }
 
 // readCrops sends each block as a picture of its own.
-func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*document.Block, model *ask.Asker) ([]reading, error) {
+func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*document.Block, model *transcribe.Asker) ([]reading, error) {
 	return eachBlock(ctx, blocks, func(b *document.Block) ([]reading, error) {
-		match := place.Match{Old: []*document.Block{b}}
+		match := merge.Match{Old: []*document.Block{b}}
 		q := cropQuestion(b, model)
 		q.Layer = soundBlocks(page, match.Old)
 		if b.Type == document.Figure && b.Doubt == "" {
 			if q.Prompt = model.Profile.Prompts.Describe; !r.DescribeFigures || q.Prompt == "" {
-				return usable([]place.Match{match}, reading{model: model}), nil
+				return usable([]merge.Match{match}, reading{model: model}), nil
 			}
 		}
 		reply, err := model.Blocks(ctx, page, q)
@@ -178,14 +178,14 @@ func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*d
 			return nil, err
 		}
 		match.New = reply.Blocks
-		return usable([]place.Match{match}, reading{model: model}), nil
+		return usable([]merge.Match{match}, reading{model: model}), nil
 	})
 }
 
 // cropQuestion picks the prompt for a block's type.
-func cropQuestion(b *document.Block, model *ask.Asker) ask.Question {
+func cropQuestion(b *document.Block, model *transcribe.Asker) transcribe.Question {
 	prompts := model.Profile.Prompts
-	q := ask.Question{Prompt: prompts.Page, Area: b.Box.Grow(ask.Margin), MayBeEmpty: isPicture(b)}
+	q := transcribe.Question{Prompt: prompts.Page, Area: b.Box.Grow(transcribe.Margin), MayBeEmpty: isPicture(b)}
 	switch {
 	case b.Type == document.TableBlock || b.Doubt == document.DoubtTable:
 		q.Prompt = cmp.Or(prompts.Table, q.Prompt)
@@ -202,7 +202,7 @@ func eachBlock(ctx context.Context, blocks []*document.Block, read func(*documen
 }
 
 // usable makes readings, like the one given, of the matches that answer their blocks.
-func usable(matches []place.Match, like reading) (readings []reading) {
+func usable(matches []merge.Match, like reading) (readings []reading) {
 	for _, like.Match = range matches {
 		if isPicture(like.Old[0]) || like.Answers() {
 			readings = append(readings, like)

@@ -11,7 +11,7 @@ import (
 	"context"
 
 	"vlmocr/document"
-	"vlmocr/internal/ask"
+	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/vlm"
 )
 
@@ -76,9 +76,9 @@ func New(opts Options) Recognizer {
 		r.Local = nil
 	}
 	if opts.Mode != Text && opts.Mode != OCR && opts.Model != nil {
-		r.main = ask.New(opts.Model, opts.DPI)
-		r.simple = ask.New(opts.SimpleModel, opts.DPI)
-		r.fallback = ask.New(opts.FallbackModel, opts.DPI)
+		r.main = transcribe.New(opts.Model, opts.DPI)
+		r.simple = transcribe.New(opts.SimpleModel, opts.DPI)
+		r.fallback = transcribe.New(opts.FallbackModel, opts.DPI)
 	}
 	return r
 }

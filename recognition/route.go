@@ -6,14 +6,14 @@ import (
 	"sync"
 
 	"vlmocr/document"
-	"vlmocr/internal/ask"
-	"vlmocr/internal/textlayer"
+	"vlmocr/internal/text/blocktext"
+	"vlmocr/internal/vlm/transcribe"
 )
 
 type router struct {
 	Options
 	// main is nil when nothing may be sent.
-	main, simple, fallback *ask.Asker
+	main, simple, fallback *transcribe.Asker
 }
 
 // task is blocks that go to a model together.
@@ -24,7 +24,7 @@ type task struct {
 	// why is the reason for sending a block that has no doubt of its own.
 	why string
 	// models are asked in turn, until one has answered.
-	models []*ask.Asker
+	models []*transcribe.Asker
 }
 
 const routeSound = "sound text layer"
@@ -34,7 +34,7 @@ func (r *router) Recognize(ctx context.Context, page *document.Page) error {
 		return nil
 	}
 	for _, b := range page.Blocks {
-		textlayer.Fill(b)
+		blocktext.Fill(b)
 		b.Route = routeSound
 		if b.Type == document.Unread && b.Doubt == "" {
 			b.Doubt = document.DoubtScan
@@ -44,7 +44,7 @@ func (r *router) Recognize(ctx context.Context, page *document.Page) error {
 	outcomes := make([]outcome, len(tasks))
 	inParallel(len(tasks), func(i int) { outcomes[i] = r.climb(ctx, page, tasks[i]) })
 	for _, o := range outcomes {
-		if err := ask.Fatal(ctx, o.err); err != nil {
+		if err := transcribe.Fatal(ctx, o.err); err != nil {
 			return err
 		}
 	}
@@ -113,8 +113,8 @@ func (r *router) plan(page *document.Page) []task {
 	return slices.DeleteFunc(tasks, func(t task) bool { return len(t.blocks) == 0 })
 }
 
-func (r *router) ladder(first *ask.Asker) []*ask.Asker {
-	return slices.DeleteFunc([]*ask.Asker{first, r.main, r.fallback}, func(a *ask.Asker) bool { return a == nil })
+func (r *router) ladder(first *transcribe.Asker) []*transcribe.Asker {
+	return slices.DeleteFunc([]*transcribe.Asker{first, r.main, r.fallback}, func(a *transcribe.Asker) bool { return a == nil })
 }
 
 func isContent(b *document.Block) bool { return b.Omitted == "" }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/ask"
+	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition/internal/garbled"
 )
 
@@ -35,12 +35,12 @@ func missOf(err error) miss {
 	switch {
 	case err == nil:
 		return miss{reason: "the model's answer left it out"}
-	case ask.NotSent(err):
-		return miss{reason: ask.Reason(err), notSent: true}
-	case errors.Is(err, ask.ErrMissingGlyphs):
-		return miss{reason: ask.Reason(err)}
+	case transcribe.NotSent(err):
+		return miss{reason: transcribe.Reason(err), notSent: true}
+	case errors.Is(err, transcribe.ErrMissingGlyphs):
+		return miss{reason: transcribe.Reason(err)}
 	}
-	return miss{reason: ask.Reason(err), failed: true}
+	return miss{reason: transcribe.Reason(err), failed: true}
 }
 
 // settle makes the best of the blocks that no model read, and sets the page's status.
@@ -112,12 +112,12 @@ func (r *router) settleUnread(ctx context.Context, page *document.Page, b *docum
 	if layer := page.Layer; layer != nil && layer.Scan && layer.MaxDPI == 0 && len(layer.Shapes) > 0 {
 		return "the page's text is drawn as shapes: " + m.full(), nil // so it is not blank
 	}
-	blank, err := ask.IsBlank(ctx, page, b.Box)
+	blank, err := transcribe.IsBlank(ctx, page, b.Box)
 	switch {
 	case blank:
 		return "", nil
 	case err != nil && page.Pixels != nil:
-		return "the scan could not be rendered: " + ask.Reason(err), ask.Fatal(ctx, err)
+		return "the scan could not be rendered: " + transcribe.Reason(err), transcribe.Fatal(ctx, err)
 	}
 	return "the page is a scan: " + m.full(), nil
 }

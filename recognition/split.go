@@ -6,20 +6,20 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/ask"
-	"vlmocr/internal/preprocess"
+	"vlmocr/internal/imaging/preprocess"
+	"vlmocr/internal/vlm/transcribe"
 )
 
 // maxSplitPixels holds an A3 scan at 300 DPI.
 const maxSplitPixels = 18 << 20
 
 // splits reports whether a scan goes to a model as the crops that a layout model finds.
-func (r *router) splits(page *document.Page, t task, model *ask.Asker) bool {
+func (r *router) splits(page *document.Page, t task, model *transcribe.Asker) bool {
 	return r.Split != nil && model.Profile.Crops && t.wholePage && !readsCrops(page, t, model)
 }
 
 // readSplit sets the scan upright, and has each of its regions read.
-func (r *router) readSplit(ctx context.Context, page *document.Page, t task, model *ask.Asker) ([]reading, error) {
+func (r *router) readSplit(ctx context.Context, page *document.Page, t task, model *transcribe.Asker) ([]reading, error) {
 	chain, _ := preprocess.Of(page)
 	prepared, err := chain.Prepare(ctx, page, page.View(page.Bounds(), model.Profile.Image.DPI, maxSplitPixels))
 	if err != nil {
@@ -38,10 +38,10 @@ func (r *router) readSplit(ctx context.Context, page *document.Page, t task, mod
 	blocks, got := slices.Concat(read...), reading{model: model}
 	if err := gravest(ctx, errs); err != nil {
 		hasText := slices.ContainsFunc(blocks, func(b *document.Block) bool { return isContent(b) && !isPicture(b) })
-		if !hasText || model != t.models[len(t.models)-1] || ask.Fatal(ctx, err) != nil || ask.NotSent(err) {
+		if !hasText || model != t.models[len(t.models)-1] || transcribe.Fatal(ctx, err) != nil || transcribe.NotSent(err) {
 			return nil, err
 		}
-		got.flaw = "a part of the page was not read: " + ask.Reason(err)
+		got.flaw = "a part of the page was not read: " + transcribe.Reason(err)
 	}
 	for _, b := range blocks {
 		b.Box, b.Source = back.Box(b.Box).Intersect(page.Bounds()), document.SourceVLM
@@ -49,7 +49,7 @@ func (r *router) readSplit(ctx context.Context, page *document.Page, t task, mod
 	return pageReadings(page, t, blocks, got), nil
 }
 
-func readRegion(ctx context.Context, page *document.Page, region *document.Block, model *ask.Asker) ([]*document.Block, error) {
+func readRegion(ctx context.Context, page *document.Page, region *document.Block, model *transcribe.Asker) ([]*document.Block, error) {
 	if region.Type == document.Figure {
 		return []*document.Block{region}, nil
 	}
@@ -57,7 +57,7 @@ func readRegion(ctx context.Context, page *document.Page, region *document.Block
 	q := cropQuestion(region, model)
 	q.SkipBlank, q.MayBeEmpty = true, region.Omitted != ""
 	reply, err := model.Blocks(ctx, page, q)
-	if errors.Is(err, ask.ErrBlank) || errors.Is(err, ask.ErrSaidBlank) {
+	if errors.Is(err, transcribe.ErrBlank) || errors.Is(err, transcribe.ErrSaidBlank) {
 		return nil, nil
 	}
 	for _, b := range reply.Blocks {
@@ -66,7 +66,7 @@ func readRegion(ctx context.Context, page *document.Page, region *document.Block
 		}
 	}
 	if len(reply.Blocks) == 1 {
-		ask.Inherit(reply.Blocks[0], region)
+		transcribe.Inherit(reply.Blocks[0], region)
 	}
 	return reply.Blocks, err
 }

@@ -17,7 +17,7 @@ checksums() {
 root=$work/root
 mkdir -p "$root"/{bin,share/man/man1,share/bash-completion/completions,share/zsh/site-functions,share/fish/vendor_completions.d}
 go build -trimpath -ldflags '-s -w' -o "$root/bin/" ./cmd/...
-go run -trimpath ./internal/manual -man "$root/share/man/man1"
+go run -trimpath ./internal/cli/gendocs -man "$root/share/man/man1"
 for command in vlmocr vlmocr-fleet; do
   "$root/bin/$command" completion bash >"$root/share/bash-completion/completions/$command"
   "$root/bin/$command" completion zsh >"$root/share/zsh/site-functions/_$command"

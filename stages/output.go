@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"vlmocr/document"
-	"vlmocr/internal/cpu"
+	"vlmocr/internal/sys/cpulimit"
 	"vlmocr/output"
 )
 
@@ -20,7 +20,7 @@ type outputStage struct {
 }
 
 func (s outputStage) Finish(ctx context.Context, doc *document.Document) error {
-	return cpu.Do(ctx, func(context.Context) error {
+	return cpulimit.Do(ctx, func(context.Context) error {
 		output.Assemble(doc)
 		return s.writer.Write(doc)
 	})

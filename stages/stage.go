@@ -8,7 +8,7 @@ import (
 	"context"
 
 	"vlmocr/document"
-	"vlmocr/internal/cpu"
+	"vlmocr/internal/sys/cpulimit"
 )
 
 // Stage is one step of a page's conversion. Process is called for several pages
@@ -40,6 +40,6 @@ func (s step) Process(ctx context.Context, page *document.Page) error { return s
 // computing is a step that holds a CPU slot throughout.
 func computing(name string, process func(context.Context, *document.Page) error) Stage {
 	return step{name, func(ctx context.Context, page *document.Page) error {
-		return cpu.Do(ctx, func(ctx context.Context) error { return process(ctx, page) })
+		return cpulimit.Do(ctx, func(ctx context.Context) error { return process(ctx, page) })
 	}}
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 )
 
 func shell(name, script string) converter {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 )
 
 // TestReadmeExamples runs each line of the README's shell blocks, among the files that they name.

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 )
 
 var scanText = []string{

@@ -16,8 +16,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"vlmocr/internal/eval"
-	"vlmocr/internal/inputs"
-	"vlmocr/internal/preprocess"
+	"vlmocr/internal/imaging/preprocess"
+	"vlmocr/internal/job/discover"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 )
@@ -74,7 +74,7 @@ func (a *augmentation) run(cmd *cobra.Command, setDir, outputDir string, worst i
 
 func convertAndScore(cmd *cobra.Command, opts pipeline.Options, setDir, outputDir string) (report *eval.Report, cost float64, err error) {
 	docs := filepath.Join(setDir, "docs")
-	c := conversion{cmd: cmd, opts: opts, found: inputs.Find([]string{docs}, outputDir)}
+	c := conversion{cmd: cmd, opts: opts, found: discover.Find([]string{docs}, outputDir)}
 	if c.plan, err = newPlan(cmd, c.found, outputDir, &c.opts); err != nil {
 		return nil, 0, err
 	}

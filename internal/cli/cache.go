@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"vlmocr/internal/provider"
-	"vlmocr/internal/provider/cache"
+	"vlmocr/internal/vlm/provider"
+	"vlmocr/internal/vlm/provider/cache"
 )
 
 // cacheFlags say where the cache is and how large it may grow.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"vlmocr/internal/inputs"
+	"vlmocr/internal/job/discover"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 )
@@ -22,7 +22,7 @@ import (
 type conversion struct {
 	cmd        *cobra.Command
 	opts       pipeline.Options
-	found      inputs.Found
+	found      discover.Found
 	plan       plan
 	reportPath string
 	// measure asks the workers for their memory too.
@@ -89,7 +89,7 @@ func (c *conversion) jobs(console *console) iter.Seq[pipeline.Job] {
 				continue
 			}
 			job := pipeline.Job{Path: f.Path, To: c.plan.destination(f), StateDir: c.plan.stateDir}
-			if f.Path == inputs.Stdin {
+			if f.Path == discover.Stdin {
 				job.Reader = c.cmd.InOrStdin()
 			}
 			if err := cmp.Or(f.Err, c.plan.check(job.To, c.opts)); err != nil {
@@ -141,6 +141,6 @@ func newMeasurement(cmd *cobra.Command, flags *conversionFlags, paths []string) 
 	if opts.Output.Images == output.ImagesFiles {
 		opts.Output.Images = output.ImagesEmbed // the same work, with nothing left behind
 	}
-	discard := plan{destination: func(inputs.File) output.Destination { return output.Destination{Stream: io.Discard} }}
-	return &conversion{cmd: cmd, opts: opts, found: inputs.Find(paths, ""), plan: discard, reportPath: flags.report, measure: true}, nil
+	discard := plan{destination: func(discover.File) output.Destination { return output.Destination{Stream: io.Discard} }}
+	return &conversion{cmd: cmd, opts: opts, found: discover.Find(paths, ""), plan: discard, reportPath: flags.report, measure: true}, nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"vlmocr/internal/inputs"
+	"vlmocr/internal/job/discover"
 )
 
 func newConvertCommand() *cobra.Command {
@@ -69,7 +69,7 @@ Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
 					return exitError{exitNothing, fmt.Errorf("%s lists no file", list)}
 				}
 			}
-			c := conversion{cmd: cmd, opts: opts, found: inputs.Find(args, target), reportPath: flags.report}
+			c := conversion{cmd: cmd, opts: opts, found: discover.Find(args, target), reportPath: flags.report}
 			if c.plan, err = newPlan(cmd, c.found, target, &c.opts); err != nil {
 				return err
 			}
@@ -90,13 +90,13 @@ Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
 
 // readList reads the paths that --files-from names.
 func readList(cmd *cobra.Command, path string) ([]string, error) {
-	if path == inputs.Stdin {
-		return inputs.ReadList(cmd.InOrStdin())
+	if path == discover.Stdin {
+		return discover.ReadList(cmd.InOrStdin())
 	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("--files-from: %w", err)
 	}
 	defer f.Close()
-	return inputs.ReadList(f)
+	return discover.ReadList(f)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"vlmocr/internal/doctor"
+	"vlmocr/internal/cli/doctor"
 )
 
 func newDoctorCommand() *cobra.Command {

@@ -12,13 +12,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"vlmocr/internal/inputs"
-	"vlmocr/internal/models"
+	"vlmocr/internal/imaging/preprocess"
+	"vlmocr/internal/job/discover"
 	"vlmocr/internal/mupdf"
 	"vlmocr/internal/ocr/engines"
 	"vlmocr/internal/onnx"
-	"vlmocr/internal/preprocess"
-	"vlmocr/internal/provider"
+	"vlmocr/internal/onnx/modelstore"
+	"vlmocr/internal/vlm/provider"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 	"vlmocr/recognition"
@@ -89,7 +89,7 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Preprocess, "preprocess", preprocess.Default, "the `CHAIN` of operators that pictures pass before they are read, or none")
 	registerOCR(flags, &o.OCR)
 	choice("ocr-engine", engines.Auto, engines.PPOCR, engines.Tesseract)
-	choice("ocr-tier", models.Tiers()...)
+	choice("ocr-tier", modelstore.Tiers()...)
 	choice("device", string(onnx.Auto), string(onnx.CPU), string(onnx.CUDA))
 
 	flags.IntVar(&o.Workers, "workers", 0, "use `N` CPU workers (default: one a core)")
@@ -162,7 +162,7 @@ func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ pipeline.Options, err e
 // parseFormat also takes a format's extension for its name.
 func parseFormat(name string) output.Format {
 	name = strings.ToLower(strings.TrimSpace(name))
-	if format, ok := inputs.FormatOf("." + name); ok {
+	if format, ok := discover.FormatOf("." + name); ok {
 		return format
 	}
 	return output.Format(name)

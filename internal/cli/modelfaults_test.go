@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"vlmocr/document"
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 )
 
 // modelFault is a scenario, and what must come of it.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/vlmtest"
 )
 
 func TestModelCostCapHoldsAndTheCommandCarriesOn(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"testing"
 
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 )
 
 const modelKey = "sk-test-0123456789abcdef"

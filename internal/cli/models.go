@@ -13,8 +13,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"vlmocr/internal/models"
-	"vlmocr/internal/script"
+	"vlmocr/internal/onnx/modelstore"
+	"vlmocr/internal/text/unicodes"
 	"vlmocr/recognition"
 )
 
@@ -67,26 +67,26 @@ func newModelsCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *modelsFlags) resolve(cmd *cobra.Command) (models.Store, []models.Model, error) {
+func (f *modelsFlags) resolve(cmd *cobra.Command) (modelstore.Store, []modelstore.Model, error) {
 	if _, err := applySettings(cmd.Flags(), f.config); err != nil {
-		return models.Store{}, nil, err
+		return modelstore.Store{}, nil, err
 	}
-	store := models.Store{Dir: completeOCR(f.ocr).ModelsDir}
+	store := modelstore.Store{Dir: completeOCR(f.ocr).ModelsDir}
 	if store.Dir == "" {
 		return store, nil, errors.New("you have no cache folder; name one for the models with --models-dir")
 	}
-	detector, recognizer, err := models.ForOCR(f.ocr.Tier, script.Languages(f.lang))
-	needed := []models.Model{detector, recognizer}
+	detector, recognizer, err := modelstore.ForOCR(f.ocr.Tier, unicodes.Languages(f.lang))
+	needed := []modelstore.Model{detector, recognizer}
 	if f.detector == "onnx" {
-		needed = append(needed, models.Layout())
+		needed = append(needed, modelstore.Layout())
 	}
 	return store, needed, err
 }
 
-func modelsNamed(names []string) (named []models.Model, err error) {
-	all := models.All()
+func modelsNamed(names []string) (named []modelstore.Model, err error) {
+	all := modelstore.All()
 	for _, name := range names {
-		i := slices.IndexFunc(all, func(m models.Model) bool { return strings.EqualFold(m.Name, name) })
+		i := slices.IndexFunc(all, func(m modelstore.Model) bool { return strings.EqualFold(m.Name, name) })
 		if i < 0 {
 			return nil, fmt.Errorf("there is no model %q; vlmocr models lists them", name)
 		}
@@ -95,15 +95,15 @@ func modelsNamed(names []string) (named []models.Model, err error) {
 	return named, nil
 }
 
-func listModels(w io.Writer, store models.Store, needed []models.Model) {
-	for _, m := range models.All() {
+func listModels(w io.Writer, store modelstore.Store, needed []modelstore.Model) {
+	for _, m := range modelstore.All() {
 		state, use := "ready", ""
-		if err := store.Verify(m); errors.Is(err, models.ErrMissing) {
+		if err := store.Verify(m); errors.Is(err, modelstore.ErrMissing) {
 			state = "missing"
 		} else if err != nil {
 			state = "damaged"
 		}
-		if slices.ContainsFunc(needed, func(n models.Model) bool { return n.Name == m.Name }) {
+		if slices.ContainsFunc(needed, func(n modelstore.Model) bool { return n.Name == m.Name }) {
 			use = "needed"
 		}
 		fmt.Fprintln(w, strings.TrimSpace(fmt.Sprintf("%-32s %7s  %-8s %s", m.Name, humanize.Bytes(uint64(m.Size())), state, use)))
@@ -111,9 +111,9 @@ func listModels(w io.Writer, store models.Store, needed []models.Model) {
 	fmt.Fprintln(w, "in", store.Dir)
 }
 
-func pullModels(cmd *cobra.Command, store models.Store, wanted []models.Model, offline bool) error {
+func pullModels(cmd *cobra.Command, store modelstore.Store, wanted []modelstore.Model, offline bool) error {
 	// The variable by which every Hugging Face client is told of a mirror.
-	hub := cmp.Or(os.Getenv("HF_ENDPOINT"), models.Hub)
+	hub := cmp.Or(os.Getenv("HF_ENDPOINT"), modelstore.Hub)
 	console := consoleOf(cmd)
 	for _, m := range wanted {
 		if store.Verify(m) != nil {

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 )
 
 func TestModelRepliesOutOfOrderKeepPageOrder(t *testing.T) {

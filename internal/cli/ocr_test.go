@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"vlmocr/document"
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 )
 
 // fakeTesseract reads the same line wherever it looks.

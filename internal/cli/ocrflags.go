@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"vlmocr/internal/models"
 	"vlmocr/internal/ocr"
 	"vlmocr/internal/ocr/engines"
 	"vlmocr/internal/ocr/ppocr"
 	"vlmocr/internal/onnx"
+	"vlmocr/internal/onnx/modelstore"
 	"vlmocr/recognition"
 )
 
@@ -26,7 +26,7 @@ func registerOCR(flags *pflag.FlagSet, o *recognition.LocalOptions) {
 }
 
 func registerModels(flags *pflag.FlagSet, o *recognition.LocalOptions) {
-	flags.StringVar(&o.Tier, "ocr-tier", models.DefaultTier, "PP-OCR's `SIZE`: tiny, small or medium")
+	flags.StringVar(&o.Tier, "ocr-tier", modelstore.DefaultTier, "PP-OCR's `SIZE`: tiny, small or medium")
 	flags.StringVar(&o.ModelsDir, "models-dir", "", "the local models' `DIR` (default: vlmocr/models in your cache folder)")
 }
 

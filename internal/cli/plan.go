@@ -10,14 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"vlmocr/internal/inputs"
+	"vlmocr/internal/job/discover"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 )
 
 // plan says where each input's output goes.
 type plan struct {
-	destination func(inputs.File) output.Destination
+	destination func(discover.File) output.Destination
 	stateDir    string
 	// atRisk are the inputs that an output could replace: those named like one.
 	atRisk []os.FileInfo
@@ -25,9 +25,9 @@ type plan struct {
 
 // newPlan reads -o, and with it settles the format and what becomes of figures. It
 // finds what is wrong with the place before anything is paid for.
-func newPlan(cmd *cobra.Command, found inputs.Found, target string, opts *pipeline.Options) (p plan, err error) {
+func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *pipeline.Options) (p plan, err error) {
 	out := &opts.Output
-	format, named := inputs.FormatOf(target)
+	format, named := discover.FormatOf(target)
 	info, err := os.Stat(target)
 	isFolder := err == nil && info.IsDir()
 	switch {
@@ -38,7 +38,7 @@ func newPlan(cmd *cobra.Command, found inputs.Found, target string, opts *pipeli
 		if out.Images == output.ImagesFiles && cmd.Flags().Changed("images") && !opts.Model.DryRun {
 			return p, errors.New("--images files needs a place for them; add -o, or use --images embed")
 		}
-		p.destination = func(inputs.File) output.Destination { return output.Destination{Stream: cmd.OutOrStdout()} }
+		p.destination = func(discover.File) output.Destination { return output.Destination{Stream: cmd.OutOrStdout()} }
 		return p, nil
 	case named && !isFolder && !found.Single():
 		return p, fmt.Errorf("%s names one file, but there are several inputs; give -o a folder", target)
@@ -47,7 +47,7 @@ func newPlan(cmd *cobra.Command, found inputs.Found, target string, opts *pipeli
 			return p, fmt.Errorf("%s holds %s only; give -o a folder for other formats", target, format)
 		}
 		out.Formats = []output.Format{format}
-		p.destination = func(inputs.File) output.Destination {
+		p.destination = func(discover.File) output.Destination {
 			return output.Destination{Base: strings.TrimSuffix(target, format.Extension())}
 		}
 		// The folder that the file is in is the user's, and no place for our notes.
@@ -57,15 +57,17 @@ func newPlan(cmd *cobra.Command, found inputs.Found, target string, opts *pipeli
 	case err == nil && !isFolder:
 		return p, fmt.Errorf("%s is not a folder, and doesn't end in a format's extension, such as .md", target)
 	default:
-		p.destination = func(f inputs.File) output.Destination { return output.Destination{Base: filepath.Join(target, f.Name)} }
-		p.stateDir = filepath.Join(target, inputs.StateFolder)
+		p.destination = func(f discover.File) output.Destination {
+			return output.Destination{Base: filepath.Join(target, f.Name)}
+		}
+		p.stateDir = filepath.Join(target, discover.StateFolder)
 	}
 	out.Images = cmp.Or(out.Images, output.ImagesFiles)
 	if opts.Model.DryRun {
 		return p, nil
 	}
 	for _, path := range found.Named {
-		if _, like := inputs.FormatOf(path); like || found.Single() {
+		if _, like := discover.FormatOf(path); like || found.Single() {
 			if info, err := os.Stat(path); err == nil {
 				p.atRisk = append(p.atRisk, info)
 			}

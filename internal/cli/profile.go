@@ -13,8 +13,8 @@ import (
 	"github.com/pkg/profile"
 	"github.com/spf13/cobra"
 
-	"vlmocr/internal/atomicfile"
-	"vlmocr/internal/hotspots"
+	"vlmocr/internal/cli/hotspots"
+	"vlmocr/internal/sys/atomicfile"
 )
 
 // How many functions are listed, without and with --detailed.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"vlmocr/document"
-	"vlmocr/internal/atomicfile"
-	"vlmocr/internal/inputs"
+	"vlmocr/internal/job/discover"
+	"vlmocr/internal/sys/atomicfile"
 	"vlmocr/pipeline"
 	"vlmocr/profiling"
 )
@@ -77,7 +77,7 @@ func newRunReport(dryRun bool, model string, listed bool) runReport {
 }
 
 // note lists an input, in order, as not yet converted.
-func (r *runReport) note(f inputs.File) {
+func (r *runReport) note(f discover.File) {
 	if f.Skipped {
 		if r.Totals.Skipped++; r.listed || r.Totals.Skipped == 1 {
 			r.Skipped = append(r.Skipped, f.Path)

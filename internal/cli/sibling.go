@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"vlmocr/internal/inputs"
+	"vlmocr/internal/job/discover"
 	"vlmocr/pipeline"
 	"vlmocr/profiling"
 )
@@ -106,7 +106,7 @@ func (f *Flags) NewAccount(input, model string, opts pipeline.Options) *Account 
 }
 
 // Found lists a file, and Add what became of it, unless the run ended first.
-func (a *Account) Found(file inputs.File) { a.report.note(file) }
+func (a *Account) Found(file discover.File) { a.report.note(file) }
 
 // Add speaks only of trouble, as there may be a million results at once.
 func (a *Account) Add(result pipeline.Result) {

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"vlmocr/internal/filetype"
+	"vlmocr/internal/sys/filetype"
 )
 
 // checkReportPath also guards against "--report doc.pdf", a slip that would cost the document.

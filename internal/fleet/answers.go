@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 
-	"vlmocr/internal/fleet/place"
-	"vlmocr/internal/provider/cache"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/vlm/provider/cache"
 	"vlmocr/vlm"
 )
 
@@ -15,7 +15,7 @@ import (
 // does: to go on would pay again for what is there, or for what can't be kept.
 type answers struct {
 	ctx   context.Context
-	place place.Place
+	place storage.Place
 	fail  context.CancelCauseFunc
 }
 

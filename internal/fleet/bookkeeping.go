@@ -8,7 +8,7 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
-	"vlmocr/internal/fleet/place"
+	"vlmocr/internal/fleet/storage"
 	"vlmocr/vlm"
 )
 
@@ -48,7 +48,7 @@ func (m *machine) list(ctx context.Context, job jobRef) (listing, error) {
 // batcher stores a list as numbered batches. An empty one ends it, as an earlier
 // attempt may have left more.
 type batcher struct {
-	place          place.Place
+	place          storage.Place
 	key            func(n int) string
 	size           int
 	count, batches int
@@ -79,8 +79,8 @@ func (b *batcher) end(ctx context.Context) error {
 }
 
 // inOutput is for work that needs only the output, whatever else is wrong with this worker.
-func (m *machine) inOutput(ctx context.Context, job jobRef, work func(place.Place) error) error {
-	p, err := place.Open(ctx, m.Buckets, job.Output)
+func (m *machine) inOutput(ctx context.Context, job jobRef, work func(storage.Place) error) error {
+	p, err := storage.Open(ctx, m.Buckets, job.Output)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (m *machine) inOutput(ctx context.Context, job jobRef, work func(place.Plac
 }
 
 func (m *machine) noteBatch(ctx context.Context, job jobRef, batch int, outcomes []outcome) error {
-	return m.inOutput(ctx, job, func(p place.Place) error { return store(ctx, p, job.outcomesKey(batch), outcomes) })
+	return m.inOutput(ctx, job, func(p storage.Place) error { return store(ctx, p, job.outcomesKey(batch), outcomes) })
 }
 
 func (m *machine) end(ctx context.Context, job jobRef, total effort, took time.Duration) error {
@@ -104,5 +104,5 @@ func (m *machine) end(ctx context.Context, job jobRef, total effort, took time.D
 	}
 	leave()
 	m.retire(s)
-	return m.inOutput(ctx, job, func(p place.Place) error { return store(ctx, p, job.endingKey(), e) })
+	return m.inOutput(ctx, job, func(p storage.Place) error { return store(ctx, p, job.endingKey(), e) })
 }

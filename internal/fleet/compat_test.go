@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"vlmocr/internal/compattest"
-	"vlmocr/internal/fleet/meter"
-	"vlmocr/internal/fleet/place"
+	"vlmocr/internal/fleet/quota"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/testutil/compattest"
 	"vlmocr/vlm"
 )
 
@@ -29,7 +29,7 @@ func TestStateVersion1IsReadWholeAndANewerRefused(t *testing.T) {
 func checkStored[T any](t *testing.T, key string) {
 	t.Helper()
 	dir := compattest.Copy(t, "testdata/output-1")
-	out, err := place.Open(t.Context(), nil, place.Address(dir))
+	out, err := storage.Open(t.Context(), nil, storage.Address(dir))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,9 +52,9 @@ type payloads struct {
 	Lane     lane           `json:"lane"`
 	Part     partRef        `json:"part"`
 	Outcome  outcome        `json:"outcome"`
-	Book     meter.Book     `json:"book"`
-	Request  meter.Request  `json:"request"`
-	Response meter.Response `json:"response"`
+	Book     quota.Book     `json:"book"`
+	Request  quota.Request  `json:"request"`
+	Response quota.Response `json:"response"`
 }
 
 func TestHistoryVersion1IsReadWhole(t *testing.T) {

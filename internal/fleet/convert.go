@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/assets"
-	"vlmocr/internal/piecework"
-	"vlmocr/internal/resume"
+	"vlmocr/internal/job/piecework"
+	"vlmocr/internal/job/resume"
+	"vlmocr/internal/sys/assetpath"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 )
@@ -178,7 +178,7 @@ func (t *task) replace(ctx context.Context, past record, figures written, status
 	maps.Copy(files, figures)
 	for key := range past.Written {
 		_, kept := files[key]
-		isFigure := path.Dir(string(key)) == string(t.file.Name)+assets.Suffix
+		isFigure := path.Dir(string(key)) == string(t.file.Name)+assetpath.Suffix
 		if err == nil && isFigure && !kept && status != document.StatusFailed && t.opts.Output.Images == output.ImagesFiles {
 			err = t.output.Remove(ctx, string(key))
 		}

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"vlmocr/document"
-	"vlmocr/internal/fleet/meter"
-	"vlmocr/internal/fleet/place"
+	"vlmocr/internal/fleet/quota"
+	"vlmocr/internal/fleet/storage"
 	"vlmocr/pipeline"
 	"vlmocr/vlm"
 )
@@ -36,18 +36,18 @@ func checkVersion(what string, v int) error {
 
 // Spec is what a job is to do.
 type Spec struct {
-	Input place.Address `json:"input"`
+	Input storage.Address `json:"input"`
 	// Cache is where the answers are. It is empty for the output's state folder.
-	Cache   place.Address `json:"cache,omitempty"`
-	NoCache bool          `json:"no_cache,omitempty"`
+	Cache   storage.Address `json:"cache,omitempty"`
+	NoCache bool            `json:"no_cache,omitempty"`
 	// Settings are convert's flags, by name.
 	Settings map[string]string `json:"settings"`
 }
 
 // jobRef leads a worker to all that there is to know of a job.
 type jobRef struct {
-	Version int           `json:"version"`
-	Output  place.Address `json:"output"`
+	Version int             `json:"version"`
+	Output  storage.Address `json:"output"`
 	// Run is new with each submission.
 	Run string `json:"run"`
 }
@@ -106,7 +106,7 @@ func (e *effort) add(other effort) {
 	e.Remembered += other.Remembered
 }
 
-func usageOf(a meter.Account, e effort) pipeline.Usage {
+func usageOf(a quota.Account, e effort) pipeline.Usage {
 	return pipeline.Usage{
 		Requests: a.Requests, Retries: e.Retries, Refused: e.Refused, CacheHits: e.CacheHits, Remembered: e.Remembered,
 		InputTokens: a.Input, OutputTokens: a.Output, ThinkingTokens: a.Thinking, CostUSD: a.Cost.USD(), PriceKnown: !a.Unpriced,

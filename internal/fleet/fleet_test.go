@@ -23,8 +23,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"vlmocr/document"
-	"vlmocr/internal/fleet/place"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 	"vlmocr/vlm"
@@ -171,7 +171,7 @@ func TestAnswersAreSharedBetweenOutputsAndWithConvert(t *testing.T) {
 	r.spec.Cache, r.opts.Model.CacheDir = "test://b/cache", r.path("cache")
 	first := r.run()
 	r.equalsLocal()
-	r.output = place.Address(r.path("other"))
+	r.output = storage.Address(r.path("other"))
 	if second := r.run(); first.sent != 3 || second.Usage.CacheHits != 3 || len(r.model.Tally().Requests) != 3 {
 		t.Errorf("%d requests were sent; the second job's bill is %+v", len(r.model.Tally().Requests), second.Usage)
 	}
@@ -313,7 +313,7 @@ func TestAnAnswerThatCannotBeKeptStopsTheJob(t *testing.T) {
 	r := newRig(t, vlmtest.Options{})
 	r.write("in/scan.pdf", book(1, 1, 1))
 	r.must(os.Symlink("nowhere", r.path("cache")))
-	r.spec.Cache = place.Address(r.path("cache"))
+	r.spec.Cache = storage.Address(r.path("cache"))
 	if e := r.run(); e.Err == nil || !strings.Contains(e.Err.Error(), "cannot keep a paid answer") || e.sent != 1 {
 		t.Errorf("%v, after %d requests", e.Err, e.sent)
 	}

@@ -13,9 +13,9 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"gocloud.dev/blob"
 
-	"vlmocr/internal/fleet/meter"
-	"vlmocr/internal/fleet/place"
-	"vlmocr/internal/resume"
+	"vlmocr/internal/fleet/quota"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/job/resume"
 	"vlmocr/pipeline"
 )
 
@@ -45,14 +45,14 @@ type memo struct {
 
 const memoKey = "vlmocr"
 
-func workflowID(output place.Address) string { return "vlmocr-job-" + resume.Fingerprint(output) }
+func workflowID(output storage.Address) string { return "vlmocr-job-" + resume.Fingerprint(output) }
 
 var errNoJob = errors.New("there is no job for that output; give it as it was given to submit")
 
 // Submit starts a job, or finds that the same one is running already.
-func (j Jobs) Submit(ctx context.Context, taskQueue string, spec Spec, output place.Address) (job *Job, started bool, err error) {
+func (j Jobs) Submit(ctx context.Context, taskQueue string, spec Spec, output storage.Address) (job *Job, started bool, err error) {
 	m := memo{jobRef{version, output, rand.Text()}, resume.Fingerprint(spec, taskQueue)}
-	p, err := place.Open(ctx, j.Buckets, output)
+	p, err := storage.Open(ctx, j.Buckets, output)
 	if err != nil {
 		return nil, false, err
 	}
@@ -76,7 +76,7 @@ func (j Jobs) Submit(ctx context.Context, taskQueue string, spec Spec, output pl
 }
 
 // Find gives an output's latest job.
-func (j Jobs) Find(ctx context.Context, output place.Address) (*Job, error) {
+func (j Jobs) Find(ctx context.Context, output storage.Address) (*Job, error) {
 	described, err := j.Temporal.DescribeWorkflow(ctx, workflowID(output), "")
 	if isNotFound(err) {
 		return nil, errNoJob
@@ -149,7 +149,7 @@ func (j *Job) Status(ctx context.Context) (s Status, err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	account, err := meter.AccountOf(ctx, j.jobs.Temporal, j.taskQueue, j.ref.Run)
+	account, err := quota.AccountOf(ctx, j.jobs.Temporal, j.taskQueue, j.ref.Run)
 	s.Usage = usageOf(account, effort{})
 	return s, err
 }

@@ -9,8 +9,8 @@ import (
 	"gocloud.dev/blob"
 
 	"vlmocr/document"
-	"vlmocr/internal/fleet/place"
-	"vlmocr/internal/inputs"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/job/discover"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 )
@@ -25,11 +25,11 @@ type Results struct {
 	Err error
 
 	job    jobRef
-	output place.Place
+	output storage.Place
 }
 
 func openResults(ctx context.Context, buckets *blob.URLMux, job jobRef, cancelled bool) (*Results, error) {
-	p, err := place.Open(ctx, buckets, job.Output)
+	p, err := storage.Open(ctx, buckets, job.Output)
 	if err != nil {
 		return nil, err
 	}
@@ -58,10 +58,10 @@ func (r *Results) Close() error { return r.output.Close() }
 
 // Each calls found for each file of the input, and then ended, unless the file was
 // skipped or the job ended first. It holds one batch in memory at a time.
-func (r *Results) Each(ctx context.Context, found func(inputs.File), ended func(pipeline.Result)) error {
+func (r *Results) Each(ctx context.Context, found func(discover.File), ended func(pipeline.Result)) error {
 	err := r.batches(ctx, r.job.skippedKey, func(_ int, files []listed) error {
 		for _, file := range files {
-			found(inputs.File{Path: r.Spec.Input.Show(string(file.Key)), Skipped: true})
+			found(discover.File{Path: r.Spec.Input.Show(string(file.Key)), Skipped: true})
 		}
 		return nil
 	})
@@ -74,7 +74,7 @@ func (r *Results) Each(ctx context.Context, found func(inputs.File), ended func(
 			return err
 		}
 		for i, file := range files {
-			found(inputs.File{Path: r.Spec.Input.Show(string(file.Key))})
+			found(discover.File{Path: r.Spec.Input.Show(string(file.Key))})
 			if outcomes == nil || (*outcomes)[i].Status == "" {
 				continue
 			}

@@ -24,11 +24,11 @@ import (
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/fileblob"
 
-	"vlmocr/internal/fleet/meter"
-	"vlmocr/internal/fleet/place"
-	"vlmocr/internal/inputs"
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/fleet/quota"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/job/discover"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 	"vlmocr/vlm"
@@ -42,11 +42,11 @@ type rig struct {
 	// dir holds the folders in and out, which test://b also serves as a bucket.
 	dir       string
 	spec      Spec
-	output    place.Address
+	output    storage.Address
 	opts      pipeline.Options
 	buckets   *blob.URLMux
 	model     *vlmtest.Server
-	book      meter.Book
+	book      quota.Book
 	bookMutex sync.Mutex
 	// prepare may change the environment before a job starts.
 	prepare func(*testsuite.TestWorkflowEnvironment)
@@ -61,7 +61,7 @@ func newRig(t *testing.T, model vlmtest.Options) *rig {
 	r := &rig{T: t, dir: t.TempDir(), model: vlmtest.New(model), buckets: &blob.URLMux{}}
 	t.Cleanup(r.model.Close)
 	r.buckets.RegisterBucket("test", r)
-	r.spec.Input, r.output = place.Address(r.path("in")), place.Address(r.path("out"))
+	r.spec.Input, r.output = storage.Address(r.path("in")), storage.Address(r.path("out"))
 	r.opts = pipeline.Options{Workers: 2, DPI: 72, Output: output.Options{Images: output.ImagesFiles}, Model: pipeline.ModelOptions{
 		Provider: "openai", BaseURL: r.model.BaseURL("openai"), Price: &vlm.Price{Input: 1, Output: 4}, Retries: -1,
 		LookupKey: func(string) string { return testKey },
@@ -124,13 +124,13 @@ type ended struct {
 
 func (r *rig) try() (e ended, _ error) {
 	ctx, job := r.Context(), jobRef{version, r.output, rand.Text()}
-	out, err := place.Open(ctx, r.buckets, r.output)
+	out, err := storage.Open(ctx, r.buckets, r.output)
 	r.must(err)
 	r.must(errors.Join(store(ctx, out, job.specKey(), r.spec), out.Close()))
 
 	m := newMachine(
 		WorkerOptions{Buckets: r.buckets, Configure: func(map[string]string) (pipeline.Options, error) { return r.opts, nil }},
-		meter.NewClient(ctx, func(_ context.Context, req meter.Request) (meter.Response, error) {
+		quota.NewClient(ctx, func(_ context.Context, req quota.Request) (quota.Response, error) {
 			r.bookMutex.Lock()
 			defer r.bookMutex.Unlock()
 			return r.book.Exchange(time.Now(), req), nil
@@ -154,7 +154,7 @@ func (r *rig) try() (e ended, _ error) {
 	defer e.Close()
 	e.files, e.sent = map[string]pipeline.Result{}, len(r.model.Tally().Requests)-before
 	short := func(path string) string { return strings.TrimPrefix(path, r.spec.Input.Show("")+"/") }
-	r.must(e.Each(ctx, func(f inputs.File) {
+	r.must(e.Each(ctx, func(f discover.File) {
 		if f.Skipped {
 			e.skipped = append(e.skipped, short(f.Path))
 		} else {
@@ -195,7 +195,7 @@ func (r *rig) equalsLocal() {
 	r.must(err)
 	defer p.Close()
 	var jobs []pipeline.Job
-	for f := range inputs.Find([]string{r.path("in")}, local).Files() {
+	for f := range discover.Find([]string{r.path("in")}, local).Files() {
 		if !f.Skipped {
 			jobs = append(jobs, pipeline.Job{Path: f.Path, To: output.Destination{Base: filepath.Join(local, f.Name)}})
 		}
@@ -215,7 +215,7 @@ func (r *rig) equalsLocal() {
 func (r *rig) tree(root string) map[string]string {
 	files := map[string]string{}
 	r.must(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == inputs.StateFolder {
+		if err == nil && entry.Name() == discover.StateFolder {
 			return fs.SkipDir
 		} else if err != nil || entry.IsDir() {
 			return err

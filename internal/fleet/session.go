@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"vlmocr/internal/fleet/meter"
-	"vlmocr/internal/fleet/place"
-	"vlmocr/internal/piecework"
+	"vlmocr/internal/fleet/quota"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/job/piecework"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 	"vlmocr/vlm"
@@ -21,7 +21,7 @@ const idleFor = time.Minute
 // machine is one worker. Its methods are the activities.
 type machine struct {
 	WorkerOptions
-	meter *meter.Client
+	meter *quota.Client
 	// Tests make these small.
 	batchFiles, partPages int
 
@@ -29,7 +29,7 @@ type machine struct {
 	sessions map[jobRef]*session
 }
 
-func newMachine(opts WorkerOptions, limits *meter.Client) *machine {
+func newMachine(opts WorkerOptions, limits *quota.Client) *machine {
 	return &machine{WorkerOptions: opts, meter: limits, batchFiles: batchFiles, partPages: partPages, sessions: map[jobRef]*session{}}
 }
 
@@ -43,9 +43,9 @@ type session struct {
 	// opening guards the fields up to mu, until they are set.
 	opening       sync.Mutex
 	spec          Spec
-	input, output place.Place
+	input, output storage.Place
 	// cache is nil without one.
-	cache     place.Place
+	cache     storage.Place
 	opts      pipeline.Options
 	rpm, tpm  int
 	pipeline  *pipeline.Pipeline
@@ -108,9 +108,9 @@ func (s *session) open(ctx context.Context, m *machine) (err error) {
 	if s.pipeline != nil {
 		return nil
 	}
-	openOnce := func(p *place.Place, address place.Address) (err error) {
+	openOnce := func(p *storage.Place, address storage.Address) (err error) {
 		if *p == nil {
-			*p, err = place.Open(ctx, m.Buckets, address)
+			*p, err = storage.Open(ctx, m.Buckets, address)
 		}
 		return misconfigured(err)
 	}
@@ -151,7 +151,7 @@ func (s *session) close() {
 	if s.pipeline != nil {
 		_ = s.pipeline.Close() // it has no cache to trim
 	}
-	for _, p := range []place.Place{s.input, s.output, s.cache} {
+	for _, p := range []storage.Place{s.input, s.output, s.cache} {
 		if p != nil {
 			_ = p.Close() // every write has been waited for
 		}

@@ -9,10 +9,10 @@ import (
 	"net/url"
 	"strings"
 
-	"vlmocr/internal/fleet/place"
-	"vlmocr/internal/inputs"
-	"vlmocr/internal/piecework"
-	"vlmocr/internal/resume"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/job/discover"
+	"vlmocr/internal/job/piecework"
+	"vlmocr/internal/job/resume"
 )
 
 // The state folder is in the output, where every worker can reach it:
@@ -26,7 +26,7 @@ import (
 //	parts/NAME/N          a part of a long one, until it is joined
 //	answers/              as in the cache of convert
 const (
-	stateFolder = inputs.StateFolder + "/fleet"
+	stateFolder = discover.StateFolder + "/fleet"
 	jobsFolder  = stateFolder + "/jobs"
 )
 
@@ -99,7 +99,7 @@ type versioned[T any] struct {
 	Content T   `json:"content"`
 }
 
-func store(ctx context.Context, p place.Place, key string, content any) error {
+func store(ctx context.Context, p storage.Place, key string, content any) error {
 	data, err := json.Marshal(versioned[any]{version, content})
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func store(ctx context.Context, p place.Place, key string, content any) error {
 }
 
 // load gives nil for a file that is missing or damaged: its work is then done again.
-func load[T any](ctx context.Context, p place.Place, key string) (*T, error) {
+func load[T any](ctx context.Context, p storage.Place, key string) (*T, error) {
 	data, err := p.Read(ctx, key)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -125,7 +125,7 @@ func load[T any](ctx context.Context, p place.Place, key string) (*T, error) {
 // errLost says that state which can't be made again isn't there.
 var errLost = errors.New("is missing or damaged; every machine must reach the output at the same address")
 
-func mustLoad[T any](ctx context.Context, p place.Place, key string) (content T, _ error) {
+func mustLoad[T any](ctx context.Context, p storage.Place, key string) (content T, _ error) {
 	loaded, err := load[T](ctx, p, key)
 	if err != nil {
 		return content, err

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"syscall"
 
-	"vlmocr/internal/fleet/place"
-	"vlmocr/internal/piecework"
-	"vlmocr/internal/provider"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/job/piecework"
+	"vlmocr/internal/vlm/provider"
 	"vlmocr/output"
 	"vlmocr/vlm"
 )
@@ -144,7 +144,7 @@ func (t *task) publish(ctx context.Context, keepEarlier bool) (written, error) {
 }
 
 // intact reports whether the files are in a place, at their sizes.
-func (w written) intact(ctx context.Context, p place.Place) (bool, error) {
+func (w written) intact(ctx context.Context, p storage.Place) (bool, error) {
 	for key, size := range w {
 		if info, err := p.Stat(ctx, string(key)); errors.Is(err, fs.ErrNotExist) {
 			return false, nil

@@ -12,7 +12,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 	"gocloud.dev/blob"
 
-	"vlmocr/internal/fleet/meter"
+	"vlmocr/internal/fleet/quota"
 	"vlmocr/pipeline"
 )
 
@@ -46,7 +46,7 @@ func Work(ctx context.Context, c client.Client, taskQueue string, opts WorkerOpt
 	defer end(errShutdown)
 	working, abandon := context.WithCancelCause(alive)
 	defer abandon(errShutdown)
-	limits := meter.NewClient(alive, meter.OnTemporal(c, taskQueue), func(err error) {
+	limits := quota.NewClient(alive, quota.OnTemporal(c, taskQueue), func(err error) {
 		opts.Warn("no request is sent while the fleet's meter can't be reached: " + err.Error())
 	})
 	m := newMachine(opts, limits)
@@ -94,7 +94,7 @@ type registry interface {
 
 func (m *machine) registerWorkflows(r registry) {
 	for name, w := range map[string]any{
-		jobWorkflowName: jobWorkflow, laneWorkflowName: laneWorkflow, longWorkflowName: longWorkflow, meter.WorkflowName: meter.Workflow,
+		jobWorkflowName: jobWorkflow, laneWorkflowName: laneWorkflow, longWorkflowName: longWorkflow, quota.WorkflowName: quota.Workflow,
 	} {
 		r.RegisterWorkflowWithOptions(w, workflow.RegisterOptions{Name: name})
 	}

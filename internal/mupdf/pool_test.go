@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"vlmocr/internal/mupdf/display"
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 )
 
 func openSample(t *testing.T, opts Options) (*Pool, *Document) {

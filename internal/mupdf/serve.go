@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"time"
 
-	"vlmocr/internal/memory"
 	"vlmocr/internal/mupdf/internal/binding"
+	"vlmocr/internal/sys/memory"
 )
 
 // workerVariable turns a process into a worker. Its value is the memory cap.

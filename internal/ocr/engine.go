@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"vlmocr/document"
-	"vlmocr/internal/raster"
+	"vlmocr/internal/imaging/raster"
 )
 
 // Engine finds the text in a grey picture. It is safe to use concurrently, and

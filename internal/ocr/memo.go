@@ -5,7 +5,7 @@ import (
 	"crypto/sha256"
 	"sync"
 
-	"vlmocr/internal/raster"
+	"vlmocr/internal/imaging/raster"
 )
 
 // memoSize is how many readings are kept. Each is some tens of kilobytes.

@@ -3,7 +3,7 @@ package ocr
 import (
 	"vlmocr/document"
 	"vlmocr/internal/geometry"
-	"vlmocr/internal/raster"
+	"vlmocr/internal/imaging/raster"
 )
 
 const (

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/cpu"
-	"vlmocr/internal/ink"
+	"vlmocr/internal/imaging/ink"
+	"vlmocr/internal/imaging/preprocess"
+	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/ocr/rulings"
-	"vlmocr/internal/preprocess"
-	"vlmocr/internal/raster"
+	"vlmocr/internal/sys/cpulimit"
 	"vlmocr/profiling"
 )
 
@@ -100,7 +100,7 @@ func (r *Reader) Page(ctx context.Context, page *document.Page) (*Sheet, error) 
 	}
 	sheet := &Sheet{Engine: got.engine}
 	sheet.Page, sheet.Back = got.StandIn(page.Number, scale)
-	err = cpu.Do(ctx, func(context.Context) error {
+	err = cpulimit.Do(ctx, func(context.Context) error {
 		toPoints := raster.Scale(1/scale, 1/scale)
 		if em := bodySize(got.lines); em > 0 {
 			for _, box := range findPictures(got.Pixels, em, wordBoxes(got.lines)) {
@@ -197,7 +197,7 @@ func (r *Reader) read(ctx context.Context, page *document.Page, area document.Bo
 	if got.Prepared, err = chain.Prepare(ctx, page, view); err != nil {
 		return got, err
 	}
-	err = cpu.Do(ctx, func(context.Context) error {
+	err = cpulimit.Do(ctx, func(context.Context) error {
 		got.ink = ink.Measure(got.Pixels.Image(), got.FromPage.Zoom())
 		return nil
 	})
@@ -208,7 +208,7 @@ func (r *Reader) read(ctx context.Context, page *document.Page, area document.Bo
 	if err != nil {
 		return got, err
 	}
-	err = cpu.Do(ctx, func(ctx context.Context) error {
+	err = cpulimit.Do(ctx, func(ctx context.Context) error {
 		defer profiling.Span(ctx, "ocr typeset")()
 		for _, l := range lines {
 			length := max(l.Box().Width(), l.Box().Height())

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/image/math/fixed"
 
 	"vlmocr/document"
-	"vlmocr/internal/preprocess"
-	"vlmocr/internal/raster"
+	"vlmocr/internal/imaging/preprocess"
+	"vlmocr/internal/imaging/raster"
 )
 
 const pixelsPerPoint = 3

@@ -8,8 +8,8 @@ import (
 	"unicode"
 
 	"vlmocr/document"
-	"vlmocr/internal/raster"
-	"vlmocr/internal/script"
+	"vlmocr/internal/imaging/raster"
+	"vlmocr/internal/text/unicodes"
 )
 
 // setLine is a line whose type has been measured. Its words' boxes are one em
@@ -35,9 +35,9 @@ const (
 // alone says nothing.
 func reach(text string) (above, below float64, known bool) {
 	for _, r := range text {
-		known = known || script.Alphanumeric(r)
+		known = known || unicodes.Alphanumeric(r)
 		switch {
-		case script.Ideographic(r) || unicode.Is(unicode.Hangul, r):
+		case unicodes.Ideographic(r) || unicode.Is(unicode.Hangul, r):
 			above, below = max(above, ideographReach), max(below, ideographDescent)
 		case strings.ContainsRune("acegmnopqrsuvwxyz", r), unicode.IsLower(r) && unicode.Is(unicode.Cyrillic, r) && !strings.ContainsRune("бфйё", r):
 			above = max(above, smallReach)
@@ -47,7 +47,7 @@ func reach(text string) (above, below float64, known bool) {
 			above = max(above, tallReach)
 		}
 		switch {
-		case strings.ContainsRune("gjpqy()[]{}|@_çруфдцщ", r), script.RightToLeft(r):
+		case strings.ContainsRune("gjpqy()[]{}|@_çруфдцщ", r), unicodes.RightToLeft(r):
 			below = max(below, descent)
 		case strings.ContainsRune(",;Q", r):
 			below = max(below, commaDescent)

@@ -18,8 +18,8 @@ import (
 	"sync"
 	"testing"
 
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 )

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"vlmocr/input"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/pipeline"
 )
 

@@ -20,8 +20,8 @@ import (
 	"testing"
 	"time"
 
-	"vlmocr/internal/pdftest"
-	"vlmocr/internal/vlmtest"
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/pipeline"
 	"vlmocr/vlm"
 )

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"vlmocr/internal/pdftest"
+	"vlmocr/internal/testutil/pdftest"
 )
 
 func TestOnlyLoopbackNeedsNoToken(t *testing.T) {

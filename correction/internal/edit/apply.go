@@ -8,8 +8,8 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"vlmocr/document"
-	"vlmocr/internal/align"
-	"vlmocr/internal/latex"
+	"vlmocr/internal/text/latex"
+	"vlmocr/internal/text/worddiff"
 )
 
 const (
@@ -119,7 +119,7 @@ func hasMarkup(s string) bool {
 
 // locate finds the one place where s stands; text is nil if there are none or several.
 func (e *editor) locate(s string) (text *document.Text, at int) {
-	for _, candidate := range align.Texts(e.block) {
+	for _, candidate := range worddiff.Texts(e.block) {
 		plain := candidate.String()
 		if i := strings.Index(plain, s); i >= 0 {
 			if text != nil || strings.LastIndex(plain, s) != i {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/align"
-	"vlmocr/internal/markdown"
+	"vlmocr/internal/text/worddiff"
+	"vlmocr/internal/vlm/replyparse"
 	"vlmocr/vlm"
 )
 
@@ -47,13 +47,13 @@ func Parse(answer string, blocks []*document.Block) ([]Edit, error) {
 			return list.Edits, nil
 		}
 	}
-	ours, theirs := align.Words(blocks...), align.Words(markdown.Parse(markdown.Unwrap(answer), vlm.FormatMarkdown).Blocks...)
-	if align.NewBag(ours).ShareIn(align.NewBag(theirs)) < minRewriteShare {
+	ours, theirs := worddiff.Words(blocks...), worddiff.Words(replyparse.Parse(replyparse.Unwrap(answer), vlm.FormatMarkdown).Blocks...)
+	if worddiff.NewBag(ours).ShareIn(worddiff.NewBag(theirs)) < minRewriteShare {
 		return nil, errNoEdits
 	}
 	var edits []Edit
-	for i, j := range align.Match(ours, theirs).OfA {
-		if j == align.None || ours[i].Home == nil || ours[i].Key == theirs[j].Key {
+	for i, j := range worddiff.Match(ours, theirs).OfA {
+		if j == worddiff.None || ours[i].Home == nil || ours[i].Key == theirs[j].Key {
 			continue
 		}
 		// The word before tells this place from others like it.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/align"
+	"vlmocr/internal/text/worddiff"
 )
 
 // minLabelShare of a block's words on one figure make it a copy of the labels, a
@@ -18,11 +18,11 @@ func (c *comparison) dropLabels(layer []*document.Block) (dropped bool) {
 		if figure.Type != document.Figure || len(figure.Text) == 0 || !slices.Contains(c.blocks, figure) {
 			continue
 		}
-		labels := align.NewBag(align.Words(figure))
+		labels := worddiff.NewBag(worddiff.Words(figure))
 		for _, b := range slices.Clone(c.blocks) {
-			words := align.Words(b)
+			words := worddiff.Words(b)
 			if b.Source != document.SourceVLM || b.Table != nil || slices.ContainsFunc(words, isMath) ||
-				align.NewBag(words).ShareIn(labels) < minLabelShare || c.isBodyText(b) {
+				worddiff.NewBag(words).ShareIn(labels) < minLabelShare || c.isBodyText(b) {
 				continue
 			}
 			record(figure, b.PlainText(), "")
@@ -38,7 +38,7 @@ func (c *comparison) dropLabels(layer []*document.Block) (dropped bool) {
 func (c *comparison) isBodyText(b *document.Block) bool {
 	lead := 0
 	for i, w := range c.read {
-		if w.Block == b && c.OfA[i] != align.None {
+		if w.Block == b && c.OfA[i] != worddiff.None {
 			lead++
 		} else if w.Block == b {
 			lead--

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/align"
+	"vlmocr/internal/text/worddiff"
 )
 
 // keepNumbers gives the model's formulas the numbers that they have in the layer,
@@ -42,7 +42,7 @@ func (c *comparison) standIns(formula *document.Block) (blocks []*document.Block
 		if w.Block != formula {
 			continue
 		}
-		if i := c.OfB[j]; i != align.None {
+		if i := c.OfB[j]; i != worddiff.None {
 			blocks = append(blocks, c.read[i].Block)
 			continue
 		}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/align"
+	"vlmocr/internal/text/worddiff"
 )
 
 // By is the author of this package's corrections.
@@ -23,9 +23,9 @@ type comparison struct {
 	page *document.Page
 	// blocks are the answer's, as they now stand on the page.
 	blocks      []*document.Block
-	read, layer []align.Word
+	read, layer []worddiff.Word
 	// OfA is for read, and OfB for layer.
-	align.Pairs
+	worddiff.Pairs
 	// used marks the layer's unpaired words that have been dealt with.
 	used []bool
 	// overScan says that the layer is only a stamp or a note, and so disproves nothing.
@@ -43,11 +43,11 @@ func Answer(page *document.Page, answer *document.Answer) {
 		c = compare(page, c.blocks, rest)
 	}
 	for start, end := 0, 0; start < len(c.read); start = end {
-		end = align.TextEnd(c.read, start)
+		end = worddiff.TextEnd(c.read, start)
 		switch {
 		case c.read[start].Home == nil:
 			c.mendMarker(start)
-		case slices.Max(c.OfA[start:end]) != align.None:
+		case slices.Max(c.OfA[start:end]) != worddiff.None:
 			c.mendText(start, end)
 		default:
 			c.judgeForeign(start, end)
@@ -62,28 +62,28 @@ func compare(page *document.Page, blocks, layer []*document.Block) *comparison {
 	c := &comparison{page: page, blocks: slices.Clone(blocks)}
 	for _, b := range blocks {
 		if b.Source == document.SourceVLM {
-			c.read = append(c.read, align.Words(b)...)
+			c.read = append(c.read, worddiff.Words(b)...)
 		}
 	}
 	for _, b := range layer {
 		if isPicture(b) {
-			c.layer = append(c.layer, align.Word{Key: "\x00picture", Math: true, Block: b}) // pairs with nothing
+			c.layer = append(c.layer, worddiff.Word{Key: "\x00picture", Math: true, Block: b}) // pairs with nothing
 			c.overScan = c.overScan || b.Type == document.Unread
 		} else {
-			c.layer = append(c.layer, align.Words(b)...)
+			c.layer = append(c.layer, worddiff.Words(b)...)
 		}
 	}
-	c.Pairs = align.Match(c.read, c.layer)
+	c.Pairs = worddiff.Match(c.read, c.layer)
 	c.used = make([]bool, len(c.layer))
 	for j, w := range c.layer {
 		i := c.OfB[j]
-		if i == align.None {
+		if i == worddiff.None {
 			continue
 		}
 		// A marker can be a misreading only of a marker, or of a text's first word.
 		inText := j > 0 && w.Home != nil && c.layer[j-1].Home == w.Home
 		if isGarbled(w) || c.read[i].Home == nil && inText && c.read[i].Key != w.Key {
-			c.OfA[i], c.OfB[j] = align.None, align.None
+			c.OfA[i], c.OfB[j] = worddiff.None, worddiff.None
 		}
 	}
 	return c
@@ -91,20 +91,20 @@ func compare(page *document.Page, blocks, layer []*document.Block) *comparison {
 
 func isPicture(b *document.Block) bool { return b.Type == document.Figure || b.Type == document.Unread }
 
-func isGarbled(w align.Word) bool { return strings.Contains(w.Text.String(), document.Unreadable) }
+func isGarbled(w worddiff.Word) bool { return strings.Contains(w.Text.String(), document.Unreadable) }
 
-func isMath(w align.Word) bool { return w.Math }
+func isMath(w worddiff.Word) bool { return w.Math }
 
 // needsPixels reports whether only the picture says what stands at a layer's word.
-func needsPixels(w align.Word) bool { return isPicture(w.Block) || isGarbled(w) }
+func needsPixels(w worddiff.Word) bool { return isPicture(w.Block) || isGarbled(w) }
 
 // opposite gives the unpaired words of the other side that lie where the unpaired
 // words from start to end do. ours and theirs are the two sides' partners.
-func opposite(start, end int, ours, theirs []int, words []align.Word) (found []align.Word) {
-	for start > 0 && ours[start-1] == align.None {
+func opposite(start, end int, ours, theirs []int, words []worddiff.Word) (found []worddiff.Word) {
+	for start > 0 && ours[start-1] == worddiff.None {
 		start--
 	}
-	for end < len(ours) && ours[end] == align.None {
+	for end < len(ours) && ours[end] == worddiff.None {
 		end++
 	}
 	from, to := 0, len(theirs)
@@ -114,10 +114,10 @@ func opposite(start, end int, ours, theirs []int, words []align.Word) (found []a
 	if end < len(ours) {
 		to = ours[end]
 	}
-	for k := from; k < len(theirs) && theirs[k] == align.None; k++ {
+	for k := from; k < len(theirs) && theirs[k] == worddiff.None; k++ {
 		found = append(found, words[k])
 	}
-	for k := to - 1; k >= 0 && theirs[k] == align.None; k-- {
+	for k := to - 1; k >= 0 && theirs[k] == worddiff.None; k-- {
 		found = append(found, words[k])
 	}
 	return found
@@ -152,7 +152,7 @@ func (c *comparison) isChartData(b *document.Block) bool {
 
 func (c *comparison) hasPairs(b *document.Block) bool {
 	for i, w := range c.read {
-		if w.Block == b && c.OfA[i] != align.None {
+		if w.Block == b && c.OfA[i] != worddiff.None {
 			return true
 		}
 	}
@@ -161,7 +161,7 @@ func (c *comparison) hasPairs(b *document.Block) bool {
 
 // mendMarker gives an item or a note the number that it has in the layer.
 func (c *comparison) mendMarker(i int) {
-	if j := c.OfA[i]; j != align.None && c.read[i].Key != c.layer[j].Key {
+	if j := c.OfA[i]; j != worddiff.None && c.read[i].Key != c.layer[j].Key {
 		b, printed := c.read[i].Block, c.layer[j].Text.String()
 		record(b, b.Marker, printed)
 		b.Marker = printed
@@ -175,7 +175,7 @@ func (c *comparison) restoreBlocks() {
 	for start, end := 0, 0; start < len(c.layer); start = end {
 		b, paired := c.layer[start].Block, false
 		for end = start; end < len(c.layer) && c.layer[end].Block == b; end++ {
-			if i := c.OfB[end]; i != align.None && c.read[i].Home != nil && c.layer[end].Home != nil { // a marker alone is not the block
+			if i := c.OfB[end]; i != worddiff.None && c.read[i].Home != nil && c.layer[end].Home != nil { // a marker alone is not the block
 				after, paired = c.read[i].Block, true
 			}
 		}
@@ -187,8 +187,8 @@ func (c *comparison) restoreBlocks() {
 		}
 		if slices.ContainsFunc(c.layer[start:end], isGarbled) {
 			c.page.Degrade(lostGarbled)
-			for _, text := range align.Texts(b) {
-				*text = align.Join(slices.DeleteFunc(align.Words(&document.Block{Text: *text}), isGarbled))
+			for _, text := range worddiff.Texts(b) {
+				*text = worddiff.Join(slices.DeleteFunc(worddiff.Words(&document.Block{Text: *text}), isGarbled))
 			}
 		}
 		if text := b.PlainText(); strings.TrimSpace(text) != "" {

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"vlmocr/document"
-	"vlmocr/internal/align"
+	"vlmocr/internal/text/worddiff"
 )
 
 // keepOurs puts back the layer's tables and listings that the model did not improve
@@ -48,10 +48,10 @@ func (c *comparison) keepOurs(layer []*document.Block) (kept []*document.Block) 
 func (c *comparison) madeFrom(old *document.Block) (holders, rivals []*document.Block) {
 	lead := map[*document.Block]int{}
 	for i, j := range c.OfA {
-		if b := c.read[i].Block; j != align.None && c.layer[j].Block == old {
+		if b := c.read[i].Block; j != worddiff.None && c.layer[j].Block == old {
 			lead[b]++
 			holders = append(holders, b)
-		} else if j != align.None {
+		} else if j != worddiff.None {
 			lead[b]--
 		}
 	}
@@ -62,7 +62,7 @@ func (c *comparison) madeFrom(old *document.Block) (holders, rivals []*document.
 // whyOurs gives the reason to keep our table, or "" if there is none.
 func (c *comparison) whyOurs(ours *document.Block, holders []*document.Block) string {
 	var formulas strings.Builder
-	for _, w := range align.Words(holders...) {
+	for _, w := range worddiff.Words(holders...) {
 		if w.Math {
 			formulas.WriteString(w.Key + " ")
 		}
@@ -70,7 +70,7 @@ func (c *comparison) whyOurs(ours *document.Block, holders []*document.Block) st
 	hasMath, hasGarbled, lacksText := formulas.Len() > 0, false, false
 	for j, w := range c.layer {
 		switch {
-		case w.Block != ours || c.OfB[j] != align.None || !align.IsAlphanumeric(w.Key) && !isGarbled(w):
+		case w.Block != ours || c.OfB[j] != worddiff.None || !worddiff.IsAlphanumeric(w.Key) && !isGarbled(w):
 		case isGarbled(w):
 			hasGarbled = true
 			lacksText = lacksText || len(opposite(j, j+1, c.OfB, c.OfA, c.read)) == 0

@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"vlmocr/document"
-	"vlmocr/internal/align"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/unicodes"
+	"vlmocr/internal/text/worddiff"
 )
 
 const (
@@ -21,13 +21,13 @@ const (
 // mendText rebuilds a block's or a cell's text, of which some words are paired.
 func (c *comparison) mendText(start, end int) {
 	b := c.read[start].Block
-	var out []align.Word
+	var out []worddiff.Word
 	for i := start; ; i++ {
 		gapEnd := i
-		for gapEnd < end && c.OfA[gapEnd] == align.None {
+		for gapEnd < end && c.OfA[gapEnd] == worddiff.None {
 			gapEnd++
 		}
-		before, after := align.None, align.None
+		before, after := worddiff.None, worddiff.None
 		if i > start {
 			before = c.OfA[i-1]
 		}
@@ -41,13 +41,13 @@ func (c *comparison) mendText(start, end int) {
 		out = appendSpaced(out, c.mendWord(i))
 		c.keepInBody(b, c.layer[after].Block)
 	}
-	*c.read[start].Home = align.Join(out)
+	*c.read[start].Home = worddiff.Join(out)
 }
 
 // appendSpaced parts words that have come to stand side by side.
-func appendSpaced(out []align.Word, words ...align.Word) []align.Word {
+func appendSpaced(out []worddiff.Word, words ...worddiff.Word) []worddiff.Word {
 	for _, w := range words {
-		if len(out) > 0 && !script.Unspaced(script.First(w.Text.String())) && !script.Unspaced(script.Last(out[len(out)-1].Text.String())) {
+		if len(out) > 0 && !unicodes.Unspaced(unicodes.First(w.Text.String())) && !unicodes.Unspaced(unicodes.Last(out[len(out)-1].Text.String())) {
 			w.Space = cmp.Or(w.Space, " ")
 		}
 		out = append(out, w)
@@ -64,7 +64,7 @@ func (c *comparison) keepInBody(b, old *document.Block) {
 }
 
 // mendWord gives a paired word the layer's characters, in the model's style.
-func (c *comparison) mendWord(i int) align.Word {
+func (c *comparison) mendWord(i int) worddiff.Word {
 	word, printed := c.read[i], c.layer[c.OfA[i]]
 	before, after := word.Text.String(), printed.Text.String()
 	// A picture doesn't show where a link leads.
@@ -84,22 +84,22 @@ func (c *comparison) mendWord(i int) align.Word {
 
 // takeBetween gives the layer's unpaired words that follow one word and precede
 // another, within their own texts.
-func (c *comparison) takeBetween(before, after int) (words []align.Word) {
+func (c *comparison) takeBetween(before, after int) (words []worddiff.Word) {
 	// A word that became a marker has no text of the model's in which to gather its neighbours.
 	passable := func(j, beside int) bool {
 		return j >= 0 && j < len(c.layer) && c.layer[j].Home != nil && c.layer[j].Home == c.layer[beside].Home &&
-			!c.used[j] && (c.OfB[j] == align.None || c.read[c.OfB[j]].Home == nil)
+			!c.used[j] && (c.OfB[j] == worddiff.None || c.read[c.OfB[j]].Home == nil)
 	}
 	take := func(j int) {
-		if c.used[j] = true; c.OfB[j] == align.None {
+		if c.used[j] = true; c.OfB[j] == worddiff.None {
 			words = append(words, c.layer[j])
 		}
 	}
-	for j := before + 1; before != align.None && passable(j, before); j++ {
+	for j := before + 1; before != worddiff.None && passable(j, before); j++ {
 		take(j)
 	}
 	from := after
-	for after != align.None && passable(from-1, after) {
+	for after != worddiff.None && passable(from-1, after) {
 		from--
 	}
 	for j := from; j < after; j++ {
@@ -109,7 +109,7 @@ func (c *comparison) takeBetween(before, after int) (words []align.Word) {
 }
 
 // mendGap chooses between the model's words from start to end and the layer's.
-func (c *comparison) mendGap(b *document.Block, start, end int, printed []align.Word) []align.Word {
+func (c *comparison) mendGap(b *document.Block, start, end int, printed []worddiff.Word) []worddiff.Word {
 	read := c.read[start:end]
 	garbled := slices.ContainsFunc(printed, isGarbled)
 	chosen := printed
@@ -117,22 +117,22 @@ func (c *comparison) mendGap(b *document.Block, start, end int, printed []align.
 	case len(read) == 0 && garbled:
 		c.page.Degrade(lostGarbled)
 		chosen = slices.DeleteFunc(printed, isGarbled)
-	case len(read) == 0 && len(printed) == 1 && b.Marker != "" && (start == 0 || c.read[start-1].Home != &b.Text) && !align.IsAlphanumeric(printed[0].Key):
+	case len(read) == 0 && len(printed) == 1 && b.Marker != "" && (start == 0 || c.read[start-1].Home != &b.Text) && !worddiff.IsAlphanumeric(printed[0].Key):
 		return nil // the bullet, which is the block's marker now
 	case garbled || slices.ContainsFunc(read, isMath):
 		chosen = withDroppedProse(read, printed)
 	case len(read) > 0 && len(printed) == 0 && c.fromPixels(start, end):
 		return read
 	}
-	record(b, align.Join(read).String(), align.Join(chosen).String())
+	record(b, worddiff.Join(read).String(), worddiff.Join(chosen).String())
 	return chosen
 }
 
 // withDroppedProse keeps the model's words, which the layer cannot check, and puts
 // around them the sentences of the layer's that they plainly lack.
-func withDroppedProse(read, printed []align.Word) []align.Word {
-	have := strings.ToLower(align.Join(read).String())
-	lacks := func(run []align.Word) bool {
+func withDroppedProse(read, printed []worddiff.Word) []worddiff.Word {
+	have := strings.ToLower(worddiff.Join(read).String())
+	lacks := func(run []worddiff.Word) bool {
 		found := 0
 		for _, w := range run {
 			if strings.Contains(have, w.Key) {
@@ -158,13 +158,13 @@ func withDroppedProse(read, printed []align.Word) []align.Word {
 }
 
 // isProse reports whether a word is neither a variable, a number nor a sign.
-func isProse(w align.Word) bool {
+func isProse(w worddiff.Word) bool {
 	isLetters := strings.TrimFunc(w.Key, unicode.IsLetter) == "" && !isGarbled(w)
-	return isLetters && (len([]rune(w.Key)) > 1 || script.Unspaced(script.First(w.Key)))
+	return isLetters && (len([]rune(w.Key)) > 1 || unicodes.Unspaced(unicodes.First(w.Key)))
 }
 
 // hasProse reports whether most of some words are prose.
-func hasProse(words []align.Word) bool {
+func hasProse(words []worddiff.Word) bool {
 	prose := 0
 	for _, w := range words {
 		if isProse(w) {

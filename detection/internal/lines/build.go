@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/cue"
 	"vlmocr/internal/geometry"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 // Gaps along a baseline, in ems.
@@ -71,7 +71,7 @@ func runs(words []document.Word, walled func(left, right document.Box) bool) []*
 		if i > start {
 			em := max(w.Size, body.Height())
 			gap, left, right := w.Box.X0-extent.X1, extent, w.Box
-			if before := extent.X0 - w.Box.X1; before > gap && script.RightToLeft(script.First(w.Text)) {
+			if before := extent.X0 - w.Box.X1; before > gap && unicodes.RightToLeft(unicodes.First(w.Text)) {
 				gap, left, right = before, w.Box, extent
 			}
 			if !shareBaseline(body, w.Box) || gap > spaceGap*em || gap < -backStep*em || gap > glueGap*em && walled(left, right) {
@@ -101,7 +101,7 @@ func isIndexOf(a, b *Line) bool {
 
 // hangs reports whether w may be a big bracket, a root or a sum, whose origin is
 // nowhere near the baseline.
-func hangs(w *document.Word) bool { return w.Font.Math && script.First(w.Text) > 0x2200 }
+func hangs(w *document.Word) bool { return w.Font.Math && unicodes.First(w.Text) > 0x2200 }
 
 func shareBaseline(a, b document.Box) bool {
 	low, high := min(a.Height(), b.Height()), max(a.Height(), b.Height())
@@ -138,7 +138,7 @@ func continues(pieces []*Line, index *geometry.Index, a, b *Line) bool {
 	}
 	c := probe(pieces, index, a, b)
 	switch {
-	case c.isGutter(em), cue.IsNumeric(a.Text) && cue.IsNumeric(b.Text) && gap > spaceGap:
+	case c.isGutter(em), patterns.IsNumeric(a.Text) && patterns.IsNumeric(b.Text) && gap > spaceGap:
 		return false
 	case gap <= looseGap:
 		return true

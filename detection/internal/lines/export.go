@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"vlmocr/document"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/unicodes"
 )
 
 // In ems of the line.
@@ -29,7 +29,7 @@ func Export(ls []*Line) []document.Line {
 			w.Sub = w.Size < maxScriptSize*l.Size && Baseline(w)-l.Base > minLower*l.Size
 		}
 		out[i] = document.Line{Words: l.Words, Box: l.Box}
-		if rightToLeft || len(l.Text) > l.Chars+len(l.Words) && strings.ContainsFunc(l.Text, script.RightToLeft) {
+		if rightToLeft || len(l.Text) > l.Chars+len(l.Words) && strings.ContainsFunc(l.Text, unicodes.RightToLeft) {
 			out[i].Words = logicalOrder(l.Words, rightToLeft)
 		}
 	}
@@ -61,7 +61,7 @@ func logicalOrder(visual []document.Word, baseRightToLeft bool) []document.Word 
 	// +1 runs from the right, -1 from the left, and 0 takes after its neighbours.
 	direction := make([]int, n)
 	for i := range visual {
-		switch rtl, ltr := script.Direction(visual[i].Text); {
+		switch rtl, ltr := unicodes.Direction(visual[i].Text); {
 		case rtl > 0:
 			direction[i] = 1
 		case ltr > 0:
@@ -77,7 +77,7 @@ func logicalOrder(visual []document.Word, baseRightToLeft bool) []document.Word 
 		// A run against the base direction reaches to its last strong word.
 		end := i
 		for j := i; direction[i] == -base && j < n && direction[j] != base; j++ {
-			if direction[j] == -base || baseRightToLeft && j == end+1 && unicode.IsDigit(script.First(visual[j].Text)) {
+			if direction[j] == -base || baseRightToLeft && j == end+1 && unicode.IsDigit(unicodes.First(visual[j].Text)) {
 				end = j
 			}
 		}
@@ -126,7 +126,7 @@ func faceBrackets(words []document.Word) {
 	}
 	mirror := strings.NewReplacer("(", ")", ")", "(", "[", "]", "]", "[")
 	for i := range words {
-		if _, ltr := script.Direction(words[i].Text); ltr == 0 {
+		if _, ltr := unicodes.Direction(words[i].Text); ltr == 0 {
 			words[i].Text = mirror.Replace(words[i].Text)
 		}
 	}

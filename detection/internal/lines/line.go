@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"vlmocr/document"
-	"vlmocr/internal/cue"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 // Line is upright, with its words from left to right.
@@ -74,8 +74,8 @@ func New(words []document.Word, first, last int) *Line {
 		if i > 0 {
 			prev := &words[i-1]
 			gap := w.Box.X0 - prev.Box.X1
-			ideographs := script.Ideographic(script.Last(prev.Text)) && script.Ideographic(script.First(w.Text))
-			w.Glued = gap < glueGap*max(w.Size, prev.Size) && (!w.Spaced || script.RightToLeft(script.First(w.Text))) || ideographs && !w.Spaced && gap < w.Size/2
+			ideographs := unicodes.Ideographic(unicodes.Last(prev.Text)) && unicodes.Ideographic(unicodes.First(w.Text))
+			w.Glued = gap < glueGap*max(w.Size, prev.Size) && (!w.Spaced || unicodes.RightToLeft(unicodes.First(w.Text))) || ideographs && !w.Spaced && gap < w.Size/2
 			if !w.Glued {
 				text.WriteByte(' ')
 			}
@@ -99,7 +99,7 @@ func New(words []document.Word, first, last int) *Line {
 	whole := wholeLine * float64(l.Chars)
 	l.Text, l.Bold, l.Italic, l.Mono = text.String(), float64(bold) >= whole, float64(italic) >= whole, float64(mono) >= whole
 	if len(l.Text) > l.Chars+len(words) {
-		rtl, ltr := script.Direction(l.Text)
+		rtl, ltr := unicodes.Direction(l.Text)
 		l.RightToLeft = rtl > ltr
 	}
 	return l
@@ -107,7 +107,7 @@ func New(words []document.Word, first, last int) *Line {
 
 // mainWord is the longest word in the size that takes up most of the width.
 func mainWord(words []document.Word) *document.Word {
-	if len(words) > 1 && cue.IsBullet(words[0].Text) {
+	if len(words) > 1 && patterns.IsBullet(words[0].Text) {
 		words = words[1:] // it may be larger and wider than a short item
 	}
 	// A majority vote finds that size in one pass.
@@ -166,7 +166,7 @@ func (l *Line) Lead() string {
 
 // Tokens counts the words as a reader would.
 func (l *Line) Tokens() int {
-	if script.Unspaced(script.First(l.Main.Text)) {
+	if unicodes.Unspaced(unicodes.First(l.Main.Text)) {
 		return (l.Chars + 1) / 2
 	}
 	return 1 + strings.Count(l.Text, " ")

@@ -7,8 +7,8 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
 	"vlmocr/internal/geometry"
+	"vlmocr/internal/text/patterns"
 )
 
 // In ems.
@@ -29,10 +29,10 @@ func (f *frame) attachMarkers() {
 	index := geometry.NewIndex(f.bounds, len(f.free), func(i int) document.Box { return f.free[i].Box })
 	sets := geometry.NewSets(len(f.free))
 	for i, l := range f.free {
-		isMarker := l.Chars <= 8 && (cue.IsMarker(l.Text) || cue.SectionDepth(l.Text) > 0 || strings.Trim(l.Text, "0123456789*†‡") == "") ||
-			l.Tokens() == 2 && cue.Caption(l.Text) != cue.NoCaption
+		isMarker := l.Chars <= 8 && (patterns.IsMarker(l.Text) || patterns.SectionDepth(l.Text) > 0 || strings.Trim(l.Text, "0123456789*†‡") == "") ||
+			l.Tokens() == 2 && patterns.Caption(l.Text) != patterns.NoCaption
 		reach := maxMarkerGap * max(l.Size, f.body.size)
-		if !isMarker && !cue.HasLeader(l.Text) {
+		if !isMarker && !patterns.HasLeader(l.Text) {
 			reach = 0
 		}
 		best, bestGap := -1, reach
@@ -45,7 +45,7 @@ func (f *frame) attachMarkers() {
 			}
 		}
 		// A number that ends a line of the column before is nearer to that.
-		if best >= 0 && reach > 0 && (!cue.IsNumeric(l.Text) || f.free[best].First == l.Last+1 || f.free[best].Last+1 == l.First || cue.IsMarker(l.Text)) {
+		if best >= 0 && reach > 0 && (!patterns.IsNumeric(l.Text) || f.free[best].First == l.Last+1 || f.free[best].Last+1 == l.First || patterns.IsMarker(l.Text)) {
 			sets.Join(i, best)
 		}
 	}
@@ -108,7 +108,7 @@ func (f *frame) addDrawnBullets() {
 		y := l.Base - 0.3*l.Size
 		for j := range index.Touching(document.Box{X0: l.Box.X0 - 1.6*l.Size, Y0: y - l.Size/8, X1: l.Box.X0 - 0.2*l.Size, Y1: y + l.Size/8}) {
 			s := f.shapes[j].Box
-			if s.Width() < minSide*l.Size || s.Width() > maxSide*l.Size || math.Abs(s.Width()-s.Height()) > s.Width()/5 || cue.IsMarker(l.Lead()) {
+			if s.Width() < minSide*l.Size || s.Width() > maxSide*l.Size || math.Abs(s.Width()-s.Height()) > s.Width()/5 || patterns.IsMarker(l.Lead()) {
 				continue
 			}
 			bullet := document.Word{Text: "•", Box: document.Box{X0: s.X0, Y0: l.Box.Y0, X1: s.X1, Y1: l.Box.Y1}, Size: l.Size, Font: drawnBulletFont}
@@ -158,7 +158,7 @@ func (f *frame) chains() [][]*lines.Line {
 func (f *frame) parted(above, below *lines.Line) bool {
 	left, right := max(above.Box.X0, below.Box.X0), min(above.Box.X1, below.Box.X1)
 	for _, r := range f.rules.Between(above.Box.Y1, below.Box.Y0) {
-		if min(r.To, right)-max(r.From, left) > (right-left)/2 && (!r.Edge || cue.EndsSentence(above.Text) || above.Bold != below.Bold) {
+		if min(r.To, right)-max(r.From, left) > (right-left)/2 && (!r.Edge || patterns.EndsSentence(above.Text) || above.Bold != below.Bold) {
 			return true
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
 	"vlmocr/internal/geometry"
+	"vlmocr/internal/text/patterns"
 )
 
 // In points.
@@ -225,8 +225,8 @@ func (f *frame) labels(box document.Box, drawing bool) (document.Box, []*lines.L
 	taken := map[*lines.Line]bool{}
 	for _, l := range f.free {
 		switch {
-		case !box.Holds(l.Box) || cue.Caption(l.Text) != cue.NoCaption || cue.IsSourceNote(l.Text):
-		case l.Tokens() > maxLabelWords+2 && !isScale(l) || l.Size > 1.3*f.body.size && !cue.IsNumeric(l.Text) && l.Chars > 3:
+		case !box.Holds(l.Box) || patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsSourceNote(l.Text):
+		case l.Tokens() > maxLabelWords+2 && !isScale(l) || l.Size > 1.3*f.body.size && !patterns.IsNumeric(l.Text) && l.Chars > 3:
 			prose += l.Box.Area()
 		default:
 			labels, taken[l] = append(labels, l), true
@@ -253,7 +253,7 @@ func (f *frame) isLabel(l *lines.Line) bool {
 	if f.isTurned(l) || isScale(l) && l.Size < 1.3*f.body.size {
 		return true
 	}
-	if l.Tokens() > maxLabelWords || cue.Caption(l.Text) != cue.NoCaption || cue.IsSourceNote(l.Text) || cue.EndsSentence(l.Text) || cue.IsMarker(l.Lead()) {
+	if l.Tokens() > maxLabelWords || patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsSourceNote(l.Text) || patterns.EndsSentence(l.Text) || patterns.IsMarker(l.Lead()) {
 		return false
 	}
 	// The short last line of a paragraph or a caption is none.
@@ -267,7 +267,7 @@ func (f *frame) isLabel(l *lines.Line) bool {
 func isScale(l *lines.Line) bool {
 	figures := 0
 	for i := range l.Words {
-		if cue.IsNumeric(l.Words[i].Text) {
+		if patterns.IsNumeric(l.Words[i].Text) {
 			figures++
 		}
 	}

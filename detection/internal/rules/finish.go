@@ -7,8 +7,8 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 // finish gives a block its lines, its look and its doubt.
@@ -220,7 +220,7 @@ func hiddenBlocks(words []document.Word) (blocks []*document.Block) {
 func (f *frame) addContents(ls []*lines.Line) {
 	b := f.add(document.Paragraph, lines.JoinRows(ls))
 	for i, l := range b.lines[:len(b.lines)-1] {
-		if last := l.Words[len(l.Words)-1].Text; cue.IsPageNumber(last) || !cue.StartsLower(b.lines[i+1].Text) && script.Last(last) != ',' {
+		if last := l.Words[len(l.Words)-1].Text; patterns.IsPageNumber(last) || !patterns.StartsLower(b.lines[i+1].Text) && unicodes.Last(last) != ',' {
 			b.breakAfter(i)
 		}
 	}

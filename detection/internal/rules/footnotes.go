@@ -8,8 +8,8 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 const (
@@ -58,7 +58,7 @@ func (f *frame) markFootnotes() {
 		// Bare numbers that count up in small type are notes all the same.
 		number, err := strconv.Atoi(mark)
 		counts := err == nil && last > 0 && number == last+1 && head.Size < 0.9*f.body.size
-		if last = number; f.markReferences(b, strings.TrimRight(mark, ".)")) || raised || counts || !unicode.IsDigit(script.First(mark)) {
+		if last = number; f.markReferences(b, strings.TrimRight(mark, ".)")) || raised || counts || !unicode.IsDigit(unicodes.First(mark)) {
 			notes = append(notes, b)
 		}
 	}
@@ -68,7 +68,7 @@ func (f *frame) markFootnotes() {
 		mark := noteMark(b.lines[0])
 		if slices.ContainsFunc(notes, func(note *block) bool {
 			near := mark != "" || b.Box.OverlapY(note.Box) > -b.lines[0].Size || b.Box.Y0 > note.Box.Y0
-			return note == b || near && b.Type == document.Paragraph && lines.SameSize(sizeOf(b), sizeOf(note)) && !cue.IsSourceNote(b.lines[0].Text) ||
+			return note == b || near && b.Type == document.Paragraph && lines.SameSize(sizeOf(b), sizeOf(note)) && !patterns.IsSourceNote(b.lines[0].Text) ||
 				mark != "" && lines.SameSize(sizeOf(b), sizeOf(note))
 		}) {
 			b.Type, b.Marker = document.Footnote, mark
@@ -95,7 +95,7 @@ func (f *frame) markReferences(note *block, mark string) bool {
 		for _, l := range b.lines {
 			for i := 1; i < len(l.Words); i++ {
 				w, before := &l.Words[i], l.Words[i-1].Text
-				power := w.Glued && (len(before) <= 2 && !unicode.IsPunct(script.Last(before)) || l.Words[i-1].Font.Math)
+				power := w.Glued && (len(before) <= 2 && !unicode.IsPunct(unicodes.Last(before)) || l.Words[i-1].Font.Math)
 				if w.Text == mark && !w.Note && l.IsRaised(w) && !power {
 					w.Note = true
 					return true

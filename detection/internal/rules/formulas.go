@@ -8,9 +8,9 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
 	"vlmocr/internal/geometry"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 const (
@@ -30,7 +30,7 @@ const (
 var functionNames = []string{"sin", "cos", "tan", "exp", "log", "lim", "max", "min", "sup", "inf", "det", "arg", "mod", "dim", "ker", "cosh", "sinh", "tanh", "const"}
 
 func isMathLetter(text string) bool {
-	c := script.First(text)
+	c := unicodes.First(text)
 	return unicode.IsLetter(c) || strings.ContainsRune(operators, c)
 }
 
@@ -38,11 +38,11 @@ func isMathLetter(text string) bool {
 func plainWords(l *lines.Line) (n int) {
 	for i := range l.Words {
 		w := &l.Words[i]
-		if w.Font.Math && script.First(w.Text) > 0x7F || len(w.Text) < 3 || w.Size < 0.85*l.Size {
+		if w.Font.Math && unicodes.First(w.Text) > 0x7F || len(w.Text) < 3 || w.Size < 0.85*l.Size {
 			continue
 		}
 		word := strings.TrimFunc(w.Text, func(r rune) bool { return !unicode.IsLetter(r) })
-		if letters, capitals := cue.Letters(word); letters >= 3 && capitals <= 1 && !w.Font.Math && !strings.ContainsAny(word, "(=+") && !slices.Contains(functionNames, word) {
+		if letters, capitals := patterns.Letters(word); letters >= 3 && capitals <= 1 && !w.Font.Math && !strings.ContainsAny(word, "(=+") && !slices.Contains(functionNames, word) {
 			n += 1 + letters/12
 		}
 	}
@@ -77,7 +77,7 @@ func (f *frame) takeFormulas() {
 	sets := geometry.NewSets(len(parts))
 	for i, l := range parts {
 		for j := range index.Touching(reach(l)) {
-			if !cue.IsEquationNumber(l.Text) && !cue.IsEquationNumber(parts[j].Text) {
+			if !patterns.IsEquationNumber(l.Text) && !patterns.IsEquationNumber(parts[j].Text) {
 				sets.Join(i, j)
 			}
 		}
@@ -140,9 +140,9 @@ func interrupts(host, part *lines.Line) bool {
 func hasVariables(cluster []*lines.Line) bool {
 	var letters, figures int
 	for _, l := range cluster {
-		n, _ := cue.Letters(l.Text)
+		n, _ := patterns.Letters(l.Text)
 		letters += n
-		if n == 0 && len(l.Text) > 2 && cue.IsNumeric(l.Text) {
+		if n == 0 && len(l.Text) > 2 && patterns.IsNumeric(l.Text) {
 			figures++
 		}
 	}
@@ -161,7 +161,7 @@ func (f *frame) equationNumber(box document.Box) *lines.Line {
 			nearest = l
 		}
 	}
-	if nearest == nil || !cue.IsEquationNumber(nearest.Text) {
+	if nearest == nil || !patterns.IsEquationNumber(nearest.Text) {
 		return nil
 	}
 	return nearest
@@ -170,7 +170,7 @@ func (f *frame) equationNumber(box document.Box) *lines.Line {
 // endsParagraph reports whether the maths stands where a line of the text around it would.
 func (f *frame) endsParagraph(cluster, prose []*lines.Line) bool {
 	box := lines.Bounds(cluster)
-	return cue.IsMarker(cluster[0].Lead()) && cluster[0].Lead() != "−" || slices.ContainsFunc(prose, func(l *lines.Line) bool {
+	return patterns.IsMarker(cluster[0].Lead()) && cluster[0].Lead() != "−" || slices.ContainsFunc(prose, func(l *lines.Line) bool {
 		sameLine := math.Abs(l.Base-cluster[0].Base) < l.Size/4 && l.Last+1 == cluster[0].First && box.X0-l.Box.X1 < maxStretch*l.Size && l.Tokens() > 1
 		return sameLine || l.Box.OverlapX(box) > 0 && l.Box.OverlapY(box) > -0.6*l.Size && box.X0-l.Box.X0 < minDisplayIndent*l.Size
 	})

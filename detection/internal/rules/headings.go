@@ -9,8 +9,8 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 const (
@@ -63,15 +63,15 @@ func (f *frame) headingScore(b *block) int {
 	for _, l := range b.lines {
 		words += l.Tokens()
 	}
-	letters, capitals := cue.Letters(text)
+	letters, capitals := patterns.Letters(text)
 	if letters == capitals {
 		// Small capitals are often made by shrinking all but the initials.
 		size = slices.MaxFunc(main.Words, func(a, b document.Word) int { return cmp.Compare(a.Size, b.Size) }).Size / f.body.size
 	}
 	tagged := main.Main.Tag.Heading > 0
 	switch {
-	case letters < 2 || 2*letters < main.Chars-6, cue.HasLeader(text), cue.IsSourceNote(text), size < 0.85 && !tagged,
-		b.Marker != "" && !cue.IsEnumerator(b.Marker) && size < titleSize,
+	case letters < 2 || 2*letters < main.Chars-6, patterns.HasLeader(text), patterns.IsSourceNote(text), size < 0.85 && !tagged,
+		b.Marker != "" && !patterns.IsEnumerator(b.Marker) && size < titleSize,
 		words > maxTitleWords, size < titleSize && !tagged && (words > maxHeadingWords+4 || len(b.lines) > maxHeadingLines+1),
 		strings.Contains(text, "://") || strings.Contains(text, "@") || strings.HasPrefix(text, "www."):
 		return 0
@@ -88,8 +88,8 @@ func (f *frame) headingScore(b *block) int {
 	otherFont := uniform && main.Main.Font.Name != f.body.font && !main.Mono && !main.Main.Font.Math && !f.page.Layer.OldOCR
 	colored := main.Main.Color != f.body.color && main.Main.Link == "" && head.Words[0].Color == main.Main.Color && isVivid(main.Main.Color)
 	upper := capitals == letters && letters > 3
-	depth := cue.SectionDepth(head.Lead())
-	numbered := depth > 0 && words > 1 && !cue.StartsLower(strings.TrimPrefix(text, head.Lead()+" ")) || words > 1 && isDivision(head.Lead())
+	depth := patterns.SectionDepth(head.Lead())
+	numbered := depth > 0 && words > 1 && !patterns.StartsLower(strings.TrimPrefix(text, head.Lead()+" ")) || words > 1 && isDivision(head.Lead())
 	above, below := f.neighbours(b)
 	spaceAbove, spaceBelow := math.Inf(1), math.Inf(1)
 	if above != nil {
@@ -117,17 +117,17 @@ func (f *frame) headingScore(b *block) int {
 
 	count(-1, size < 0.95)
 	count(-1, len(b.lines) > maxHeadingLines || words > maxHeadingWords)
-	count(-3, cue.StartsLower(text))
+	count(-3, patterns.StartsLower(text))
 	count(-2, strings.HasSuffix(text, ".") && (words > 6 || !numbered && !bold))
 	count(-1, strings.HasSuffix(text, ".") && !numbered)
-	count(-3, strings.ContainsRune(",;。，；", script.Last(text)))
+	count(-3, strings.ContainsRune(",;。，；", unicodes.Last(text)))
 	count(-1, strings.HasSuffix(text, ":") && !bold)
-	count(-2, strings.ContainsRune("(“\"", script.First(text)) && strings.ContainsRune(")”\"", script.Last(text)))
+	count(-2, strings.ContainsRune("(“\"", unicodes.First(text)) && strings.ContainsRune(")”\"", unicodes.Last(text)))
 	count(-2, strings.ContainsAny(text, "=") || strings.Count(text, ",") > 2)
 	count(-2, strings.Count(text, ",") > 3)
 	_, value, labelled := strings.Cut(text, ": ")
-	count(-2, labelled && cue.IsNumeric(value))
-	count(-2, spaceAbove < 0.25 && above.Type != document.Caption && !cue.EndsSentence(above.text()) && lines.SameSize(mainLine(b.lines).Size, sizeOf(above)))
+	count(-2, labelled && patterns.IsNumeric(value))
+	count(-2, spaceAbove < 0.25 && above.Type != document.Caption && !patterns.EndsSentence(above.text()) && lines.SameSize(mainLine(b.lines).Size, sizeOf(above)))
 	count(-3, above != nil && above.Type == document.Caption && spaceAbove < 1 && len(above.lines) == 1 && above.lines[0].Tokens() <= 3)
 	count(-1, spaceBelow > headingReach && size < titleSize)
 	count(-1, below != nil && below.Type == document.Caption && size < largerSize && !numbered)
@@ -149,7 +149,7 @@ func isVivid(color uint32) bool {
 
 // isDivision knows the words that number the parts of a book.
 func isDivision(word string) bool {
-	if !unicode.IsUpper(script.First(word)) {
+	if !unicode.IsUpper(unicodes.First(word)) {
 		return false
 	}
 	switch strings.ToLower(word) {
@@ -180,7 +180,7 @@ func (f *frame) neighbours(b *block) (above, below *block) {
 func (f *frame) dropPeers(headings []*block) []*block {
 	alike := func(a, b *block) bool {
 		return b != nil && slices.Contains(headings, b) && lines.SameSize(sizeOf(a), sizeOf(b)) && mainLine(a.lines).Bold == mainLine(b.lines).Bold &&
-			cue.SectionDepth(a.lines[0].Lead()) == cue.SectionDepth(b.lines[0].Lead())
+			patterns.SectionDepth(a.lines[0].Lead()) == patterns.SectionDepth(b.lines[0].Lead())
 	}
 	peers := map[*block]bool{}
 	for _, b := range headings {
@@ -208,7 +208,7 @@ func (f *frame) dropBylines(headings []*block) []*block {
 		underTitle := slices.Contains(headings, above) && (sizeOf(above) > largerSize*sizeOf(b) || lines.SameSize(sizeOf(above), sizeOf(b)))
 		headsNothing := below == nil || slices.Contains(bylines, below) || below.Box.Y0-b.Box.Y1 > headingReach*head.Size ||
 			slices.Contains(headings, below) && (sizeOf(below) > 0.97*sizeOf(b) || mainLine(below.lines).Bold && !head.Bold)
-		if underTitle && headsNothing && cue.SectionDepth(head.Lead()) == 0 && !isDivision(above.lines[0].Lead()) && cue.SectionDepth(above.text()) == 0 {
+		if underTitle && headsNothing && patterns.SectionDepth(head.Lead()) == 0 && !isDivision(above.lines[0].Lead()) && patterns.SectionDepth(above.text()) == 0 {
 			bylines = append(bylines, b)
 		}
 	}

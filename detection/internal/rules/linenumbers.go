@@ -8,8 +8,8 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 const (
@@ -127,7 +127,7 @@ func (f *frame) numbersRunningText(column []*lines.Line) bool {
 	rows := lines.Rows(beside)
 	var runsOn, split int
 	for i, row := range rows {
-		if cue.StartsLower(row[0].Text) || i > 0 && row[0].Tokens() > 7 && !cue.EndsSentence(rows[i-1][0].Text) {
+		if patterns.StartsLower(row[0].Text) || i > 0 && row[0].Tokens() > 7 && !patterns.EndsSentence(rows[i-1][0].Text) {
 			runsOn++
 		}
 		if len(row) > 1 {
@@ -144,7 +144,7 @@ const minDropCap = 1.9
 // attachDropCaps makes a large initial the first letter of the line beside its top.
 func (f *frame) attachDropCaps() {
 	for _, initial := range slices.Clone(f.free) {
-		if initial.Chars > 2 || !unicode.IsUpper(script.Last(initial.Text)) || initial.Size < minDropCap*f.body.size*0.9 {
+		if initial.Chars > 2 || !unicode.IsUpper(unicodes.Last(initial.Text)) || initial.Size < minDropCap*f.body.size*0.9 {
 			continue
 		}
 		var beside []*lines.Line

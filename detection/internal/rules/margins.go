@@ -7,7 +7,7 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
+	"vlmocr/internal/text/patterns"
 )
 
 // Shares of the page's height, or width, from an edge.
@@ -57,7 +57,7 @@ func (f *frame) addMargin(kind document.BlockType, rows [][]*lines.Line) {
 		for _, l := range row {
 			b := f.add(kind, []*lines.Line{l})
 			b.Omitted = document.OmitRunningHead
-			if cue.IsPageNumber(l.Text) {
+			if patterns.IsPageNumber(l.Text) {
 				b.Omitted = document.OmitPageNumber
 			}
 		}
@@ -85,7 +85,7 @@ func (f *frame) takeSideMargins() {
 		}
 	}
 	for _, l := range slices.Clone(f.free) {
-		tab := len(numbers) == 1 && l == numbers[0] && cue.IsPageNumber(l.Text) && l.Base > farMargin*f.bounds.Y1 && l.Base < (1-farMargin)*f.bounds.Y1 &&
+		tab := len(numbers) == 1 && l == numbers[0] && patterns.IsPageNumber(l.Text) && l.Base > farMargin*f.bounds.Y1 && l.Base < (1-farMargin)*f.bounds.Y1 &&
 			l.Box.OverlapX(body) < -2*l.Size
 		if tab || f.isTurned(l) && aside(l, sideMargin) {
 			f.addMargin(document.Footer, [][]*lines.Line{{l}})
@@ -121,7 +121,7 @@ func (f *frame) marginRows(rows [][]*lines.Line, bottom bool) [][]*lines.Line {
 		if end < len(rows) {
 			near, _ := depth(lines.Bounds(rows[end]))
 			next = min(next, near)
-		} else if len(f.blocks)+len(f.images) == 0 && taken == 0 && !cue.IsPageNumber(group[0].Text) && !bottom {
+		} else if len(f.blocks)+len(f.images) == 0 && taken == 0 && !patterns.IsPageNumber(group[0].Text) && !bottom {
 			break // it is all that the page has to say
 		}
 		m := margin{lines: group, rows: end - taken, bottom: bottom, depth: far / f.bounds.Y1, gap: (next-far)/f.body.size - f.body.leading, inner: taken > 0, numbered: numbered}
@@ -130,7 +130,7 @@ func (f *frame) marginRows(rows [][]*lines.Line, bottom bool) [][]*lines.Line {
 				m.ruled = true
 			}
 		}
-		if m.gap < minMarginGap && !m.ruled && (m.gap < 0 || len(group) > 1 || !cue.IsPageNumber(group[0].Text)) {
+		if m.gap < minMarginGap && !m.ruled && (m.gap < 0 || len(group) > 1 || !patterns.IsPageNumber(group[0].Text)) {
 			continue
 		}
 		if bottom && f.endsInNotes(rows[taken:], end-taken, numbered) || f.bordersTable(rows, end, bodyStart-far) {
@@ -168,8 +168,8 @@ func (f *frame) marginScore(m margin) int {
 	}
 	some := func(test func(*lines.Line) bool) bool { return slices.ContainsFunc(m.lines, test) }
 	main, first := mainLine(m.lines), slices.MinFunc(m.lines, lines.ByBase)
-	isItem := func(l *lines.Line) bool { return len(m.lines) > 1 && cue.IsEnumerator(l.Text) }
-	alone := some(func(l *lines.Line) bool { return cue.IsPageNumber(l.Text) && !isItem(l) })
+	isItem := func(l *lines.Line) bool { return len(m.lines) > 1 && patterns.IsEnumerator(l.Text) }
+	alone := some(func(l *lines.Line) bool { return patterns.IsPageNumber(l.Text) && !isItem(l) })
 	folio := !m.numbered && some(func(l *lines.Line) bool { return hasFolio(l) && !isItem(l) })
 	bodyType := lines.SameSize(main.Size, f.body.size) && main.Main.Font.Name == f.body.font && !main.Bold && !main.Italic
 	imprint := some(func(l *lines.Line) bool { return isImprint(l.Text) })
@@ -194,17 +194,17 @@ func (f *frame) marginScore(m margin) int {
 	count(-2, main.Size > 1.15*f.body.size && !m.bottom)
 	count(-2, main.Size > 1.45*f.body.size)
 	count(-1, main.Bold && main.Size > 0.97*f.body.size && !folio && !m.bottom)
-	count(-2, !m.bottom && main.Bold && cue.SectionDepth(first.Lead()) > 0 && strings.Contains(first.Lead(), ".") && first.Tokens() > 1)
+	count(-2, !m.bottom && main.Bold && patterns.SectionDepth(first.Lead()) > 0 && strings.Contains(first.Lead(), ".") && first.Tokens() > 1)
 	count(-5, some(func(l *lines.Line) bool {
-		return cue.Caption(l.Text) != cue.NoCaption || cue.IsSourceNote(l.Text) || cue.IsBullet(l.Lead()) && l.Tokens() > 1
+		return patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsSourceNote(l.Text) || patterns.IsBullet(l.Lead()) && l.Tokens() > 1
 	}))
 	count(-5, some(func(l *lines.Line) bool {
-		return strings.HasSuffix(l.Text, "%") && cue.IsNumeric(l.Text) || cue.IsEquationNumber(l.Text) && strings.Contains(l.Text, ".")
+		return strings.HasSuffix(l.Text, "%") && patterns.IsNumeric(l.Text) || patterns.IsEquationNumber(l.Text) && strings.Contains(l.Text, ".")
 	}))
 	count(-1, bodyType && !folio && !imprint && !m.bottom && m.depth >= outerMargin && len(m.lines) == 1)
 	// Running text: it is in the body's size, and goes on from or into other lines.
-	ends := cue.EndsSentence(m.lines[len(m.lines)-1].Text)
-	sentence := main.Tokens() > 3 && (cue.StartsLower(first.Text) || ends) || bodyType && ends && !m.bottom
+	ends := patterns.EndsSentence(m.lines[len(m.lines)-1].Text)
+	sentence := main.Tokens() > 3 && (patterns.StartsLower(first.Text) || ends) || bodyType && ends && !m.bottom
 	count(-2, sentence && !imprint && !folio)
 	count(-3, m.rows > 1 && bodyType && main.Tokens() > 5 && !imprint)
 	return score
@@ -212,7 +212,7 @@ func (f *frame) marginScore(m margin) int {
 
 // hasFolio reports whether a line is, begins with or ends with a page number.
 func hasFolio(l *lines.Line) bool {
-	if cue.IsPageNumber(l.Text) {
+	if patterns.IsPageNumber(l.Text) {
 		return true
 	}
 	words := strings.Fields(l.Text)
@@ -245,7 +245,9 @@ func (f *frame) bordersTable(rows [][]*lines.Line, end int, toTable float64) boo
 // their size right above them, begin with a note's mark.
 func (f *frame) endsInNotes(rows [][]*lines.Line, n int, numbered bool) bool {
 	own := mainLine(slices.Concat(rows[:n]...))
-	if slices.ContainsFunc(rows[0], func(l *lines.Line) bool { return cue.IsPageNumber(l.Text) && (l != rows[0][0] || len(rows[0]) == 1) }) {
+	if slices.ContainsFunc(rows[0], func(l *lines.Line) bool {
+		return patterns.IsPageNumber(l.Text) && (l != rows[0][0] || len(rows[0]) == 1)
+	}) {
 		return false
 	}
 	for i, row := range rows {
@@ -261,9 +263,9 @@ func (f *frame) endsInNotes(rows [][]*lines.Line, n int, numbered bool) bool {
 			continue
 		}
 		// A number may be the page's, unless the text refers to it or it has a note's form.
-		prose := l.Tokens() > 7 && (i > 0 || cue.EndsSentence(l.Text))
+		prose := l.Tokens() > 7 && (i > 0 || patterns.EndsSentence(l.Text))
 		if first.IsRaised(&first.Words[0]) || strings.Trim(mark, noteSigns) == "" || f.hasRaised(strings.TrimRight(mark, ".)")) && i+l.Chars > 8 ||
-			(prose || numbered) && (i < n || cue.EndsSentence(own.Text) || own.Tokens() > 7) && !isImprint(l.Text) {
+			(prose || numbered) && (i < n || patterns.EndsSentence(own.Text) || own.Tokens() > 7) && !isImprint(l.Text) {
 			return true
 		}
 	}
@@ -284,7 +286,7 @@ func (f *frame) markNamedFolios() {
 		if b.Type != document.Paragraph || !top && b.Box.Y0 < (1-outerMargin)*f.bounds.Y1 {
 			continue
 		}
-		if letters, _ := cue.Letters(b.text()); letters >= len("pag") && strings.ContainsFunc(b.text(), unicode.IsDigit) && cue.IsPageNumber(b.text()) {
+		if letters, _ := patterns.Letters(b.text()); letters >= len("pag") && strings.ContainsFunc(b.text(), unicode.IsDigit) && patterns.IsPageNumber(b.text()) {
 			if b.Type, b.Omitted = document.Footer, document.OmitPageNumber; top {
 				b.Type = document.Header
 			}

@@ -7,8 +7,8 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 // In ems.
@@ -74,7 +74,7 @@ func (c chain) endsEarly(i int) bool {
 		room += c.start(i) - start
 	}
 	word := next.Box.Width() * float64(len(next.Lead())) / float64(len(next.Text))
-	if script.Unspaced(script.First(next.Text)) {
+	if unicodes.Unspaced(unicodes.First(next.Text)) {
 		word = 0
 	}
 	return room > word+wordSlack*l.Size
@@ -112,7 +112,7 @@ func usualPitches(chains [][]*lines.Line) pitches {
 	for _, ls := range chains {
 		for i := 1; i < len(ls); i++ {
 			above, l := ls[i-1], ls[i]
-			wraps := !cue.EndsSentence(above.Text) && above.Tokens() > 3 && (cue.StartsLower(l.Text) || script.First(l.Text) > 0x590 && above.Box.Width() > 0.95*l.Box.Width())
+			wraps := !patterns.EndsSentence(above.Text) && above.Tokens() > 3 && (patterns.StartsLower(l.Text) || unicodes.First(l.Text) > 0x590 && above.Box.Width() > 0.95*l.Box.Width())
 			if wraps && lines.SameSize(above.Size, l.Size) {
 				seen[sizeKey(l.Size)] = append(seen[sizeKey(l.Size)], l.Base-above.Base)
 			}
@@ -131,9 +131,9 @@ func usualPitches(chains [][]*lines.Line) pitches {
 func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 	above, l := c.lines[i-1], c.lines[i]
 	em := l.Size
-	short, stops := c.endsEarly(i-1), cue.EndsSentence(lastPlainText(above))
+	short, stops := c.endsEarly(i-1), patterns.EndsSentence(lastPlainText(above))
 	// A full line that stops in mid-sentence, and goes on in lower case, is wrapped.
-	runsOn := !short && !stops && (cue.StartsLower(l.Text) || script.Last(above.Text) == '-') && !cue.IsEnumerator(l.Lead())
+	runsOn := !short && !stops && (patterns.StartsLower(l.Text) || unicodes.Last(above.Text) == '-') && !patterns.IsEnumerator(l.Lead())
 
 	tolerance := 0.07
 	if c.ocr {
@@ -159,18 +159,18 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 	}
 	boldLead := above.Bold && !l.Bold && !l.Words[0].Bold && i-first == 1 && above.Tokens() < 5
 	switch {
-	case isField(above) && !l.Words[0].Field, c.beginsItem(first, i), cue.HasLeader(above.Text) && !cue.HasLeader(l.Text) && short:
+	case isField(above) && !l.Words[0].Field, c.beginsItem(first, i), patterns.HasLeader(above.Text) && !patterns.HasLeader(l.Text) && short:
 		return true
 	case runsOn && !boldLead:
 		return false
 	case changesStyle(above, l, short || stops):
 		return true
-	case (short || stops) && (cue.Caption(l.Text) != cue.NoCaption || cue.IsSourceNote(l.Text)),
+	case (short || stops) && (patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsSourceNote(l.Text)),
 		em < 0.95*f.body.size && noteMark(l) != "" && (stops || short || l.IsRaised(&l.Words[0])):
 		return true
 	case above.Main.Tag.Element != l.Main.Tag.Element && above.Main.Tag.Element != 0 && stops:
 		return true
-	case short && stops && !cue.StartsLower(l.Text):
+	case short && stops && !patterns.StartsLower(l.Text):
 		return true
 	}
 	return c.indentsAnew(first, i, short || stops)
@@ -179,7 +179,7 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 // lastPlainText is the end of a line without the note mark that may follow its full stop.
 func lastPlainText(l *lines.Line) string {
 	if l.RightToLeft {
-		if first := l.Words[0].Text; cue.EndsSentence(string(script.First(first))) {
+		if first := l.Words[0].Text; patterns.EndsSentence(string(unicodes.First(first))) {
 			return "."
 		}
 		return l.Words[0].Text
@@ -230,8 +230,8 @@ func (c chain) indentsAnew(first, i int, paused bool) bool {
 		return c.endsEarly(i - 1)
 	}
 	// The second line is further in: it hangs, unless the text then returns to the margin.
-	returns := i+1 < len(c.lines) && c.start(i)-c.start(i+1) > minIndent*em && !c.endsEarly(i) && cue.StartsLower(c.lines[i+1].Text)
-	return c.endsEarly(i-1) || paused && returns && !cue.IsMarker(c.lines[first].Lead())
+	returns := i+1 < len(c.lines) && c.start(i)-c.start(i+1) > minIndent*em && !c.endsEarly(i) && patterns.StartsLower(c.lines[i+1].Text)
+	return c.endsEarly(i-1) || paused && returns && !patterns.IsMarker(c.lines[first].Lead())
 }
 
 // beginsItem tells a list's marker from a number or a dash that wrapping has put
@@ -241,29 +241,29 @@ func (c chain) beginsItem(first, i int) bool {
 	marker := markerOf(l)
 	if marker == "" {
 		number, title, _ := strings.Cut(l.Text, " ")
-		return cue.SectionDepth(number) > 1 && title != "" && !cue.StartsLower(title) && (c.endsEarly(i-1) || cue.EndsSentence(above.Text))
+		return patterns.SectionDepth(number) > 1 && title != "" && !patterns.StartsLower(title) && (c.endsEarly(i-1) || patterns.EndsSentence(above.Text))
 	}
-	if cue.IsBullet(marker) || cue.IsTickBox(marker) || c.endsEarly(i-1) {
+	if patterns.IsBullet(marker) || patterns.IsTickBox(marker) || c.endsEarly(i-1) {
 		return true
 	}
 	if markerOf(c.lines[first]) != "" && c.start(i) < c.start(first)+minIndent*l.Size && (i-first == 1 || c.start(i-1) > c.start(i)+minIndent*l.Size) {
 		return true
 	}
 	isInitial := len(marker) == 2 && marker[1] == '.' && marker[0] >= 'A' && marker[0] <= 'Z'
-	return (cue.EndsSentence(above.Text) || strings.HasSuffix(above.Text, ";")) && !isInitial
+	return (patterns.EndsSentence(above.Text) || strings.HasSuffix(above.Text, ";")) && !isInitial
 }
 
 // markerOf is the bullet or number that a line begins with, if text follows it.
 func markerOf(l *lines.Line) string {
 	lead := l.Lead()
-	minus := cue.IsDash(lead) && l.Words[0].Font.Math && lead != "∗"
-	if len(lead) < len(l.Text) && cue.IsMarker(lead) && !minus {
+	minus := patterns.IsDash(lead) && l.Words[0].Font.Math && lead != "∗"
+	if len(lead) < len(l.Text) && patterns.IsMarker(lead) && !minus {
 		if lead == "o" && l.Words[0].Font == l.Main.Font {
 			return ""
 		}
 		return lead
 	}
-	if first := string(script.First(l.Text)); !l.RightToLeft && len(first) < len(l.Text) && (cue.IsBullet(first) && first != "\ufffd" || cue.IsTickBox(first)) {
+	if first := string(unicodes.First(l.Text)); !l.RightToLeft && len(first) < len(l.Text) && (patterns.IsBullet(first) && first != "\ufffd" || patterns.IsTickBox(first)) {
 		return first
 	}
 	return ""
@@ -273,13 +273,13 @@ func markerOf(l *lines.Line) string {
 func (f *frame) addText(c chain, first, end int) {
 	b := f.add(document.Paragraph, c.lines[first:end:end])
 	head := b.lines[0]
-	if cue.Caption(head.Text) != cue.NoCaption {
+	if patterns.Caption(head.Text) != patterns.NoCaption {
 		b.Type = document.Caption
 	} else if b.Marker = markerOf(head); b.Marker != "" {
 		b.Type = document.List
 	}
 	for i := first; i < end-1; i++ {
-		if cue.HasLeader(c.lines[i].Text) || c.endsEarly(i) && !cue.StartsLower(c.lines[i+1].Text) && script.Last(c.lines[i].Text) != '-' {
+		if patterns.HasLeader(c.lines[i].Text) || c.endsEarly(i) && !patterns.StartsLower(c.lines[i+1].Text) && unicodes.Last(c.lines[i].Text) != '-' {
 			b.breakAfter(i - first)
 		}
 	}

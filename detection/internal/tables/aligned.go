@@ -6,8 +6,8 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
 	"vlmocr/internal/geometry"
+	"vlmocr/internal/text/patterns"
 )
 
 const (
@@ -26,7 +26,7 @@ func proseLines(ls []*lines.Line, page document.Box) map[*lines.Line]bool {
 	prose := map[*lines.Line]bool{}
 	index := geometry.NewIndex(page, len(ls), func(i int) document.Box { return ls[i].Box })
 	for _, l := range ls {
-		if l.Tokens() < minProseWords || l.Box.Width() < minProseWidth*l.Size || cue.HasLeader(l.Text) {
+		if l.Tokens() < minProseWords || l.Box.Width() < minProseWidth*l.Size || patterns.HasLeader(l.Text) {
 			continue
 		}
 		var next *lines.Line
@@ -39,7 +39,7 @@ func proseLines(ls []*lines.Line, page document.Box) map[*lines.Line]bool {
 		if next == nil || next.First != l.Last+1 && !l.RightToLeft || math.Abs(next.Size-l.Size) > l.Size/4 || l.Box.Width() < proseFill*next.Box.Width() {
 			continue
 		}
-		if full := next.Box.Width() >= proseFill*l.Box.Width(); full || prose[l] || cue.StartsLower(next.Text) || l.Box.Width() > 2*minProseWidth*l.Size {
+		if full := next.Box.Width() >= proseFill*l.Box.Width(); full || prose[l] || patterns.StartsLower(next.Text) || l.Box.Width() > 2*minProseWidth*l.Size {
 			prose[l] = true
 			prose[next] = full || math.Abs(next.Box.X0-l.Box.X0) < 3*l.Size
 		}
@@ -97,7 +97,7 @@ func (f *finder) seedRows() [][]*lines.Line {
 			if i < len(row) && !f.barred[row[i]] {
 				continue
 			}
-			if run := row[start:i]; len(run) > 2 || len(run) == 2 && !cue.IsMarker(run[0].Text) {
+			if run := row[start:i]; len(run) > 2 || len(run) == 2 && !patterns.IsMarker(run[0].Text) {
 				seeds = append(seeds, run)
 			}
 			start = i + 1

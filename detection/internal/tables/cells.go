@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"vlmocr/detection/internal/lines"
-	"vlmocr/internal/cue"
+	"vlmocr/internal/text/patterns"
 )
 
 // layout says which cell covers each place of the grid.
@@ -159,7 +159,7 @@ func flows(cells []*cell) bool {
 		all = append(all, c.lines...)
 	}
 	for i := 1; i < len(all); i++ {
-		if cue.IsNumeric(all[i].Text) && cue.IsNumeric(all[i-1].Text) {
+		if patterns.IsNumeric(all[i].Text) && patterns.IsNumeric(all[i-1].Text) {
 			return false
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
+	"vlmocr/internal/text/patterns"
 )
 
 // gap is a channel between two columns of text.
@@ -184,7 +184,7 @@ func all(ls []*lines.Line, test func(string) bool) bool {
 // isPrefix and isSuffix know the signs that are set apart from their text, and
 // are no column.
 func isPrefix(text string) bool {
-	return cue.IsBullet(text) && text != "✓" && text != "✔" || text == "$" || text == "€" || text == "£" || text == "¥"
+	return patterns.IsBullet(text) && text != "✓" && text != "✔" || text == "$" || text == "€" || text == "£" || text == "¥"
 }
 
 func isSuffix(text string) bool { return strings.Trim(text, "%*†‡)") == "" }

@@ -9,8 +9,8 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 // grid is a region cut into rows and columns.
@@ -109,7 +109,7 @@ func (g *grid) appendPieces(pieces []piece, l *lines.Line) []piece {
 		if b.Glued || column == indexAt(g.columns, b.Box.CenterX()) {
 			continue
 		}
-		if b.Box.X0-a.Box.X1 > max(minCellGap*l.Size, 1.3*g.narrowestSpace(l)) || cue.IsNumeric(a.Text) && cue.IsNumeric(b.Text) && len(b.Text) > 1 && len(a.Text) > 1 {
+		if b.Box.X0-a.Box.X1 > max(minCellGap*l.Size, 1.3*g.narrowestSpace(l)) || patterns.IsNumeric(a.Text) && patterns.IsNumeric(b.Text) && len(b.Text) > 1 && len(a.Text) > 1 {
 			left, right := l.Split(i)
 			return g.appendPieces(g.appendPieces(pieces, left), right)
 		}
@@ -146,7 +146,7 @@ func splitTight(ls []*lines.Line) []*lines.Line {
 		for i := 1; i < len(l.Words); i++ {
 			before, w := &l.Words[i-1], &l.Words[i]
 			gap := w.Box.X0 - before.Box.X1
-			padded := gap > 2*space && (!w.Spaced || gap > 3*space) && unicode.IsLetter(script.Last(before.Text)) && unicode.IsUpper(script.First(w.Text))
+			padded := gap > 2*space && (!w.Spaced || gap > 3*space) && unicode.IsLetter(unicodes.Last(before.Text)) && unicode.IsUpper(unicodes.First(w.Text))
 			if gap > 1.3*minCellGap*l.Size && (padded || len(l.Words) == 2 && isWholeFigure(before.Text) && isWholeFigure(w.Text)) {
 				var left *lines.Line
 				left, l = l.Split(i)
@@ -160,7 +160,7 @@ func splitTight(ls []*lines.Line) []*lines.Line {
 
 // isWholeFigure leaves out the groups of digits that some languages part by spaces.
 func isWholeFigure(text string) bool {
-	return len(text) > 3 && strings.Trim(text, "0123456789,.") == "" && unicode.IsDigit(script.Last(text))
+	return len(text) > 3 && strings.Trim(text, "0123456789,.") == "" && unicode.IsDigit(unicodes.Last(text))
 }
 
 // in returns the row's piece in a column, if it has one.
@@ -180,7 +180,7 @@ func (g *grid) table(from evidence) *document.Table {
 		cellLines := lines.JoinRows(c.lines)
 		exported := lines.Export(cellLines)
 		for i := 1; i < len(cellLines); i++ {
-			exported[i-1].Break = cue.IsBullet(cellLines[i].Lead())
+			exported[i-1].Break = patterns.IsBullet(cellLines[i].Lead())
 		}
 		t.Rows[c.top] = append(t.Rows[c.top], &document.Cell{
 			RowSpan: c.bottom - c.top, ColSpan: c.right - c.left, Box: g.boxOf(c.top, c.left, c.bottom, c.right), Lines: exported,

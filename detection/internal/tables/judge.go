@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"vlmocr/document"
-	"vlmocr/internal/cue"
+	"vlmocr/internal/text/patterns"
 )
 
 type verdict int
@@ -52,13 +52,13 @@ func (g *grid) census() census {
 		if c.lines[0].Main.Font.Math || strings.Contains(text, "=") {
 			s.math++
 		}
-		if cue.IsMarker(text) || cue.SectionDepth(text) > 0 && c.left == 0 {
+		if patterns.IsMarker(text) || patterns.SectionDepth(text) > 0 && c.left == 0 {
 			column.markers++
 		}
-		if cue.IsEquationNumber(text) && g.width() == 2 {
+		if patterns.IsEquationNumber(text) && g.width() == 2 {
 			column.equationNumbers++
 		}
-		if cue.IsNumeric(text) && len(c.lines) <= 2 {
+		if patterns.IsNumeric(text) && len(c.lines) <= 2 {
 			s.figures, column.figures = s.figures+1, column.figures+1
 		}
 	}
@@ -144,7 +144,7 @@ func (g *grid) isTextInColumns() bool {
 	words, count := make([]int, g.width()), make([]int, g.width())
 	for _, t := range g.texts {
 		for _, p := range t.pieces {
-			if !cue.IsMarker(p.Text) {
+			if !patterns.IsMarker(p.Text) {
 				c := indexAt(g.columns, p.Box.CenterX())
 				words[c], count[c] = words[c]+p.Tokens(), count[c]+1
 			}
@@ -182,14 +182,14 @@ func (g *grid) isContents() bool {
 			continue
 		}
 		for i, p := range t.pieces[:len(t.pieces)-1] {
-			if i > 0 && strings.ContainsFunc(p.Text, unicode.IsDigit) && cue.IsNumeric(p.Text) {
+			if i > 0 && strings.ContainsFunc(p.Text, unicode.IsDigit) && patterns.IsNumeric(p.Text) {
 				return false // figures in a middle column
 			}
-			if letters, _ := cue.Letters(p.Text); letters > 2 {
+			if letters, _ := patterns.Letters(p.Text); letters > 2 {
 				words += p.Tokens()
 			}
 		}
-		if slices.ContainsFunc(t.pieces, func(p piece) bool { return cue.HasLeader(p.Text) }) {
+		if slices.ContainsFunc(t.pieces, func(p piece) bool { return patterns.HasLeader(p.Text) }) {
 			leaders++
 		}
 		if entries++; number >= last {

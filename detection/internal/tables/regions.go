@@ -6,7 +6,7 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
-	"vlmocr/internal/cue"
+	"vlmocr/internal/text/patterns"
 )
 
 // evidence is what proposed a region.
@@ -70,10 +70,10 @@ func (f *finder) trimCaptions(box document.Box, rules Rules) document.Box {
 	}
 	top, bottom := box, box
 	top.Y1, bottom.Y0 = across[0].at, across[len(across)-1].at
-	if cue.Caption(begins(top)) != cue.NoCaption {
+	if patterns.Caption(begins(top)) != patterns.NoCaption {
 		box.Y0 = top.Y1
 	}
-	if text := begins(bottom); cue.IsSourceNote(text) || cue.Caption(text) != cue.NoCaption {
+	if text := begins(bottom); patterns.IsSourceNote(text) || patterns.Caption(text) != patterns.NoCaption {
 		box.Y1 = bottom.Y0
 	}
 	return box
@@ -168,7 +168,7 @@ func (f *finder) judgeBand(band document.Box) bandKind {
 	for _, row := range rows {
 		first, extent := row[0], lines.Bounds(row)
 		overhang := max(band.X0-extent.X0, extent.X1-band.X1) > 2*first.Size
-		if overhang || cue.Caption(first.Text) != cue.NoCaption || extent.Y0-y > maxBlank*first.Size && len(rows) > 1 {
+		if overhang || patterns.Caption(first.Text) != patterns.NoCaption || extent.Y0-y > maxBlank*first.Size && len(rows) > 1 {
 			return foreignBand
 		}
 		y = extent.Y1
@@ -241,7 +241,7 @@ func (f *finder) growOver(box document.Box, rows [][]*lines.Line, gaps []gap, si
 		distance := -extent.OverlapY(reached)
 		switch {
 		case distance > maxRowGap*em, math.Abs(em-size) > 0.25*size, f.overlapsFound(reached.Union(extent)),
-			cue.Caption(row[0].Text) != cue.NoCaption, cue.IsSourceNote(row[0].Text),
+			patterns.Caption(row[0].Text) != patterns.NoCaption, patterns.IsSourceNote(row[0].Text),
 			max(box.X0-extent.X0, extent.X1-box.X1) > max(4*em, box.Width()/5),
 			len(row) > 1 && f.allBarred(row), len(row) == 1 && crossed > 0 && f.barred[row[0]]:
 			return box
@@ -249,9 +249,9 @@ func (f *finder) growOver(box document.Box, rows [][]*lines.Line, gaps []gap, si
 		reached = reached.Union(extent)
 		// A heading over several columns crosses their gaps, but leaves the first alone.
 		spanning := upward && extent.X0 > gaps[0].from && distance < em && lone == 0
-		wrapped := !upward && len(row) == 1 && crossed == 0 && lone == 0 && distance < em/2 && (cue.StartsLower(row[0].Text) || extent.X0 > gaps[0].from)
+		wrapped := !upward && len(row) == 1 && crossed == 0 && lone == 0 && distance < em/2 && (patterns.StartsLower(row[0].Text) || extent.X0 > gaps[0].from)
 		switch {
-		case parted > 0 && parted >= crossed && !cue.IsMarker(row[0].Text), spanning && (len(row) > 1 || extent.Width() < box.Width()*0.7 && extent.X0 > box.X0+box.Width()/4), wrapped:
+		case parted > 0 && parted >= crossed && !patterns.IsMarker(row[0].Text), spanning && (len(row) > 1 || extent.Width() < box.Width()*0.7 && extent.X0 > box.X0+box.Width()/4), wrapped:
 			box, lone = reached, 0
 		case lone == maxLoneRows || crossed > 0 && (upward || lone > 0 || extent.Width() > box.Width()*0.7):
 			return box

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"vlmocr/internal/cue"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 const (
@@ -133,7 +133,7 @@ func (g *grid) widenTopHeadings() {
 	for i, p := range top {
 		from, to := extent(g.columns, 1+i*share, 1+(i+1)*share, g.box.X0, g.box.X1)
 		below, ok := g.texts[1].in(p.first)
-		wraps := ok && (below.First == p.Last+1 || cue.StartsLower(below.Text))
+		wraps := ok && (below.First == p.Last+1 || patterns.StartsLower(below.Text))
 		walled := g.columns[1+i*share].ruledAlong(p.Box.Y0, p.Box.Y1)
 		if wraps || walled || math.Abs((from+to)/2-p.Box.CenterX()) > (to-from)/float64(4*share) {
 			return
@@ -158,7 +158,7 @@ func (g *grid) ruledEverywhere(b boundary) bool {
 func (t textRow) isFigures() bool {
 	figures := 0
 	for _, p := range t.pieces[1:] {
-		if cue.IsNumeric(p.Text) && !isYear(p.Text) {
+		if patterns.IsNumeric(p.Text) && !isYear(p.Text) {
 			figures++
 		}
 	}
@@ -200,7 +200,7 @@ func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 			}
 			if t.pieces[0].first == 0 && len(t.pieces) == g.width() {
 				labels++
-				if cue.StartsLower(t.pieces[0].Text) {
+				if patterns.StartsLower(t.pieces[0].Text) {
 					lower++
 				}
 			}
@@ -235,16 +235,16 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 		case !ok:
 			fresh++
 			continue
-		case cue.IsNumeric(p.Text) && cue.IsNumeric(above.Text) && !endsOpen(above.Text):
+		case patterns.IsNumeric(p.Text) && patterns.IsNumeric(above.Text) && !endsOpen(above.Text):
 			figures++
-		case endsOpen(above.Text) || cue.StartsLower(p.Text) && !cue.StartsLower(firstIn(row, p.first).Text):
+		case endsOpen(above.Text) || patterns.StartsLower(p.Text) && !patterns.StartsLower(firstIn(row, p.first).Text):
 			wraps++
 		}
 		stacked++
 	}
 	label, labelled := next.in(0)
 	labelAbove, wasLabelled := lastIn(row, 0)
-	labelWraps := labelled && wasLabelled && (endsOpen(labelAbove.Text) || style.capitals && (cue.StartsLower(label.Text) || script.First(label.Text) == '('))
+	labelWraps := labelled && wasLabelled && (endsOpen(labelAbove.Text) || style.capitals && (patterns.StartsLower(label.Text) || unicodes.First(label.Text) == '('))
 	pitch := next.base - prev.base
 	switch {
 	case style.ruled:
@@ -301,7 +301,7 @@ func endsOpen(text string) bool {
 	case "and", "or", "of", "the", "for", "in", "to", "with", "by", "on", "from", "&", "per", "de":
 		return len(last) < len(text)
 	}
-	return len(last) > 1 && strings.ContainsRune(",-/\u00ad", script.Last(last)) && strings.Trim(last, "-") != "" || strings.Count(text, "(") > strings.Count(text, ")")
+	return len(last) > 1 && strings.ContainsRune(",-/\u00ad", unicodes.Last(last)) && strings.Trim(last, "-") != "" || strings.Count(text, "(") > strings.Count(text, ")")
 }
 
 func lastIn(row []textRow, column int) (piece, bool) {

@@ -15,13 +15,13 @@ import (
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"vlmocr/internal/atomicfile"
-	"vlmocr/internal/models"
+	"vlmocr/internal/onnx/modelstore"
+	"vlmocr/internal/sys/atomicfile"
 )
 
 // OCR takes the small tier from RapidOCR's wheel, which has its own export of the
 // same weights, with the alphabet inside the recogniser.
-func OCR(store models.Store, wheel string) error {
+func OCR(store modelstore.Store, wheel string) error {
 	archive, err := zip.OpenReader(wheel)
 	if err != nil {
 		return err
@@ -32,12 +32,12 @@ func OCR(store models.Store, wheel string) error {
 	const metadataField, valueField = 14, 2
 	alphabet := strings.Split(string(find(find(reading, metadataField), valueField)), "\n")
 	config, errConfig := yaml.Marshal(map[string]any{"PostProcess": map[string]any{"character_dict": alphabet}})
-	detector, recognizer, err := models.ForOCR("small", nil)
+	detector, recognizer, err := modelstore.ForOCR("small", nil)
 	if err := errors.Join(errDetecting, errReading, errConfig, err); err != nil {
 		return err
 	}
-	return errors.Join(Put(store.Path(detector, models.Graph), detecting), Put(store.Path(recognizer, models.Graph), reading),
-		Put(store.Path(recognizer, models.Config), config))
+	return errors.Join(Put(store.Path(detector, modelstore.Graph), detecting), Put(store.Path(recognizer, modelstore.Graph), reading),
+		Put(store.Path(recognizer, modelstore.Config), config))
 }
 
 // Put writes a model's file, and vouches for it.
@@ -47,7 +47,7 @@ func Put(path string, data []byte) error {
 
 // Layout writes a graph with the layout model's inputs and output, which answers
 // every picture with the same rows. The numbers below are the fields of onnx.proto.
-func Layout(store models.Store, rows ...[7]float32) error {
+func Layout(store modelstore.Store, rows ...[7]float32) error {
 	const float32Type = 1
 	tensor := func(name string, shape ...int) []byte {
 		var dimensions []byte
@@ -66,7 +66,7 @@ func Layout(store models.Store, rows ...[7]float32) error {
 		field(5, number(1, len(rows)), number(1, 7), number(2, float32Type), text(8, "rows"), field(9, data)),
 		field(11, tensor("im_shape", 1, 2)), field(11, tensor("image", 1, 3, 800, 800)), field(11, tensor("scale_factor", 1, 2)),
 		field(12, tensor("fetch_name_0", len(rows), 7)))
-	return Put(store.Path(models.Layout(), models.Graph), slices.Concat(number(1, 8), field(8, number(2, 13)), graph))
+	return Put(store.Path(modelstore.Layout(), modelstore.Graph), slices.Concat(number(1, 8), field(8, number(2, 13)), graph))
 }
 
 func field(n protowire.Number, parts ...[]byte) []byte {

@@ -13,7 +13,7 @@ import (
 
 	"vlmocr/internal/cli"
 	"vlmocr/internal/fleet"
-	"vlmocr/internal/fleet/place"
+	"vlmocr/internal/fleet/storage"
 )
 
 // progressInterval shows a log that the job is alive, without filling it.
@@ -55,7 +55,7 @@ func onJob(flags *cli.Flags, address *string, work func(*cobra.Command, *fleet.J
 		if len(args) != 1 {
 			return fmt.Errorf("name the job by its output, as in: %s /mnt/out", cmd.CommandPath())
 		}
-		output, err := place.Parse(args[0])
+		output, err := storage.Parse(args[0])
 		if err != nil {
 			return err
 		}

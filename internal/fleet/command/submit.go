@@ -13,8 +13,8 @@ import (
 
 	"vlmocr/internal/cli"
 	"vlmocr/internal/fleet"
-	"vlmocr/internal/fleet/place"
-	"vlmocr/internal/inputs"
+	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/job/discover"
 )
 
 // jobFlags are stored with a job, and hold on every worker.
@@ -96,22 +96,22 @@ With --wait, the exit codes are those of vlmocr convert.`,
 }
 
 // parsePlaces finds what is wrong with them that this machine can see.
-func parsePlaces(spec *fleet.Spec, input, target, cache string) (output place.Address, err error) {
-	if spec.Input, err = place.Parse(input); err != nil {
+func parsePlaces(spec *fleet.Spec, input, target, cache string) (output storage.Address, err error) {
+	if spec.Input, err = storage.Parse(input); err != nil {
 		return "", err
 	}
 	if _, err := os.Stat(string(spec.Input)); err != nil && filepath.IsAbs(string(spec.Input)) {
 		return "", fmt.Errorf("cannot read %s: %w", input, errors.Unwrap(err))
 	}
 	if cache != "" {
-		if spec.Cache, err = place.Parse(cache); err != nil {
+		if spec.Cache, err = storage.Parse(cache); err != nil {
 			return "", fmt.Errorf("--cache-dir: %w", err)
 		}
 	}
-	if output, err = place.Parse(target); err != nil {
+	if output, err = storage.Parse(target); err != nil {
 		return "", err
 	}
-	if _, named := inputs.FormatOf(output.Show("")); named {
+	if _, named := discover.FormatOf(output.Show("")); named {
 		return "", fmt.Errorf("%s is named like one file; give -o a folder, and choose with --format", target)
 	}
 	return output, nil

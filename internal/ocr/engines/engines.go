@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"vlmocr/internal/models"
 	"vlmocr/internal/ocr"
 	"vlmocr/internal/ocr/ppocr"
 	"vlmocr/internal/ocr/tesseract"
+	"vlmocr/internal/onnx/modelstore"
 )
 
 // The choices.
@@ -45,7 +45,7 @@ func New(opts Options) (*Lazy, error) {
 	if !slices.Contains([]string{Auto, PPOCR, Tesseract}, opts.Choice) {
 		return nil, fmt.Errorf("there is no OCR engine %q; use auto, ppocr or tesseract", opts.Choice)
 	}
-	_, _, err := models.ForOCR(opts.Tier, nil)
+	_, _, err := modelstore.ForOCR(opts.Tier, nil)
 	return &Lazy{opts: opts}, err
 }
 
@@ -90,7 +90,7 @@ func (l *Lazy) open() (ocr.Engine, error) {
 
 func (l *Lazy) openPPOCR() (_ ocr.Engine, err error) {
 	opts := l.opts.PPOCR
-	if opts.Detector, opts.Recognizer, err = models.ForOCR(l.opts.Tier, l.opts.Languages); err != nil {
+	if opts.Detector, opts.Recognizer, err = modelstore.ForOCR(l.opts.Tier, l.opts.Languages); err != nil {
 		return nil, err
 	}
 	engine, err := ppocr.Open(opts)

@@ -5,9 +5,9 @@ import (
 	"image"
 	"math"
 
-	"vlmocr/internal/cpu"
+	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/onnx"
-	"vlmocr/internal/raster"
+	"vlmocr/internal/sys/cpulimit"
 )
 
 const (
@@ -36,7 +36,7 @@ var (
 func (e *Engine) detect(ctx context.Context, img raster.Plane) (strips []strip, err error) {
 	var small raster.Plane
 	var zoom float64
-	if err := cpu.Do(ctx, func(context.Context) error {
+	if err := cpulimit.Do(ctx, func(context.Context) error {
 		zoom = detectionZoom(img)
 		small = raster.NewPlane(roundUp(float64(img.Width)*zoom, align), roundUp(float64(img.Height)*zoom, align), 1)
 		counts, total := img.Histogram()
@@ -52,7 +52,7 @@ func (e *Engine) detect(ctx context.Context, img raster.Plane) (strips []strip, 
 	}); err != nil {
 		return nil, err
 	}
-	err = cpu.Do(ctx, func(context.Context) error {
+	err = cpulimit.Do(ctx, func(context.Context) error {
 		strips = findStrips(heat, e.opts.Border, e.opts.Merge)
 		for i, s := range strips {
 			strips[i].x, strips[i].y, strips[i].length, strips[i].height = s.x/zoom, s.y/zoom, s.length/zoom, s.height/zoom

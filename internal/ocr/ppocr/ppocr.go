@@ -13,11 +13,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"vlmocr/document"
-	"vlmocr/internal/cpu"
-	"vlmocr/internal/models"
+	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/ocr"
 	"vlmocr/internal/onnx"
-	"vlmocr/internal/raster"
+	"vlmocr/internal/onnx/modelstore"
+	"vlmocr/internal/sys/cpulimit"
 	"vlmocr/profiling"
 )
 
@@ -31,8 +31,8 @@ const (
 // Options name the models and tune the boxes.
 type Options struct {
 	Runtime              onnx.Runtime
-	Store                models.Store
-	Detector, Recognizer models.Model
+	Store                modelstore.Store
+	Detector, Recognizer modelstore.Model
 	// Border is added on every side of a line's core, in heights of that core.
 	Border float64
 	// Merge is the gap, in line heights, up to which boxes on one row are read as one.
@@ -70,7 +70,7 @@ func Open(opts Options) (_ *Engine, err error) {
 	if e.recognizer, err = load(opts, opts.Recognizer); err != nil {
 		return nil, err
 	}
-	path := opts.Store.Path(opts.Recognizer, models.Config)
+	path := opts.Store.Path(opts.Recognizer, modelstore.Config)
 	if e.alphabet, err = readAlphabet(path); err == nil {
 		err = e.checkAlphabet()
 	}
@@ -80,11 +80,11 @@ func Open(opts Options) (_ *Engine, err error) {
 	return e, nil
 }
 
-func load(opts Options, m models.Model) (*onnx.Session, error) {
+func load(opts Options, m modelstore.Model) (*onnx.Session, error) {
 	if err := opts.Store.Verify(m); err != nil {
 		return nil, err
 	}
-	return opts.Runtime.Open(onnx.Model{Path: opts.Store.Path(m, models.Graph), Inputs: []string{"x"}, Output: "fetch_name_0"})
+	return opts.Runtime.Open(onnx.Model{Path: opts.Store.Path(m, modelstore.Graph), Inputs: []string{"x"}, Output: "fetch_name_0"})
 }
 
 func readAlphabet(path string) ([]string, error) {
@@ -239,7 +239,7 @@ func (e *Engine) retryTurned(ctx context.Context, img raster.Plane, strips []str
 // each does n pieces of work side by side, each with a CPU slot and buffers, so
 // that a single page uses every core too.
 func (e *Engine) each(ctx context.Context, name string, n int, work func(ctx context.Context, i int, b *buffers) error) error {
-	return cpu.Each(ctx, n, func(ctx context.Context, i int) error {
+	return cpulimit.Each(ctx, n, func(ctx context.Context, i int) error {
 		defer profiling.Span(ctx, name)()
 		b := e.buffers.Get().(*buffers)
 		defer e.buffers.Put(b)

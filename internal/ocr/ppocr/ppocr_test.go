@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/onnx"
-	"vlmocr/internal/raster"
 )
 
 func paint(p raster.Plane, shade byte, rects ...image.Rectangle) raster.Plane {

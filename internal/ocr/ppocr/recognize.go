@@ -6,9 +6,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/ocr"
 	"vlmocr/internal/onnx"
-	"vlmocr/internal/raster"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/geometry"
-	"vlmocr/internal/raster"
+	"vlmocr/internal/imaging/raster"
 )
 
 // strip is the place of a line in a picture, which it is read from without a copy

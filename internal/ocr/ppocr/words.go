@@ -6,9 +6,9 @@ import (
 	"unicode"
 
 	"vlmocr/document"
+	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/ocr"
-	"vlmocr/internal/raster"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/unicodes"
 )
 
 // In pixels of a line, whose em is about 36.
@@ -66,7 +66,9 @@ func lineOf(read []character, crop raster.Plane, s strip) ocr.Line {
 }
 
 func gapOfSpace(before, after string) int {
-	isWide := func(text string) bool { return script.First(text) >= 0x2E80 || script.Unspaced(script.First(text)) }
+	isWide := func(text string) bool {
+		return unicodes.First(text) >= 0x2E80 || unicodes.Unspaced(unicodes.First(text))
+	}
 	if isWide(before) || isWide(after) {
 		return sureWideSpace
 	}
@@ -115,15 +117,17 @@ func widestBlank(inked []bool, left, right int) (from, to int) {
 // logicalOrder spells a word that was read from left to right. In a right-to-left
 // word, only numbers and Latin letters keep that order.
 func logicalOrder(characters []string) string {
-	if !slices.ContainsFunc(characters, func(c string) bool { return script.RightToLeft(script.First(c)) && unicode.IsLetter(script.First(c)) }) {
+	if !slices.ContainsFunc(characters, func(c string) bool {
+		return unicodes.RightToLeft(unicodes.First(c)) && unicode.IsLetter(unicodes.First(c))
+	}) {
 		return strings.Join(characters, "")
 	}
 	runsFromLeft := func(i int) bool {
 		if i < 0 || i >= len(characters) {
 			return false
 		}
-		r := script.First(characters[i])
-		return unicode.IsDigit(r) || unicode.IsLetter(r) && !script.RightToLeft(r)
+		r := unicodes.First(characters[i])
+		return unicode.IsDigit(r) || unicode.IsLetter(r) && !unicodes.RightToLeft(r)
 	}
 	var runs []string
 	inRun := false

@@ -7,7 +7,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/geometry"
-	"vlmocr/internal/raster"
+	"vlmocr/internal/imaging/raster"
 )
 
 const (

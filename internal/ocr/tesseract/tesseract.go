@@ -16,9 +16,9 @@ import (
 	"golang.org/x/text/language"
 
 	"vlmocr/document"
-	"vlmocr/internal/cpu"
+	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/ocr"
-	"vlmocr/internal/raster"
+	"vlmocr/internal/sys/cpulimit"
 	"vlmocr/profiling"
 )
 
@@ -107,7 +107,7 @@ func (e *Engine) Close() {}
 
 // Read finds and reads every line.
 func (e *Engine) Read(ctx context.Context, img raster.Plane) (best []ocr.Line, err error) {
-	err = cpu.Do(ctx, func(ctx context.Context) error {
+	err = cpulimit.Do(ctx, func(ctx context.Context) error {
 		defer profiling.Span(ctx, "tesseract")()
 		zoom := 1.0
 		if size := raster.LetterSize(raster.Marks(img)); size > 0 && size < minLetter {

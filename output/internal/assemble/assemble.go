@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"vlmocr/document"
-	"vlmocr/internal/cue"
+	"vlmocr/internal/text/patterns"
 )
 
 // Document changes only the blocks' roles and links, never their text, and gives
@@ -63,7 +63,7 @@ func tieCaptions(page *document.Page) {
 			continue
 		}
 		text := caption.Text.String()
-		wantsTable := cue.Caption(text) == cue.TableCaption
+		wantsTable := patterns.Caption(text) == patterns.TableCaption
 		var nearest *document.Block
 		best := float64(captionReach)
 		for _, b := range page.Blocks {

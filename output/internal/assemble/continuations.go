@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/cue"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 // placed is a block with its page.
@@ -50,7 +50,7 @@ func markContinuations(pages []*document.Page) {
 
 // isAside knows the small print under a figure or a table.
 func isAside(b, text *document.Block) bool {
-	return b.Look != nil && text != nil && text.Look != nil && b.Look.Size < 0.9*text.Look.Size && (b.Look.Lines == 1 || cue.IsSourceNote(b.Text.String()))
+	return b.Look != nil && text != nil && text.Look != nil && b.Look.Size < 0.9*text.Look.Size && (b.Look.Lines == 1 || patterns.IsSourceNote(b.Text.String()))
 }
 
 // isContinuedNote knows "(continued)" and "Table 2, cont."
@@ -76,11 +76,11 @@ func continuesText(prev, next placed, interrupted bool) bool {
 		return false
 	}
 	end, start := plainEnd(prev.Text), next.Text[0].Text
-	if cue.EndsSentence(end) {
+	if patterns.EndsSentence(end) {
 		return false
 	}
 	if prev.Look == nil || next.Look == nil {
-		return prev.page != next.page && cue.StartsLower(start)
+		return prev.page != next.page && patterns.StartsLower(start)
 	}
 	before, _ := upright(prev.page, prev.Block)
 	after, _ := upright(next.page, next.Block)
@@ -88,8 +88,8 @@ func continuesText(prev, next placed, interrupted bool) bool {
 	if !moved && !interrupted || math.Abs(prev.Look.Size-next.Look.Size) > 0.08*prev.Look.Size || prev.Look.Turn != next.Look.Turn {
 		return false
 	}
-	if cue.StartsLower(start) {
-		return prev.Look.Open || prev.Look.Lines > 1 && moved || script.Last(end) == '-'
+	if patterns.StartsLower(start) {
+		return prev.Look.Open || prev.Look.Lines > 1 && moved || unicodes.Last(end) == '-'
 	}
 	sameWidth := math.Abs(before.Width()-after.Width()) < 0.15*before.Width() || next.Look.Lines == 1
 	return moved && prev.Look.Open && prev.Look.Lines > 1 && !next.Look.Indented && sameWidth && prev.Look.Bold == next.Look.Bold
@@ -114,13 +114,13 @@ func continuesTable(prev, next placed) bool {
 	}
 	// With no header again, its first row must be of a kind with the last one before.
 	last, first := a.Rows[len(a.Rows)-1], b.Rows[0]
-	isFigure := func(c *document.Cell) bool { return cue.IsNumeric(c.Text.String()) }
+	isFigure := func(c *document.Cell) bool { return patterns.IsNumeric(c.Text.String()) }
 	alike := slices.EqualFunc(last, first, func(x, y *document.Cell) bool {
 		return (isFigure(x) == isFigure(y) || len(x.Text) == 0 || len(y.Text) == 0) && math.Abs(x.Box.Width()-y.Box.Width()) < widthSlack*before.Width()
 	})
 	headerAlike := slices.EqualFunc(a.Rows[0], first, func(x, y *document.Cell) bool { return isFigure(x) == isFigure(y) })
 	isData := slices.ContainsFunc(first, isFigure) && (!headerAlike || prev.Continues) ||
-		slices.ContainsFunc(first, func(c *document.Cell) bool { return cue.StartsLower(c.Text.String()) }) && len(first[0].Text) == 0
+		slices.ContainsFunc(first, func(c *document.Cell) bool { return patterns.StartsLower(c.Text.String()) }) && len(first[0].Text) == 0
 	return alike && isData && before.Y1 > lowEnough*height
 }
 

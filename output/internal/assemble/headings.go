@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/cue"
+	"vlmocr/internal/text/patterns"
 )
 
 const maxLevel = 6
@@ -20,7 +20,7 @@ type face struct {
 }
 
 func faceOf(b *document.Block) face {
-	letters, capitals := cue.Letters(b.Text.String())
+	letters, capitals := patterns.Letters(b.Text.String())
 	return face{math.Round(b.Look.Size*2) / 2, b.Look.Bold, letters == capitals && letters > 5, b.Look.Italic}
 }
 
@@ -74,7 +74,7 @@ func rankHeadings(doc *document.Document) {
 			}
 			h := &heading{Block: b, level: marked[b]}
 			if number, _, more := strings.Cut(b.Text.String(), " "); more && number != "" && (number[0] <= '9' || len(number) > 2) {
-				h.depth = cue.SectionDepth(number)
+				h.depth = patterns.SectionDepth(number)
 			}
 			if len(marked) == 0 && b.Look != nil {
 				h.level = b.Look.TagLevel

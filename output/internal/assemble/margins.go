@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"vlmocr/document"
-	"vlmocr/internal/cue"
+	"vlmocr/internal/text/patterns"
 )
 
 const (
@@ -72,12 +72,12 @@ func markRunningHeads(pages []*document.Page) {
 func isFurniture(e edgeBlock, same []edgeBlock, repeats, pages int) bool {
 	text := e.Text.String()
 	if lettersOf(text) == "" {
-		return cue.IsPageNumber(text)
+		return patterns.IsPageNumber(text)
 	}
 	if e.Type == document.Heading {
 		return repeats > pages/2 && e != same[0] && text == same[0].Text.String()
 	}
-	return !cue.IsSourceNote(text) && (repeats > pages/3 || !cue.EndsSentence(text))
+	return !patterns.IsSourceNote(text) && (repeats > pages/3 || !patterns.EndsSentence(text))
 }
 
 // pagesWith counts the pages that have one of the blocks where e is.

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/output/internal/flow"
 	"vlmocr/output/internal/render"
+	"vlmocr/output/internal/serialize"
 )
 
 // Chunk is one line of the chunks format.
@@ -50,7 +50,7 @@ const (
 // Split returns a document's chunks in reading order. A text is longer than size
 // characters only for the sake of something that cannot be split.
 func Split(doc *document.Document, size int, keepHeaders bool) []Chunk {
-	entries := flow.Entries(doc, flow.Options{KeepHeaders: keepHeaders})
+	entries := serialize.Entries(doc, serialize.Options{KeepHeaders: keepHeaders})
 	d := describer{name: clip(doc.Name), notes: map[string]string{}, seen: map[[sha256.Size]byte]int{}}
 	for _, e := range entries {
 		if b := e.Block; b != nil && b.Type == document.Footnote && b.Marker != "" {
@@ -110,7 +110,7 @@ func (d *describer) describe(pieces []piece) Chunk {
 	return c
 }
 
-func (c *Chunk) cite(origin flow.Origin) {
+func (c *Chunk) cite(origin serialize.Origin) {
 	page := origin.Page
 	i := slices.IndexFunc(c.Pages, func(p Citation) bool { return p.Number == page.Number })
 	if i < 0 {

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"vlmocr/document"
-	"vlmocr/output/internal/flow"
 	"vlmocr/output/internal/render"
+	"vlmocr/output/internal/serialize"
 )
 
 // piece is a block, or a part of one, as a chunk shows it.
@@ -16,7 +16,7 @@ type piece struct {
 	// block is nil for a remark.
 	block    *document.Block
 	markdown string
-	origins  []flow.Origin
+	origins  []serialize.Origin
 	image    string
 	path     []heading
 	// leads says that the piece belongs with the one that follows.
@@ -35,12 +35,12 @@ type packer struct {
 	done [][]piece
 
 	open   []piece
-	joiner flow.Joiner
+	joiner serialize.Joiner
 	// used counts the characters of the open chunk.
 	used int
 }
 
-func pack(entries []flow.Entry, size int) [][]piece {
+func pack(entries []serialize.Entry, size int) [][]piece {
 	shown := map[*document.Page]bool{}
 	for _, e := range entries {
 		if e.Block != nil && pieceOf(e).markdown != "" {
@@ -68,7 +68,7 @@ func pack(entries []flow.Entry, size int) [][]piece {
 }
 
 // pieceOf is all of an entry. A figure's picture is no text to search.
-func pieceOf(e flow.Entry) piece {
+func pieceOf(e serialize.Entry) piece {
 	if e.Block.Image == "" {
 		return piece{block: e.Block, markdown: e.Text(false), origins: e.Origins}
 	}
@@ -84,12 +84,12 @@ func pieceOf(e flow.Entry) piece {
 // addGap gives a page that was not read a chunk of its own, as no other would tell of it.
 func (p *packer) addGap(page *document.Page) {
 	p.closeBody()
-	remark := flow.Entry{Remark: fmt.Sprintf("page %d %s", page.Number, page.Status)}
-	p.done = append(p.done, []piece{{markdown: remark.Text(false), origins: []flow.Origin{{Page: page}}, path: p.path}})
+	remark := serialize.Entry{Remark: fmt.Sprintf("page %d %s", page.Number, page.Status)}
+	p.done = append(p.done, []piece{{markdown: remark.Text(false), origins: []serialize.Origin{{Page: page}}, path: p.path}})
 }
 
 // addHeading begins a chunk, so that an edit moves no boundary outside its section.
-func (p *packer) addHeading(e flow.Entry) {
+func (p *packer) addHeading(e serialize.Entry) {
 	title := strings.Join(strings.Fields(withoutNotes(e.Block.Text).String()), " ")
 	whole := pieceOf(e)
 	whole.leads = true
@@ -110,7 +110,7 @@ func withoutNotes(text document.Text) document.Text {
 }
 
 // addBlock splits a block only if it is too long for a chunk that it begins.
-func (p *packer) addBlock(e flow.Entry, leads bool) {
+func (p *packer) addBlock(e serialize.Entry, leads bool) {
 	whole := pieceOf(e)
 	if whole.markdown != "" && !p.fits(whole) {
 		p.closeBody()
@@ -171,9 +171,9 @@ func (p *packer) closeAt(n int) {
 	p.used = length(text)
 }
 
-func join(pieces []piece) (string, flow.Joiner) {
+func join(pieces []piece) (string, serialize.Joiner) {
 	var out strings.Builder
-	var joiner flow.Joiner
+	var joiner serialize.Joiner
 	for _, each := range pieces {
 		var text string
 		text, joiner = joiner.Next(each.block, each.markdown)

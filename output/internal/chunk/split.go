@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/output/internal/flow"
 	"vlmocr/output/internal/render"
+	"vlmocr/output/internal/serialize"
 )
 
 // A taker returns the next part of a block: the longest that fits, or else the
@@ -65,7 +65,7 @@ func splitCode(whole piece) taker {
 }
 
 // originsBetween picks the origins of the bytes or rows from from up to to.
-func originsBetween(origins []flow.Origin, from, to int) []flow.Origin {
+func originsBetween(origins []serialize.Origin, from, to int) []serialize.Origin {
 	first := max(0, sort.Search(len(origins), func(i int) bool { return origins[i].Start > from })-1)
 	end := sort.Search(len(origins), func(i int) bool { return origins[i].Start >= to })
 	return origins[first:max(end, first+1)]

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/output/internal/flow"
 	"vlmocr/output/internal/render"
+	"vlmocr/output/internal/serialize"
 )
 
 // tableSplitter cuts between rows, and makes each part a table of its own.
@@ -110,7 +110,7 @@ func (s *tableSplitter) rows(from, to int) [][]*document.Cell {
 }
 
 // origins narrows each page's box to the part's own rows, where cells have boxes.
-func (s *tableSplitter) origins(to int) []flow.Origin {
+func (s *tableSplitter) origins(to int) []serialize.Origin {
 	origins := slices.Clone(originsBetween(s.whole.origins, s.from, to))
 	for i := range origins {
 		end := to

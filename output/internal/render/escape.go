@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"vlmocr/document"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/unicodes"
 )
 
 // hazards says which signs of a text a renderer could pair up. One that has no
@@ -124,8 +124,8 @@ func (w *writer) misreads(c rune) bool {
 	case '~':
 		return h.tildes
 	case '_':
-		left, right := script.Last(strings.TrimRight(before, "_")), script.First(strings.TrimLeft(after, "_"))
-		inWord := script.Alphanumeric(left) && script.Alphanumeric(right) && len(h.edges) == 0
+		left, right := unicodes.Last(strings.TrimRight(before, "_")), unicodes.First(strings.TrimLeft(after, "_"))
+		inWord := unicodes.Alphanumeric(left) && unicodes.Alphanumeric(right) && len(h.edges) == 0
 		return h.underscores && !inWord && (!isSpaced(before, after, "_") || len(h.edges) > 0)
 	case '`':
 		return h.ticks
@@ -134,7 +134,7 @@ func (w *writer) misreads(c rune) bool {
 	case '[', ']':
 		return h.bracket || w.inLink || w.place == linkText
 	case '<':
-		next := script.First(after)
+		next := unicodes.First(after)
 		tag, _, _ := strings.Cut(after, " ")
 		return next < utf8.RuneSelf && unicode.IsLetter(next) || strings.ContainsRune("/!?", next) || strings.Contains(tag, "@")
 	case '&':

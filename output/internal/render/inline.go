@@ -5,7 +5,7 @@ import (
 	"unicode"
 
 	"vlmocr/document"
-	"vlmocr/internal/script"
+	"vlmocr/internal/text/unicodes"
 )
 
 // place is where a text stands, which decides what could be misread.
@@ -42,11 +42,11 @@ func tidy(text document.Text) document.Text {
 		}
 		emphasis := s.Bold || s.Italic || s.Struck
 		core := strings.TrimLeftFunc(s.Text, unicode.IsSpace)
-		if emphasis && i > 0 && core == s.Text && !unicode.IsSpace(script.Last(text[i-1].Text)) {
+		if emphasis && i > 0 && core == s.Text && !unicode.IsSpace(unicodes.Last(text[i-1].Text)) {
 			core = strings.TrimLeftFunc(core, isSpaceOrSign)
 		}
 		lead := s.Text[:len(s.Text)-len(core)]
-		if trimmed := strings.TrimRightFunc(core, unicode.IsSpace); emphasis && i+1 < len(text) && trimmed == core && !unicode.IsSpace(script.First(text[i+1].Text)) {
+		if trimmed := strings.TrimRightFunc(core, unicode.IsSpace); emphasis && i+1 < len(text) && trimmed == core && !unicode.IsSpace(unicodes.First(text[i+1].Text)) {
 			core = strings.TrimRightFunc(core, isSpaceOrSign)
 		} else {
 			core = trimmed

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/cue"
+	"vlmocr/internal/text/patterns"
 )
 
 // MaxHeadingLevel is the deepest that Markdown has.
@@ -52,7 +52,7 @@ func Bullet(b *document.Block) string {
 // itemText keeps in the text a marker that Markdown has no list for, such as "(b)".
 func itemText(b *document.Block) string {
 	marker := b.Marker
-	if marker == "" || Bullet(b) != "- " || !cue.IsTickBox(marker) && (cue.IsBullet(marker) || cue.IsDash(marker) || marker == "+") {
+	if marker == "" || Bullet(b) != "- " || !patterns.IsTickBox(marker) && (patterns.IsBullet(marker) || patterns.IsDash(marker) || marker == "+") {
 		return inline(b.Text, paragraph)
 	}
 	if marker == "[x]" || marker == "[ ]" {
@@ -139,7 +139,7 @@ func Text(b *document.Block) string {
 		return strings.TrimSpace(b.Description + "\n" + text)
 	case b.Type == document.Formula && b.Marker != "":
 		return text + " " + b.Marker
-	case b.Type == document.List && (b.Marker == "" || cue.IsBullet(b.Marker) || cue.IsDash(b.Marker)):
+	case b.Type == document.List && (b.Marker == "" || patterns.IsBullet(b.Marker) || patterns.IsDash(b.Marker)):
 		return "- " + text
 	case b.Marker != "":
 		return b.Marker + " " + text

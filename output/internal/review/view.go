@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/picture"
-	"vlmocr/output/internal/check"
+	"vlmocr/internal/imaging/imageenc"
+	"vlmocr/output/internal/validate"
 )
 
 const (
@@ -95,7 +95,7 @@ func (p pageView) blockViewOf(b *document.Block, order int, keepHeaders bool) bl
 	case b.Type != document.Figure:
 	case p.Picture != "" && v.Area.Area() > 0 && b.Box != p.Bounds():
 		v.CropFrom = p.Number
-	case check.IsEmbeddedImage(b.Image):
+	case validate.IsEmbeddedImage(b.Image):
 		v.Embedded = template.URL(b.Image)
 	}
 	return v
@@ -134,9 +134,9 @@ func dataURL(image []byte) template.URL {
 	if len(image) == 0 {
 		return ""
 	}
-	mimeType := picture.JPEG
+	mimeType := imageenc.JPEG
 	if bytes.HasPrefix(image, []byte("\x89PNG")) {
-		mimeType = picture.PNG
+		mimeType = imageenc.PNG
 	}
 	return template.URL("data:" + mimeType + ";base64," + base64.StdEncoding.EncodeToString(image))
 }
@@ -147,7 +147,7 @@ func helpers() template.FuncMap {
 		"percent": func(v float64) string { return fmt.Sprintf("%.0f%%", 100*v) },
 		"words":   func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
 		"link": func(address string) template.URL {
-			if !check.IsSafeLink(address) {
+			if !validate.IsSafeLink(address) {
 				return ""
 			}
 			return template.URL(address)

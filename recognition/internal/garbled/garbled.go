@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/textlayer"
+	"vlmocr/internal/text/blocktext"
 )
 
 // Split gives a block's sound words, if it has any, and then its garbled ones as
@@ -18,7 +18,7 @@ func Split(b *document.Block) []*document.Block {
 	}
 	lost := &document.Block{Type: document.Paragraph, Box: b.Box, Doubt: document.DoubtGarbled, Route: b.Route, Omitted: document.OmitGarbled}
 	lost.Lines = rewriteLines(allLines(b), func(w *document.Word) bool { return isGarbled(*w) })
-	textlayer.Fill(lost)
+	blocktext.Fill(lost)
 	sound := rewrite(b, func(w *document.Word) bool { return !isGarbled(*w) })
 	if len(allLines(sound)) == 0 && b.Type != document.Figure {
 		return []*document.Block{lost}
@@ -83,7 +83,7 @@ func rewrite(b *document.Block, keep func(*document.Word) bool) *document.Block 
 			}
 		}
 	}
-	textlayer.Fill(&out)
+	blocktext.Fill(&out)
 	return &out
 }
 

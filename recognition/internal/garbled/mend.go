@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/script"
-	"vlmocr/internal/textlayer"
+	"vlmocr/internal/text/blocktext"
+	"vlmocr/internal/text/unicodes"
 )
 
 // Throughout reports whether blocks have garbled words, and hardly any others.
@@ -51,7 +51,7 @@ func Mend(b *document.Block, read []document.Word, width, height float64) bool {
 			}
 		}
 	}
-	textlayer.Fill(mended)
+	blocktext.Fill(mended)
 	*b = *mended
 	return true
 }
@@ -80,7 +80,7 @@ func mendLine(words, read []document.Word, isGarbled func(document.Word) bool) (
 		}
 	}
 	for _, w := range mended {
-		rtl, ltr := script.Direction(w.Text)
+		rtl, ltr := unicodes.Direction(w.Text)
 		balance += rtl - ltr
 	}
 	slices.SortStableFunc(mended, func(a, b document.Word) int { return cmp.Compare(a.Box.X0, b.Box.X0) })

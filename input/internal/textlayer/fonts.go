@@ -1,0 +1,191 @@
+package textlayer
+
+import (
+	"strings"
+	"unicode"
+
+	"vlmocr/document"
+	"vlmocr/internal/mupdf/display"
+)
+
+// font is a document.Font with what is only needed while building.
+type font struct {
+	*document.Font
+	bold, italic, type3 bool
+	// symbols is the table of a font that holds signs, not letters.
+	symbols func(code rune) rune
+	// noLetters says that a letter in it is only the code of a sign.
+	noLetters bool
+
+	glyphs, unknown, missingOutlines int
+	advances                         float64
+	// twoWidths says that a letter that ligatures have was drawn by a far wider glyph,
+	// and smallCapitals that other letters come in two widths as well.
+	twoWidths, smallCapitals bool
+	widths                   letterWidths
+	unknownCodes             map[rune]bool
+}
+
+// PDF's font flags are often unset or wrong, so names are read as well.
+var (
+	boldNames   = []string{"bold", "black", "heavy", "demi", "-medi", "cmbx", "cmb10", "sfbx", "ssbx", "sfsx", "-bd", ".b", "-b+", "w6", "w7", "semib", "libertinetb", "biolinumtb"}
+	italicNames = []string{"ital", "oblique", "slant", "-it", "boldit", "cmti", "cmsl", "sfti", "sfsl", "cmbxti", ".i+", ".bi", "libertineti"}
+	monoNames   = []string{"courier", "mono-", "monospace", "sansmono", "nmono", "lmmono", "consol", "menlo", "monaco", "typewriter", "cmtt", "sftt", "txtt", "nimbusmon", "sourcecode", "firacode", "firamono", "mono+", "beramono"}
+	mathNames   = []string{"cmmi", "cmsy", "cmex", "cmbsy", "msam", "msbm", "math", "mtmi", "mtsy", "mtex", "mt-extra", "mtextra", "txmi", "txsy", "txex", "pxmi", "pxsy", "pxex", "eufm", "eusm", "eurm", "euex", "rsfs", "stmary", "esint", "mnsymbol", "euclid"}
+)
+
+func newFont(name string, flags uint16) *font {
+	if prefix, rest, ok := strings.Cut(name, "+"); ok && len(prefix) == 6 {
+		name = rest // the tag of a subset
+	}
+	lower := strings.ToLower(name) + "+"
+	named := func(parts ...string) bool {
+		for _, part := range parts {
+			if strings.Contains(lower, part) {
+				return true
+			}
+		}
+		return false
+	}
+	f := &font{
+		Font:   &document.Font{Name: strings.ToValidUTF8(name, ""), Mono: named(monoNames...), Math: named(mathNames...)},
+		bold:   flags&display.Bold != 0 && !named("regular", "light", "roman+", "book+") || named(boldNames...),
+		italic: flags&display.Italic != 0 || named(italicNames...),
+		type3:  flags&display.Type3 != 0,
+	}
+	switch {
+	case named("zapfding"):
+		f.symbols, f.noLetters = zapfDingbat, true
+	case named("wingding", "webding", "dingbat", "awesome", "icon"):
+		f.symbols, f.noLetters = dingbat, named("ding")
+	case named("symbol") && !f.Math:
+		f.symbols = symbol
+	}
+	return f
+}
+
+const (
+	unknownCharacter = unicode.ReplacementChar
+	// A font is garbled when this share of its glyphs has no character, and they
+	// are of enough kinds to be letters and not bullets.
+	garbledShare    = 0.3
+	minGarbledKinds = 5
+	// minPrintableShare of codes that are Unicode leaves room for a few ligatures.
+	minPrintableShare = 0.95
+	// maxSpaceWidth is in ems.
+	maxSpaceWidth = 0.34
+	// typicalAdvance is a Latin letter's mean width in ems.
+	typicalAdvance = 0.5
+	// minMissingOutlines is where a picture would lack words, not just a sign.
+	minMissingOutlines = 4
+)
+
+// decodeFonts settles each glyph's character, and each font's real size.
+func (b *builder) decodeFonts() {
+	for i := range b.glyphs {
+		g := &b.glyphs[i]
+		r := &b.runs[g.run]
+		f := r.font
+		f.glyphs++
+		if f.noLetters && g.char > ' ' && g.char <= 0xFF {
+			g.char, g.flags = f.symbols(g.char), g.flags&^display.CodeOnly
+		}
+		f.advances += g.advance / r.width
+		if g.char >= ' ' && g.char < 0x7F && g.flags&display.CodeOnly == 0 {
+			if g.flags&display.Continues == 0 && (i+1 == len(b.glyphs) || b.glyphs[i+1].flags&display.Continues == 0) {
+				f.measure(g.char, float32(g.advance/r.width))
+			}
+			// Word maps the letters of some equations to spaces, which are never this wide.
+			if g.char != ' ' || !f.Math || g.advance < maxSpaceWidth*r.width {
+				continue
+			}
+			g.flags |= display.CodeOnly
+		}
+		if g.flags&display.CodeOnly == 0 {
+			g.char = f.standardCharacter(g.char)
+		}
+		if g.flags&display.CodeOnly != 0 || !isCharacter(g.char) {
+			g.flags |= display.CodeOnly
+			f.unknown++
+			if f.unknownCodes == nil {
+				f.unknownCodes = map[rune]bool{}
+			}
+			f.unknownCodes[g.char] = true
+		}
+	}
+	for _, f := range b.fonts {
+		f.Mono = f.Mono || f.widths.fixed()
+		b.layer.MissingGlyphs = b.layer.MissingGlyphs || f.missingOutlines >= minMissingOutlines
+		if f.twoWidths && !f.smallCapitals {
+			b.restoreLigatures(f)
+		}
+		if f.unknown > 0 {
+			b.decodeUnknown(f)
+		}
+	}
+	for i := range b.runs {
+		// A Type 3 font's units are its own, so its widths must tell its size.
+		if r := &b.runs[i]; r.font.type3 && r.font.advances > 0 {
+			if scale := r.font.advances / float64(r.font.glyphs) / typicalAdvance; scale < 0.4 || scale > 2.5 {
+				r.size *= scale
+			}
+		}
+	}
+}
+
+func isCharacter(c rune) bool {
+	return c != unknownCharacter && c >= 0 && c <= unicode.MaxRune && !unicode.In(c, unicode.Cc, unicode.Co, unicode.Cs) && c&0xFFFE != 0xFFFE
+}
+
+// decodeUnknown deals with the glyphs of f that the file gives no character for.
+func (b *builder) decodeUnknown(f *font) {
+	var asCodes letterWidths
+	printable := 0
+	for i := range b.glyphs {
+		g := &b.glyphs[i]
+		if r := &b.runs[g.run]; r.font == f && g.flags&display.CodeOnly != 0 && isCharacter(g.char) {
+			if printable++; g.char < 0x7F {
+				asCodes[g.char] = float32(g.advance / r.width)
+			}
+		}
+	}
+	mostlyUnknown := float64(f.unknown) >= garbledShare*float64(f.glyphs) && (len(f.unknownCodes) >= minGarbledKinds || f.unknown == len(b.glyphs))
+	// Some producers use Unicode values as codes, and say so nowhere. Each letter
+	// is then as wide as the letter that its code stands for.
+	codesAreText := float64(printable) >= minPrintableShare*float64(f.unknown) && asCodes.fit() > sureFit
+	f.Garbled = mostlyUnknown && !codesAreText && !f.Math && f.symbols == nil
+	for i := range b.glyphs {
+		g := &b.glyphs[i]
+		if b.runs[g.run].font != f || g.flags&display.CodeOnly == 0 {
+			continue
+		}
+		switch ligature := texLigature(g.char); {
+		case codesAreText && isCharacter(g.char):
+		case f.Math && strings.Contains(strings.ToLower(f.Name), "ex"):
+			g.flags |= dropped // the pieces of big brackets, from a font of extensions
+		case f.symbols != nil:
+			g.char = '•'
+		case !f.Garbled && ligature != 0 && (f.type3 || strings.HasPrefix(f.Name, "CM")):
+			g.char = ligature
+		default:
+			g.char = unknownCharacter
+		}
+	}
+}
+
+// hasUnknownCharacters reports whether U+FFFD stands in a word that will be read.
+func (b *builder) hasUnknownCharacters() bool {
+	for _, f := range b.fonts {
+		if f.unknown == 0 || f.Garbled {
+			continue
+		}
+		for i := range b.layer.Words {
+			w := &b.layer.Words[i]
+			if w.Hidden == "" && !w.Font.Garbled && len(w.Text) > len("\ufffd") && strings.ContainsRune(w.Text, unknownCharacter) {
+				return true
+			}
+		}
+		break
+	}
+	return false
+}

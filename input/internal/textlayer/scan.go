@@ -1,0 +1,111 @@
+package textlayer
+
+import (
+	"vlmocr/document"
+)
+
+// Shares of the page's area that pictures cover.
+const (
+	// fullPageCover allows for the margins that a scanner's software leaves.
+	fullPageCover = 0.7
+	// pastedScanCover is a scan pasted inside the margins of a page with no text.
+	pastedScanCover = 0.5
+	// lonePictureCover is a receipt on such a page; anything smaller is a logo.
+	lonePictureCover = 0.08
+)
+
+// minScannerDPI tells that receipt from artwork, which is often coarser.
+const minScannerDPI = 140
+
+const (
+	// stampMargin is the share of each side in which stamps and numbers are
+	// added to a scan.
+	stampMargin = 0.12
+	// maxStampBytes is a short line, such as "Received" with a date.
+	maxStampBytes = 40
+	// maxStampSize, in points, tells a stamp from the title of a cover or a slide.
+	maxStampSize = 15
+	// minOutlinedLetters, more than a logo has, is text that was converted to
+	// shapes. It takes more, up to a few lines, where there is real text too.
+	minOutlinedLetters  = 30
+	sureOutlinedLetters = 120
+	maxLetterSize       = 40
+)
+
+// judgeScan decides whether the page is a picture of a page, and whether its
+// words come from an earlier OCR run.
+func (b *builder) judgeScan() {
+	layer := b.layer
+	var cover, dpi float64
+	for _, img := range layer.Images {
+		share := img.Box.Area() / b.page.Area()
+		cover += share
+		if share >= lonePictureCover || len(layer.Images) > 8 {
+			dpi = max(dpi, img.DPI)
+		}
+	}
+	var unseen []*document.Word
+	var unseenBytes, seenBytes, bodyBytes int
+	marginX, marginY := stampMargin*b.page.X1, stampMargin*b.page.Y1
+	body := document.Box{X0: marginX, Y0: marginY, X1: b.page.X1 - marginX, Y1: b.page.Y1 - marginY}
+	for i := range layer.Words {
+		switch w := &layer.Words[i]; {
+		case w.Hidden == document.OmitInvisible || w.Hidden != document.OmitClipped && cover >= fullPageCover && b.liesUnderPicture(i):
+			unseen, unseenBytes = append(unseen, w), unseenBytes+len(w.Text)
+		case w.Hidden == "":
+			seenBytes += len(w.Text)
+			if w.Size > maxStampSize && !w.Slanted {
+				bodyBytes += maxStampBytes + 1
+			} else if body.Holds(w.Box) {
+				bodyBytes += len(w.Text)
+			}
+		}
+	}
+	outlines := seenBytes <= 2*maxStampBytes && b.outlinedLetters() >= min(minOutlinedLetters+2*seenBytes, sureOutlinedLetters)
+	switch {
+	case unseenBytes > seenBytes && (cover >= lonePictureCover || outlines):
+		layer.Scan, layer.OldOCR = true, true
+		for _, w := range unseen {
+			w.Hidden, w.Color = "", 0
+		}
+		layer.PoorOCR = isPoorOCR(layer.Words)
+	case outlines:
+		layer.Scan = true
+		return
+	case cover >= fullPageCover && bodyBytes <= maxStampBytes,
+		seenBytes == 0 && (cover >= pastedScanCover || cover >= lonePictureCover && dpi >= minScannerDPI):
+		layer.Scan = true
+	default:
+		return
+	}
+	layer.MaxDPI = dpi
+}
+
+// liesUnderPicture reports whether an opaque picture of most of the page was
+// painted over word i.
+func (b *builder) liesUnderPicture(i int) bool {
+	for _, p := range b.paints[b.runs[b.sources[i]].paintsBefore:] {
+		if p.picture && p.opaque && p.box.Area() >= fullPageCover*b.page.Area() && p.box.Holds(b.layer.Words[i].Box) {
+			return true
+		}
+	}
+	return false
+}
+
+// outlinedLetters counts the small filled shapes, each right beside the one
+// drawn before it, as letters are and the dots of a chart are not.
+func (b *builder) outlinedLetters() int {
+	letters := 0
+	var prev document.Box
+	for _, s := range b.layer.Shapes {
+		h := s.Box.Height()
+		if !s.Filled || s.Rect || h > maxLetterSize || s.Box.Width() > maxLetterSize {
+			continue
+		}
+		if gap := -s.Box.OverlapX(prev); s.Box.X0 > prev.X0 && gap > -h/4 && gap < h && s.Box.OverlapY(prev) > h/2 && s.Box.Width() != prev.Width() {
+			letters++
+		}
+		prev = s.Box
+	}
+	return letters
+}

@@ -1,0 +1,110 @@
+package textlayer
+
+import (
+	"cmp"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"vlmocr/internal/mupdf/display"
+)
+
+// letterWidths holds the advance, in ems, of each ASCII character that a font
+// was seen to draw.
+type letterWidths [128]float32
+
+// Widths tell a wrong character map in any language: whatever the typeface, an
+// i is narrow and an m is wide. These are the usual widths, in tenths of an em.
+const (
+	usualUpper = "77776687447697868767779776"
+	usualLower = "56565356335386566443657554"
+)
+
+const (
+	// Real typefaces correlate with the usual widths at 0.8 or more, small
+	// capitals at about 0.7, and shuffled letters at about 0.
+	sureFit    = 0.75
+	soundFit   = 0.65
+	garbledFit = 0.45
+	// minFitLetters is the fewest different letters that a correlation means anything for.
+	minFitLetters = 8
+	// undecidedFit lies between the two verdicts.
+	undecidedFit = (soundFit + garbledFit) / 2
+)
+
+// fit correlates the font's letter widths with the usual ones.
+func (w *letterWidths) fit() float64 {
+	var n, sumX, sumY, sumXX, sumYY, sumXY float64
+	for i := range len(usualUpper) {
+		for _, pair := range [...][2]float64{{float64(w['A'+i]), float64(usualUpper[i])}, {float64(w['a'+i]), float64(usualLower[i])}} {
+			if x, y := pair[0], pair[1]; x > 0 {
+				n, sumX, sumY, sumXX, sumYY, sumXY = n+1, sumX+x, sumY+y, sumXX+x*x, sumYY+y*y, sumXY+x*y
+			}
+		}
+	}
+	spread := (n*sumXX - sumX*sumX) * (n*sumYY - sumY*sumY)
+	if n < minFitLetters || spread < 1e-3 {
+		return undecidedFit
+	}
+	return (n*sumXY - sumX*sumY) / math.Sqrt(spread)
+}
+
+// fixed reports whether the font is a typewriter's. Half an em is left out,
+// because CJK fonts set Latin prose at that width.
+func (w *letterWidths) fixed() bool {
+	narrow, wide := max(w['i'], w['l']), max(w['m'], w['e'], w['o'])
+	return narrow > 0.51 && narrow < 0.7 && math.Abs(float64(narrow-wide)) < 0.005
+}
+
+const (
+	// minLigatureRate is how much wider than its last letter the narrowest ligature is.
+	minLigatureRate = 1.5
+	sameWidthRate   = 1.03
+)
+
+// measure keeps the least width seen for a character.
+func (f *font) measure(c rune, width float32) {
+	known := f.widths[c]
+	if known > 0 && width != known && c >= 'A' {
+		rate := max(width, known) / min(width, known)
+		if strings.ContainsRune("filTh", c) {
+			f.twoWidths = f.twoWidths || rate > minLigatureRate
+		} else {
+			f.smallCapitals = f.smallCapitals || rate > sameWidthRate
+		}
+	}
+	if known == 0 || width < known && width > 0 {
+		f.widths[c] = width
+	}
+}
+
+// restoreLigatures mends a character map that gives only one letter for a ligature,
+// as in "signiicant". The glyph is as wide as the letters that it stands for.
+func (b *builder) restoreLigatures(f *font) {
+	const tolerance = 0.2 // a ligature is tighter or looser than its letters
+	ligatures := map[rune][]string{'i': {"fi", "ffi"}, 'l': {"fl", "ffl"}, 'T': {"Th"}, 'h': {"Th"}}
+	restored := make([]glyph, 0, len(b.glyphs)+16)
+	for i, g := range b.glyphs {
+		r := &b.runs[g.run]
+		whole := string(g.char)
+		alone := g.flags&display.Continues == 0 && (i+1 == len(b.glyphs) || b.glyphs[i+1].flags&display.Continues == 0)
+		for _, letters := range ligatures[g.char] {
+			var width float64
+			for _, c := range letters {
+				width += float64(cmp.Or(f.widths[c], 100))
+			}
+			if r.font == f && alone && (i == 0 || b.glyphs[i-1].char != g.char || b.glyphs[i-1].advance != g.advance) && math.Abs(g.advance/r.width-width) < tolerance*width {
+				whole = letters
+			}
+		}
+		if len(whole) == 1 || g.char >= utf8.RuneSelf {
+			restored = append(restored, g)
+			continue
+		}
+		for _, g.char = range whole {
+			restored = append(restored, g)
+			g.flags |= display.Continues
+		}
+	}
+	b.glyphs = restored
+}

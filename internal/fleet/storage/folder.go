@@ -1,0 +1,76 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"vlmocr/internal/job/discover"
+	"vlmocr/internal/sys/atomicfile"
+)
+
+// folder is not gocloud's fileblob, which escapes names, adds files of its own, and
+// walks in another way than convert does.
+type folder string
+
+func (f folder) path(key string) string { return filepath.Join(string(f), key) }
+
+func (f folder) Read(_ context.Context, key string) ([]byte, error) { return os.ReadFile(f.path(key)) }
+
+func (f folder) Write(_ context.Context, key string, data []byte) error {
+	return atomicfile.Write(f.path(key), data)
+}
+
+func (f folder) Stat(_ context.Context, key string) (Info, error) {
+	var stat unix.Stat_t
+	if err := unix.Stat(f.path(key), &stat); err != nil {
+		return Info{}, &fs.PathError{Op: "stat", Path: f.path(key), Err: err}
+	}
+	// The change time is there because a copy can keep the time of modification.
+	return Info{stat.Size, fmt.Sprint(stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())}, nil
+}
+
+func (f folder) Remove(_ context.Context, key string) error {
+	if err := os.Remove(f.path(key)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func (f folder) Clear(_ context.Context, folder, keep string) error {
+	if keep == "" {
+		return os.RemoveAll(f.path(folder))
+	}
+	entries, err := os.ReadDir(f.path(folder))
+	for _, entry := range entries {
+		if entry.Name() != keep {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(f.path(folder), entry.Name())))
+		}
+	}
+	return err
+}
+
+func (f folder) Walk(ctx context.Context, output Address) iter.Seq2[discover.File, error] {
+	return func(yield func(discover.File, error) bool) {
+		for file := range discover.Find([]string{string(f)}, string(output)).Files() {
+			if file.Path, _ = filepath.Rel(string(f), file.Path); file.Path == "." { // both are absolute
+				file.Path = ""
+			}
+			if !yield(file, ctx.Err()) {
+				return
+			}
+		}
+	}
+}
+
+func (f folder) Fetch(_ context.Context, key string, _ int64) (string, func(), error) {
+	return f.path(key), func() {}, nil
+}
+
+func (folder) Close() error { return nil }

@@ -1,0 +1,163 @@
+// Package resume keeps what lets a run carry on where another stopped: a record of
+// each finished document, and a checkpoint of each page that was costly to read.
+// Start with [Stores.Open].
+package resume
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"vlmocr/internal/sys/atomicfile"
+)
+
+// version is that of records and checkpoints.
+const version = 1
+
+// lockPoll is how soon a run notices that another has finished a document.
+const lockPoll = 25 * time.Millisecond
+
+// Stores holds the state folders that are in use. The zero value is ready.
+type Stores struct {
+	// ReadOnly makes, changes and locks nothing.
+	ReadOnly bool
+
+	mu sync.Mutex
+	// locks has each folder's lock file, which must be opened only once: closing
+	// any copy would give up all of the process's locks on it.
+	locks map[string]*os.File
+}
+
+// Close gives up the locks, and removes the folders in which nothing was noted.
+func (s *Stores) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for folder, f := range s.locks {
+		// No other run may be using it: the whole file can only be locked then.
+		if unix.FcntlFlock(f.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}) == nil && holdsOneFile(folder) {
+			_ = os.Remove(f.Name())
+			_ = os.Remove(folder)
+		}
+		f.Close()
+	}
+	s.locks = nil
+}
+
+func holdsOneFile(folder string) bool {
+	dir, err := os.Open(folder)
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(2)
+	return len(names) == 1
+}
+
+// State is one document's share of a folder. No other process has it open.
+type State struct {
+	prefix   string
+	readOnly bool
+	release  func()
+}
+
+// Open waits until no other process is working on the named document.
+func (s *Stores) Open(ctx context.Context, folder, name string) (*State, error) {
+	sum := sha256.Sum256([]byte(name))
+	state := &State{prefix: filepath.Join(folder, hex.EncodeToString(sum[:12])), readOnly: s.ReadOnly, release: func() {}}
+	if s.ReadOnly {
+		return state, nil
+	}
+	file, err := s.lockFile(folder)
+	if err != nil {
+		return nil, err
+	}
+	// Each document has one byte of the lock file, so that there is no file for each.
+	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: int64(binary.BigEndian.Uint64(sum[:]) >> 2), Len: 1}
+	for {
+		err := unix.FcntlFlock(file.Fd(), unix.F_SETLK, &lock)
+		if !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EACCES) {
+			break // locked, or on a file system that has no locks
+		}
+		select {
+		case <-time.After(lockPoll):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+	state.release = func() {
+		lock.Type = unix.F_UNLCK
+		_ = unix.FcntlFlock(file.Fd(), unix.F_SETLK, &lock)
+	}
+	return state, nil
+}
+
+func (s *Stores) lockFile(folder string) (*os.File, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f := s.locks[folder]; f != nil {
+		return f, nil
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, err
+	}
+	f, err := os.OpenFile(filepath.Join(folder, "lock"), os.O_RDWR|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	if s.locks == nil {
+		s.locks = map[string]*os.File{}
+	}
+	s.locks[folder] = f
+	return f, nil
+}
+
+// Close lets other processes at the document.
+func (s *State) Close() { s.release() }
+
+// versioned is how every file here is laid out.
+type versioned[T any] struct {
+	Version int `json:"version"`
+	Content T   `json:"content"`
+}
+
+// read gives nil for a file that is missing or damaged: the work is then done again.
+func read[T any](path string) (*T, error) {
+	data, _ := os.ReadFile(path)
+	var file versioned[*T]
+	err := json.Unmarshal(data, &file)
+	switch {
+	case file.Version > version:
+		return nil, fmt.Errorf("%s is from a newer vlmocr; upgrade, or convert again with --force", path)
+	case err != nil || file.Version != version:
+		return nil, nil
+	}
+	return file.Content, nil
+}
+
+func (s *State) write(path string, content any) error {
+	if s.readOnly {
+		return nil
+	}
+	data, err := json.Marshal(versioned[any]{version, content})
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, append(data, '\n'))
+}
+
+// Fingerprint stands for whatever values are given.
+func Fingerprint(values ...any) string {
+	data, _ := json.Marshal(values) // callers pass plain data
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:12])
+}

@@ -1,0 +1,88 @@
+package modelstore
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Hub is where the makers publish the models.
+const Hub = "https://huggingface.co"
+
+// stallLimit ends a download that has stopped; a slow one may take as long as it needs.
+const stallLimit = 2 * time.Minute
+
+var errStalled = errors.New("nothing has arrived for " + stallLimit.String())
+
+// Pull downloads those of a model's files that are missing or damaged, and copies
+// what arrives to progress. A file gets its name only once its hash is right.
+func (s Store) Pull(ctx context.Context, hub string, m Model, progress io.Writer) error {
+	for _, f := range m.Files {
+		if s.verifyFile(m, f) == nil {
+			continue
+		}
+		url := fmt.Sprintf("%s/PaddlePaddle/%s_onnx/resolve/%s/%s", strings.TrimRight(hub, "/"), m.Name, m.Revision, f.Name)
+		if err := download(ctx, url, f, s.Path(m, f.Name), progress); err != nil {
+			return fmt.Errorf("cannot pull %s: %w; try again, or copy the models from another machine and use --models-dir", m.Name, err)
+		}
+	}
+	return nil
+}
+
+func download(ctx context.Context, url string, f File, path string, progress io.Writer) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stall := watchdog{time.AfterFunc(stallLimit, func() { cancel(errStalled) })}
+	defer stall.Stop()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s answered %s", request.URL.Host, response.Status)
+	}
+	return save(io.TeeReader(response.Body, io.MultiWriter(stall, progress)), f, path)
+}
+
+func save(body io.Reader, f File, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	// Not os.CreateTemp, whose mode would keep other users from a shared store.
+	temp, err := os.Create(path + "." + rand.Text() + ".part")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	hash := sha256.New()
+	_, err = io.Copy(io.MultiWriter(temp, hash), io.LimitReader(body, f.Size))
+	if err = errors.Join(err, temp.Close()); err != nil {
+		return err
+	}
+	if hex.EncodeToString(hash.Sum(nil)) != f.SHA256 {
+		return fmt.Errorf("%s does not have the pinned SHA-256", f.Name)
+	}
+	return os.Rename(temp.Name(), path)
+}
+
+// watchdog starts its timer afresh with every write.
+type watchdog struct{ *time.Timer }
+
+func (w watchdog) Write(p []byte) (int, error) {
+	w.Reset(stallLimit)
+	return len(p), nil
+}

@@ -1,0 +1,175 @@
+// Package profiles holds what is known about models: each provider's default,
+// prices, and the profiles that say how to talk to them. The facts are in
+// profiles.yaml, and a user's file in the same form lies over them. Start with
+// [Load].
+package profiles
+
+import (
+	_ "embed"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"vlmocr/vlm"
+)
+
+//go:embed profiles.yaml
+var builtinYAML []byte
+
+const (
+	baseProfile    = "base"
+	genericProfile = "generic"
+)
+
+// builtin is parsed on first use, so that a run without a model never pays for it.
+var builtin = sync.OnceValue(func() *file {
+	f, err := parseFile(builtinYAML)
+	if err != nil {
+		panic("catalog: profiles.yaml: " + err.Error())
+	}
+	return f
+})
+
+// Catalog is the built-in facts with a user's over them. It never changes.
+type Catalog struct {
+	// files has the one that wins last.
+	files []*file
+}
+
+// Load reads the user's file, if one is named.
+func Load(userFile string) (*Catalog, error) {
+	c := &Catalog{files: []*file{builtin()}}
+	if userFile == "" {
+		return c, nil
+	}
+	data, err := os.ReadFile(userFile)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the profiles: %w", err)
+	}
+	user, err := parseFile(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", userFile, err)
+	}
+	c.files = append(c.files, user)
+	for _, name := range c.Names() {
+		if _, err := c.resolve(name); err != nil {
+			return nil, fmt.Errorf("%s: %w", userFile, err)
+		}
+	}
+	return c, nil
+}
+
+// Generic is the built-in profile for a general model that nothing is known of.
+func Generic() vlm.Profile { return generic() }
+
+var generic = sync.OnceValue(func() vlm.Profile {
+	profile, _ := (&Catalog{files: []*file{builtin()}}).resolve(genericProfile) // a test holds it valid
+	return profile
+})
+
+// DefaultModel is the model to use when the user names none; "" for an unknown provider.
+func (c *Catalog) DefaultModel(provider string) string {
+	for _, f := range slices.Backward(c.files) {
+		if model := f.Defaults[provider]; model != "" {
+			return model
+		}
+	}
+	return ""
+}
+
+// Names lists the profiles, sorted.
+func (c *Catalog) Names() []string {
+	var names []string
+	for _, f := range c.files {
+		names = slices.AppendSeq(names, maps.Keys(f.Profiles))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Profile gives the named profile, or with no name the one that fits the model.
+// Its price is the model's at that provider on the day of now.
+func (c *Catalog) Profile(provider, model, profileName string, now time.Time) (vlm.Profile, error) {
+	if profileName == "" {
+		profileName = c.match(model)
+	}
+	profile, err := c.resolve(profileName)
+	if err != nil {
+		return vlm.Profile{}, err
+	}
+	profile.Price = c.price(provider, model, now)
+	return profile, nil
+}
+
+// match picks the profile with the longest pattern that fits, the user's first.
+func (c *Catalog) match(model string) string {
+	model = path.Base(strings.ToLower(model))
+	for _, f := range slices.Backward(c.files) {
+		best, longest := "", 0
+		for _, name := range slices.Sorted(maps.Keys(f.Profiles)) {
+			for _, pattern := range f.Profiles[name].Match {
+				if fits, _ := path.Match(path.Base(strings.ToLower(pattern)), model); fits && len(pattern) > longest {
+					best, longest = name, len(pattern)
+				}
+			}
+		}
+		if best != "" {
+			return best
+		}
+	}
+	return genericProfile
+}
+
+// resolve lays a profile's keys over those of its ancestors.
+func (c *Catalog) resolve(name string) (vlm.Profile, error) {
+	lineage, err := c.lineage(name)
+	if err != nil {
+		return vlm.Profile{}, err
+	}
+	profile := vlm.Profile{Name: name}
+	for _, ancestor := range slices.Backward(lineage) {
+		for _, f := range c.files {
+			if node, ok := f.nodes[ancestor]; ok {
+				if err := node.Decode(&profile); err != nil {
+					return vlm.Profile{}, fmt.Errorf("profile %s: %w", ancestor, err)
+				}
+			}
+		}
+	}
+	switch size := profile.Image; {
+	case !slices.Contains([]vlm.Format{vlm.FormatMarkdown, vlm.FormatGrounded, vlm.FormatDocTags}, profile.Format):
+		err = fmt.Errorf("profile %s: unknown format %q; use markdown, grounded or doctags", name, profile.Format)
+	case !(size.DPI > 0) || size.MaxPixels <= 0 || size.MaxSide <= 0 || profile.MaxOutputTokens <= 0:
+		err = fmt.Errorf("profile %s: dpi, max_pixels, max_side and max_output_tokens must be above 0", name)
+	}
+	return profile, err
+}
+
+// lineage lists a profile and those that it extends, ending with the base.
+func (c *Catalog) lineage(name string) ([]string, error) {
+	var lineage []string
+	for name != baseProfile {
+		if slices.Contains(lineage, name) {
+			return nil, fmt.Errorf("profile %s extends itself", name)
+		}
+		lineage = append(lineage, name)
+		parent, known := baseProfile, false
+		for _, f := range c.files {
+			entry, ok := f.Profiles[name]
+			known = known || ok
+			if entry.Extends != "" {
+				parent = entry.Extends
+			}
+		}
+		if !known {
+			return nil, fmt.Errorf("unknown profile %q; there are %s", name, strings.Join(c.Names(), ", "))
+		}
+		name = parent
+	}
+	return append(lineage, baseProfile), nil
+}

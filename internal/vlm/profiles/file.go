@@ -1,0 +1,84 @@
+package profiles
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"vlmocr/vlm"
+)
+
+// file is one YAML file of profiles.
+type file struct {
+	Defaults map[string]string       `yaml:"defaults"`
+	Prices   map[string][]datedPrice `yaml:"prices"`
+	Profiles map[string]entry        `yaml:"profiles"`
+
+	// nodes keep the profiles as written, to tell a key left out from a zero.
+	nodes map[string]yaml.Node
+}
+
+type entry struct {
+	Extends     string   `yaml:"extends"`
+	Match       []string `yaml:"match"`
+	vlm.Profile `yaml:",inline"`
+}
+
+func parseFile(data []byte) (*file, error) {
+	f := &file{}
+	strict := yaml.NewDecoder(bytes.NewReader(data))
+	strict.KnownFields(true)
+	if err := strict.Decode(f); err != nil && !errors.Is(err, io.EOF) {
+		return nil, inPlainWords(err)
+	}
+	var written struct {
+		Profiles map[string]yaml.Node `yaml:"profiles"`
+	}
+	if err := yaml.Unmarshal(data, &written); err != nil {
+		return nil, inPlainWords(err)
+	}
+	f.nodes = written.Profiles
+	return f, f.validate()
+}
+
+func (f *file) validate() error {
+	for name, e := range f.Profiles {
+		for _, pattern := range e.Match {
+			if _, err := path.Match(pattern, ""); err != nil {
+				return fmt.Errorf("profile %s: match %q: %w", name, pattern, err)
+			}
+		}
+	}
+	for key, prices := range f.Prices {
+		if !strings.Contains(key, "/") {
+			return fmt.Errorf("price %s: name it as PROVIDER/MODEL", key)
+		}
+		for _, p := range prices {
+			if !(p.Input >= 0 && p.Output >= 0) {
+				return fmt.Errorf("price %s: must not be below 0", key)
+			}
+		}
+	}
+	return nil
+}
+
+// inPlainWords gives the first fault on one line, without Go's type names.
+func inPlainWords(err error) error {
+	var faults *yaml.TypeError
+	if !errors.As(err, &faults) || len(faults.Errors) == 0 {
+		return err
+	}
+	fault := faults.Errors[0]
+	if head, _, unknown := strings.Cut(fault, " not found in type "); unknown {
+		return errors.New(strings.Replace(head, "field ", "unknown key ", 1))
+	}
+	if head, _, mistyped := strings.Cut(fault, " into "); mistyped {
+		return errors.New(strings.Replace(head, "cannot unmarshal !!", "wrong kind of value: ", 1))
+	}
+	return errors.New(fault)
+}

@@ -1,0 +1,176 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"vlmocr/internal/vlm/provider/cache"
+	"vlmocr/internal/vlm/provider/sdk"
+	"vlmocr/vlm"
+)
+
+// cached answers from disk what was answered before, good or failed for good.
+type cached struct {
+	session *Session
+	model   model
+	next    vlm.Client
+}
+
+var errNoID = errors.New("an image without an id cannot be cached")
+
+// key covers all that shapes an answer. The tier and the price don't, so an
+// answer bought in a batch serves a plain run.
+func (m model) key(req vlm.Request) (cache.Key, error) {
+	parts := []any{m.origin, m.name, m.profile.Sampling, req.System, req.Prompt, req.MaxOutputTokens}
+	for _, image := range req.Images {
+		if image.ID == "" {
+			return "", errNoID
+		}
+		parts = append(parts, image.ID, image.Width, image.Height)
+	}
+	return cache.KeyOf(parts...)
+}
+
+func (c *cached) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
+	ctx, free := holdSlot(ctx)
+	defer free()
+	req.MaxOutputTokens = cmp.Or(max(0, req.MaxOutputTokens), defaultMaxOutputTokens)
+	key, err := c.model.key(req)
+	if errors.Is(err, errNoID) {
+		return c.next.Generate(ctx, req)
+	} else if err != nil {
+		return vlm.Reply{}, &vlm.StopError{Kind: vlm.StopConfig, Message: fmt.Sprintf(
+			"the sampling fields of %s cannot be sent (%v); change its profile", c.model.name, err)}
+	}
+	r := recall{c.session, c.session.sharing(ctx)}
+	repeated := false
+	if c.session.config.Batch {
+		_, repeated = c.session.asked.LoadOrStore(key, true)
+	}
+	shared, land, err := c.session.flights.board(ctx, key, func(e cache.Entry) bool { return judge(req, e.Reply()) == "" || failed(e) })
+	if err != nil {
+		return vlm.Reply{}, err
+	}
+	if shared != nil {
+		return r.replay(req, *shared, repeated)
+	}
+	var result *cache.Entry
+	defer func() { land(result) }()
+	if entry, ok, err := r.lookup(key, req); err != nil {
+		return vlm.Reply{}, err
+	} else if ok {
+		return r.replay(req, entry, repeated)
+	}
+	reply, err := c.next.Generate(ctx, req)
+	if result = r.entryFor(reply, err); result != nil {
+		r.put(key, *result)
+	}
+	return reply, err
+}
+
+// recall is one request's way to the answers.
+type recall struct {
+	session *Session
+	Shared
+}
+
+// sharing fills in the session's own run and cache, where ctx names none.
+func (s *Session) sharing(ctx context.Context) Shared {
+	shared := sharedIn(ctx)
+	shared.Run = cmp.Or(shared.Run, s.run)
+	if shared.Answers == nil && s.store != nil {
+		shared.Answers = folderAnswers{s.store, s}
+	}
+	return shared
+}
+
+type folderAnswers struct {
+	*cache.Store
+	session *Session
+}
+
+func (f folderAnswers) Put(key cache.Key, entry cache.Entry) {
+	if err := f.Store.Put(key, entry); err != nil {
+		f.session.cacheFailed(err)
+	}
+}
+
+func failed(e cache.Entry) bool { return e.Refused != "" || e.Rejected != "" }
+
+// lookup finds an entry that settles the request.
+func (r recall) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool, error) {
+	s := r.session
+	if r.Answers == nil {
+		return cache.Entry{}, false, nil
+	}
+	entry, ok, err := r.Answers.Get(key)
+	if errors.Is(err, cache.ErrNewer) {
+		err = &vlm.StopError{Kind: vlm.StopConfig, Message: "the cache has answers from a newer vlmocr; upgrade, or pay for them again with another --cache-dir"}
+	}
+	if !ok {
+		return entry, false, err
+	}
+	reason := judge(req, entry.Reply())
+	switch {
+	case entry.Unread:
+		// A batch's answer meets its check only now.
+		entry.Unread, entry.Refused, entry.Run = false, reason, r.Run
+		if reason != "" {
+			s.ledger.Count(func(t *Totals) { t.Refused++ })
+		}
+		r.put(key, entry)
+	case reason != "" && (!failed(entry) || s.config.Force && entry.Run != r.Run):
+		return entry, false, nil
+	case !s.config.DryRun:
+		r.Answers.Touch(key)
+	}
+	return entry, true, nil
+}
+
+// replay gives what the request gave before. An answer that an older check
+// refused is good if it passes now. A repeated request was counted the first time.
+func (r recall) replay(req vlm.Request, entry cache.Entry, repeated bool) (vlm.Reply, error) {
+	s := r.session
+	count := s.ledger.Count
+	if repeated {
+		count = func(func(*Totals)) {}
+	}
+	if !failed(entry) || judge(req, entry.Reply()) == "" {
+		count(func(t *Totals) { t.CacheHits++ })
+		return entry.Reply(), nil
+	}
+	if entry.Run != r.Run {
+		count(func(t *Totals) { t.Remembered++ })
+	}
+	if entry.Rejected != "" {
+		return vlm.Reply{}, &sdk.Error{Kind: sdk.Rejected, Message: entry.Rejected}
+	}
+	return vlm.Reply{}, &vlm.RefusedError{Reply: entry.Reply(), Reason: entry.Refused}
+}
+
+// entryFor returns nil for an outcome that another try might change.
+func (r recall) entryFor(reply vlm.Reply, err error) *cache.Entry {
+	if err == nil {
+		return new(cache.EntryOf(reply))
+	}
+	if _, ok := errors.AsType[loadError](err); ok {
+		return nil
+	}
+	if refused, ok := errors.AsType[*vlm.RefusedError](err); ok {
+		entry := cache.EntryOf(refused.Reply)
+		entry.Refused, entry.Run = refused.Reason, r.Run
+		return &entry
+	}
+	if sdk.IsKind(err, sdk.Rejected) {
+		return &cache.Entry{Rejected: err.Error(), Run: r.Run}
+	}
+	return nil
+}
+
+func (r recall) put(key cache.Key, entry cache.Entry) {
+	if r.Answers != nil && !r.session.config.DryRun {
+		r.Answers.Put(key, entry)
+	}
+}

@@ -1,0 +1,95 @@
+package sdk
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Address is a base URL, with the parts that may be credentials kept apart.
+type Address struct {
+	// Base has no user, query or final slash.
+	Base string
+	// Host is the only part that is ever shown.
+	Host  string
+	user  *url.Userinfo
+	query url.Values
+}
+
+// ParseAddress reads a base URL. Its error doesn't repeat the URL.
+func ParseAddress(baseURL string) (Address, error) {
+	u, err := url.Parse(baseURL)
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return Address{}, errors.New("--base-url must be an http or https address, such as http://localhost:8080/v1")
+	}
+	base := url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
+	return Address{Base: strings.TrimRight(base.String(), "/"), Host: u.Host, user: u.User, query: u.Query()}, nil
+}
+
+func (a Address) basicAuth() string {
+	password, _ := a.user.Password()
+	return base64.StdEncoding.EncodeToString([]byte(a.user.Username() + ":" + password))
+}
+
+const (
+	// minSecret: hiding anything shorter would shred messages and protect nothing.
+	minSecret = 4
+	// minRealKey: local servers take keys like "ollama" or "sk-no-key-required",
+	// which a document may well contain. Real keys are longer.
+	minRealKey = 20
+	// maxQuote keeps what a server says to one line of a terminal or two.
+	maxQuote = 200
+
+	redacted = "[redacted]"
+)
+
+// secrets are the strings that must not be shown or stored. Servers echo them.
+type secrets []string
+
+func newSecrets(key string, a Address) secrets {
+	all := secrets{key}
+	if a.user != nil {
+		password, _ := a.user.Password()
+		all = append(all, a.user.Username(), password, a.basicAuth())
+	}
+	for _, values := range a.query {
+		all = append(all, values...)
+	}
+	for _, secret := range all {
+		all = append(all, url.QueryEscape(secret))
+	}
+	all = slices.DeleteFunc(all, func(s string) bool { return len(s) < minSecret })
+	// Longest first, as one may hold another.
+	slices.SortFunc(all, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return all
+}
+
+func (s secrets) scrub(text string) string {
+	for _, secret := range s {
+		text = strings.ReplaceAll(text, secret, redacted)
+	}
+	return text
+}
+
+func (s secrets) scrubAnswer(text string) string {
+	for _, secret := range s {
+		if len(secret) >= minRealKey {
+			text = strings.ReplaceAll(text, secret, redacted)
+		}
+	}
+	return text
+}
+
+// quote makes foreign text fit for one of our messages.
+func (s secrets) quote(text string) string {
+	words := strings.FieldsFunc(s.scrub(text), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	line := []rune(strings.ToLower(strings.Join(words, " ")))
+	if len(line) > maxQuote {
+		return string(line[:maxQuote]) + "…"
+	}
+	return strings.TrimSuffix(string(line), ".")
+}

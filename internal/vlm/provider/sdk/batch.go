@@ -1,0 +1,141 @@
+package sdk
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"vlmocr/vlm"
+)
+
+// Job is the state of a batch job.
+type Job struct {
+	Ended bool
+	// Failure says why an ended job may lack answers.
+	Failure string
+	// Files hold the results.
+	Files []string
+}
+
+// Result is one item of a job, with what [Client.Generate] would have returned.
+type Result struct {
+	Key   string
+	Reply vlm.Reply
+	Err   error
+}
+
+// ErrGone says that the provider doesn't have a job or a file.
+var ErrGone = errors.New("the provider no longer has the batch")
+
+// batchDialect is a batch API. The methods of [Client] say what each call does.
+type batchDialect interface {
+	line(key string, body json.RawMessage) any
+	upload(ctx context.Context, label string, lines []byte) (file string, err error)
+	create(ctx context.Context, label, file string) (id string, err error)
+	find(ctx context.Context, label string) (id string, err error)
+	poll(ctx context.Context, id string, x *exchange) (Job, error)
+	download(ctx context.Context, file string) error
+	remove(ctx context.Context, file string) error
+	// item reads a line of results as the HTTP response that it stands for.
+	item(line []byte) (key string, status int, body []byte)
+	decode(body []byte) (vlm.Reply, error)
+}
+
+// maxListed bounds the search for a job. They are listed newest first.
+const maxListed = 2000
+
+// BatchLine is a request as a line of a job's input. Its body is the very one
+// that [Client.Generate] would send.
+func (c *Client) BatchLine(ctx context.Context, key string, req vlm.Request) ([]byte, error) {
+	x, err := newExchange(ctx, req.Images)
+	if err != nil {
+		return nil, err
+	}
+	x.holdBack = true
+	if _, err := c.dialect.generate(x.context(context.WithoutCancel(ctx)), req, x); !errors.Is(err, errHeldBack) {
+		return nil, c.noResponse(x, err)
+	}
+	line, err := json.Marshal(c.dialect.line(key, x.request))
+	return append(line, '\n'), err
+}
+
+// Upload stores a job's input.
+func (c *Client) Upload(ctx context.Context, label string, lines []byte) (file string, err error) {
+	x := &exchange{}
+	file, err = c.dialect.upload(x.context(ctx), label, lines)
+	if x.status == http.StatusNotFound {
+		return "", &vlm.StopError{Kind: vlm.StopConfig, Message: c.address.Host + " has no batch api; leave out --batch"}
+	}
+	return file, c.explain(x, err)
+}
+
+// Create starts a job, which is billed from then on.
+func (c *Client) Create(ctx context.Context, label, file string) (id string, err error) {
+	x := &exchange{}
+	if id, err = c.dialect.create(x.context(ctx), label, file); err == nil && id == "" {
+		err = errNoAnswer
+	}
+	return id, c.explain(x, err)
+}
+
+// Find returns the id of the job that was created with a label, or "".
+func (c *Client) Find(ctx context.Context, label string) (id string, err error) {
+	x := &exchange{}
+	id, err = c.dialect.find(x.context(ctx), label)
+	return id, c.explain(x, err)
+}
+
+// Poll asks how a job stands. Its error may be [ErrGone].
+func (c *Client) Poll(ctx context.Context, id string) (Job, error) {
+	x := &exchange{}
+	job, err := c.dialect.poll(x.context(ctx), id, x)
+	if x.status == http.StatusNotFound {
+		return Job{}, ErrGone
+	}
+	job.Failure = c.secrets.quote(job.Failure)
+	return job, c.explain(x, err)
+}
+
+// Results reads one of a job's files. Its error may be [ErrGone].
+func (c *Client) Results(ctx context.Context, file string) ([]Result, error) {
+	x := &exchange{}
+	err := c.dialect.download(x.context(ctx), file)
+	// Gemini answers 403 for a file that has expired.
+	if x.status == http.StatusNotFound || x.status == http.StatusForbidden {
+		return nil, ErrGone
+	}
+	if err := c.explain(x, err); err != nil {
+		return nil, err
+	}
+	var results []Result
+	for line := range bytes.Lines(x.body) {
+		key, status, body := c.dialect.item(line)
+		reply, err := c.dialect.decode(body)
+		reply, err = c.outcome(&exchange{status: status, body: body}, reply, err)
+		results = append(results, Result{key, reply, err})
+	}
+	return results, nil
+}
+
+// Remove deletes a file at the provider.
+func (c *Client) Remove(ctx context.Context, file string) error {
+	x := &exchange{}
+	return c.explain(x, c.dialect.remove(x.context(ctx), file))
+}
+
+// explain goes by the status first: genai's download returns an error body as data.
+func (c *Client) explain(x *exchange, err error) error {
+	switch {
+	case x.status >= http.StatusMultipleChoices:
+		f, _ := readFault(x.status, x.header, x.body)
+		return c.classify(f)
+	case err == nil:
+		return nil
+	case !x.answered():
+		return c.noResponse(x, err)
+	}
+	return &Error{Message: fmt.Sprintf("%s sent a reply that cannot be read: %s", c.address.Host, c.secrets.quote(err.Error()))}
+}

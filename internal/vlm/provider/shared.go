@@ -1,0 +1,102 @@
+package provider
+
+import (
+	"context"
+	"time"
+
+	"vlmocr/internal/vlm/provider/cache"
+	"vlmocr/internal/vlm/provider/ledger"
+	"vlmocr/vlm"
+)
+
+// Shared is what the sessions of one run have in common when they are in several processes.
+type Shared struct {
+	// Run names the run, to tell its failures from those of earlier ones.
+	Run string
+	// Answers, if set, takes the place of the cache folder.
+	Answers Answers
+	Gate    Gate
+}
+
+// Answers keeps how requests ended.
+type Answers interface {
+	// Get's error keeps the request from being sent. Put deals with its own.
+	Get(cache.Key) (entry cache.Entry, found bool, err error)
+	Put(cache.Key, cache.Entry)
+	// Touch marks an entry as used.
+	Touch(cache.Key)
+}
+
+// Gate holds the attempts of all the sessions to one rate limit and one cost cap.
+type Gate interface {
+	// Admit waits until an attempt may be sent, and returns the way to book its bill.
+	// A [*vlm.StopError] says that none may.
+	Admit(context.Context, Attempt) (book func(Bill), err error)
+}
+
+// Attempt is a request that is ready to be sent.
+type Attempt struct {
+	// Tokens is an estimate.
+	Tokens int
+	// WorstCost and MaxCost, the run's cap or zero, are in US dollars.
+	WorstCost, MaxCost float64
+	Priced             bool
+	// Timeout is the longest that it can take.
+	Timeout time.Duration
+}
+
+// Bill is what came of an attempt.
+type Bill struct {
+	// Unanswered says that it may have been billed, and brought no count of tokens.
+	Unanswered bool
+	Usage      vlm.Usage
+	Cost       float64
+}
+
+type sharedKey struct{}
+
+// Context makes the requests under ctx use what is shared.
+func (s Shared) Context(ctx context.Context) context.Context {
+	return context.WithValue(ctx, sharedKey{}, s)
+}
+
+func sharedIn(ctx context.Context) Shared {
+	shared, _ := ctx.Value(sharedKey{}).(Shared)
+	return shared
+}
+
+// gated has the [Gate] admit and book an attempt, if there is one. It lies inside
+// the limiter, so that an attempt never queues after it was counted.
+type gated struct {
+	// budget knows the model, and how far its bills pass their worst case.
+	budget *budgeted
+	next   vlm.Client
+}
+
+func (g *gated) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
+	gate := sharedIn(ctx).Gate
+	if gate == nil {
+		return g.next.Generate(ctx, req)
+	}
+	s, price, estimate := g.budget.session, g.budget.model.profile.Price, g.budget.model.predict(req)
+	attempt := Attempt{Tokens: tokens(estimate.Likely), MaxCost: s.ledger.Cap(), Priced: price != nil, Timeout: s.config.Timeout}
+	if price != nil {
+		attempt.WorstCost = price.Cost(g.budget.corrected(estimate.Worst))
+	}
+	waiting, done := s.halt.watch(ctx)
+	book, err := gate.Admit(waiting, attempt)
+	done()
+	if err != nil {
+		return vlm.Reply{}, unsentError{err}
+	}
+	reply, err := g.next.Generate(ctx, req)
+	bill := Bill{Usage: reply.Usage, Unanswered: reply.Usage == vlm.Usage{} && maybeBilled(reply, err)}
+	if reply.HalfPrice {
+		price = ledger.Half(price)
+	}
+	if price != nil {
+		bill.Cost = price.Cost(reply.Usage)
+	}
+	book(bill)
+	return reply, err
+}

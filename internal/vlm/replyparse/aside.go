@@ -1,0 +1,213 @@
+package replyparse
+
+import (
+	"strconv"
+	"strings"
+)
+
+// An aside's place in the text is its index between these two noncharacters.
+const (
+	asideOpen  = '\ufdd0'
+	asideClose = '\ufdd1'
+)
+
+type asideKind int
+
+const (
+	literal asideKind = iota
+	inlineMath
+	displayMath
+	noteReference
+	noteDefinition
+)
+
+// aside is a stretch that Markdown's rules would damage, or don't know.
+type aside struct {
+	kind asideKind
+	// raw is as written, and content is without the delimiters.
+	raw, content string
+}
+
+type scanner struct {
+	source string
+	out    strings.Builder
+	asides []aside
+}
+
+// setAside swaps maths, footnote marks and would-be markup for placeholders.
+func setAside(source string) (string, []aside) {
+	s := scanner{source: source}
+	fence := ""
+	for at := 0; at < len(source); {
+		if at == 0 || source[at-1] == '\n' {
+			line, _, _ := strings.Cut(source[at:], "\n")
+			before := fence
+			if fence = fenceAfter(fence, line); before != "" || fence != "" {
+				s.out.WriteString(line + "\n")
+				at += len(line) + 1
+				continue
+			}
+		}
+		at += s.step(at)
+	}
+	return s.out.String(), s.asides
+}
+
+// maxAside bounds the search for a closing delimiter, so that an answer full of
+// openers takes linear time. No formula is longer.
+const maxAside = 6000
+
+var lazyNote = lazy(`^\[\^([\pL\pN*†‡§¶.-]{1,8})\](:?)`)
+
+// step deals with what starts at a place, and says how many bytes that was.
+func (s *scanner) step(at int) int {
+	before, rest := s.source[:at], s.source[at:min(at+maxAside, len(s.source))]
+	switch rest[0] {
+	case '$', '\\':
+		if math, ok := findMath(before, rest); ok {
+			return s.put(math)
+		}
+		if strings.HasPrefix(rest, `\$`) {
+			return s.put(aside{literal, `\$`, "$"})
+		}
+		if len(rest) > 1 && rest[0] == '\\' && strings.Contains("\\`[<*~", rest[1:2]) {
+			return s.copy(rest[:2])
+		}
+	case '`':
+		ticks := rest[:len(rest)-len(strings.TrimLeft(rest, "`"))]
+		line, _, _ := strings.Cut(rest[len(ticks):], "\n")
+		if end := strings.Index(line, ticks); end >= 0 {
+			return s.copy(rest[:end+2*len(ticks)])
+		}
+		return s.copy(ticks)
+	case '[':
+		if note := lazyNote().FindStringSubmatch(rest); note != nil {
+			if note[2] != "" && startsLine(before) {
+				s.out.WriteString("\n")
+				return s.put(aside{noteDefinition, note[0], note[1]})
+			}
+			return s.put(aside{noteReference, strings.TrimSuffix(note[0], ":"), note[1]})
+		}
+	case '<':
+		return s.tag(before, s.source[at:])
+	case '~': // "10~20 and 30~40" strikes nothing out
+		if !strings.HasSuffix(before, "~") && !strings.HasPrefix(rest, "~~") {
+			return s.put(aside{literal, "~", "~"})
+		}
+	case '*': // nor is "2*3*4" emphasis
+		if before != "" && len(rest) > 1 && isDigit(before[at-1]) && isDigit(rest[1]) {
+			return s.put(aside{literal, "*", "*"})
+		}
+	}
+	return s.copy(rest[:1])
+}
+
+func (s *scanner) copy(text string) int {
+	s.out.WriteString(text)
+	return len(text)
+}
+
+func (s *scanner) put(a aside) int {
+	s.out.WriteString(string(asideOpen) + strconv.Itoa(len(s.asides)) + string(asideClose))
+	s.asides = append(s.asides, a)
+	return len(a.raw)
+}
+
+var (
+	lazyTag      = lazy(`^<(/?)([a-zA-Z][a-zA-Z0-9]*)((?:[\s/]+[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>]+)|\s+[\w-]+)*)\s*/?>`)
+	lazyAutolink = lazy(`^<(https?://[^\s<>]+|[\w.+-]+@[\w.-]+)>`)
+)
+
+// tag lets through the HTML that the walk understands, drops what is active, and
+// keeps the rest as text: a page may well print <stdin> or List<String>.
+func (s *scanner) tag(before, rest string) int {
+	near := rest[:min(len(rest), maxAside)]
+	if end := strings.Index(near, "-->"); end >= 0 && strings.HasPrefix(near, "<!--") {
+		return end + len("-->")
+	}
+	if link := lazyAutolink().FindString(near); link != "" {
+		return s.copy(link)
+	}
+	match := lazyTag().FindStringSubmatch(near)
+	if match == nil {
+		return s.put(aside{literal, "<", "<"})
+	}
+	tag, closing, name, attributes := match[0], match[1] != "", strings.ToLower(match[2]), match[3]
+	if attributes != "" && !strings.Contains(attributes, "=") { // "a <b and c> d"
+		return s.put(aside{literal, "<", "<"})
+	}
+	switch name {
+	case "script", "style", "svg", "iframe", "object":
+		if end := strings.Index(strings.ToLower(near), "</"+name+">"); end >= 0 && !closing {
+			return min(len(rest), end+len("</>")+len(name))
+		}
+	case "header", "footer":
+		// Left open, it would take the rest of the page out of the text.
+		if closing || strings.Contains(strings.ToLower(near), "</"+name+">") {
+			s.out.WriteString("\n\n" + tag + "\n\n")
+		}
+	case "div", "center":
+		s.out.WriteString("\n\n" + tag + "\n\n") // so that what they hold is read as Markdown
+	case "table":
+		if closing {
+			s.out.WriteString(tag + "\n\n")
+		} else {
+			s.out.WriteString("\n\n" + tag)
+		}
+	case "input":
+		if strings.Contains(attributes, "checked") {
+			s.put(aside{literal, tag, "[x]"})
+		} else if strings.Contains(attributes, "checkbox") {
+			s.put(aside{literal, tag, "[ ]"})
+		}
+	case "img":
+		s.out.WriteString(tag)
+		if startsLine(before) {
+			s.out.WriteString("\n\n")
+		}
+	default:
+		if isKnownTag(name) {
+			s.out.WriteString(tag)
+		} else if attributes == "" && name != "html" && name != "body" {
+			return s.put(aside{literal, "<", "<"})
+		}
+	}
+	return len(tag)
+}
+
+func isKnownTag(name string) bool {
+	switch name {
+	case "a", "b", "strong", "i", "em", "u", "s", "del", "strike", "ins", "mark", "small", "span", "sup", "sub", "code", "tt", "br",
+		"p", "pre", "hr", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "figure", "figcaption",
+		"caption", "thead", "tbody", "tfoot", "tr", "th", "td", "colgroup", "col":
+		return true
+	}
+	return false
+}
+
+func startsLine(before string) bool {
+	before = strings.TrimRight(before, " ")
+	return before == "" || before[len(before)-1] == '\n'
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+// splitAsides calls text and found in turn for the parts of s.
+func splitAsides(s string, asides []aside, text func(string), found func(aside)) {
+	for s != "" {
+		var plain, index string
+		plain, s, _ = strings.Cut(s, string(asideOpen))
+		text(strings.ReplaceAll(plain, string(asideClose), ""))
+		index, s, _ = strings.Cut(s, string(asideClose))
+		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(asides) {
+			found(asides[i])
+		}
+	}
+}
+
+// asWritten puts the asides back, for places where nothing is markup.
+func asWritten(s string, asides []aside) string {
+	var out strings.Builder
+	splitAsides(s, asides, func(plain string) { out.WriteString(plain) }, func(a aside) { out.WriteString(a.raw) })
+	return clean(out.String())
+}

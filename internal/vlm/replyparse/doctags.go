@@ -1,0 +1,87 @@
+package replyparse
+
+import (
+	"fmt"
+	"html"
+	"strconv"
+	"strings"
+)
+
+// docTagsScale is the width and the height of the picture in DocTags' locations.
+const docTagsScale = 500
+
+var (
+	lazyDocTag = lazy(`<(/?)(title|section_header_level_\d|text|paragraph|caption|footnote|formula|code|list_item|page_header|page_footer|` +
+		`picture|chart|otsl|checkbox_selected|checkbox_unselected|(?:un)?ordered_list)>((?:\s*<loc_\d+>)*)`)
+	lazyDocTagNoise  = lazy(`</?(?:doctag|page_break|inline|end_of_utterance|loc_\d+|\|end_of_text\|)>`)
+	lazyCodeLanguage = lazy(`^\s*<_([\w+#]+)_>`)
+	lazyPictureClass = lazy(`<[a-z_]{5,}>`)
+	lazyInnerCaption = lazy(`(?s)(<otsl>(?:\s*<loc_\d+>)*)((?:[^<]|<[^/]|</[^o])*?)(<caption>.*?</caption>)`)
+)
+
+// LostDocTags reports whether a server took the elements, which are special
+// tokens, out of an answer in DocTags. A table's cells then run together.
+func LostDocTags(answer string) bool {
+	return strings.HasPrefix(strings.TrimSpace(answer), "<loc_") && !lazyDocTag().MatchString(answer)
+}
+
+// docTagsToHTML rewrites DocTags: an element for each block, which opens with four
+// location tokens. An answer without them is left as it is.
+func docTagsToHTML(answer string) string {
+	if !strings.Contains(answer, "<doctag>") && !strings.Contains(answer, "<loc_") {
+		return answer
+	}
+	answer = lazyInnerCaption().ReplaceAllString(answer, "$3$1$2")
+	var out strings.Builder
+	texts := lazyDocTag().Split(answer, -1)
+	out.WriteString(lazyDocTagNoise().ReplaceAllString(texts[0], ""))
+	for i, tag := range lazyDocTag().FindAllStringSubmatch(answer, -1) {
+		closing, name, text := tag[1] != "", tag[2], strings.Trim(lazyDocTagNoise().ReplaceAllString(texts[i+1], ""), "\n")
+		switch {
+		case strings.HasSuffix(name, "ordered_list"):
+			fmt.Fprintf(&out, "<%s%cl>\n%s", tag[1], name[0], text)
+		case closing:
+			out.WriteString(text)
+		case name == "list_item":
+			out.WriteString("<li>" + openDiv("", docTagsBox(tag[3])) + "<p>" + text + "</p></div></li>\n")
+		default:
+			out.WriteString(openDiv(name, docTagsBox(tag[3])) + docTagsBody(name, text) + "\n</div>")
+		}
+	}
+	return out.String()
+}
+
+func docTagsBody(name, text string) string {
+	switch name {
+	case "otsl":
+		return otslToHTML(text)
+	case "picture", "chart":
+		return lazyPictureClass().ReplaceAllString(text, "")
+	case "formula":
+		return "$$" + text + "$$"
+	case "code":
+		language := ""
+		if found := lazyCodeLanguage().FindStringSubmatch(text); found != nil {
+			language, text = strings.TrimPrefix(strings.ToLower(found[1]), "unknown"), text[len(found[0]):]
+		}
+		return `<pre><code class="language-` + language + `">` + html.EscapeString(text) + "</code></pre>"
+	case "checkbox_selected":
+		text = "[x] " + text
+	case "checkbox_unselected":
+		text = "[ ] " + text
+	}
+	element := "p"
+	if level, ok := strings.CutPrefix(name, "section_header_level_"); ok {
+		element = "h" + strconv.Itoa(min(int(level[0]-'0')+1, 6)) // the title is the first level
+	}
+	return "<" + element + ">" + text + "</" + element + ">"
+}
+
+func docTagsBox(locations string) string {
+	edges := lazyNumber().FindAllString(locations, 4)
+	for i, edge := range edges {
+		n, _ := strconv.Atoi(edge)
+		edges[i] = strconv.Itoa(min(n, docTagsScale) * Scale / docTagsScale)
+	}
+	return strings.Join(edges, ",")
+}

@@ -1,0 +1,20 @@
+package transcribe
+
+import (
+	"errors"
+	"testing"
+
+	"vlmocr/vlm"
+)
+
+// Both answers are granite-docling's through llama-server, without --special and with it.
+func TestAnswerWithoutItsTagsStopsTheRun(t *testing.T) {
+	const text = "<loc_42><loc_117><loc_195><loc_153>Notice to all boat owners"
+	a := New(&vlm.Model{Profile: vlm.Profile{Format: vlm.FormatDocTags}}, 0)
+	if _, err := a.judge(text+"\n", Question{}, nil); !errors.Is(err, errLostTags) {
+		t.Errorf("without tags: %v", err)
+	}
+	if reply, err := a.judge("<doctag><text>"+text+"</text>\n", Question{}, nil); err != nil || len(reply.Blocks) != 1 {
+		t.Errorf("with tags: %v, %d blocks", err, len(reply.Blocks))
+	}
+}

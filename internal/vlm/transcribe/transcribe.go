@@ -1,0 +1,167 @@
+// Package transcribe puts a question about a page to a model, for recognition and
+// correction alike. It plans the picture, makes it only if the request is really
+// sent, and refuses an answer that is no transcription. Start with [Asker.Blocks].
+package transcribe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"vlmocr/document"
+	"vlmocr/internal/imaging/ink"
+	"vlmocr/internal/imaging/raster"
+	"vlmocr/internal/vlm/profiles"
+	"vlmocr/internal/vlm/replyparse"
+	"vlmocr/vlm"
+)
+
+// ErrBlank says that there is nothing in the area asked about.
+var ErrBlank = errors.New("nothing is on the page")
+
+// ErrSaidBlank says that the area has a few marks, in which the model saw no text.
+var ErrSaidBlank = errors.New("the model saw no text in the few marks on the page")
+
+// ErrMissingGlyphs says that the page was not sent.
+var ErrMissingGlyphs = errors.New("a font of the page is missing, so its picture would lack text; install that font")
+
+// Asker is a model, with every gap in its profile filled.
+type Asker struct {
+	Name    string
+	Profile vlm.Profile
+	client  vlm.Client
+}
+
+// New returns nil for no model. A dpi of 0 leaves the profile's.
+func New(model *vlm.Model, dpi float64) *Asker {
+	if model == nil {
+		return nil
+	}
+	p, generic := model.Profile, profiles.Generic()
+	if p.Format == "" {
+		p.Format, p.Prompts = generic.Format, cmp.Or(p.Prompts, generic.Prompts)
+	}
+	p.Image.DPI = cmp.Or(dpi, p.Image.DPI, generic.Image.DPI)
+	p.Image.MaxPixels = cmp.Or(p.Image.MaxPixels, generic.Image.MaxPixels)
+	p.Image.MaxSide = cmp.Or(p.Image.MaxSide, generic.Image.MaxSide)
+	p.MaxOutputTokens = cmp.Or(p.MaxOutputTokens, generic.MaxOutputTokens)
+	return &Asker{Name: cmp.Or(model.Name, "the model"), Profile: p, client: model.Client}
+}
+
+// Question is one request about one picture.
+type Question struct {
+	Prompt string
+	// Material follows the prompt as it is.
+	Material string
+	// Area is the part of the page that is shown.
+	Area document.Box
+	// Regions are framed in the picture, and listed after the prompt from 1.
+	Regions []Region
+	// SkipBlank sends nothing, and gives [ErrBlank], if the area has no ink.
+	SkipBlank bool
+	// MayBeEmpty accepts an answer without any content.
+	MayBeEmpty bool
+	// Formula says that the whole answer is LaTeX, with delimiters or without.
+	Formula bool
+	// Layer holds the blocks of a sound text layer that the answer must resemble.
+	Layer []*document.Block
+}
+
+// Blocks asks for a transcription. The blocks' boxes are on the page, and zero
+// where the model gave none.
+func (a *Asker) Blocks(ctx context.Context, page *document.Page, q Question) (replyparse.Reply, error) {
+	shot := a.plan(page, q)
+	amount := func() ink.Amount { return shot.amount(ctx) }
+	var reply replyparse.Reply
+	text, err := a.send(ctx, shot, q, func(text string) error {
+		_, err := a.judge(text, q, amount)
+		return err
+	})
+	if err == nil {
+		// The client may be one that checks nothing.
+		if reply, err = a.judge(text, q, amount); err != nil && Fatal(ctx, err) == nil {
+			err = &vlm.RefusedError{Reason: err.Error()}
+		}
+	}
+	if err != nil {
+		return replyparse.Reply{}, err
+	}
+	if len(reply.Blocks) == 0 && !q.MayBeEmpty {
+		return reply, ErrSaidBlank
+	}
+	wayBack := sync.OnceValues(func() (raster.Affine, error) { return shot.wayBack(ctx) })
+	for _, b := range reply.Blocks {
+		if b.Box != (document.Box{}) {
+			back, err := wayBack()
+			if err != nil {
+				return replyparse.Reply{}, err
+			}
+			b.Box = back.Box(a.inBoxOrder(b.Box)).Intersect(shot.view.Region)
+		}
+	}
+	return reply, nil
+}
+
+// Text asks for an answer in a form of the caller's own, which check may refuse.
+func (a *Asker) Text(ctx context.Context, page *document.Page, q Question, check func(text string) error) (string, error) {
+	return a.send(ctx, a.plan(page, q), q, check)
+}
+
+func (a *Asker) send(ctx context.Context, shot *shot, q Question, check func(string) error) (string, error) {
+	if shot.page.Layer != nil && shot.page.Layer.MissingGlyphs {
+		return "", ErrMissingGlyphs
+	}
+	image, err := shot.image()
+	if err != nil {
+		return "", err
+	}
+	reply, err := a.client.Generate(ctx, vlm.Request{
+		System:          a.expand(a.Profile.Prompts.System),
+		Prompt:          a.expand(q.Prompt) + q.Material + a.listRegions(shot, q.Regions),
+		Images:          []vlm.Image{image},
+		MaxOutputTokens: a.Profile.MaxOutputTokens,
+		Check:           func(reply vlm.Reply) error { return check(reply.Text) },
+	})
+	if err == nil && reply.Finish != vlm.FinishStop && reply.Finish != "" {
+		err = &vlm.RefusedError{Reply: reply, Reason: "the answer was not finished (" + string(reply.Finish) + ")"}
+	}
+	return reply.Text, err
+}
+
+func (a *Asker) expand(prompt string) string {
+	order := "left,top,right,bottom"
+	if a.Profile.YFirst {
+		order = "ymin,xmin,ymax,xmax"
+	}
+	return strings.ReplaceAll(strings.TrimRight(prompt, "\n"), "{box}", order)
+}
+
+// inBoxOrder swaps a box between our order of edges and the model's, either way.
+func (a *Asker) inBoxOrder(b document.Box) document.Box {
+	if a.Profile.YFirst {
+		return document.Box{X0: b.Y0, Y0: b.X0, X1: b.Y1, Y1: b.X1}
+	}
+	return b
+}
+
+// Fatal gives the error that must end the page and the run, or nil if err costs
+// only its request.
+func Fatal(ctx context.Context, err error) error {
+	if stop, ok := errors.AsType[*vlm.StopError](err); ok {
+		return stop
+	}
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return nil
+}
+
+// NotSent reports whether a request was put off, which is no failure.
+func NotSent(err error) bool {
+	return errors.Is(err, vlm.ErrDryRun) || errors.Is(err, vlm.ErrDeferred)
+}
+
+// Reason is an error as one line.
+func Reason(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
