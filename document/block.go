@@ -22,6 +22,8 @@ const (
 	Footnote BlockType = "footnote"
 	Header   BlockType = "header"
 	Footer   BlockType = "footer"
+	// Comment is a reviewer's comment. It is omitted, with [OmitComment].
+	Comment BlockType = "comment"
 	// Unread is a region that only pixels can answer. Recognition leaves none.
 	Unread BlockType = "unread"
 )
@@ -75,6 +77,12 @@ const (
 	OmitClipped Omission = "clipped"
 	// OmitGarbled is text in a garbled font that nothing could read again.
 	OmitGarbled Omission = "garbled_font"
+	// OmitComment is a reviewer's comment, which the output shows only on request.
+	OmitComment Omission = "comment"
+	// OmitNavigation is a web page's menus and the like.
+	OmitNavigation Omission = "navigation"
+	// OmitHidden is what the file marks as hidden, such as a hidden sheet.
+	OmitHidden Omission = "hidden"
 )
 
 // Block is one unit of a page's content.
@@ -107,6 +115,8 @@ type Block struct {
 	Caption string `json:"caption,omitempty"`
 	// Description is a model's alternative text for a figure.
 	Description string `json:"description,omitempty"`
+	// Author is who wrote a comment.
+	Author string `json:"author,omitempty"`
 	// Unfinished marks a paragraph, item or table that the end of a column or a
 	// page cuts off. The next block of its kind with Continues set is the rest.
 	Unfinished bool `json:"unfinished,omitempty"`
@@ -117,9 +127,25 @@ type Block struct {
 
 	// Lines are the block's words, in the frame where they stand upright.
 	Lines []Line `json:"-"`
-	// Fragment is the block as rendered. Whoever changes the block afterwards
-	// sets it to nil, so that it is rendered again.
+	// Embedded is a file inside a Structured page. A [Figure] has its picture here,
+	// and the text that OCR or a model finds in it is added after the figure. An
+	// [Unread] block has an attached document, whose blocks take its place.
+	Embedded *Embedded `json:"-"`
+	// Fragment is the block as rendered. To change the block afterwards, use [Block.Edit].
 	Fragment *Fragment `json:"-"`
+}
+
+// Embedded is a file inside a document.
+type Embedded struct {
+	Name string
+	// Load returns the file's content. It may be called concurrently, and more than once.
+	Load func() ([]byte, error)
+}
+
+// Edit applies a change to the block and discards its Fragment, so that it is rendered again.
+func (b *Block) Edit(change func(*Block)) {
+	change(b)
+	b.Fragment = nil
 }
 
 // Look is what is kept of a block's typography, to compare it with blocks on

@@ -20,7 +20,17 @@ type Document struct {
 	PageCount int        `json:"page_count"`
 	Metadata  Metadata   `json:"metadata,omitzero"`
 	Bookmarks []Bookmark `json:"bookmarks,omitempty"`
-	Pages     []*Page    `json:"pages"`
+	// Attachments lists the files that are attached to the document.
+	Attachments []Attachment `json:"attachments,omitempty"`
+	Pages       []*Page      `json:"pages"`
+}
+
+// Attachment describes a file that is attached to a document.
+type Attachment struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	// Size is in bytes, and 0 if the document doesn't say.
+	Size int64 `json:"size,omitempty"`
 }
 
 // Metadata is what the file says about itself.
@@ -87,6 +97,9 @@ type Page struct {
 	Cause    string   `json:"cause,omitempty"`
 	Warnings []string `json:"warnings"`
 	Blocks   []*Block `json:"blocks"`
+	// Structured says that the blocks come from the file's own structure and not from
+	// a drawn page. They have no boxes, and the stages and assembly leave them as they are.
+	Structured bool `json:"structured,omitempty"`
 
 	Layer   *Layer     `json:"-"`
 	Pixels  Rasterizer `json:"-"`
@@ -130,7 +143,7 @@ func (p *Page) Fail(cause string) {
 func (p *Page) Release() {
 	p.Layer, p.Pixels, p.Answers = nil, nil, nil
 	for _, b := range p.Blocks {
-		b.Lines, b.Box = nil, b.Box.rounded()
+		b.Lines, b.Embedded, b.Box = nil, nil, b.Box.rounded()
 		for cell := range b.Table.Cells() {
 			cell.Lines, cell.Box = nil, cell.Box.rounded()
 		}

@@ -2,25 +2,25 @@ package input
 
 import (
 	"errors"
-	"fmt"
 
 	"vlmocr/document"
 	"vlmocr/internal/mupdf"
+	"vlmocr/internal/sys/problem"
 )
 
-var errCutShort = errors.New("the file is cut short; fetch or export it again")
+var errCutShort = problem.Damaged.Errorf("the file is cut short; fetch or export it again")
 
 // markDamaged degrades a page that still shows something. An empty one is an
 // error, so that lost content never passes for a blank page.
 func markDamaged(page *document.Page, cause string) error {
 	if len(page.Layer.Words)+len(page.Layer.Images) == 0 {
-		return errors.New(cause)
+		return problem.Damaged.Errorf("%s", cause)
 	}
 	page.Degrade(cause)
 	return nil
 }
 
-func (f *File) describePageError(err error) error {
+func (f *mupdfReader) describePageError(err error) error {
 	var refused *mupdf.Error
 	switch {
 	case !errors.As(err, &refused):
@@ -28,5 +28,5 @@ func (f *File) describePageError(err error) error {
 	case f.noEndMark:
 		return errCutShort
 	}
-	return fmt.Errorf("the page is damaged (%s); fetch or export the file again", refused.Message)
+	return problem.Damaged.Errorf("the page is damaged (%s); fetch or export the file again", refused.Message)
 }

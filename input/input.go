@@ -1,24 +1,19 @@
-// Package input opens files and yields their pages: words, rules, figures and,
-// on demand, pixels. Start with [Opener.Open], then [File.ReadPage].
+// Package input opens files and yields their pages. Start with [Opener.Open], then
+// [File.ReadPage]. Each format has a [Reader]: MuPDF's gives words, ruling lines,
+// figures and, on demand, pixels.
 package input
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
-	"vlmocr/document"
-	"vlmocr/input/internal/textlayer"
 	"vlmocr/internal/mupdf"
-	"vlmocr/internal/sys/cpulimit"
 	"vlmocr/internal/sys/filetype"
 )
 
@@ -62,18 +57,6 @@ func (o *Opener) Opens() int { return o.pool.Opens() }
 // PeakMemory adds up the peaks of the running processes, in bytes.
 func (o *Opener) PeakMemory(ctx context.Context) int64 { return o.pool.PeakMemory(ctx) }
 
-// File is an open document. Its pages may be read concurrently.
-type File struct {
-	doc    *mupdf.Document
-	file   *os.File
-	limits Limits
-	// spooled says that file is a temporary copy, which Close removes.
-	spooled bool
-	// noEndMark alone proves little: cameras put other data after a picture's end.
-	noEndMark bool
-	hash      func() (string, error)
-}
-
 // Open opens the file at path, whose type it tells from the content. An error
 // gives the cause and the remedy, and leaves the file's name to the caller.
 func (o *Opener) Open(ctx context.Context, path string) (*File, error) {
@@ -104,6 +87,12 @@ func isDescriptorPath(path string) bool {
 
 // OpenReader opens what r holds, through a temporary file.
 func (o *Opener) OpenReader(ctx context.Context, r io.Reader) (*File, error) {
+	return o.OpenNamed(ctx, r, "")
+}
+
+// OpenNamed is [Opener.OpenReader] for content that has a file name. The name tells
+// apart formats that have no signature, such as CSV and plain text.
+func (o *Opener) OpenNamed(ctx context.Context, r io.Reader, name string) (*File, error) {
 	temp, err := os.CreateTemp("", "vlmocr-input-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep the input in a temporary file: %w", err)
@@ -123,47 +112,20 @@ func (o *Opener) OpenReader(ctx context.Context, r io.Reader) (*File, error) {
 		f.Close()
 		return nil, fmt.Errorf("cannot read the input: %w", err)
 	}
-	return o.open(ctx, f, "")
+	return o.open(ctx, f, name)
 }
 
-func (o *Opener) open(ctx context.Context, f *File, name string) (_ *File, err error) {
-	defer func() {
-		if err != nil {
-			f.Close()
-		}
-	}()
-	f.limits = o.limits
-	if info, err := f.file.Stat(); err == nil && info.Size() > o.limits.FileBytes {
-		return nil, filetype.TooLarge(o.limits.FileBytes)
+func (o *Opener) open(ctx context.Context, f *File, name string) (*File, error) {
+	var err error
+	if info, statErr := f.file.Stat(); statErr == nil && info.Size() > o.limits.FileBytes {
+		err = filetype.TooLarge(o.limits.FileBytes)
+	} else {
+		f.reader, err = o.readerFor(ctx, f.file, name)
 	}
-	kind, err := filetype.Sniff(f.file, name)
 	if err != nil {
+		f.Close()
 		return nil, err
 	}
-	path, err := filepath.Abs(f.file.Name())
-	if err != nil {
-		return nil, err
-	}
-	if f.doc, err = o.pool.Open(ctx, path, kind.Extension, o.password); err == nil && f.doc.Pages == 0 {
-		err = &mupdf.Error{Message: "it has no pages"}
-	}
-	var refused *mupdf.Error
-	switch {
-	case errors.Is(err, mupdf.ErrLocked) && o.password == "":
-		return nil, errors.New("the document is locked; give its password with --password")
-	case errors.Is(err, mupdf.ErrLocked):
-		return nil, errors.New("the password is wrong; check --password")
-	case errors.As(err, &refused):
-		return nil, kind.Damaged(f.file)
-	case err != nil:
-		return nil, o.limits.explain(err)
-	}
-	f.noEndMark = kind.CutShort(f.file)
-	f.hash = sync.OnceValues(func() (string, error) {
-		sum := sha256.New()
-		_, err := io.Copy(sum, io.NewSectionReader(f.file, 0, 1<<62))
-		return hex.EncodeToString(sum.Sum(nil)), err
-	})
 	return f, nil
 }
 
@@ -175,50 +137,4 @@ func describeOpenError(err error) error {
 		return fmt.Errorf("%w; make the file readable", fs.ErrPermission)
 	}
 	return errors.Unwrap(err)
-}
-
-// Pages counts the document's pages.
-func (f *File) Pages() int { return f.doc.Pages }
-
-// Metadata is what the file says about itself.
-func (f *File) Metadata() document.Metadata { return f.doc.Metadata }
-
-// Bookmarks are the document's outline, in order.
-func (f *File) Bookmarks() []document.Bookmark { return f.doc.Bookmarks }
-
-// Share lets every worker open the document, which pays when many of its pages
-// will be read.
-func (f *File) Share() { f.doc.Share() }
-
-// Close ends the use of the file, and of its pages' Rasterizers.
-func (f *File) Close() {
-	if f.doc != nil {
-		f.doc.Close()
-	}
-	f.file.Close()
-	if f.spooled {
-		os.Remove(f.file.Name())
-	}
-}
-
-// ReadPage gives the page with that Number its size, its Layer and its Rasterizer.
-func (f *File) ReadPage(ctx context.Context, page *document.Page) error {
-	list, complaints, err := f.doc.Read(ctx, page.Number)
-	if err != nil {
-		return f.describePageError(err)
-	}
-	page.Pixels = rasterizer{f, page.Number, soleJPEG(list)}
-	err = cpulimit.Do(ctx, func(context.Context) error {
-		textlayer.Build(list, page)
-		return nil
-	})
-	switch {
-	case err != nil:
-		return err
-	case f.noEndMark && f.doc.Repaired:
-		return markDamaged(page, errCutShort.Error())
-	case complaints.LostContent():
-		return markDamaged(page, "part of the page is damaged and could not be read; fetch or export the file again")
-	}
-	return nil
 }

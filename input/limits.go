@@ -3,9 +3,9 @@ package input
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"vlmocr/internal/mupdf"
+	"vlmocr/internal/sys/problem"
 )
 
 // Limits keep one file from holding up a run. A zero field is its default, which is
@@ -45,9 +45,9 @@ func (l Limits) WithDefaults() Limits {
 func (l Limits) explain(err error) error {
 	switch {
 	case errors.Is(err, mupdf.ErrTooManyObjects):
-		return fmt.Errorf("the page draws more than %d objects; raise --object-limit", l.Objects)
+		return problem.Limit.Errorf("the page draws more than %d objects; raise --object-limit", l.Objects)
 	case errors.Is(err, mupdf.ErrTooManyPixels):
-		return fmt.Errorf("a picture has more than %d pixels; raise --pixel-limit", l.Pixels)
+		return problem.Limit.Errorf("a picture has more than %d pixels; raise --pixel-limit", l.Pixels)
 	}
 	return err
 }

@@ -8,11 +8,12 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/mupdf"
+	"vlmocr/internal/sys/problem"
 )
 
 // rasterizer renders one page of a file.
 type rasterizer struct {
-	file *File
+	file *mupdfReader
 	page int
 	// jpeg is where a JPEG lies that is all that the page shows.
 	jpeg document.Box
@@ -36,7 +37,7 @@ func (r rasterizer) Render(ctx context.Context, v document.View) (image.Image, e
 	}
 	if complaints.LostContent() && isWhite(img) {
 		// A picture that could not be decoded must not pass for a blank page.
-		return nil, errors.New("the page's picture is damaged; fetch or export the file again")
+		return nil, problem.Damaged.Errorf("the page's picture is damaged; fetch or export the file again")
 	}
 	return img, nil
 }

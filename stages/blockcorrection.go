@@ -4,5 +4,5 @@ import "vlmocr/correction"
 
 // BlockCorrection mends each block's text before it is rendered.
 func BlockCorrection(corrector correction.Corrector) Stage {
-	return step{"block-correction", corrector.Correct}
+	return step{"block-correction", drawnOnly(corrector.Correct)}
 }

@@ -3,4 +3,6 @@ package stages
 import "vlmocr/detection"
 
 // Detection finds the page's typed blocks.
-func Detection(detector detection.Detector) Stage { return computing("detection", detector.Detect) }
+func Detection(detector detection.Detector) Stage {
+	return computing("detection", drawnOnly(detector.Detect))
+}

@@ -37,6 +37,16 @@ func (s step) Name() string { return s.name }
 
 func (s step) Process(ctx context.Context, page *document.Page) error { return s.process(ctx, page) }
 
+// drawnOnly wraps a stage's work so that a Structured page passes it untouched.
+func drawnOnly(process func(context.Context, *document.Page) error) func(context.Context, *document.Page) error {
+	return func(ctx context.Context, page *document.Page) error {
+		if page.Structured {
+			return nil
+		}
+		return process(ctx, page)
+	}
+}
+
 // computing is a step that holds a CPU slot throughout.
 func computing(name string, process func(context.Context, *document.Page) error) Stage {
 	return step{name, func(ctx context.Context, page *document.Page) error {

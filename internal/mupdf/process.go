@@ -10,6 +10,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"vlmocr/internal/sys/problem"
 )
 
 // process is the parent's end of one running worker.
@@ -74,9 +76,9 @@ func (p *process) call(req request, opts Options) (resp response, payload []byte
 	case errors.Is(err, syscall.EPIPE):
 		err = fmt.Errorf("%w (%s)", errDiedIdle, p.cmd.ProcessState)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		err = fmt.Errorf("MuPDF took longer than %s; raise --page-timeout to give it more", opts.Timeout)
+		err = problem.Limit.Errorf("MuPDF took longer than %s; raise --page-timeout to give it more", opts.Timeout)
 	case p.cmd.ProcessState.ExitCode() == exitOutOfMemory:
-		err = fmt.Errorf("MuPDF needed more than %d MB of memory; raise --worker-memory to give it more", opts.MemoryLimit>>20)
+		err = problem.Limit.Errorf("MuPDF needed more than %d MB of memory; raise --worker-memory to give it more", opts.MemoryLimit>>20)
 	default:
 		err = fmt.Errorf("MuPDF crashed (%s)", p.cmd.ProcessState)
 	}

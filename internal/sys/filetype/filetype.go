@@ -5,12 +5,13 @@ package filetype
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"vlmocr/internal/sys/problem"
 )
 
 const (
@@ -99,7 +100,7 @@ func (t Type) matches(head []byte) bool {
 func Sniff(f *os.File, name string) (Type, error) {
 	head := readAt(f, 0, headBytes)
 	if len(head) == 0 {
-		return Type{}, errors.New("the file is empty; fetch or export it again")
+		return Type{}, problem.Damaged.Errorf("the file is empty; fetch or export it again")
 	}
 	for _, t := range fileTypes {
 		if t.matches(head) {
@@ -110,7 +111,7 @@ func Sniff(f *os.File, name string) (Type, error) {
 		return Type{name: "PNM", Extension: "pnm"}, nil
 	}
 	if len(head) > 12 && string(head[4:8]) == "ftyp" && slices.Contains([]string{"hei", "hev", "mif", "avi"}, string(head[8:11])) {
-		return Type{}, errors.New("HEIC and AVIF pictures are not supported; export it as JPEG or PNG")
+		return Type{}, problem.Unsupported.Errorf("HEIC and AVIF pictures are not supported; export it as JPEG or PNG")
 	}
 	if markup := bytes.ToLower(bytes.TrimLeft(head, "\ufeff \t\r\n")); bytes.HasPrefix(markup, []byte("<")) {
 		for _, t := range markupTypes {
@@ -118,7 +119,7 @@ func Sniff(f *os.File, name string) (Type, error) {
 				continue
 			}
 			if t.Extension == "html" && HasDocumentExtension(name) {
-				return Type{}, errors.New("this is a web page under a document's name, as a failed download leaves; fetch it again")
+				return Type{}, problem.Damaged.Errorf("this is a web page under a document's name, as a failed download leaves; fetch it again")
 			}
 			return t, nil
 		}
@@ -126,12 +127,12 @@ func Sniff(f *os.File, name string) (Type, error) {
 	if bytes.Contains(head, []byte(pdfType.signature)) {
 		return pdfType, nil
 	}
-	return Type{}, errors.New("this is not a document; vlmocr reads PDF, PNG, JPEG, WebP, TIFF, EPUB, XPS and the like")
+	return Type{}, problem.Unsupported.Errorf("this is not a document; vlmocr reads PDF, PNG, JPEG, WebP, TIFF, EPUB, XPS and the like")
 }
 
 // TooLarge explains why a file of any type is refused for its size.
 func TooLarge(limit int64) error {
-	return fmt.Errorf("the file has more than %d bytes; raise --file-size-limit", limit)
+	return problem.Limit.Errorf("the file has more than %d bytes; raise --file-size-limit", limit)
 }
 
 // CutShort reports whether the file lacks its format's end mark.
@@ -144,11 +145,11 @@ func (t Type) CutShort(f *os.File) bool {
 func (t Type) Damaged(f *os.File) error {
 	switch {
 	case t.Extension == "":
-		return errors.New("this archive is damaged or holds no document; unpack it and convert the files in it")
+		return problem.Unsupported.Errorf("this archive is damaged or holds no document; unpack it and convert the files in it")
 	case t.CutShort(f):
-		return fmt.Errorf("the %s file is cut short; fetch or export it again", t.name)
+		return problem.Damaged.Errorf("the %s file is cut short; fetch or export it again", t.name)
 	}
-	return fmt.Errorf("the %s file is damaged; fetch or export it again", t.name)
+	return problem.Damaged.Errorf("the %s file is damaged; fetch or export it again", t.name)
 }
 
 func readAt(r io.ReaderAt, offset int64, size int) []byte {

@@ -5,6 +5,7 @@ package assemble
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,11 +16,15 @@ import (
 // Document changes only the blocks' roles and links, never their text, and gives
 // the same result when it is run again.
 func Document(doc *document.Document) {
-	markRunningHeads(doc.Pages)
-	rankHeadings(doc)
-	markContinuations(doc.Pages)
-	for _, page := range doc.Pages {
+	drawn := *doc
+	drawn.Pages = slices.DeleteFunc(slices.Clone(doc.Pages), func(p *document.Page) bool { return p.Structured })
+	markRunningHeads(drawn.Pages)
+	rankHeadings(&drawn)
+	markContinuations(drawn.Pages)
+	for _, page := range drawn.Pages {
 		tieCaptions(page)
+	}
+	for _, page := range doc.Pages {
 		if page.Blocks == nil {
 			page.Blocks = []*document.Block{} // JSON would have null
 		}
@@ -29,7 +34,7 @@ func Document(doc *document.Document) {
 // retype changes what a block is, so that it is rendered again.
 func retype(b *document.Block, kind document.BlockType, level int) {
 	if b.Type != kind || b.Level != level {
-		b.Type, b.Level, b.Fragment = kind, level, nil
+		b.Edit(func(b *document.Block) { b.Type, b.Level = kind, level })
 	}
 }
 

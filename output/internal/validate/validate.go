@@ -28,7 +28,7 @@ var (
 	sources  = []document.Source{document.SourceText, document.SourceOCR, document.SourceVLM}
 	types    = []document.BlockType{
 		document.Heading, document.Paragraph, document.List, document.TableBlock, document.Figure, document.Caption,
-		document.Formula, document.Code, document.Footnote, document.Header, document.Footer, document.Unread,
+		document.Formula, document.Code, document.Footnote, document.Header, document.Footer, document.Comment, document.Unread,
 	}
 )
 

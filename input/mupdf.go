@@ -1,0 +1,84 @@
+package input
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"vlmocr/document"
+	"vlmocr/input/internal/textlayer"
+	"vlmocr/internal/mupdf"
+	"vlmocr/internal/sys/cpulimit"
+	"vlmocr/internal/sys/filetype"
+	"vlmocr/internal/sys/problem"
+)
+
+// mupdfReader reads the formats that are drawn: PDF, images, XPS and the like.
+type mupdfReader struct {
+	doc    *mupdf.Document
+	limits Limits
+	// noEndMark alone proves little: cameras put other data after a picture's end.
+	noEndMark bool
+	hash      func() (string, error)
+}
+
+func (o *Opener) openMuPDF(ctx context.Context, file *os.File, kind filetype.Type) (Reader, error) {
+	path, err := filepath.Abs(file.Name())
+	if err != nil {
+		return nil, err
+	}
+	doc, err := o.pool.Open(ctx, path, kind.Extension, o.password)
+	if err == nil && doc.Pages == 0 {
+		doc.Close()
+		err = &mupdf.Error{Message: "it has no pages"}
+	}
+	var refused *mupdf.Error
+	switch {
+	case errors.Is(err, mupdf.ErrLocked) && o.password == "":
+		return nil, problem.Locked.Errorf("the document is locked; give its password with --password")
+	case errors.Is(err, mupdf.ErrLocked):
+		return nil, problem.WrongPassword.Errorf("the password is wrong; check --password")
+	case errors.As(err, &refused):
+		return nil, kind.Damaged(file)
+	case err != nil:
+		return nil, o.limits.explain(err)
+	}
+	hash := sync.OnceValues(func() (string, error) {
+		sum := sha256.New()
+		_, err := io.Copy(sum, io.NewSectionReader(file, 0, 1<<62))
+		return hex.EncodeToString(sum.Sum(nil)), err
+	})
+	return &mupdfReader{doc: doc, limits: o.limits, noEndMark: kind.CutShort(file), hash: hash}, nil
+}
+
+func (f *mupdfReader) Pages() int                     { return f.doc.Pages }
+func (f *mupdfReader) Metadata() document.Metadata    { return f.doc.Metadata }
+func (f *mupdfReader) Bookmarks() []document.Bookmark { return f.doc.Bookmarks }
+func (f *mupdfReader) Share()                         { f.doc.Share() }
+func (f *mupdfReader) Close()                         { f.doc.Close() }
+
+func (f *mupdfReader) ReadPage(ctx context.Context, page *document.Page) error {
+	list, complaints, err := f.doc.Read(ctx, page.Number)
+	if err != nil {
+		return f.describePageError(err)
+	}
+	page.Pixels = rasterizer{f, page.Number, soleJPEG(list)}
+	err = cpulimit.Do(ctx, func(context.Context) error {
+		textlayer.Build(list, page)
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case f.noEndMark && f.doc.Repaired:
+		return markDamaged(page, errCutShort.Error())
+	case complaints.LostContent():
+		return markDamaged(page, "part of the page is damaged and could not be read; fetch or export the file again")
+	}
+	return nil
+}
