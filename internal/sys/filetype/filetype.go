@@ -4,7 +4,6 @@ package filetype
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
