@@ -15,7 +15,7 @@ var (
 		{"Site", "Opening", "Change", "Closing"}, {"Bridge", "16.000", "-3.2", "0.50"},
 		{"Quarry", "(20,076)", "", "007"}, {"Mill", "1,100", "12%", "4"},
 	}
-	figuresMarkdown = []string{
+	amountsMarkdown = []string{
 		"| Site | Opening | Change | Closing |", "| --- | --- | --- | --- |", "| Bridge | 16.000 | -3.2 | 0.50 |",
 		"| Quarry | (20,076) |  | 007 |", "| Mill | 1,100 | 12% | 4 |",
 	}
@@ -42,7 +42,7 @@ func TestTableStyles(t *testing.T) {
 			draw(p)
 			p.Lines(72, 370, prose...)
 			c := convertPDF(t, pdf)
-			c.is(proseText, "", strings.Join(figuresMarkdown, "\n"), "", proseText)
+			c.is(proseText, "", strings.Join(amountsMarkdown, "\n"), "", proseText)
 			confidence[name] = c.block("Quarry").Table.Confidence
 		})
 	}
@@ -115,7 +115,7 @@ func TestTableRunsOverAPage(t *testing.T) {
 func TestSidewaysTableOnAnUprightPage(t *testing.T) {
 	pdf := pdftest.New()
 	pdf.Page().Lines(72, 150, prose...).Raw("q 0 1 -1 0 700 40 cm").Grid(200, edges, figures...).Raw("Q")
-	convertPDF(t, pdf).is(proseText, "", strings.Join(figuresMarkdown, "\n"))
+	convertPDF(t, pdf).is(proseText, "", strings.Join(amountsMarkdown, "\n"))
 }
 
 func TestWhatIsNoTable(t *testing.T) {

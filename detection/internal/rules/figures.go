@@ -263,15 +263,15 @@ func (f *frame) isLabel(l *lines.Line) bool {
 	return !continues && (l.Size < 0.95*f.body.size || l.Size < 1.05*f.body.size && !l.Bold)
 }
 
-// isScale reports whether a line is mostly the figures along an axis.
+// isScale reports whether a line is mostly the numbers along an axis.
 func isScale(l *lines.Line) bool {
-	figures := 0
+	numbers := 0
 	for i := range l.Words {
 		if patterns.IsNumeric(l.Words[i].Text) {
-			figures++
+			numbers++
 		}
 	}
-	return 2*figures > len(l.Words)
+	return 2*numbers > len(l.Words)
 }
 
 // mergeFigures makes one of the figures that their labels have made overlap.

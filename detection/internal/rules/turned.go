@@ -36,12 +36,12 @@ func (f *frame) detectSideways() {
 	}
 }
 
-// adopt takes over the lines that a frame of another turn has left, as stand-ins
+// adopt takes over the lines that a frame of another turn has left, as placeholders
 // that a table or a figure can claim.
 func (f *frame) adopt(side *frame) {
 	for _, l := range side.free {
 		words := lines.Export([]*lines.Line{l})[0].Words
-		f.addStandIn(words, f.upright(side.displayed(l.Box)))
+		f.addPlaceholder(words, f.upright(side.displayed(l.Box)))
 	}
 	for _, b := range side.blocks {
 		area := f.upright(side.displayed(b.Box))
@@ -57,13 +57,13 @@ func (f *frame) adoptSlanted(words []document.Word) {
 			words[n].Glued = !words[n].Spaced && len(words[n].Text) == 1 && len(words[n-1].Text) == 1
 			box = box.Union(words[n].Box)
 		}
-		f.addStandIn(words[:n], f.upright(box))
+		f.addPlaceholder(words[:n], f.upright(box))
 		words = words[n:]
 	}
 }
 
-// addStandIn adds a line of one word, one em high, at the middle of box.
-func (f *frame) addStandIn(words []document.Word, box document.Box) {
+// addPlaceholder adds a line of one word, one em high, at the middle of box.
+func (f *frame) addPlaceholder(words []document.Word, box document.Box) {
 	var text strings.Builder
 	w := words[0]
 	for i, o := range words {
@@ -93,7 +93,7 @@ func (f *frame) boxOf(l *lines.Line) document.Box {
 	return l.Box
 }
 
-// takeTurned makes a paragraph of each stand-in that nothing has claimed.
+// takeTurned makes a paragraph of each placeholder that nothing has claimed.
 func (f *frame) takeTurned() {
 	for _, l := range f.take(f.isTurned) {
 		f.add(document.Paragraph, []*lines.Line{l})

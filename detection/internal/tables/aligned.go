@@ -89,12 +89,12 @@ func (f *finder) seedRows() [][]*lines.Line {
 		if len(row) < 2 {
 			continue
 		}
-		if f.barred == nil {
-			f.barred = proseLines(f.Lines, f.Bounds)
+		if f.prose == nil {
+			f.prose = proseLines(f.Lines, f.Bounds)
 		}
 		start := 0
 		for i := 0; i <= len(row); i++ {
-			if i < len(row) && !f.barred[row[i]] {
+			if i < len(row) && !f.prose[row[i]] {
 				continue
 			}
 			if run := row[start:i]; len(run) > 2 || len(run) == 2 && !patterns.IsMarker(run[0].Text) {
@@ -109,7 +109,7 @@ func (f *finder) seedRows() [][]*lines.Line {
 // holdsProse reports whether a paragraph runs across the region.
 func (f *finder) holdsProse(box document.Box) bool {
 	return slices.ContainsFunc(f.Lines, func(l *lines.Line) bool {
-		return f.barred[l] && l.Box.OverlapY(box) > l.Size/2 && l.Box.OverlapX(box) > box.Width()*0.8
+		return f.prose[l] && l.Box.OverlapY(box) > l.Size/2 && l.Box.OverlapX(box) > box.Width()*0.8
 	})
 }
 
@@ -121,7 +121,7 @@ func (f *finder) takeInSides(box document.Box, seeds [][]*lines.Line) document.B
 			wide = wide.Union(extent)
 		}
 	}
-	beside := func(l *lines.Line) bool { return f.barred[l] && !box.Holds(l.Box) && wide.Intersect(l.Box).Area() > 0 }
+	beside := func(l *lines.Line) bool { return f.prose[l] && !box.Holds(l.Box) && wide.Intersect(l.Box).Area() > 0 }
 	if slices.ContainsFunc(f.Lines, beside) || f.overlapsFound(wide) {
 		return box
 	}

@@ -10,7 +10,7 @@ import (
 // layout says which cell covers each place of the grid.
 type layout [][]*cell
 
-// makeCells puts the text in its places, and merges the places that nothing parts.
+// makeCells puts the text in its places, and merges the places that nothing separates.
 func (g *grid) makeCells() {
 	at := make(layout, g.height())
 	for r := range at {
@@ -56,7 +56,7 @@ func (g *grid) claimColumns(t textRow, p piece, r int) (first, last int) {
 			return c, c
 		}
 	}
-	if g.walled || r >= len(g.rows) || g.rows[r].at > g.headerEnd-1 {
+	if g.ruledColumns || r >= len(g.rows) || g.rows[r].at > g.headerEnd-1 {
 		return first, last
 	}
 	for _, rule := range g.rows[r].rules {
@@ -91,7 +91,7 @@ func (g *grid) mergeAcross(at layout, r int) {
 	open := func(c int) bool {
 		b := g.columns[c]
 		drawn := slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge })
-		return g.walled && !b.ruledAlong(top, bottom) && (drawn || len(b.rules) > 0 && g.isShaded(r))
+		return g.ruledColumns && !b.ruledAlong(top, bottom) && (drawn || len(b.rules) > 0 && g.isShaded(r))
 	}
 	for start, c := 0, 0; c < g.width(); c++ {
 		if c < len(g.columns) && (at[r][c] == at[r][c+1] || open(c)) {
@@ -132,7 +132,7 @@ func (g *grid) mergeDown(at layout, c int) {
 		case b.at < g.headerEnd-1:
 			return true
 		}
-		return g.walled && len(b.rules) > 0 || c == 0 && slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge && r.To >= g.box.X1-stackSlack })
+		return g.ruledColumns && len(b.rules) > 0 || c == 0 && slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge && r.To >= g.box.X1-stackSlack })
 	}
 	for start, r := 0, 0; r < g.height(); r++ {
 		if r < len(g.rows) && open(r) {

@@ -14,9 +14,9 @@ import (
 // gap is a channel between two columns of text.
 type gap struct {
 	from, to float64
-	// crossing counts the rows that run across it, and parted those that have
+	// crossing counts the rows that run across it, and separated those that have
 	// text in the columns on both sides.
-	crossing, parted int
+	crossing, separated int
 }
 
 func (g gap) middle() float64 { return (g.from + g.to) / 2 }
@@ -31,15 +31,15 @@ func (g gap) clearOf(rows [][]*lines.Line) gap {
 	return g
 }
 
-// columnGaps finds where rows of text part into columns: at each dip in the
-// number of lines that cover a place, if more rows part there than cross.
+// columnGaps finds where rows of text split into columns: at each dip in the
+// number of lines that cover a place, if more rows split there than cross.
 func columnGaps(rows [][]*lines.Line) []gap {
 	gaps := dips(rows)
 	for len(gaps) > 0 {
-		countParted(gaps, rows)
+		countSeparated(gaps, rows)
 		worst := -1
 		for i, g := range gaps {
-			if g.parted >= max(1, g.crossing) {
+			if g.separated >= max(1, g.crossing) {
 				continue
 			}
 			if worst < 0 || cmp.Or(g.crossing-gaps[worst].crossing, cmp.Compare(gaps[worst].to-gaps[worst].from, g.to-g.from)) > 0 {
@@ -82,15 +82,15 @@ func dips(rows [][]*lines.Line) []gap {
 	return gaps
 }
 
-func countParted(gaps []gap, rows [][]*lines.Line) {
+func countSeparated(gaps []gap, rows [][]*lines.Line) {
 	for i := range gaps {
-		gaps[i].parted = 0
+		gaps[i].separated = 0
 	}
 	column := func(x float64) int { return sort.Search(len(gaps), func(i int) bool { return gaps[i].middle() > x }) }
 	for _, row := range rows {
 		for i := 1; i < len(row); i++ {
 			if left := column(row[i-1].Box.X1); column(row[i].Box.X0) == left+1 {
-				gaps[left].parted++
+				gaps[left].separated++
 			}
 		}
 	}
@@ -112,12 +112,12 @@ func findColumns(box document.Box, rows [][]*lines.Line, vertical []Rule) []boun
 			right = gaps[i+1].middle()
 		}
 		before, after := linesBetween(rows, left, g.middle()), linesBetween(rows, g.middle(), right)
-		accounted := slices.ContainsFunc(ruled, func(b boundary) bool { return parts(b.at, before, after) })
+		accounted := slices.ContainsFunc(ruled, func(b boundary) bool { return separates(b.at, before, after) })
 		switch {
 		case accounted, all(before, isPrefix), all(after, isSuffix):
-		case fullyRuled && (g.parted < 3 || g.parted < 3*g.crossing || 2*g.parted < max(len(before), len(after))):
+		case fullyRuled && (g.separated < 3 || g.separated < 3*g.crossing || 2*g.separated < max(len(before), len(after))):
 			// Where columns are ruled, only a plain split makes one more.
-		case g.parted == 1 && len(rows) > 3 && min(len(before), len(after)) == 1 && (len(before) == 1 && before[0].Base > rows[1][0].Base || len(after) == 1 && after[0].Base > rows[1][0].Base):
+		case g.separated == 1 && len(rows) > 3 && min(len(before), len(after)) == 1 && (len(before) == 1 && before[0].Base > rows[1][0].Base || len(after) == 1 && after[0].Base > rows[1][0].Base):
 			// A wide space in a single cell.
 		default:
 			columns = append(columns, boundary{at: g.clearOf(rows).middle()})
@@ -127,8 +127,8 @@ func findColumns(box document.Box, rows [][]*lines.Line, vertical []Rule) []boun
 	return dropSpacers(columns, box, rows)
 }
 
-// parts reports whether x lies between most of the lines before and after.
-func parts(x float64, before, after []*lines.Line) bool {
+// separates reports whether x lies between most of the lines before and after.
+func separates(x float64, before, after []*lines.Line) bool {
 	wrong := 0
 	for _, l := range before {
 		if l.Box.CenterX() > x {

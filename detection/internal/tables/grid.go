@@ -21,9 +21,9 @@ type grid struct {
 	texts         []textRow
 	// headerEnd is where the header stops; box.Y0 if there is no sign of one.
 	headerEnd float64
-	// walled says that vertical rules part the columns.
-	walled bool
-	cells  []*cell
+	// ruledColumns says that vertical rules separate the columns.
+	ruledColumns bool
+	cells        []*cell
 }
 
 // piece is a line with the columns that it lies in, as they are before the cells are made.
@@ -58,7 +58,7 @@ func recognize(box document.Box, inside []*lines.Line, rules Rules) *grid {
 			walls++
 		}
 	}
-	g.walled = 2*walls > len(g.columns)
+	g.ruledColumns = 2*walls > len(g.columns)
 	for _, row := range rows {
 		text := textRow{box: lines.Bounds(row), base: row[0].Base, size: row[0].Size}
 		for _, l := range row {
@@ -133,7 +133,7 @@ func (g *grid) narrowestSpace(l *lines.Line) float64 {
 }
 
 // splitTight cuts lines at a gap that is twice their spaces, and that no
-// punctuation explains, or between two figures: the padding of cells that are full.
+// punctuation explains, or between two numbers: the padding of cells that are full.
 func splitTight(ls []*lines.Line) []*lines.Line {
 	out := make([]*lines.Line, 0, len(ls))
 	for _, l := range ls {
@@ -147,7 +147,7 @@ func splitTight(ls []*lines.Line) []*lines.Line {
 			before, w := &l.Words[i-1], &l.Words[i]
 			gap := w.Box.X0 - before.Box.X1
 			padded := gap > 2*space && (!w.Spaced || gap > 3*space) && unicode.IsLetter(unicodes.Last(before.Text)) && unicode.IsUpper(unicodes.First(w.Text))
-			if gap > 1.3*minCellGap*l.Size && (padded || len(l.Words) == 2 && isWholeFigure(before.Text) && isWholeFigure(w.Text)) {
+			if gap > 1.3*minCellGap*l.Size && (padded || len(l.Words) == 2 && isWholeNumber(before.Text) && isWholeNumber(w.Text)) {
 				var left *lines.Line
 				left, l = l.Split(i)
 				out, i = append(out, left), 0
@@ -158,8 +158,8 @@ func splitTight(ls []*lines.Line) []*lines.Line {
 	return out
 }
 
-// isWholeFigure leaves out the groups of digits that some languages part by spaces.
-func isWholeFigure(text string) bool {
+// isWholeNumber leaves out the groups of digits that some languages separate by spaces.
+func isWholeNumber(text string) bool {
 	return len(text) > 3 && strings.Trim(text, "0123456789,.") == "" && unicode.IsDigit(unicodes.Last(text))
 }
 

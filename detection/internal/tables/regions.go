@@ -46,7 +46,7 @@ func (f *finder) tryOneColumn(box document.Box, rules Rules) {
 	if !framed || !drawn || len(inside) < minBoxedRows || len(inside) != len(across)+1 || f.overlapsFound(box) || f.Drawn(box) {
 		return
 	}
-	if g := recognize(box, inside, rules); g.width() == 1 && g.census().filled == len(inside) && g.height() == len(inside) {
+	if g := recognize(box, inside, rules); g.width() == 1 && g.cellStats().filled == len(inside) && g.height() == len(inside) {
 		f.claim(Found{box, g.table(fromGrid), inside})
 	}
 }
@@ -105,7 +105,7 @@ func (f *finder) tryStack(stack []Rule) {
 	}
 	for i := 1; i < len(stack); i++ {
 		band := document.Box{X0: stack[i].From, Y0: stack[i-1].At, X1: stack[i].To, Y1: stack[i].At}
-		kind := f.judgeBand(band)
+		kind := f.classifyBand(band)
 		switch kind {
 		case columnsBand:
 			if start < 0 {
@@ -157,7 +157,7 @@ const maxHeaderBand = 24
 // maxBlank, in ems, is more empty space than a table has between two rows.
 const maxBlank = 3.5
 
-func (f *finder) judgeBand(band document.Box) bandKind {
+func (f *finder) classifyBand(band document.Box) bandKind {
 	inside := f.within(band)
 	if f.overlapsFound(band) || len(inside) == 0 && band.Height() > 4*minShade {
 		return foreignBand
@@ -173,7 +173,7 @@ func (f *finder) judgeBand(band document.Box) bandKind {
 		}
 		y = extent.Y1
 		switch {
-		case len(row) == 1 && f.barred[first] && first.Box.Width() > 0.8*band.Width(), len(row) > 1 && f.allBarred(row):
+		case len(row) == 1 && f.prose[first] && first.Box.Width() > 0.8*band.Width(), len(row) > 1 && f.allProse(row):
 			prose++
 		case len(row) > 1:
 			split++
@@ -190,8 +190,8 @@ func (f *finder) judgeBand(band document.Box) bandKind {
 	return columnsBand
 }
 
-func (f *finder) allBarred(row []*lines.Line) bool {
-	return !slices.ContainsFunc(row, func(l *lines.Line) bool { return !f.barred[l] })
+func (f *finder) allProse(row []*lines.Line) bool {
+	return !slices.ContainsFunc(row, func(l *lines.Line) bool { return !f.prose[l] })
 }
 
 // In ems.
@@ -230,12 +230,12 @@ func (f *finder) growOver(box document.Box, rows [][]*lines.Line, gaps []gap, si
 	for _, row := range rows {
 		extent := lines.Bounds(row)
 		em := row[0].Size
-		crossed, parted := 0, 0
+		crossed, separated := 0, 0
 		for _, g := range gaps {
 			if slices.ContainsFunc(row, func(l *lines.Line) bool { return crosses(l, g) }) {
 				crossed++
 			} else if extent.X0 < g.to && extent.X1 > g.from && len(row) > 1 {
-				parted++
+				separated++
 			}
 		}
 		distance := -extent.OverlapY(reached)
@@ -243,7 +243,7 @@ func (f *finder) growOver(box document.Box, rows [][]*lines.Line, gaps []gap, si
 		case distance > maxRowGap*em, math.Abs(em-size) > 0.25*size, f.overlapsFound(reached.Union(extent)),
 			patterns.Caption(row[0].Text) != patterns.NoCaption, patterns.IsSourceNote(row[0].Text),
 			max(box.X0-extent.X0, extent.X1-box.X1) > max(4*em, box.Width()/5),
-			len(row) > 1 && f.allBarred(row), len(row) == 1 && crossed > 0 && f.barred[row[0]]:
+			len(row) > 1 && f.allProse(row), len(row) == 1 && crossed > 0 && f.prose[row[0]]:
 			return box
 		}
 		reached = reached.Union(extent)
@@ -251,7 +251,7 @@ func (f *finder) growOver(box document.Box, rows [][]*lines.Line, gaps []gap, si
 		spanning := upward && extent.X0 > gaps[0].from && distance < em && lone == 0
 		wrapped := !upward && len(row) == 1 && crossed == 0 && lone == 0 && distance < em/2 && (patterns.StartsLower(row[0].Text) || extent.X0 > gaps[0].from)
 		switch {
-		case parted > 0 && parted >= crossed && !patterns.IsMarker(row[0].Text), spanning && (len(row) > 1 || extent.Width() < box.Width()*0.7 && extent.X0 > box.X0+box.Width()/4), wrapped:
+		case separated > 0 && separated >= crossed && !patterns.IsMarker(row[0].Text), spanning && (len(row) > 1 || extent.Width() < box.Width()*0.7 && extent.X0 > box.X0+box.Width()/4), wrapped:
 			box, lone = reached, 0
 		case lone == maxLoneRows || crossed > 0 && (upward || lone > 0 || extent.Width() > box.Width()*0.7):
 			return box

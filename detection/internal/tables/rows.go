@@ -23,7 +23,7 @@ const (
 	interleavedPitch = 0.85
 )
 
-// findRows keeps the horizontal rules that part text, and cuts the bands between
+// findRows keeps the horizontal rules that separate text, and cuts the bands between
 // them further where they hold several rows.
 func (g *grid) findRows(ruled []boundary) {
 	ruled = g.dropEmptyBands(ruled)
@@ -62,27 +62,27 @@ func (g *grid) dropEmptyBands(ruled []boundary) []boundary {
 	var kept []boundary
 	top := g.box.Y0
 	for i, b := range ruled {
-		if used[i] || g.walled && b.at-top >= minEmptyRow {
+		if used[i] || g.ruledColumns && b.at-top >= minEmptyRow {
 			kept = append(kept, b)
 		} else if last := len(kept) - 1; last >= 0 {
 			kept[last].rules = append(slices.Clip(kept[last].rules), b.rules...)
 		}
 		top = b.at
 	}
-	if last := len(kept) - 1; last >= 0 && !used[len(ruled)] && (!g.walled || g.box.Y1-top < minEmptyRow) {
+	if last := len(kept) - 1; last >= 0 && !used[len(ruled)] && (!g.ruledColumns || g.box.Y1-top < minEmptyRow) {
 		kept = kept[:last]
 	}
 	return kept
 }
 
 // findHeaderEnd takes the first rule across the table or, failing that, the
-// place where figures begin.
+// place where numbers begin.
 func (g *grid) findHeaderEnd(ruled []boundary) {
 	g.headerEnd = g.box.Y0
-	firstFigures := slices.IndexFunc(g.texts, textRow.isFigures)
+	firstNumeric := slices.IndexFunc(g.texts, textRow.isNumericRow)
 	for _, b := range ruled {
 		above := slices.IndexFunc(g.texts, func(t textRow) bool { return t.box.CenterY() > b.at })
-		if above < 0 || above > maxHeaderLines || firstFigures >= 0 && above > firstFigures+1 && g.texts[firstFigures+1].isFigures() {
+		if above < 0 || above > maxHeaderLines || firstNumeric >= 0 && above > firstNumeric+1 && g.texts[firstNumeric+1].isNumericRow() {
 			break
 		}
 		if g.ruledEverywhere(b) && slices.ContainsFunc(g.texts[:above], func(t textRow) bool { return len(t.pieces) > 1 }) {
@@ -90,11 +90,11 @@ func (g *grid) findHeaderEnd(ruled []boundary) {
 			return
 		}
 	}
-	if firstFigures < 1 || firstFigures > maxHeaderLines/2 {
+	if firstNumeric < 1 || firstNumeric > maxHeaderLines/2 {
 		return
 	}
-	// A sub-heading or a wrapped label may stand between the header and the figures.
-	end := firstFigures
+	// A sub-heading or a wrapped label may stand between the header and the numbers.
+	end := firstNumeric
 	for end > 1 && g.texts[end-1].pieces[len(g.texts[end-1].pieces)-1].last == 0 {
 		end--
 	}
@@ -134,8 +134,8 @@ func (g *grid) widenTopHeadings() {
 		from, to := extent(g.columns, 1+i*share, 1+(i+1)*share, g.box.X0, g.box.X1)
 		below, ok := g.texts[1].in(p.first)
 		wraps := ok && (below.First == p.Last+1 || patterns.StartsLower(below.Text))
-		walled := g.columns[1+i*share].ruledAlong(p.Box.Y0, p.Box.Y1)
-		if wraps || walled || math.Abs((from+to)/2-p.Box.CenterX()) > (to-from)/float64(4*share) {
+		ruledColumns := g.columns[1+i*share].ruledAlong(p.Box.Y0, p.Box.Y1)
+		if wraps || ruledColumns || math.Abs((from+to)/2-p.Box.CenterX()) > (to-from)/float64(4*share) {
 			return
 		}
 	}
@@ -154,15 +154,15 @@ func (g *grid) ruledEverywhere(b boundary) bool {
 	return true
 }
 
-// isFigures reports whether the row has a label and mostly numbers beside it.
-func (t textRow) isFigures() bool {
-	figures := 0
+// isNumericRow reports whether the row has a label and mostly numbers beside it.
+func (t textRow) isNumericRow() bool {
+	numbers := 0
 	for _, p := range t.pieces[1:] {
 		if patterns.IsNumeric(p.Text) && !isYear(p.Text) {
-			figures++
+			numbers++
 		}
 	}
-	return t.pieces[0].first == 0 && figures > 0 && 2*figures >= len(t.pieces)-1
+	return t.pieces[0].first == 0 && numbers > 0 && 2*numbers >= len(t.pieces)-1
 }
 
 func isYear(text string) bool {
@@ -178,7 +178,7 @@ type rowStyle struct {
 	wrapPitch float64
 	// spaced says that some rows stand clearly further apart than that.
 	spaced bool
-	// capitals says that its labels begin with a capital or a figure.
+	// capitals says that its labels begin with a capital or a digit.
 	capitals bool
 }
 
@@ -212,7 +212,7 @@ func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 			wide++
 		}
 	}
-	s.ruled = bodyBands >= 3 || bodyBands == 2 && g.walled
+	s.ruled = bodyBands >= 3 || bodyBands == 2 && g.ruledColumns
 	s.spaced = wide >= 2 && s.wrapPitch < maxWrapPitch*g.texts[len(g.texts)/2].size
 	s.capitals = labels == 0 || 4*lower < 3*labels
 	return s
@@ -228,7 +228,7 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	if prev.box.CenterY() < g.headerEnd {
 		return true
 	}
-	var stacked, figures, fresh, wraps int
+	var stacked, numbers, fresh, wraps int
 	for _, p := range next.pieces {
 		above, ok := lastIn(row, p.first)
 		switch {
@@ -236,7 +236,7 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 			fresh++
 			continue
 		case patterns.IsNumeric(p.Text) && patterns.IsNumeric(above.Text) && !endsOpen(above.Text):
-			figures++
+			numbers++
 		case endsOpen(above.Text) || patterns.StartsLower(p.Text) && !patterns.StartsLower(firstIn(row, p.first).Text):
 			wraps++
 		}
@@ -248,18 +248,18 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	pitch := next.base - prev.base
 	switch {
 	case style.ruled:
-		// Figures under figures are a row, whatever the rules say.
+		// Numbers under numbers are a row, whatever the rules say.
 		// With no label they may be the errors of those above, but not without brackets.
-		ownRow := labelled && !labelWraps || figures > 1 && !strings.ContainsAny(next.pieces[len(next.pieces)-1].Text, "([±%")
-		return figures > 0 && ownRow && len(next.pieces) > 1 && 2*figures >= len(next.pieces)-1 && wraps == 0 ||
-			!g.walled && stacked > 1 && labelled && wraps == 0 && len(next.pieces) == g.width() && !labelWraps && !isDrawnWithin(row, next) ||
-			!g.walled && labelled && !labelWraps && len(row) == 1 && len(prev.pieces) == 1 && prev.pieces[0].first == 0 && next.isFigures() && prev.pieces[0].Bold != label.Bold
-	case figures > 0 && (figures > wraps || labelled && !labelWraps):
+		ownRow := labelled && !labelWraps || numbers > 1 && !strings.ContainsAny(next.pieces[len(next.pieces)-1].Text, "([±%")
+		return numbers > 0 && ownRow && len(next.pieces) > 1 && 2*numbers >= len(next.pieces)-1 && wraps == 0 ||
+			!g.ruledColumns && stacked > 1 && labelled && wraps == 0 && len(next.pieces) == g.width() && !labelWraps && !isDrawnWithin(row, next) ||
+			!g.ruledColumns && labelled && !labelWraps && len(row) == 1 && len(prev.pieces) == 1 && prev.pieces[0].first == 0 && next.isNumericRow() && prev.pieces[0].Bold != label.Bold
+	case numbers > 0 && (numbers > wraps || labelled && !labelWraps):
 		return true
 	case pitch < interleavedPitch*next.size:
 		return false
 	case pitch > rowSpacing*style.wrapPitch && pitch > rowSpacing*next.size || pitch > 1.9*next.size:
-		return !g.walled || !isDrawnWithin(row, next)
+		return !g.ruledColumns || !isDrawnWithin(row, next)
 	case isDrawnWithin(row, next):
 		return false
 	case !labelled:

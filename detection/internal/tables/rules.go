@@ -195,7 +195,7 @@ func (r Rules) stacks() [][]Rule {
 // boundary is a line of a table's grid.
 type boundary struct {
 	at float64
-	// rules are those drawn along it; there are none where only space parts the cells.
+	// rules are those drawn along it; there are none where only space separates the cells.
 	rules []Rule
 }
 

@@ -35,8 +35,8 @@ type Found struct {
 type finder struct {
 	Page
 	found []Found
-	// barred holds the lines of running prose, which only rules can make cells of.
-	barred map[*lines.Line]bool
+	// prose holds the lines of running prose, which only rules can make cells of.
+	prose map[*lines.Line]bool
 }
 
 // FindRuled returns the tables that rules mark out, and the lines that are left.
@@ -45,7 +45,7 @@ func FindRuled(page Page) (found []Found, rest []*lines.Line) {
 	if len(page.Rules.Horizontal) == 0 {
 		return nil, page.Lines
 	}
-	f.barred = proseLines(f.Lines, f.Bounds)
+	f.prose = proseLines(f.Lines, f.Bounds)
 	for _, box := range page.Rules.grids(page.Bounds) {
 		f.tryGrid(box)
 	}
@@ -93,7 +93,7 @@ func (f *finder) try(box document.Box, from evidence) bool {
 		return false
 	}
 	g := recognize(box, inside, f.Rules.within(box))
-	switch g.judge(from, f.Drawn) {
+	switch g.classify(from, f.Drawn) {
 	case isTable:
 		f.claim(Found{box, g.table(from), inside})
 	case isContents:

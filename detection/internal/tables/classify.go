@@ -19,20 +19,20 @@ const (
 	isContents
 )
 
-// census describes a grid's cells.
-type census struct {
-	filled, figures, spanning, words, math int
+// cellStats describes a grid's cells.
+type cellStats struct {
+	filled, numbers, spanning, words, math int
 	// fullRows have text in two cells or more.
 	fullRows int
-	columns  []columnCensus
+	columns  []columnStats
 }
 
-type columnCensus struct {
-	filled, figures, markers, words, equationNumbers int
+type columnStats struct {
+	filled, numbers, markers, words, equationNumbers int
 }
 
-func (g *grid) census() census {
-	s := census{columns: make([]columnCensus, g.width())}
+func (g *grid) cellStats() cellStats {
+	s := cellStats{columns: make([]columnStats, g.width())}
 	inRow := make([]int, g.height())
 	for _, c := range g.cells {
 		if len(c.lines) == 0 {
@@ -59,7 +59,7 @@ func (g *grid) census() census {
 			column.equationNumbers++
 		}
 		if patterns.IsNumeric(text) && len(c.lines) <= 2 {
-			s.figures, column.figures = s.figures+1, column.figures+1
+			s.numbers, column.numbers = s.numbers+1, column.numbers+1
 		}
 	}
 	return s
@@ -78,19 +78,19 @@ const (
 	proseWords = 45
 )
 
-// judge decides what a grid is. The weaker the evidence for the region, the more
+// classify decides what a grid is. The weaker the evidence for the region, the more
 // like a table its content must be.
-func (g *grid) judge(from evidence, drawn func(document.Box) bool) verdict {
+func (g *grid) classify(from evidence, drawn func(document.Box) bool) verdict {
 	if g.width() < 2 || g.height() < 2 {
 		return isNothing
 	}
-	s := g.census()
+	s := g.cellStats()
 	fill := float64(s.filled) / float64(len(g.cells))
 	first, last := s.columns[0], s.columns[g.width()-1]
 	switch {
 	case s.fullRows == 0, g.isTextInColumns(), fill < minDrawnFill && drawn(g.box):
 		return isNothing
-	case from == fromGrid && g.walled:
+	case from == fromGrid && g.ruledColumns:
 		blankForm := len(g.texts[0].pieces) >= g.width()-1 && g.width() > 2
 		if fill < minRuledFill && !blankForm || s.fullRows == 1 && (s.words > proseWords*s.filled || s.filled < 3) {
 			return isNothing
@@ -98,20 +98,20 @@ func (g *grid) judge(from evidence, drawn func(document.Box) bool) verdict {
 		return isTable
 	case g.isContents():
 		return isContents
-	case g.confidence(from) < minConfidence, 2*last.equationNumbers > last.filled, from == fromAlignment && s.figures == s.filled && g.height() < 4:
+	case g.confidence(from) < minConfidence, 2*last.equationNumbers > last.filled, from == fromAlignment && s.numbers == s.filled && g.height() < 4:
 		return isNothing // a flow chart, numbered formulas, or the scales of charts side by side
 	case s.fullRows < 2 && (from == fromAlignment || g.height() < 3), drawn(g.box) && from == fromAlignment, 2*s.math > s.filled,
-		g.width() == 2 && 10*first.markers >= 7*first.filled && last.figures*2 < last.filled:
+		g.width() == 2 && 10*first.markers >= 7*first.filled && last.numbers*2 < last.filled:
 		return isNothing
 	case from != fromAlignment:
-		if first.words > proseWords*first.filled || fill < minRuledFill || g.width() == 2 && s.fullRows < 3 && s.figures == 0 && s.words > 4*maxAlignedWords*s.filled {
+		if first.words > proseWords*first.filled || fill < minRuledFill || g.width() == 2 && s.fullRows < 3 && s.numbers == 0 && s.words > 4*maxAlignedWords*s.filled {
 			return isNothing
 		}
 		return isTable
 	}
 	numeric := 0
 	for _, column := range s.columns[1:] {
-		if column.filled >= 2 && 2*column.figures >= column.filled {
+		if column.filled >= 2 && 2*column.numbers >= column.filled {
 			numeric++
 		}
 	}
@@ -130,7 +130,7 @@ func (g *grid) judge(from evidence, drawn func(document.Box) bool) verdict {
 const proseLineWords = 6.5
 
 // isTextInColumns knows a page set in two or three columns inside a frame: each
-// column has long lines, and few rules part them into rows.
+// column has long lines, and few rules separate them into rows.
 func (g *grid) isTextInColumns() bool {
 	ruled := 0
 	for _, b := range g.rows {
@@ -176,14 +176,14 @@ func (g *grid) isContents() bool {
 	var entries, rising, leaders, last, words int
 	for _, t := range g.texts {
 		end := t.pieces[len(t.pieces)-1]
-		folio := end.Words[len(end.Words)-1].Text
-		number, err := strconv.Atoi(strings.TrimLeft(folio, "."))
-		if err != nil && strings.Trim(folio, "ivx") != "" {
+		pageNumber := end.Words[len(end.Words)-1].Text
+		number, err := strconv.Atoi(strings.TrimLeft(pageNumber, "."))
+		if err != nil && strings.Trim(pageNumber, "ivx") != "" {
 			continue
 		}
 		for i, p := range t.pieces[:len(t.pieces)-1] {
 			if i > 0 && strings.ContainsFunc(p.Text, unicode.IsDigit) && patterns.IsNumeric(p.Text) {
-				return false // figures in a middle column
+				return false // numbers in a middle column
 			}
 			if letters, _ := patterns.Letters(p.Text); letters > 2 {
 				words += p.Tokens()
@@ -202,7 +202,7 @@ func (g *grid) isContents() bool {
 // confidence is high where rules draw the cells, and falls with each thing that
 // had to be guessed: empty places, spans, and rows of several lines.
 func (g *grid) confidence(from evidence) float64 {
-	s := g.census()
+	s := g.cellStats()
 	ruledRows, wrapped := 0, 0
 	for _, b := range g.rows {
 		if len(b.rules) > 0 {
@@ -216,7 +216,7 @@ func (g *grid) confidence(from evidence) float64 {
 	}
 	share := func(n int) float64 { return float64(n) / float64(max(1, s.filled)) }
 	confidence := [...]float64{fromGrid: 1, fromStack: 0.9, fromAlignment: 0.8}[from]
-	if !g.walled {
+	if !g.ruledColumns {
 		confidence -= 0.5*float64(len(g.cells)-s.filled)/float64(len(g.cells)) + share(s.spanning)
 	}
 	if ruledRows < len(g.rows) {
