@@ -13,15 +13,15 @@ type tools struct{ vlmocr, floor, venv, driver string }
 type job struct {
 	in, out string
 	files   []string
-	// scored says that the truth, which has the running heads, will be held against it.
+	// scored says that the output is compared with ground truth that includes running heads.
 	scored bool
 }
 
 type converter struct {
 	name    string
 	command func(job) []string
-	// mayExit is an exit code other than 0 that is no failure.
-	mayExit int
+	// allowedExit is a non-zero exit code that is not a failure.
+	allowedExit int
 	// silent says that it writes nothing.
 	silent bool
 }
@@ -57,7 +57,7 @@ func (t tools) ocrConverters() []converter {
 
 func (t tools) ours(name string, flags ...string) converter {
 	const exitPartial = 3
-	return converter{name: name, mayExit: exitPartial, command: func(j job) []string {
+	return converter{name: name, allowedExit: exitPartial, command: func(j job) []string {
 		command := slices.Concat([]string{t.vlmocr, "convert", j.in, "-o", j.out, "--images", "none", "--offline", "--config", os.DevNull}, flags)
 		if j.scored {
 			command = append(command, "--keep-headers")

@@ -25,7 +25,7 @@ func main() {
 	corpus := flag.String("corpus", "", "a folder with the sets pages and long")
 	runs := flag.Int("runs", 5, "timed runs of each converter")
 	ocr := flag.Bool("ocr", false, "compare the OCR engines, on pages only")
-	skip := flag.String("skip", "", "converters to leave out, parted by commas")
+	skip := flag.String("skip", "", "converters to leave out, comma-separated")
 	chart := flag.String("chart", "", "write an SVG chart to this file")
 	flag.Parse()
 	log.SetFlags(0)
@@ -59,7 +59,7 @@ func main() {
 type workload struct {
 	name  string
 	files []string
-	// set is the folder with their truth, if they have any.
+	// set is the folder with their ground truth, if they have any.
 	set string
 }
 
@@ -77,8 +77,8 @@ func findWorkloads(corpus string) ([]workload, error) {
 	return workloads, nil
 }
 
-// compare runs the converters in turn, so that a busy moment falls on all alike. The
-// first round warms the file cache, watches the memory and is scored.
+// compare runs the converters in turn, so that background load affects all equally. The
+// first round warms the file cache, samples the memory and is scored.
 func compare(w workload, converters []converter, runs int) (table, error) {
 	result := table{workload: w.name, rows: make([]row, len(converters))}
 	for round := range 1 + runs {
@@ -104,11 +104,11 @@ func (r *row) add(w workload, c converter, first bool) error {
 	}
 	defer os.RemoveAll(scratch)
 	in, out := filepath.Join(scratch, "in"), filepath.Join(scratch, "out")
-	files, err := stage(w.files, in, out)
+	files, err := copyInputs(w.files, in, out)
 	if err != nil {
 		return err
 	}
-	m, err := measure(c.command(job{in, out, files, w.set != ""}), c.mayExit, first)
+	m, err := measure(c.command(job{in, out, files, w.set != ""}), c.allowedExit, first)
 	if err != nil {
 		return err
 	}
@@ -132,8 +132,8 @@ func (r *row) add(w workload, c converter, first bool) error {
 	return err
 }
 
-// stage gives the files a folder to themselves, as some converters take only a folder.
-func stage(files []string, in, out string) (copies []string, err error) {
+// copyInputs puts the files in a folder of their own, as some converters take only a folder.
+func copyInputs(files []string, in, out string) (copies []string, err error) {
 	for _, dir := range []string{in, out} {
 		if err := os.Mkdir(dir, 0o777); err != nil {
 			return nil, err

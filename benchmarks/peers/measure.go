@@ -19,13 +19,13 @@ type measurement struct {
 }
 
 // memoryInterval catches the peak of a run of a tenth of a second. It grows with the
-// run, so that watching a long one costs nothing to speak of.
+// run, so that watching a long one costs almost nothing.
 func memoryInterval(elapsed time.Duration) time.Duration {
 	return min(max(2*time.Millisecond, elapsed/50), 100*time.Millisecond)
 }
 
 // measure runs a command. Watching its memory takes CPU time, and spoils the timing of a short one.
-func measure(command []string, mayExit int, watchMemory bool) (m measurement, err error) {
+func measure(command []string, allowedExit int, watchMemory bool) (m measurement, err error) {
 	cmd := exec.Command(command[0], command[1:]...)
 	var log bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &log, &log
@@ -45,7 +45,7 @@ func measure(command []string, mayExit int, watchMemory bool) (m measurement, er
 			m.memory = max(m.memory, residentBytes(strconv.Itoa(cmd.Process.Pid)))
 		case err := <-ended:
 			m.wall, m.cpu = time.Since(start), cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
-			if err != nil && cmd.ProcessState.ExitCode() != mayExit {
+			if err != nil && cmd.ProcessState.ExitCode() != allowedExit {
 				return m, fmt.Errorf("%w\n%s", err, &log)
 			}
 			return m, nil

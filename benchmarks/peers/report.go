@@ -36,7 +36,7 @@ func (t table) markdown() string {
 	return out.String()
 }
 
-// The chart's measures, in pixels.
+// The chart's dimensions, in pixels.
 const (
 	chartWidth, labelWidth, longestBar = 720, 170, 460
 	rowHeight, barHeight               = 22, 15

@@ -17,7 +17,7 @@ func TestNames(t *testing.T) {
 		"a.pdf ./a.pdf - .pdf":                   "a stdin .pdf",
 	} {
 		var got []string
-		for _, f := range name(strings.Fields(paths), 0, map[string]bool{}) {
+		for _, f := range assignNames(strings.Fields(paths), 0, map[string]bool{}) {
 			got = append(got, f.Name)
 		}
 		if strings.Join(got, " ") != want {
@@ -26,7 +26,7 @@ func TestNames(t *testing.T) {
 	}
 }
 
-func TestListsAsPeopleSaveThem(t *testing.T) {
+func TestReadListEncodingsAndSeparators(t *testing.T) {
 	utf16 := "\xff\xfe"
 	for _, c := range "a.pdf\r\nmy file.pdf\r\n" {
 		utf16 += string(c) + "\x00"

@@ -43,8 +43,8 @@ type File struct {
 
 type folder struct {
 	path string
-	// above holds it and the folders that it was reached through.
-	above []os.FileInfo
+	// ancestors holds this folder and those that it was reached through, to detect link cycles.
+	ancestors []os.FileInfo
 }
 
 // Find looks only at the paths themselves. The folder out, and the outputs of
@@ -68,7 +68,7 @@ func (f Found) Single() bool { return len(f.Roots) == 1 && len(f.Named) == 1 }
 // at a time. It walks them side by side, since their trees are mirrored into one.
 func (f Found) Files() iter.Seq[File] {
 	return func(yield func(File) bool) {
-		w := walker{out: f.out, yield: yield, lengthened: map[string]bool{}}
+		w := walker{out: f.out, yield: yield, reserved: map[string]bool{}}
 		w.walk(f.Named, f.folders, 0)
 	}
 }
@@ -76,29 +76,29 @@ func (f Found) Files() iter.Seq[File] {
 type walker struct {
 	out   string
 	yield func(File) bool
-	// lengthened holds the names that reach outside their level, where a file of a
-	// later one could take them again.
-	lengthened map[string]bool
+	// reserved holds the names that include parent folders, which a file at a
+	// deeper level could otherwise get too.
+	reserved map[string]bool
 }
 
-// walk yields the files of folders that lie so far below their roots, and goes on
-// into their subfolders. It reports whether more is wanted.
+// walk yields the files of folders at this depth below their roots, then recurses
+// into their subfolders. It reports whether to continue.
 func (w *walker) walk(paths []string, folders []folder, depth int) bool {
-	below := map[string][]folder{}
+	subfolders := map[string][]folder{}
 	for _, dir := range folders {
-		documents, ok := w.list(dir, below)
+		documents, ok := w.list(dir, subfolders)
 		if !ok {
 			return false
 		}
 		paths = append(slices.Clip(paths), documents...)
 	}
-	for _, file := range name(paths, depth, w.lengthened) {
+	for _, file := range assignNames(paths, depth, w.reserved) {
 		if !w.yield(file) {
 			return false
 		}
 	}
-	for _, sub := range slices.Sorted(maps.Keys(below)) {
-		if !w.walk(nil, below[sub], depth+1) {
+	for _, sub := range slices.Sorted(maps.Keys(subfolders)) {
+		if !w.walk(nil, subfolders[sub], depth+1) {
 			return false
 		}
 	}
@@ -106,8 +106,8 @@ func (w *walker) walk(paths []string, folders []folder, depth int) bool {
 }
 
 // list returns a folder's documents, yields what it skips, and adds its subfolders
-// to below. It follows links, but not back into a folder above.
-func (w *walker) list(dir folder, below map[string][]folder) (documents []string, more bool) {
+// to subfolders. It follows links, but not back into an ancestor.
+func (w *walker) list(dir folder, subfolders map[string][]folder) (documents []string, more bool) {
 	entries, err := os.ReadDir(dir.path)
 	if err != nil && !w.yield(File{Path: dir.path, Err: fmt.Errorf("cannot read the folder: %w", errors.Unwrap(err))}) {
 		return nil, false
@@ -125,11 +125,11 @@ func (w *walker) list(dir folder, below map[string][]folder) (documents []string
 		}
 		_, isOutput := FormatOf(path)
 		switch hidden := strings.HasPrefix(entry.Name(), "."); {
-		case strings.HasPrefix(entry.Name(), StateFolder), mode.IsDir() && isFigures(path):
+		case strings.HasPrefix(entry.Name(), StateFolder), mode.IsDir() && isFigureFolder(path):
 		case mode.IsDir() && !hidden:
 			out, _ := os.Stat(w.out) // it may have been made since the walk began
-			if !os.SameFile(info, out) && !slices.ContainsFunc(dir.above, func(a os.FileInfo) bool { return os.SameFile(a, info) }) {
-				below[entry.Name()] = append(below[entry.Name()], folder{path, append(slices.Clip(dir.above), info)})
+			if !os.SameFile(info, out) && !slices.ContainsFunc(dir.ancestors, func(a os.FileInfo) bool { return os.SameFile(a, info) }) {
+				subfolders[entry.Name()] = append(subfolders[entry.Name()], folder{path, append(slices.Clip(dir.ancestors), info)})
 			}
 		case mode.IsRegular() && !hidden && !isOutput && filetype.IsDocument(path):
 			documents = append(documents, path)
@@ -140,8 +140,8 @@ func (w *walker) list(dir folder, below map[string][]folder) (documents []string
 	return documents, true
 }
 
-// StateFolder is where, in an output folder, runs note what they have done. Our
-// temporary files' names begin the same.
+// StateFolder is where, in an output folder, runs keep their checkpoints. Our
+// temporary files have the same prefix.
 const StateFolder = ".vlmocr"
 
 // FormatOf finds the output format whose extension a path ends in.
@@ -154,8 +154,8 @@ func FormatOf(path string) (output.Format, bool) {
 	return "", false
 }
 
-// isFigures knows a folder of our own figures by its name and theirs.
-func isFigures(folder string) bool {
+// isFigureFolder recognises a folder of our own figures by its name and its files' names.
+func isFigureFolder(folder string) bool {
 	if !strings.HasSuffix(folder, assetpath.Suffix) {
 		return false
 	}

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// ReadList reads paths, one to a line, or parted by NULs as find -print0 writes
+// ReadList reads paths, one to a line, or separated by NULs as find -print0 writes
 // them. It takes a list as Windows saves it too: CRLF, a byte order mark, UTF-16,
 // and the quotes of "Copy as path".
 func ReadList(r io.Reader) ([]string, error) {

@@ -29,11 +29,11 @@ func (c *candidate) name() string {
 	return name
 }
 
-// name gives each of the files of one level a name of its own, and drops any that
+// assignNames gives each of the files of one level a name of its own, and drops any that
 // is listed twice. Those that would share an output keep more of their paths: the
 // extension where that differs, and otherwise one more folder. Names that differ only
 // in case are told apart too, as some file systems don't.
-func name(paths []string, depth int, lengthened map[string]bool) []File {
+func assignNames(paths []string, depth int, reserved map[string]bool) []File {
 	candidates := make([]*candidate, 0, len(paths))
 	seen := make(map[string]bool, len(paths))
 	here, _ := os.Getwd()
@@ -57,17 +57,17 @@ func name(paths []string, depth int, lengthened map[string]bool) []File {
 			sharing[key] = append(sharing[key], c)
 		}
 		for _, group := range sharing {
-			changed = len(group) > 1 && lengthen(group) || changed
+			changed = len(group) > 1 && disambiguate(group) || changed
 		}
 	}
 	files := make([]File, len(candidates))
 	for i, c := range candidates {
 		name := c.name()
-		for n := 2; lengthened[name]; n++ {
+		for n := 2; reserved[name]; n++ {
 			name = c.name() + "-" + strconv.Itoa(n)
 		}
 		if c.folders > depth {
-			lengthened[name] = true
+			reserved[name] = true
 		}
 		files[i] = File{Path: c.path, Name: name}
 	}
@@ -80,15 +80,16 @@ func Names(paths []string) []File {
 	if len(paths) == 0 {
 		return nil
 	}
-	return name(paths, strings.Count(filepath.Clean("/"+paths[0]), "/")-1, map[string]bool{})
+	return assignNames(paths, strings.Count(filepath.Clean("/"+paths[0]), "/")-1, map[string]bool{})
 }
 
-func lengthen(group []*candidate) (changed bool) {
+// disambiguate keeps more of the path in names that collide.
+func disambiguate(group []*candidate) (changed bool) {
 	differs := func(key func(*candidate) string) bool {
 		return slices.ContainsFunc(group, func(c *candidate) bool { return !strings.EqualFold(key(c), key(group[0])) })
 	}
 	byExtension := differs((*candidate).base)
-	// Paths that differ only in case can be had on this file system, so their names can too.
+	// Paths that differ only in case exist on this file system, so their names can too.
 	byFolder := slices.ContainsFunc(group, func(c *candidate) bool { return filepath.Dir(c.absolute) != filepath.Dir(group[0].absolute) })
 	for _, c := range group {
 		switch {

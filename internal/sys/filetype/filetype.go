@@ -1,4 +1,4 @@
-// Package filetype tells what a file is from its content. Start with [Sniff] for one that
+// Package filetype detects a file's format from its content. Start with [Sniff] for one that
 // is to be opened, and [IsDocument] for one that was found in a folder.
 package filetype
 
@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// headBytes is how far in a PDF's header may stand, after a mail header or the like.
+	// headBytes is how far into the file a PDF's header may be, after a mail header or the like.
 	headBytes = 4096
-	// tailBytes is how far from the end a PDF's end mark may stand.
+	// tailBytes is how far from the end a PDF's end marker may be.
 	tailBytes = 4096
 )
 
@@ -27,8 +27,8 @@ type Type struct {
 	Extension string
 	offset    int
 	signature string
-	// endMark stands near the end of a whole file, if the format has one.
-	endMark string
+	// endMarker is near the end of a complete file, if the format has one.
+	endMarker string
 }
 
 var pdfType = Type{"PDF", "pdf", 0, "%PDF-", "%%EOF"}
@@ -51,7 +51,7 @@ var fileTypes = []Type{
 	{"ZIP-based", "", 0, "PK\x03\x04", ""},
 }
 
-// markupTypes are known by their root element, wherever it stands in the head.
+// markupTypes are known by their root element, anywhere in the first bytes.
 var markupTypes = []Type{
 	{"HTML", "html", 0, "<html", ""},
 	{"HTML", "html", 0, "<!doctype html", ""},
@@ -59,14 +59,14 @@ var markupTypes = []Type{
 	{"FictionBook", "fb2", 0, "<fictionbook", ""},
 }
 
-// documentExtensions promise a document, so a file that has one and isn't one
-// is reported, and not passed over.
+// documentExtensions are always converted, so a file that has one and is no document
+// is reported instead of skipped.
 var documentExtensions = []string{
 	"pdf", "png", "jpg", "jpeg", "webp", "tif", "tiff", "gif", "bmp", "jp2", "jpx", "jb2", "pnm", "pbm", "pgm", "ppm",
 	"heic", "heif", "avif", "epub", "xps", "oxps", "cbz", "mobi", "fb2", "docx", "pptx", "xlsx",
 }
 
-// HasDocumentExtension judges by the name alone.
+// HasDocumentExtension checks only the name.
 func HasDocumentExtension(path string) bool {
 	return slices.Contains(documentExtensions, strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
 }
@@ -90,12 +90,12 @@ func IsDocument(path string) bool {
 
 func (t Type) matches(head []byte) bool {
 	if t.Extension == "bmp" && (len(head) < 10 || string(head[6:10]) != "\x00\x00\x00\x00") {
-		return false // two letters alone are how many a text begins
+		return false // plain text can start with the same two letters
 	}
 	return len(head) > t.offset && bytes.HasPrefix(head[t.offset:], []byte(t.signature))
 }
 
-// Sniff tells a file's type from its first bytes. name only sharpens errors.
+// Sniff detects a file's type from its first bytes. name is only used to improve errors.
 func Sniff(f *os.File, name string) (Type, error) {
 	head := readAt(f, 0, headBytes)
 	if len(head) == 0 {
@@ -134,10 +134,10 @@ func TooLarge(limit int64) error {
 	return problem.Limit.Errorf("the file has more than %d bytes; raise --file-size-limit", limit)
 }
 
-// CutShort reports whether the file lacks its format's end mark.
+// CutShort reports whether the file lacks its format's end marker.
 func (t Type) CutShort(f *os.File) bool {
 	info, err := f.Stat()
-	return err == nil && !bytes.Contains(readAt(f, max(0, info.Size()-tailBytes), tailBytes), []byte(t.endMark))
+	return err == nil && !bytes.Contains(readAt(f, max(0, info.Size()-tailBytes), tailBytes), []byte(t.endMarker))
 }
 
 // Damaged explains why MuPDF could not open a file of this type.
