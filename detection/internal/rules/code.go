@@ -76,9 +76,9 @@ func (f *frame) standsAlone(listing []*lines.Line) bool {
 	return !slices.ContainsFunc(f.free, func(l *lines.Line) bool { return !l.Mono && around.Touches(l.Box) })
 }
 
-// minCodeSigns is the share of characters that are brackets and operators in
+// minCodeSymbolShare is the share of characters that are brackets and operators in
 // source code, and several times that in prose.
-const minCodeSigns = 0.035
+const minCodeSymbolShare = 0.035
 
 func looksLikeCode(ls []*lines.Line) bool {
 	var signs, chars int
@@ -90,5 +90,5 @@ func looksLikeCode(ls []*lines.Line) bool {
 			}
 		}
 	}
-	return float64(signs) > minCodeSigns*float64(chars)
+	return float64(signs) > minCodeSymbolShare*float64(chars)
 }

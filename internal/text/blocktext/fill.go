@@ -21,16 +21,16 @@ const LineSeparator = "\u2028"
 func Fill(b *document.Block) {
 	b.Source = document.SourceText
 	for cell := range b.Table.Cells() {
-		cell.Text = flow(cell.Lines)
+		cell.Text = joinLines(cell.Lines)
 	}
 	if b.Type == document.Code {
 		b.Text = document.Plain(preformatted(b.Lines))
 	} else {
-		b.Text = flow(b.Lines)
+		b.Text = joinLines(b.Lines)
 	}
 }
 
-func flow(lines []document.Line) document.Text {
+func joinLines(lines []document.Line) document.Text {
 	var (
 		text  document.Text
 		run   strings.Builder
@@ -56,7 +56,7 @@ func flow(lines []document.Line) document.Text {
 				gap = "\n"
 			}
 			if gap != "" {
-				restyle(shared(style, w.Style))
+				restyle(sharedStyle(style, w.Style))
 				run.WriteString(gap)
 			}
 			restyle(w.Style)
@@ -75,8 +75,8 @@ func splitsHangul(lines []document.Line, i int) bool {
 		slices.ContainsFunc(lines[1:], func(l document.Line) bool { return len(l.Words) > 0 && l.Words[0].Spaced })
 }
 
-// shared is the style of the space between two words.
-func shared(a, b document.Style) document.Style {
+// sharedStyle is the style of the space between two words.
+func sharedStyle(a, b document.Style) document.Style {
 	s := document.Style{
 		Bold: a.Bold && b.Bold, Italic: a.Italic && b.Italic, Code: a.Code && b.Code,
 		Struck: a.Struck && b.Struck, Sup: a.Sup && b.Sup && !a.Note && !b.Note, Sub: a.Sub && b.Sub,

@@ -1,4 +1,4 @@
-// Package latex makes a model's formulas fit to print. [Safe] takes out what is
+// Package latex cleans up the formulas that a model wrote. [Safe] removes what is
 // not maths, [Balance] closes what was left open, and [CutNumber] finds an
 // equation's number.
 package latex
@@ -31,12 +31,12 @@ func Safe(formula string) string {
 		before = formula
 		formula = patterns().markup.ReplaceAllString(formula, " ")
 		formula = patterns().active.ReplaceAllString(formula, " ")
-		formula = defuse(formula)
+		formula = escapeMarkup(formula)
 	}
 	return formula
 }
 
-func defuse(formula string) string {
+func escapeMarkup(formula string) string {
 	formula = strings.ReplaceAll(formula, "`", "'")
 	var out strings.Builder
 	escaped := false
@@ -65,7 +65,7 @@ func defuse(formula string) string {
 // IsNumber reports whether s looks like an equation's number, such as (2a).
 func IsNumber(s string) bool { return patterns().number.MatchString(s) }
 
-// CutNumber parts a displayed formula from its number, which comes in brackets
+// CutNumber separates a displayed formula from its number, which comes in brackets
 // as it is printed. A formula with several numbers keeps them all.
 func CutNumber(formula string) (rest, number string) {
 	formula = strings.TrimSpace(patterns().wrapper.ReplaceAllString(formula, " "))

@@ -10,7 +10,7 @@ import (
 	"vlmocr/internal/text/unicodes"
 )
 
-// hazards says which signs of a text a renderer could pair up. One that has no
+// hazards says which Markdown delimiters in a text a renderer could pair up. One that has no
 // partner is left alone, so that the Markdown stays readable as it is.
 type hazards struct {
 	text string
@@ -71,7 +71,7 @@ func (w *writer) text(n int) {
 				continue
 			}
 			w.lineStart = false
-			if skip := blockSign(all[w.at:]); skip >= 0 && w.at+skip < end {
+			if skip := blockMarkerOffset(all[w.at:]); skip >= 0 && w.at+skip < end {
 				w.out.WriteString(all[w.at:w.at+skip] + `\` + all[w.at+skip:w.at+skip+1])
 				w.at += skip + 1
 				continue
@@ -83,13 +83,13 @@ func (w *writer) text(n int) {
 		}
 		w.out.WriteString(all[start:w.at])
 		if w.at < end {
-			w.sign()
+			w.specialChar()
 		}
 	}
 }
 
-// sign writes one character that may need escaping.
-func (w *writer) sign() {
+// specialChar writes one character that may need escaping.
+func (w *writer) specialChar() {
 	c, size := utf8.DecodeRuneInString(w.hazards.text[w.at:])
 	switch {
 	case (c == '\n' || c == '\r') && w.place == paragraph:
@@ -104,7 +104,7 @@ func (w *writer) sign() {
 	case (c == '☒' || c == '☑') && !w.hazards.bracket:
 		w.out.WriteString("[x]")
 	default:
-		if w.misreads(c) {
+		if w.needsEscape(c) {
 			w.out.WriteByte('\\')
 		}
 		w.out.WriteRune(c)
@@ -112,8 +112,8 @@ func (w *writer) sign() {
 	w.at += size
 }
 
-// misreads reports whether a renderer would take the character at w.at for markup.
-func (w *writer) misreads(c rune) bool {
+// needsEscape reports whether a renderer would take the character at w.at for markup.
+func (w *writer) needsEscape(c rune) bool {
 	h := &w.hazards
 	before, after := h.text[:w.at], h.text[w.at+1:]
 	switch c {
@@ -158,9 +158,9 @@ func isSpaced(before, after, sign string) bool {
 
 func isWordByte(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
 
-// blockSign is the offset of the sign that would make a line begin a heading, a
+// blockMarkerOffset is the offset of the sign that would make a line begin a heading, a
 // quote, a list, a rule, a fence, a table or a definition; or -1.
-func blockSign(text string) int {
+func blockMarkerOffset(text string) int {
 	line, _, _ := strings.Cut(text, "\n")
 	endsAt := func(i int) bool { return i >= len(line) || line[i] == ' ' || line[i] == '\t' || line[i] == '\r' }
 	digits := len(line) - len(strings.TrimLeft(line, "0123456789"))

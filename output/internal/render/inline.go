@@ -21,16 +21,16 @@ const (
 
 // inline renders styled text.
 func inline(text document.Text, at place) string {
-	spans := tidy(text)
+	spans := trimStyles(text)
 	w := writer{place: at, hazards: findHazards(spans), lineStart: at == paragraph}
 	w.out.Grow(len(w.hazards.text) + 16)
 	w.links(spans)
 	return w.out.String()
 }
 
-// tidy moves styles off the edges where Markdown's delimiters would not be read as
+// trimStyles moves styles off the edges where Markdown's delimiters would not be read as
 // such: off spaces, and off punctuation that touches other text.
-func tidy(text document.Text) document.Text {
+func trimStyles(text document.Text) document.Text {
 	out := make(document.Text, 0, len(text)+2)
 	for i, s := range text {
 		if s.Code || s.Sup || s.Sub || s.Math || s.Note {
@@ -43,16 +43,16 @@ func tidy(text document.Text) document.Text {
 		emphasis := s.Bold || s.Italic || s.Struck
 		core := strings.TrimLeftFunc(s.Text, unicode.IsSpace)
 		if emphasis && i > 0 && core == s.Text && !unicode.IsSpace(unicodes.Last(text[i-1].Text)) {
-			core = strings.TrimLeftFunc(core, isSpaceOrSign)
+			core = strings.TrimLeftFunc(core, isSpaceOrPunct)
 		}
 		lead := s.Text[:len(s.Text)-len(core)]
 		if trimmed := strings.TrimRightFunc(core, unicode.IsSpace); emphasis && i+1 < len(text) && trimmed == core && !unicode.IsSpace(unicodes.First(text[i+1].Text)) {
-			core = strings.TrimRightFunc(core, isSpaceOrSign)
+			core = strings.TrimRightFunc(core, isSpaceOrPunct)
 		} else {
 			core = trimmed
 		}
 		trail := s.Text[len(lead)+len(core):]
-		if emphasis && !strings.ContainsFunc(core, func(r rune) bool { return !isSpaceOrSign(r) }) {
+		if emphasis && !strings.ContainsFunc(core, func(r rune) bool { return !isSpaceOrPunct(r) }) {
 			s.Bold, s.Italic, s.Struck = false, false, false
 		}
 		// Two kinds of emphasis that touch make runs of stars that parsers split differently.
@@ -79,7 +79,7 @@ func tidy(text document.Text) document.Text {
 
 func isEmphasised(s document.Style) bool { return s.Bold || s.Italic || s.Struck }
 
-func isSpaceOrSign(r rune) bool {
+func isSpaceOrPunct(r rune) bool {
 	return unicode.IsSpace(r) || unicode.IsPunct(r) || unicode.IsSymbol(r)
 }
 
