@@ -24,7 +24,11 @@ func Rules() Detector { return byRules{} }
 
 type byRules struct{}
 
-func (byRules) Detect(_ context.Context, page *document.Page) error {
-	page.Blocks = rules.Detect(page)
+func (byRules) Detect(ctx context.Context, page *document.Page) error {
+	blocks, err := rules.Detect(ctx, page)
+	if err != nil {
+		return err
+	}
+	page.Blocks = blocks
 	return nil
 }

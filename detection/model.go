@@ -55,22 +55,22 @@ func (m *Model) Detect(ctx context.Context, page *document.Page) error {
 	if err != nil {
 		return err
 	}
-	inside, strays := make([][]document.Word, len(regions)), []document.Word(nil)
+	inside, outside := make([][]document.Word, len(regions)), []document.Word(nil)
 	for _, w := range page.Layer.Words {
 		if i := regionOf(w, regions); i >= 0 {
 			inside[i] = append(inside[i], w)
 		} else {
-			strays = append(strays, w)
+			outside = append(outside, w)
 		}
 	}
 	page.Blocks = []*document.Block{}
 	for i, region := range regions {
-		page.Blocks = append(page.Blocks, fill(page, region, inside[i])...)
+		page.Blocks = append(page.Blocks, fill(ctx, page, region, inside[i])...)
 	}
-	for _, b := range detectAmong(page, strays, nil) {
+	for _, b := range detectAmong(ctx, page, outside, nil) {
 		page.Blocks = slices.Insert(page.Blocks, placeOf(b, page), b)
 	}
-	return nil
+	return context.Cause(ctx)
 }
 
 func blockOf(region doclayout.Region) *document.Block {
@@ -103,18 +103,19 @@ func regionOf(w document.Word, regions []doclayout.Region) (found int) {
 }
 
 // detectAmong runs the rules on a page that has only some words and rules.
-func detectAmong(page *document.Page, words []document.Word, drawn []document.Box) []*document.Block {
+func detectAmong(ctx context.Context, page *document.Page, words []document.Word, drawn []document.Box) []*document.Block {
 	if len(words) == 0 {
 		return nil
 	}
 	part, layer := *page, *page.Layer
 	layer.Words, layer.Rules, layer.Shapes, layer.Images = slices.Clone(words), drawn, nil, nil
 	part.Layer = &layer
-	return rules.Detect(&part)
+	blocks, _ := rules.Detect(ctx, &part) // the only error is that of ctx, which Detect returns
+	return blocks
 }
 
 // fill gives the blocks of one region.
-func fill(page *document.Page, region doclayout.Region, words []document.Word) []*document.Block {
+func fill(ctx context.Context, page *document.Page, region doclayout.Region, words []document.Word) []*document.Block {
 	whole := blockOf(region)
 	if len(words) == 0 {
 		if whole.Omitted != "" {
@@ -130,15 +131,15 @@ func fill(page *document.Page, region doclayout.Region, words []document.Word) [
 		const frameSlack = 6 // points
 		drawn = slices.DeleteFunc(slices.Clone(page.Layer.Rules), func(r document.Box) bool { return !region.Box.Grow(frameSlack).Touches(r) })
 	}
-	found := detectAmong(page, words, drawn)
-	isLost := func(b *document.Block) bool {
+	found := detectAmong(ctx, page, words, drawn)
+	isMisread := func(b *document.Block) bool {
 		return b.Omitted != "" || b.Type == document.Heading || b.Type == document.Formula
 	}
 	switch region.Type {
 	case document.Paragraph, document.Footnote:
 		// The rules know lists and notes' marks; but out of context they take lone lines for heads.
 		for _, b := range found {
-			if isLost(b) || b.Type == document.Paragraph {
+			if isMisread(b) || b.Type == document.Paragraph {
 				b.Type, b.Omitted, b.Level = region.Type, "", 0
 			}
 		}
@@ -146,7 +147,7 @@ func fill(page *document.Page, region doclayout.Region, words []document.Word) [
 	case document.TableBlock:
 		if slices.ContainsFunc(found, func(b *document.Block) bool { return b.Table != nil }) {
 			for _, b := range found {
-				if isLost(b) {
+				if isMisread(b) {
 					b.Type, b.Omitted, b.Level = document.Paragraph, "", 0
 				}
 			}

@@ -36,10 +36,10 @@ type byCuts struct{}
 
 // The parts of a page, in the order read.
 const (
-	heads = iota
+	headers = iota
 	body
 	notes
-	feet
+	footers
 	hidden
 	parts
 )
@@ -47,9 +47,9 @@ const (
 func partOf(b *document.Block) int {
 	switch {
 	case b.Type == document.Header:
-		return heads
+		return headers
 	case b.Type == document.Footer:
-		return feet
+		return footers
 	case b.Omitted != "":
 		return hidden
 	case b.Type == document.Footnote:

@@ -9,7 +9,7 @@ import (
 	"vlmocr/internal/onnx"
 )
 
-func TestRegionsAreSiftedAndOrdered(t *testing.T) {
+func TestRegionsAreFilteredAndOrdered(t *testing.T) {
 	got := ""
 	for _, r := range regionsOf([]float32{
 		22, 0.9, 100, 200, 700, 400, 7,

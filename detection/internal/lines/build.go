@@ -32,7 +32,7 @@ const maxSizeRatio = 2.1
 // the vertical rules. The lines share the words' memory.
 func Build(words []document.Word, vertical []document.Box, page document.Box) []*Line {
 	walls := geometry.NewIndex(page, len(vertical), func(i int) document.Box { return vertical[i] })
-	walled := func(left, right document.Box) bool {
+	crossesRule := func(left, right document.Box) bool {
 		if len(vertical) == 0 {
 			return false
 		}
@@ -42,11 +42,11 @@ func Build(words []document.Word, vertical []document.Box, page document.Box) []
 		}
 		return false
 	}
-	pieces := runs(words, walled)
+	pieces := runs(words, crossesRule)
 	index := geometry.NewIndex(page, len(pieces), func(i int) document.Box { return pieces[i].Box })
 	sets := geometry.NewSets(len(pieces))
 	for i, a := range pieces {
-		if j := nextOnBaseline(pieces, index, i); j >= 0 && !walled(a.Box, pieces[j].Box) && continues(pieces, index, a, pieces[j]) {
+		if j := nextOnBaseline(pieces, index, i); j >= 0 && !crossesRule(a.Box, pieces[j].Box) && continues(pieces, index, a, pieces[j]) {
 			sets.Join(i, j)
 		}
 		if i > 0 && isIndexOf(pieces[i-1], a) {
@@ -61,8 +61,8 @@ func Build(words []document.Word, vertical []document.Box, page document.Box) []
 	return ls
 }
 
-// runs cuts the words, as drawn, wherever more than a plain space parts them.
-func runs(words []document.Word, walled func(left, right document.Box) bool) []*Line {
+// runs cuts the words, as drawn, wherever more than a plain space separates them.
+func runs(words []document.Word, crossesRule func(left, right document.Box) bool) []*Line {
 	var pieces []*Line
 	var extent, body document.Box // of the run so far, and of its largest word
 	start := 0
@@ -74,7 +74,7 @@ func runs(words []document.Word, walled func(left, right document.Box) bool) []*
 			if before := extent.X0 - w.Box.X1; before > gap && unicodes.RightToLeft(unicodes.First(w.Text)) {
 				gap, left, right = before, w.Box, extent
 			}
-			if !shareBaseline(body, w.Box) || gap > spaceGap*em || gap < -backStep*em || gap > glueGap*em && walled(left, right) {
+			if !shareBaseline(body, w.Box) || gap > spaceGap*em || gap < -backStep*em || gap > glueGap*em && crossesRule(left, right) {
 				pieces, start = append(pieces, New(words[start:i:i], start, i-1)), i
 			}
 		}
@@ -82,7 +82,7 @@ func runs(words []document.Word, walled func(left, right document.Box) bool) []*
 			extent, body = w.Box, w.Box
 		}
 		extent.X0, extent.X1 = min(extent.X0, w.Box.X0), max(extent.X1, w.Box.X1)
-		if w.Box.Height() >= body.Height()*(1-sameSize) && !hangs(w) {
+		if w.Box.Height() >= body.Height()*(1-sameSize) && !isLargeOperator(w) {
 			body = w.Box
 		}
 	}
@@ -99,9 +99,9 @@ func isIndexOf(a, b *Line) bool {
 	return b.Chars <= 4 && b.Size < 0.75*a.Size && a.Size < 3*b.Size && gap > -a.Size/2 && gap < strayGap*a.Size && math.Abs(a.Base-b.Base) < 0.65*a.Size
 }
 
-// hangs reports whether w may be a big bracket, a root or a sum, whose origin is
+// isLargeOperator reports whether w may be a big bracket, a root or a sum, whose origin is
 // nowhere near the baseline.
-func hangs(w *document.Word) bool { return w.Font.Math && unicodes.First(w.Text) > 0x2200 }
+func isLargeOperator(w *document.Word) bool { return w.Font.Math && unicodes.First(w.Text) > 0x2200 }
 
 func shareBaseline(a, b document.Box) bool {
 	low, high := min(a.Height(), b.Height()), max(a.Height(), b.Height())
@@ -125,7 +125,7 @@ func nextOnBaseline(pieces []*Line, index *geometry.Index, i int) int {
 	return best
 }
 
-// continues reports whether b, the next piece on a's baseline, is of a's line.
+// continues reports whether b, the next piece on a's baseline, belongs to a's line.
 func continues(pieces []*Line, index *geometry.Index, a, b *Line) bool {
 	em := max(a.Size, b.Size)
 	gap := (b.Box.X0 - a.Box.X1) / em

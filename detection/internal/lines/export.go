@@ -99,7 +99,7 @@ func logicalOrder(visual []document.Word, baseRightToLeft bool) []document.Word 
 		words[at] = w
 	}
 	if baseRightToLeft {
-		faceBrackets(words)
+		fixMirroredBrackets(words)
 	}
 	return words
 }
@@ -111,9 +111,9 @@ func moveEndPunctuation(text string) string {
 	return rest + text[:len(text)-len(rest)]
 }
 
-// faceBrackets mirrors brackets if they close before they open. Files disagree on
+// fixMirroredBrackets mirrors brackets if they close before they open. Files disagree on
 // whether a mirrored glyph maps to the character meant or to the one shown.
-func faceBrackets(words []document.Word) {
+func fixMirroredBrackets(words []document.Word) {
 	first := slices.IndexFunc(words, func(w document.Word) bool { return strings.ContainsAny(w.Text, "()") })
 	if first < 0 {
 		return

@@ -84,7 +84,7 @@ func New(words []document.Word, first, last int) *Line {
 		l.Box.X0, l.Box.X1 = min(l.Box.X0, w.Box.X0), max(l.Box.X1, w.Box.X1)
 		n := utf8.RuneCountInString(w.Text)
 		l.Chars += n
-		// Signs and figures often come from another font, and don't count against a style.
+		// Signs and digits often come from another font, and don't count against a style.
 		neutral := n <= 2 && len(words) > 1 && w != l.Main || w.Font.Math
 		if w.Bold || neutral && l.Main.Bold {
 			bold += n
@@ -172,10 +172,10 @@ func (l *Line) Tokens() int {
 	return 1 + strings.Count(l.Text, " ")
 }
 
-// ByLeft and ByBase order lines across and down the page.
+// ByLeft orders lines from left to right.
 func ByLeft(a, b *Line) int { return cmp.Compare(a.Box.X0, b.Box.X0) }
 
-// ByBase is ByLeft's twin.
+// ByBase orders lines from top to bottom, then from left to right.
 func ByBase(a, b *Line) int { return cmp.Or(cmp.Compare(a.Base, b.Base), ByLeft(a, b)) }
 
 // Bounds is the box around some lines.
@@ -216,7 +216,7 @@ func JoinRows(ls []*Line) []*Line {
 	return joined
 }
 
-// Append carries a line on with another, in the order drawn, on the first's baseline.
+// Append extends a line with another, in the order drawn, on the first's baseline.
 func Append(l, more *Line) *Line {
 	joined := *l
 	joined.Words = slices.Concat(l.Words, more.Words)

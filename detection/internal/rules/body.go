@@ -22,7 +22,7 @@ type bodyStyle struct {
 }
 
 const (
-	// defaultBodySize stands in on a page with no running text.
+	// defaultBodySize is the fallback on a page with no running text.
 	defaultBodySize = 11
 	// minBodyShare lets the body be outweighed by footnotes, references or a
 	// table, which are set smaller and can fill most of a page.

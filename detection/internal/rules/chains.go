@@ -147,15 +147,15 @@ func (f *frame) chains() [][]*lines.Line {
 	}
 	sets := geometry.NewSets(len(ls))
 	for i := range ls {
-		if j := neighbour(i, +1); j >= 0 && neighbour(j, -1) == i && !f.parted(ls[i], ls[j]) {
+		if j := neighbour(i, +1); j >= 0 && neighbour(j, -1) == i && !f.separated(ls[i], ls[j]) {
 			sets.Join(i, j)
 		}
 	}
 	return geometry.Group(sets, ls)
 }
 
-// parted reports whether a rule or another block lies between two lines.
-func (f *frame) parted(above, below *lines.Line) bool {
+// separated reports whether a rule or another block lies between two lines.
+func (f *frame) separated(above, below *lines.Line) bool {
 	left, right := max(above.Box.X0, below.Box.X0), min(above.Box.X1, below.Box.X1)
 	for _, r := range f.rules.Between(above.Box.Y1, below.Box.Y0) {
 		if min(r.To, right)-max(r.From, left) > (right-left)/2 && (!r.Edge || patterns.EndsSentence(above.Text) || above.Bold != below.Bold) {

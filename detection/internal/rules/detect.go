@@ -4,6 +4,7 @@ package rules
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -15,10 +16,11 @@ import (
 // frame is a page turned so that some of its text stands upright. Each step takes
 // lines out of free and adds blocks.
 type frame struct {
+	ctx    context.Context
 	page   *document.Page
 	turn   document.Turn
 	bounds document.Box
-	// slope is that of the baselines before they were levelled.
+	// slope is that of the baselines before deskewing.
 	slope float64
 
 	rules  tables.Rules
@@ -26,13 +28,13 @@ type frame struct {
 	images []document.Image
 
 	free []*lines.Line
-	// turned maps the stand-ins for lines of another turn to their real boxes.
+	// turned maps the placeholders for lines of another turn to their real boxes.
 	turned map[*lines.Line]document.Box
 	blocks []*block
 	body   bodyStyle
 }
 
-// block is a document.Block in the making, with its box still in the frame.
+// block is a document.Block under construction, with its box still in the frame.
 type block struct {
 	*document.Block
 	lines []*lines.Line
@@ -40,8 +42,9 @@ type block struct {
 	drawn int
 }
 
-// Detect returns the page's blocks, in the order drawn.
-func Detect(page *document.Page) []*document.Block {
+// Detect returns the page's blocks, in the order drawn. It fails only when ctx ends,
+// with the cause.
+func Detect(ctx context.Context, page *document.Page) ([]*document.Block, error) {
 	layer := page.Layer
 	var byTurn [4][]document.Word
 	var hidden, slanted []document.Word
@@ -57,10 +60,10 @@ func Detect(page *document.Page) []*document.Block {
 		}
 	}
 	blocks := []*document.Block{}
-	main := newFrame(page, layer.Turn, byTurn[layer.Turn])
+	main := newFrame(ctx, page, layer.Turn, byTurn[layer.Turn])
 	for turn, words := range byTurn {
 		if len(words) > 0 && document.Turn(turn) != layer.Turn {
-			side := newFrame(page, document.Turn(turn), words)
+			side := newFrame(ctx, page, document.Turn(turn), words)
 			side.detectSideways()
 			main.adopt(side)
 			blocks = append(blocks, side.export()...)
@@ -68,14 +71,17 @@ func Detect(page *document.Page) []*document.Block {
 	}
 	main.adoptSlanted(slanted)
 	main.detect()
+	if main.stopped() {
+		return nil, context.Cause(ctx)
+	}
 	if layer.Scan && !layer.OldOCR {
 		blocks = append(blocks, &document.Block{Type: document.Unread, Box: page.Bounds(), Doubt: document.DoubtScan})
 	}
-	return slices.Concat(main.export(), blocks, hiddenBlocks(hidden))
+	return slices.Concat(main.export(), blocks, hiddenBlocks(hidden)), nil
 }
 
-func newFrame(page *document.Page, turn document.Turn, words []document.Word) *frame {
-	f := &frame{page: page, turn: turn, turned: map[*lines.Line]document.Box{}}
+func newFrame(ctx context.Context, page *document.Page, turn document.Turn, words []document.Word) *frame {
+	f := &frame{ctx: ctx, page: page, turn: turn, turned: map[*lines.Line]document.Box{}}
 	f.bounds = f.upright(page.Bounds())
 	layer := page.Layer
 	drawn := layer.Rules
@@ -93,7 +99,7 @@ func newFrame(page *document.Page, turn document.Turn, words []document.Word) *f
 		}
 	}
 	if layer.OldOCR {
-		f.level(words)
+		f.deskew(words)
 	}
 	if layer.Scan {
 		f.shapes = nil // a scan's pictures and outlines are the page, not figures on it
@@ -119,24 +125,35 @@ func newFrame(page *document.Page, turn document.Turn, words []document.Word) *f
 // detect runs the steps, from the most distinctive kinds of block to plain text.
 func (f *frame) detect() {
 	f.body = findBodyStyle(f.free)
-	f.takeLineNumbers()
-	f.attachDropCaps()
-	f.takeCode(f.inner())
-	f.takeTables(tables.FindRuled)
-	f.takeMargins()
-	f.takeCode(f.bounds)
-	f.takeFigures()
-	f.takeFormulas()
-	f.takeTables(tables.FindAligned)
-	f.takeTurned()
-	f.attachFields()
-	f.attachMarkers()
-	f.takeText()
-	f.markNamedFolios()
-	f.markFootnotes()
-	f.markHeadings()
-	f.markListDepths()
+	for _, step := range []func(){
+		f.takeLineNumbers,
+		f.attachDropCaps,
+		func() { f.takeCode(f.inner()) },
+		func() { f.takeTables(tables.FindRuled) },
+		f.takeMargins,
+		func() { f.takeCode(f.bounds) },
+		f.takeFigures,
+		f.takeFormulas,
+		func() { f.takeTables(tables.FindAligned) },
+		f.takeTurned,
+		f.attachFields,
+		f.attachMarkers,
+		f.takeText,
+		f.markNamedPageNumbers,
+		f.markFootnotes,
+		f.markHeadings,
+		f.markListDepths,
+	} {
+		if f.stopped() {
+			return
+		}
+		step()
+	}
 }
+
+// stopped reports whether the page was cancelled or has run out of time. A step
+// may then return at once, as its result is discarded.
+func (f *frame) stopped() bool { return f.ctx.Err() != nil }
 
 func (f *frame) upright(box document.Box) document.Box {
 	return f.turn.Upright(box, f.page.Width, f.page.Height)
@@ -174,35 +191,6 @@ func (f *frame) remove(ls []*lines.Line) {
 		gone[l] = true
 	}
 	f.take(func(l *lines.Line) bool { return gone[l] })
-}
-
-// minTableConfidence is where a model's reading is more often right than ours.
-const minTableConfidence = 0.6
-
-func (f *frame) takeTables(find func(tables.Page) ([]tables.Found, []*lines.Line)) {
-	page := tables.Page{Bounds: f.bounds, Lines: f.free, Rules: f.rules, Drawn: f.holdsDrawing}
-	for _, b := range f.blocks {
-		if b.Type == document.Code || b.Type == document.Figure || b.Table != nil {
-			page.Taken = append(page.Taken, b.Box)
-		}
-	}
-	var found []tables.Found
-	found, f.free = find(page)
-	for _, t := range found {
-		if t.Table == nil {
-			f.addContents(t.Lines)
-			continue
-		}
-		b := f.add(document.TableBlock, t.Lines)
-		b.Box, b.Table = t.Box, t.Table
-		if t.Table.Confidence < minTableConfidence {
-			b.Doubt = document.DoubtTable
-		}
-		for cell := range t.Table.Cells() {
-			cell.Box = f.displayed(cell.Box)
-			plainCell(cell)
-		}
-	}
 }
 
 // export finishes the blocks.

@@ -78,7 +78,7 @@ func plainCell(cell *document.Cell) {
 	}
 }
 
-// dropLeaders takes off the dots that lead from a row's label to its figures.
+// dropLeaders takes off the dots that lead from a row's label to its numbers.
 func dropLeaders(words []document.Word) []document.Word {
 	dots, end := 0, len(words)
 	for end > 0 && strings.Trim(words[end-1].Text, leaderDots) == "" {

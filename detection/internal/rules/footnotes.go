@@ -54,7 +54,7 @@ func (f *frame) markFootnotes() {
 		if mark == "" {
 			continue
 		}
-		// Some fonts raise their figures by design, so that no mark shows as raised.
+		// Some fonts raise their digits by design, so that no mark shows as raised.
 		// Bare numbers that count up in small type are notes all the same.
 		number, err := strconv.Atoi(mark)
 		counts := err == nil && last > 0 && number == last+1 && head.Size < 0.9*f.body.size
@@ -86,7 +86,7 @@ func (f *frame) hasBodyUnder(note *block) bool {
 }
 
 // markReferences marks the first raised word above a note that is its mark. A
-// power after a figure or a single letter is not one.
+// power after a number or a single letter is not one.
 func (f *frame) markReferences(note *block, mark string) bool {
 	for _, b := range f.blocks {
 		if b == note || b.Omitted != "" || b.Table != nil || b.Type == document.Footnote || b.Type == document.Formula || b.Type == document.Code {

@@ -37,7 +37,7 @@ func (f *frame) markHeadings() {
 			headings = append(headings, b)
 		}
 	}
-	headings = f.dropBylines(f.dropPeers(headings))
+	headings = f.dropBylines(f.dropHeadingRuns(headings))
 	for _, b := range headings {
 		b.Type, b.Marker, b.Lines, b.Level = document.Heading, "", nil, 1
 		var larger []float64
@@ -89,7 +89,7 @@ func (f *frame) headingScore(b *block) int {
 	colored := main.Main.Color != f.body.color && main.Main.Link == "" && head.Words[0].Color == main.Main.Color && isVivid(main.Main.Color)
 	upper := capitals == letters && letters > 3
 	depth := patterns.SectionDepth(head.Lead())
-	numbered := depth > 0 && words > 1 && !patterns.StartsLower(strings.TrimPrefix(text, head.Lead()+" ")) || words > 1 && isDivision(head.Lead())
+	numbered := depth > 0 && words > 1 && !patterns.StartsLower(strings.TrimPrefix(text, head.Lead()+" ")) || words > 1 && isChapterWord(head.Lead())
 	above, below := f.neighbours(b)
 	spaceAbove, spaceBelow := math.Inf(1), math.Inf(1)
 	if above != nil {
@@ -147,8 +147,8 @@ func isVivid(color uint32) bool {
 	return max(r, g, b)-min(r, g, b) > 40
 }
 
-// isDivision knows the words that number the parts of a book.
-func isDivision(word string) bool {
+// isChapterWord knows the words that number the parts of a book.
+func isChapterWord(word string) bool {
 	if !unicode.IsUpper(unicodes.First(word)) {
 		return false
 	}
@@ -175,20 +175,20 @@ func (f *frame) neighbours(b *block) (above, below *block) {
 	return above, below
 }
 
-// dropPeers leaves out runs of three or more candidates in one style with no text
+// dropHeadingRuns leaves out runs of three or more candidates in one style with no text
 // between them: they are a list of names or of contents.
-func (f *frame) dropPeers(headings []*block) []*block {
+func (f *frame) dropHeadingRuns(headings []*block) []*block {
 	alike := func(a, b *block) bool {
 		return b != nil && slices.Contains(headings, b) && lines.SameSize(sizeOf(a), sizeOf(b)) && mainLine(a.lines).Bold == mainLine(b.lines).Bold &&
 			patterns.SectionDepth(a.lines[0].Lead()) == patterns.SectionDepth(b.lines[0].Lead())
 	}
-	peers := map[*block]bool{}
+	inRun := map[*block]bool{}
 	for _, b := range headings {
 		if above, below := f.neighbours(b); alike(b, above) && alike(b, below) && sizeOf(b) < 2*f.body.size {
-			peers[above], peers[b], peers[below] = true, true, true
+			inRun[above], inRun[b], inRun[below] = true, true, true
 		}
 	}
-	return slices.DeleteFunc(headings, func(b *block) bool { return peers[b] })
+	return slices.DeleteFunc(headings, func(b *block) bool { return inRun[b] })
 }
 
 // dropBylines leaves out a candidate that heads nothing: plain type between a
@@ -208,7 +208,7 @@ func (f *frame) dropBylines(headings []*block) []*block {
 		underTitle := slices.Contains(headings, above) && (sizeOf(above) > largerSize*sizeOf(b) || lines.SameSize(sizeOf(above), sizeOf(b)))
 		headsNothing := below == nil || slices.Contains(bylines, below) || below.Box.Y0-b.Box.Y1 > headingReach*head.Size ||
 			slices.Contains(headings, below) && (sizeOf(below) > 0.97*sizeOf(b) || mainLine(below.lines).Bold && !head.Bold)
-		if underTitle && headsNothing && patterns.SectionDepth(head.Lead()) == 0 && !isDivision(above.lines[0].Lead()) && patterns.SectionDepth(above.text()) == 0 {
+		if underTitle && headsNothing && patterns.SectionDepth(head.Lead()) == 0 && !isChapterWord(above.lines[0].Lead()) && patterns.SectionDepth(above.text()) == 0 {
 			bylines = append(bylines, b)
 		}
 	}

@@ -58,7 +58,7 @@ func splitFifthLineNumbers(words []document.Word) (rest, numbers []document.Word
 			fifths = append(fifths, i)
 		}
 	}
-	const maxCandidates = 200 // more is a table of round figures
+	const maxCandidates = 200 // more is a table of round numbers
 	if len(fifths) < 2*minFifthLineNumbers || len(fifths) > maxCandidates {
 		return words, nil
 	}
@@ -82,7 +82,7 @@ func splitFifthLineNumbers(words []document.Word) (rest, numbers []document.Word
 	if len(best) < 2*minFifthLineNumbers {
 		return words, nil
 	}
-	// In a table, the figures between them stand in the same column.
+	// In a table, the numbers between them stand in the same column.
 	column, between := words[best[0]].Box.Union(words[best[len(best)-1]].Box), -len(best)
 	for i := range words {
 		if column.Holds(words[i].Box) {

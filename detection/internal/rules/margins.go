@@ -137,7 +137,7 @@ func (f *frame) marginRows(rows [][]*lines.Line, bottom bool) [][]*lines.Line {
 			break
 		}
 		if f.marginScore(m) >= minMarginScore {
-			taken, numbered = end, numbered || slices.ContainsFunc(group, hasFolio)
+			taken, numbered = end, numbered || slices.ContainsFunc(group, hasPageNumber)
 		} else if m.gap > wideMarginGap {
 			break
 		}
@@ -151,7 +151,7 @@ type margin struct {
 	rows       int
 	depth, gap float64
 	bottom     bool
-	// ruled says that a rule parts them from the body.
+	// ruled says that a rule separates them from the body.
 	ruled bool
 	// inner says that other margin rows lie outside them, and numbered that those
 	// hold the page number.
@@ -170,7 +170,7 @@ func (f *frame) marginScore(m margin) int {
 	main, first := mainLine(m.lines), slices.MinFunc(m.lines, lines.ByBase)
 	isItem := func(l *lines.Line) bool { return len(m.lines) > 1 && patterns.IsEnumerator(l.Text) }
 	alone := some(func(l *lines.Line) bool { return patterns.IsPageNumber(l.Text) && !isItem(l) })
-	folio := !m.numbered && some(func(l *lines.Line) bool { return hasFolio(l) && !isItem(l) })
+	pageNumber := !m.numbered && some(func(l *lines.Line) bool { return hasPageNumber(l) && !isItem(l) })
 	bodyType := lines.SameSize(main.Size, f.body.size) && main.Main.Font.Name == f.body.font && !main.Bold && !main.Italic
 	imprint := some(func(l *lines.Line) bool { return isImprint(l.Text) })
 
@@ -180,20 +180,20 @@ func (f *frame) marginScore(m margin) int {
 	count(1, m.bottom && m.gap > 2*wideMarginGap && m.depth < innerMargin)
 	count(1, m.ruled)
 	count(1, main.Size < 0.93*f.body.size)
-	count(1, folio)
+	count(1, pageNumber)
 	count(2, alone && !m.numbered && m.rows <= 2)
 	count(1, imprint)
 	count(1, m.rows == 1 && len(m.lines) > 1 && len(m.lines) <= 3)
 
-	count(-2, !m.bottom && m.depth > innerMargin*0.8 && len(m.lines) == 1 && main.Tokens() == 2 && isDivision(main.Lead()))
+	count(-2, !m.bottom && m.depth > innerMargin*0.8 && len(m.lines) == 1 && main.Tokens() == 2 && isChapterWord(main.Lead()))
 	count(-1, m.inner)
-	count(-2, m.inner && bodyType && !imprint && !folio)
+	count(-2, m.inner && bodyType && !imprint && !pageNumber)
 	count(-2, !m.bottom && some(isItem))
 	count(-1, m.rows > 2)
 	count(-2, len(m.lines) > 3*m.rows+1)
 	count(-2, main.Size > 1.15*f.body.size && !m.bottom)
 	count(-2, main.Size > 1.45*f.body.size)
-	count(-1, main.Bold && main.Size > 0.97*f.body.size && !folio && !m.bottom)
+	count(-1, main.Bold && main.Size > 0.97*f.body.size && !pageNumber && !m.bottom)
 	count(-2, !m.bottom && main.Bold && patterns.SectionDepth(first.Lead()) > 0 && strings.Contains(first.Lead(), ".") && first.Tokens() > 1)
 	count(-5, some(func(l *lines.Line) bool {
 		return patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsSourceNote(l.Text) || patterns.IsBullet(l.Lead()) && l.Tokens() > 1
@@ -201,24 +201,24 @@ func (f *frame) marginScore(m margin) int {
 	count(-5, some(func(l *lines.Line) bool {
 		return strings.HasSuffix(l.Text, "%") && patterns.IsNumeric(l.Text) || patterns.IsEquationNumber(l.Text) && strings.Contains(l.Text, ".")
 	}))
-	count(-1, bodyType && !folio && !imprint && !m.bottom && m.depth >= outerMargin && len(m.lines) == 1)
+	count(-1, bodyType && !pageNumber && !imprint && !m.bottom && m.depth >= outerMargin && len(m.lines) == 1)
 	// Running text: it is in the body's size, and goes on from or into other lines.
 	ends := patterns.EndsSentence(m.lines[len(m.lines)-1].Text)
 	sentence := main.Tokens() > 3 && (patterns.StartsLower(first.Text) || ends) || bodyType && ends && !m.bottom
-	count(-2, sentence && !imprint && !folio)
+	count(-2, sentence && !imprint && !pageNumber)
 	count(-3, m.rows > 1 && bodyType && main.Tokens() > 5 && !imprint)
 	return score
 }
 
-// hasFolio reports whether a line is, begins with or ends with a page number.
-func hasFolio(l *lines.Line) bool {
+// hasPageNumber reports whether a line is, begins with or ends with a page number.
+func hasPageNumber(l *lines.Line) bool {
 	if patterns.IsPageNumber(l.Text) {
 		return true
 	}
 	words := strings.Fields(l.Text)
 	isNumber := func(s string) bool { return len(s) <= 4 && strings.TrimFunc(s, unicode.IsDigit) == "" }
 	n := len(words)
-	return n > 1 && (isNumber(words[0]) || isNumber(words[n-1]) && !isDivision(words[n-2]))
+	return n > 1 && (isNumber(words[0]) || isNumber(words[n-1]) && !isChapterWord(words[n-2]))
 }
 
 // imprintSigns are what publishers and offices put in margins, and authors don't.
@@ -233,8 +233,8 @@ func isImprint(text string) bool {
 // and a table or more such rows follow closely.
 func (f *frame) bordersTable(rows [][]*lines.Line, end int, toTable float64) bool {
 	row := rows[end-1]
-	folios := len(slices.DeleteFunc(slices.Clone(row), func(l *lines.Line) bool { return !hasFolio(l) }))
-	if len(row) < 3 || folios == 1 && len(row) == 3 || slices.ContainsFunc(row, func(l *lines.Line) bool { return isImprint(l.Text) }) {
+	pageNumbers := len(slices.DeleteFunc(slices.Clone(row), func(l *lines.Line) bool { return !hasPageNumber(l) }))
+	if len(row) < 3 || pageNumbers == 1 && len(row) == 3 || slices.ContainsFunc(row, func(l *lines.Line) bool { return isImprint(l.Text) }) {
 		return false
 	}
 	reach := wideMarginGap * row[0].Size
@@ -278,9 +278,9 @@ func (f *frame) hasRaised(mark string) bool {
 	})
 }
 
-// markNamedFolios omits a "page 12" in the outer margin that stands among other
+// markNamedPageNumbers omits a "page 12" in the outer margin that stands among other
 // things, as in the boxes of a letterhead, where no row can be taken whole.
-func (f *frame) markNamedFolios() {
+func (f *frame) markNamedPageNumbers() {
 	for _, b := range f.blocks {
 		top := b.Box.Y1 < outerMargin*f.bounds.Y1
 		if b.Type != document.Paragraph || !top && b.Box.Y0 < (1-outerMargin)*f.bounds.Y1 {

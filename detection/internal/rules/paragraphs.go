@@ -48,8 +48,8 @@ func (c chain) end(i int) float64 {
 	return c.lines[i].Box.X1
 }
 
-// measure gives the column's edges around line i.
-func (c chain) measure(i int) (start, end float64) {
+// columnEdges gives the column's edges around line i.
+func (c chain) columnEdges(i int) (start, end float64) {
 	const window = 4 // lines each way; a column may narrow around a picture
 	start, end = c.start(i), c.end(i)
 	for j := max(0, i-window); j < min(len(c.lines), i+window+1); j++ {
@@ -68,7 +68,7 @@ func (c chain) pitch(i int) float64 {
 // endsEarly reports whether the first word of the next line would have fitted on line i.
 func (c chain) endsEarly(i int) bool {
 	l, next := c.lines[i], c.lines[i+1]
-	start, end := c.measure(i)
+	start, end := c.columnEdges(i)
 	room := end - c.end(i)
 	if c.centred(i, i+1) {
 		room += c.start(i) - start
@@ -173,7 +173,7 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 	case short && stops && !patterns.StartsLower(l.Text):
 		return true
 	}
-	return c.indentsAnew(first, i, short || stops)
+	return c.indentStartsParagraph(first, i, short || stops)
 }
 
 // lastPlainText is the end of a line without the note mark that may follow its full stop.
@@ -202,9 +202,9 @@ func changesStyle(above, l *lines.Line, paused bool) bool {
 	if above.Main.Tag.Heading != l.Main.Tag.Heading {
 		return true
 	}
-	otherFace := above.Italic != l.Italic || above.Main.Font.Name != l.Main.Font.Name && isUniform(above) && isUniform(l) ||
+	otherFont := above.Italic != l.Italic || above.Main.Font.Name != l.Main.Font.Name && isUniform(above) && isUniform(l) ||
 		above.Main.Color != l.Main.Color && end.Color != begin.Color && end.Link == "" && begin.Link == ""
-	return paused && otherFace && (end.Font != begin.Font || end.Color != begin.Color)
+	return paused && otherFont && (end.Font != begin.Font || end.Color != begin.Color)
 }
 
 // isUniform reports whether a line is set in one font.
@@ -212,15 +212,15 @@ func isUniform(l *lines.Line) bool {
 	return !slices.ContainsFunc(l.Words, func(w document.Word) bool { return len(w.Text) > 3 && w.Font.Name != l.Main.Font.Name })
 }
 
-// indentsAnew reads the left edge: a first-line indent begins a paragraph, and so
+// indentStartsParagraph reads the left edge: a first-line indent begins a paragraph, and so
 // does a return to the margin after lines that hang.
-func (c chain) indentsAnew(first, i int, paused bool) bool {
+func (c chain) indentStartsParagraph(first, i int, paused bool) bool {
 	em := c.lines[i].Size
 	shift := (c.start(i) - c.start(i-1)) / em
 	switch {
 	case c.centred(i-1, i) || math.Abs(shift) < minIndent:
 		// Paragraphs of one line each, all indented.
-		start, _ := c.measure(i)
+		start, _ := c.columnEdges(i)
 		return paused && i-first == 1 && c.start(i)-start > minIndent*em && i+1 < len(c.lines) && c.start(i)-c.start(i+1) > minIndent*em && !c.centred(i, i+1)
 	case math.Abs(shift) > maxIndent:
 		return paused
@@ -283,13 +283,13 @@ func (f *frame) addText(c chain, first, end int) {
 			b.breakAfter(i - first)
 		}
 	}
-	start, _ := c.measure(first)
+	start, _ := c.columnEdges(first)
 	b.Look = &document.Look{Indented: c.start(first)-start > minIndent*head.Size && b.Type != document.List}
 	if end-first > 1 {
 		b.Look.Indented = c.start(first)-c.start(first+1) > minIndent*head.Size
 	}
 	if last := c.lines[end-1]; end == len(c.lines) && last.Tokens() > 2 {
-		_, edge := c.measure(end - 1)
+		_, edge := c.columnEdges(end - 1)
 		b.Look.Open = edge-c.end(end-1) < max(2*wordSlack*last.Size, 0.12*last.Box.Width()) && (len(c.lines) > 1 || last.Tokens() > 7)
 	}
 }

@@ -14,9 +14,9 @@ const (
 	minSlopeSamples = 20
 )
 
-// level turns the words of an OCR layer that follows a crooked scan, so that its
+// deskew rotates the words of an OCR layer that follows a crooked scan, so that its
 // baselines are level.
-func (f *frame) level(words []document.Word) {
+func (f *frame) deskew(words []document.Word) {
 	var slopes []float64
 	for i := 2; i < len(words); i++ {
 		a, b := words[i-2].Box, words[i].Box
@@ -43,7 +43,7 @@ func (f *frame) rotateCenter(b document.Box, slope float64) document.Box {
 	return document.Box{X0: b.X0 + dx, Y0: b.Y0 + dy, X1: b.X1 + dx, Y1: b.Y1 + dy}
 }
 
-// tilt gives the box around a levelled one as it lies on the scan.
+// tilt gives the box around a deskewed one as it lies on the scan.
 func (f *frame) tilt(b document.Box) document.Box {
 	if f.slope == 0 {
 		return b

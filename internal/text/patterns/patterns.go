@@ -1,4 +1,4 @@
-// Package patterns reads the signs that a text gives of its own role: list markers,
+// Package patterns recognizes text patterns that show a line's role: list markers,
 // caption labels, section numbers, page numbers and the ends of sentences.
 // Each function stands alone; start with [IsMarker] and [Caption].
 package patterns
@@ -126,8 +126,8 @@ func EndsSentence(text string) bool {
 // StartsLower reports whether text begins with a lower-case letter.
 func StartsLower(text string) bool { return unicode.IsLower(unicodes.First(text)) }
 
-// IsNumeric reports whether text is a figure, with any signs and a short unit, or
-// a table's mark for no figure.
+// IsNumeric reports whether text is a number, with any signs and a short unit, or
+// a table's mark for no value.
 func IsNumeric(text string) bool {
 	var digits, letters int
 	for _, r := range text {

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestCues(t *testing.T) {
+func TestPatterns(t *testing.T) {
 	for name, test := range map[string]struct {
 		is      func(string) bool
 		yes, no string

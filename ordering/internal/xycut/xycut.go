@@ -14,7 +14,7 @@ import (
 type Item struct {
 	Box document.Box
 	// Drawn is its place in the order that the file draws. Most files draw in
-	// reading order, so it settles what geometry leaves open.
+	// reading order, so it decides what geometry leaves open.
 	Drawn   int
 	Lines   int
 	Picture bool
@@ -31,9 +31,9 @@ const (
 	sectionGap = 14
 )
 
-// maxWeighed is more blocks than a dictionary's page has. Weighing columns against
+// maxCompared is more blocks than a dictionary's page has. Comparing columns with
 // bands takes cubic time, so beyond it columns simply win.
-const maxWeighed = 300
+const maxCompared = 300
 
 // Sort returns the items in reading order.
 func Sort(items []Item) []Item {
@@ -41,14 +41,14 @@ func Sort(items []Item) []Item {
 		return items
 	}
 	groups := cut(items, vertical, overlapY)
-	if len(items) <= maxWeighed {
+	if len(items) <= maxCompared {
 		groups = joinColumns(groups)
 	} else if columns := cut(items, horizontal, overlapX); len(columns) > 1 {
 		groups = columns
 	}
 	if len(groups) == 1 {
 		if groups = cut(items, horizontal, overlapX); len(groups) == 1 {
-			groups = untangle(items)
+			groups = splitOffStraddler(items)
 		}
 	}
 	if len(groups) == 1 {
@@ -166,14 +166,14 @@ func isProse(upper []Item, columns [][]Item) bool {
 	return n > 1
 }
 
-// maxUntangled bounds a search that takes quadratic time.
-const maxUntangled = 150
+// maxStraddlerSearch bounds a search that takes quadratic time.
+const maxStraddlerSearch = 150
 
-// untangle handles items that no straight cut parts, as when a picture or a quote
+// splitOffStraddler handles items that no straight cut separates, as when a picture or a quote
 // straddles a gutter. It sets aside the one item without which the rest can be
 // cut, and reads it after them, or before if it is at their top.
-func untangle(items []Item) [][]Item {
-	if len(items) > maxUntangled || len(items) < 3 {
+func splitOffStraddler(items []Item) [][]Item {
+	if len(items) > maxStraddlerSearch || len(items) < 3 {
 		return [][]Item{items}
 	}
 	best, bestCost := -1, math.Inf(1)

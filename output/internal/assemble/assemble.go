@@ -1,4 +1,4 @@
-// Package assemble settles what only the whole document can tell: running heads,
+// Package assemble decides what only the whole document can tell: running heads,
 // heading levels, and what continues over a column's or a page's end. Start with
 // [Document].
 package assemble
@@ -22,7 +22,7 @@ func Document(doc *document.Document) {
 	rankHeadings(&drawn)
 	markContinuations(drawn.Pages)
 	for _, page := range drawn.Pages {
-		tieCaptions(page)
+		attachCaptions(page)
 	}
 	for _, page := range doc.Pages {
 		if page.Blocks == nil {
@@ -60,9 +60,9 @@ func lettersOf(text string) string {
 // captionReach, in points, is how far a caption may stand from what it describes.
 const captionReach = 45
 
-// tieCaptions gives each figure and table the text of the nearest caption of its kind.
-func tieCaptions(page *document.Page) {
-	tied := map[*document.Block]bool{}
+// attachCaptions gives each figure and table the text of the nearest caption of its kind.
+func attachCaptions(page *document.Page) {
+	attached := map[*document.Block]bool{}
 	for _, caption := range page.Blocks {
 		if caption.Type != document.Caption {
 			continue
@@ -76,12 +76,12 @@ func tieCaptions(page *document.Page) {
 			if (b.Table != nil) != wantsTable {
 				distance += captionReach / 2
 			}
-			if (b.Table != nil || b.Type == document.Figure) && !tied[b] && distance < best {
+			if (b.Table != nil || b.Type == document.Figure) && !attached[b] && distance < best {
 				nearest, best = b, distance
 			}
 		}
 		if nearest != nil {
-			nearest.Caption, tied[nearest] = text, true
+			nearest.Caption, attached[nearest] = text, true
 		}
 	}
 }

@@ -13,20 +13,20 @@ import (
 
 const maxLevel = 6
 
-// face is how a heading is set. Headings of one face are of one level.
-type face struct {
+// headingStyle is how a heading is set. Headings of one style have one level.
+type headingStyle struct {
 	size                float64
 	bold, upper, italic bool
 }
 
-func faceOf(b *document.Block) face {
+func styleOf(b *document.Block) headingStyle {
 	letters, capitals := patterns.Letters(b.Text.String())
-	return face{math.Round(b.Look.Size*2) / 2, b.Look.Bold, letters == capitals && letters > 5, b.Look.Italic}
+	return headingStyle{math.Round(b.Look.Size*2) / 2, b.Look.Bold, letters == capitals && letters > 5, b.Look.Italic}
 }
 
-// moreProminent orders faces from the most prominent.
-func moreProminent(a, b face) int {
-	rank := func(f face) (r int) {
+// moreProminent orders styles from the most prominent.
+func moreProminent(a, b headingStyle) int {
+	rank := func(f headingStyle) (r int) {
 		for _, sign := range [...]bool{f.bold, f.upper, !f.italic} {
 			if r *= 2; sign {
 				r++
@@ -83,7 +83,7 @@ func rankHeadings(doc *document.Document) {
 		}
 	}
 	rankByNumbers(headings)
-	rankByFaces(headings)
+	rankByStyles(headings)
 	for _, h := range headings {
 		retype(h.Block, document.Heading, min(cmp.Or(h.level, h.Level, 1), maxLevel))
 	}
@@ -164,31 +164,31 @@ func rankByNumbers(headings []*heading) {
 	}
 }
 
-func rankByFaces(headings []*heading) {
-	known := votes[face]{}
-	levels := map[face]int{}
+func rankByStyles(headings []*heading) {
+	known := votes[headingStyle]{}
+	levels := map[headingStyle]int{}
 	for _, h := range headings {
 		if h.Look == nil {
 			continue
 		}
-		levels[faceOf(h.Block)] = 0
+		levels[styleOf(h.Block)] = 0
 		if h.level > 0 {
-			known.add(faceOf(h.Block), h.level)
+			known.add(styleOf(h.Block), h.level)
 		}
 	}
-	faces := slices.SortedFunc(maps.Keys(levels), moreProminent)
+	styles := slices.SortedFunc(maps.Keys(levels), moreProminent)
 	level := 0
-	for i, f := range faces {
+	for i, f := range styles {
 		level = cmp.Or(known.winner(f), level+1)
-		// A face is no deeper than a less prominent one whose level is known.
-		if next := slices.IndexFunc(faces[i:], func(f face) bool { return known.winner(f) > 0 }); next >= 0 {
-			level = min(level, known.winner(faces[i+next]))
+		// A style is no deeper than a less prominent one whose level is known.
+		if next := slices.IndexFunc(styles[i:], func(f headingStyle) bool { return known.winner(f) > 0 }); next >= 0 {
+			level = min(level, known.winner(styles[i+next]))
 		}
 		levels[f] = level
 	}
 	for _, h := range headings {
 		if h.level == 0 && h.Look != nil {
-			h.level = levels[faceOf(h.Block)]
+			h.level = levels[styleOf(h.Block)]
 		}
 	}
 }

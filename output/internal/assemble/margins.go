@@ -49,7 +49,7 @@ func markRunningHeads(pages []*document.Page) {
 		for _, e := range same {
 			repeats := pagesWith(same, e)
 			switch {
-			case e.Omitted == "" && repeats >= min(minRepeats, len(pages)) && isFurniture(e, same, repeats, len(pages)):
+			case e.Omitted == "" && repeats >= min(minRepeats, len(pages)) && isRunningHead(e, same, repeats, len(pages)):
 				kind := document.Header
 				if e.bottom {
 					kind = document.Footer
@@ -67,9 +67,9 @@ func markRunningHeads(pages []*document.Page) {
 	}
 }
 
-// isFurniture spares what repeats for other reasons: the titles of chapters and
+// isRunningHead spares what repeats for other reasons: the titles of chapters and
 // slides, and the notes under tables.
-func isFurniture(e edgeBlock, same []edgeBlock, repeats, pages int) bool {
+func isRunningHead(e edgeBlock, same []edgeBlock, repeats, pages int) bool {
 	text := e.Text.String()
 	if lettersOf(text) == "" {
 		return patterns.IsPageNumber(text)
