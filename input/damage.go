@@ -8,7 +8,7 @@ import (
 	"vlmocr/internal/sys/problem"
 )
 
-var errCutShort = problem.Damaged.Errorf("the file is cut short; fetch or export it again")
+var errTruncated = problem.Damaged.Errorf("the file is cut short; fetch or export it again")
 
 // markDamaged degrades a page that still shows something. An empty one is an
 // error, so that lost content never passes for a blank page.
@@ -25,8 +25,8 @@ func (f *mupdfReader) describePageError(err error) error {
 	switch {
 	case !errors.As(err, &refused):
 		return f.limits.explain(err)
-	case f.noEndMark:
-		return errCutShort
+	case f.noEndMarker:
+		return errTruncated
 	}
 	return problem.Damaged.Errorf("the page is damaged (%s); fetch or export the file again", refused.Message)
 }

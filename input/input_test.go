@@ -104,7 +104,7 @@ func TestWebPIsFlattenedOnWhite(t *testing.T) {
 	}
 }
 
-func TestViewsAreTurnedAndSized(t *testing.T) {
+func TestViewsAreRotatedAndSized(t *testing.T) {
 	pdf := pdftest.New()
 	pdf.Page().Fill("1 0 0", 100, 100, 150, 125)
 	page := readPages(t, pdf.File(t))[0]
@@ -220,7 +220,7 @@ func TestDamagedPageIsNeverBlank(t *testing.T) {
 	}
 }
 
-func TestJPEGThatIsCutShort(t *testing.T) {
+func TestTruncatedJPEG(t *testing.T) {
 	whole, err := os.ReadFile("testdata/cmyk.jpg")
 	if err != nil {
 		t.Fatal(err)

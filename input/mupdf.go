@@ -22,9 +22,9 @@ import (
 type mupdfReader struct {
 	doc    *mupdf.Document
 	limits Limits
-	// noEndMark alone proves little: cameras put other data after a picture's end.
-	noEndMark bool
-	hash      func() (string, error)
+	// noEndMarker alone proves little: cameras put other data after a picture's end.
+	noEndMarker bool
+	hash        func() (string, error)
 }
 
 func (o *Opener) openMuPDF(ctx context.Context, file *os.File, kind filetype.Type) (Reader, error) {
@@ -53,7 +53,7 @@ func (o *Opener) openMuPDF(ctx context.Context, file *os.File, kind filetype.Typ
 		_, err := io.Copy(sum, io.NewSectionReader(file, 0, 1<<62))
 		return hex.EncodeToString(sum.Sum(nil)), err
 	})
-	return &mupdfReader{doc: doc, limits: o.limits, noEndMark: kind.CutShort(file), hash: hash}, nil
+	return &mupdfReader{doc: doc, limits: o.limits, noEndMarker: kind.CutShort(file), hash: hash}, nil
 }
 
 func (f *mupdfReader) Pages() int                     { return f.doc.Pages }
@@ -63,7 +63,7 @@ func (f *mupdfReader) Share()                         { f.doc.Share() }
 func (f *mupdfReader) Close()                         { f.doc.Close() }
 
 func (f *mupdfReader) ReadPage(ctx context.Context, page *document.Page) error {
-	list, complaints, err := f.doc.Read(ctx, page.Number)
+	list, warnings, err := f.doc.Read(ctx, page.Number)
 	if err != nil {
 		return f.describePageError(err)
 	}
@@ -75,9 +75,9 @@ func (f *mupdfReader) ReadPage(ctx context.Context, page *document.Page) error {
 	switch {
 	case err != nil:
 		return err
-	case f.noEndMark && f.doc.Repaired:
-		return markDamaged(page, errCutShort.Error())
-	case complaints.LostContent():
+	case f.noEndMarker && f.doc.Repaired:
+		return markDamaged(page, errTruncated.Error())
+	case warnings.LostContent():
 		return markDamaged(page, "part of the page is damaged and could not be read; fetch or export the file again")
 	}
 	return nil

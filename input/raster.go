@@ -28,14 +28,14 @@ func (r rasterizer) Render(ctx context.Context, v document.View) (image.Image, e
 	if v.Region.Area() == 0 {
 		return nil, errors.New("cannot render an empty region")
 	}
-	img, complaints, err := r.file.doc.Render(ctx, r.page, mupdf.Picture{Matrix: matrix(v), Width: v.Width, Height: v.Height, Gray: v.Gray})
+	img, warnings, err := r.file.doc.Render(ctx, r.page, mupdf.Picture{Matrix: matrix(v), Width: v.Width, Height: v.Height, Gray: v.Gray})
 	if err != nil {
 		return nil, r.file.describePageError(err)
 	}
-	if r.file.noEndMark && complaints.Mention("premature end") {
-		return nil, errCutShort
+	if r.file.noEndMarker && warnings.Contain("premature end") {
+		return nil, errTruncated
 	}
-	if complaints.LostContent() && isWhite(img) {
+	if warnings.LostContent() && isWhite(img) {
 		// A picture that could not be decoded must not pass for a blank page.
 		return nil, problem.Damaged.Errorf("the page's picture is damaged; fetch or export the file again")
 	}

@@ -28,7 +28,7 @@ func soleJPEG(list display.List) (box document.Box) {
 	return document.Box{X0: box.X0 - page.X0, Y0: box.Y0 - page.Y0, X1: box.X1 - page.X0, Y1: box.Y1 - page.Y0}
 }
 
-// StoredJPEG implements picture.Source.
+// StoredJPEG implements encode.Source.
 func (r rasterizer) StoredJPEG(ctx context.Context, v document.View) []byte {
 	a, b := r.jpeg, v.Region
 	if a.Area() == 0 || v.Turn != 0 || max(math.Abs(a.X0-b.X0), math.Abs(a.Y0-b.Y0), math.Abs(a.X1-b.X1), math.Abs(a.Y1-b.Y1)) > edgeTolerance {

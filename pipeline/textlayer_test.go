@@ -33,7 +33,7 @@ func TestGarbledFontCostsOnlyItsOwnLine(t *testing.T) {
 			c := convertPDF(t, pdf)
 			c.statuses(document.StatusDegraded)
 			if _, text, _ := strings.Cut(c.markdown, "-->\n\n"); text != proseText+"\n" {
-				t.Errorf("the Markdown has more or less than the sound text:\n%q", c.markdown)
+				t.Errorf("the Markdown has more or less than the trusted text:\n%q", c.markdown)
 			}
 			if last := c.Pages[0].Blocks[1]; last.Omitted != document.OmitGarbled || last.Doubt != document.DoubtGarbled {
 				t.Errorf("the garbled line is %+v", last)
@@ -42,7 +42,7 @@ func TestGarbledFontCostsOnlyItsOwnLine(t *testing.T) {
 	}
 }
 
-func TestArabicStrokeMappedToALetter(t *testing.T) {
+func TestArabicTatweelMappedToALetter(t *testing.T) {
 	line := strings.TrimSpace(strings.Repeat("كتـــاب جديد في المدرسة ", 3))
 	for stroke, want := range map[string]document.Status{"ـ": document.StatusOK, "و": document.StatusDegraded} {
 		pdf := pdftest.New()
@@ -139,7 +139,7 @@ func TestOldOCRLayer(t *testing.T) {
 			pdf.Page().Raw("q %d Tr", mode).Lines(72, 200, lines...).Raw("Q").Image(pdftest.Scan(50, prose...), 0, 0, pdftest.Width, pdftest.Height)
 			return pdf
 		}
-		t.Run(fmt.Sprint("sound, mode ", mode), func(t *testing.T) {
+		t.Run(fmt.Sprint("good, mode ", mode), func(t *testing.T) {
 			c := convertPDF(t, draw(prose))
 			c.statuses(document.StatusOK)
 			c.is(proseText)

@@ -14,14 +14,14 @@ import (
 	"vlmocr/internal/mupdf/internal/binding"
 )
 
-// The refusals that are ours, and not MuPDF's.
+// Errors that this package raises, as opposed to MuPDF.
 var (
 	ErrLocked         = binding.ErrLocked
 	ErrTooManyObjects = binding.ErrTooManyObjects
 	ErrTooManyPixels  = binding.ErrTooManyPixels
 )
 
-// Error is MuPDF's own word on why it gave up, as opposed to a worker's death.
+// Error is an error that MuPDF reported, as opposed to a worker's crash.
 type Error struct{ Message string }
 
 func (e *Error) Error() string { return e.Message }
@@ -32,7 +32,7 @@ type Document struct {
 	Pages     int
 	Metadata  document.Metadata
 	Bookmarks []document.Bookmark
-	// Repaired says that a PDF's index of objects had to be rebuilt.
+	// Repaired says that a PDF's cross-reference table had to be rebuilt.
 	Repaired bool
 
 	pool   *Pool
@@ -107,11 +107,11 @@ func (d *Document) Close() {
 	}
 }
 
-// Read returns what a page draws, and the faults that MuPDF carried on from.
+// Read returns what a page draws, and the errors that MuPDF recovered from.
 // Pages count from 1.
-func (d *Document) Read(ctx context.Context, page int) (list display.List, complaints Complaints, err error) {
+func (d *Document) Read(ctx context.Context, page int) (list display.List, warnings Warnings, err error) {
 	resp, payload, err := d.call(ctx, request{Op: opRead, Page: page})
-	return display.Parse(payload), resp.Complaints, err
+	return display.Parse(payload), resp.Warnings, err
 }
 
 // JPEG returns the last picture on a page that is flagged [display.PlainJPEG].
@@ -136,7 +136,7 @@ func (p *Picture) bytes() int {
 }
 
 // Render draws a page on white, with its annotations and form fields.
-func (d *Document) Render(ctx context.Context, page int, p Picture) (img image.Image, complaints Complaints, err error) {
+func (d *Document) Render(ctx context.Context, page int, p Picture) (img image.Image, warnings Warnings, err error) {
 	if p.Width < 1 || p.Height < 1 || p.Width > maxPayloadBytes/4/p.Height {
 		return nil, nil, fmt.Errorf("cannot render a picture of %d by %d pixels", p.Width, p.Height)
 	}
@@ -148,9 +148,9 @@ func (d *Document) Render(ctx context.Context, page int, p Picture) (img image.I
 	case len(pixels) != p.bytes():
 		return nil, nil, errors.New("the MuPDF worker sent a picture of the wrong size")
 	case p.Gray:
-		return &image.Gray{Pix: pixels, Stride: p.Width, Rect: bounds}, resp.Complaints, nil
+		return &image.Gray{Pix: pixels, Stride: p.Width, Rect: bounds}, resp.Warnings, nil
 	}
-	return &image.RGBA{Pix: pixels, Stride: 4 * p.Width, Rect: bounds}, resp.Complaints, nil
+	return &image.RGBA{Pix: pixels, Stride: 4 * p.Width, Rect: bounds}, resp.Warnings, nil
 }
 
 func (d *Document) call(ctx context.Context, req request) (response, []byte, error) {

@@ -54,7 +54,7 @@ type Pool struct {
 	closed  bool
 }
 
-// worker is a seat in the pool. Its fields are guarded by the pool's mutex.
+// worker is a slot in the pool. Its fields are guarded by the pool's mutex.
 type worker struct {
 	// process is nil before first use and after a crash.
 	process *process
@@ -104,8 +104,8 @@ func (p *Pool) Opens() int {
 
 // PeakMemory adds up the peaks of the running workers, in bytes.
 func (p *Pool) PeakMemory(ctx context.Context) (total int64) {
-	for _, seat := range p.workers {
-		w, err := p.acquire(ctx, func(w *worker) bool { return w == seat })
+	for _, slot := range p.workers {
+		w, err := p.acquire(ctx, func(w *worker) bool { return w == slot })
 		if err != nil {
 			break
 		}

@@ -86,8 +86,8 @@ func TestSharedDamageIsReportedOnEveryPage(t *testing.T) {
 		t.Fatal(err)
 	}
 	for page := 1; page <= doc.Pages; page++ {
-		if _, complaints, err := doc.Read(t.Context(), page); err != nil || !complaints.LostContent() {
-			t.Errorf("page %d: %q, %v", page, complaints, err)
+		if _, warnings, err := doc.Read(t.Context(), page); err != nil || !warnings.LostContent() {
+			t.Errorf("page %d: %q, %v", page, warnings, err)
 		}
 	}
 }
@@ -139,7 +139,7 @@ func TestWorkerEndsWithItsParent(t *testing.T) {
 	pool, _ := openSample(t, Options{})
 	// The request pipe stays open, as it would seem to a worker that is stuck.
 	p := pool.workers[0].process
-	p.lifeline.Close()
+	p.parentAlive.Close()
 	if state, err := p.cmd.Process.Wait(); err != nil || !state.Success() {
 		t.Errorf("the worker ended with %v, %v", state, err)
 	}

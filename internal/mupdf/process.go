@@ -16,10 +16,10 @@ import (
 
 // process is the parent's end of one running worker.
 type process struct {
-	cmd                           *exec.Cmd
-	requests, responses, lifeline *os.File
-	reader                        *bufio.Reader
-	stopped                       sync.Once
+	cmd                              *exec.Cmd
+	requests, responses, parentAlive *os.File
+	reader                           *bufio.Reader
+	stopped                          sync.Once
 }
 
 // keepFreedMemory has glibc reuse the memory of one page's fonts and pictures for the
@@ -42,7 +42,7 @@ func startProcess(opts Options) (*process, error) {
 			return nil, err
 		}
 	}
-	p := &process{cmd: exec.Command(executable), requests: writes[0], responses: reads[1], lifeline: writes[2]}
+	p := &process{cmd: exec.Command(executable), requests: writes[0], responses: reads[1], parentAlive: writes[2]}
 	p.reader = bufio.NewReader(p.responses)
 	widenPipe(writes[1])
 	p.cmd.ExtraFiles = []*os.File{reads[0], writes[1], reads[2]}
@@ -53,7 +53,7 @@ func startProcess(opts Options) (*process, error) {
 	err := p.cmd.Start()
 	closeFiles(p.cmd.ExtraFiles...)
 	if err != nil {
-		closeFiles(p.requests, p.responses, p.lifeline)
+		closeFiles(p.requests, p.responses, p.parentAlive)
 		return nil, err
 	}
 	return p, nil
@@ -90,7 +90,7 @@ func (p *process) stop() {
 	p.stopped.Do(func() {
 		_ = p.cmd.Process.Kill()
 		_ = p.cmd.Wait()
-		closeFiles(p.requests, p.responses, p.lifeline)
+		closeFiles(p.requests, p.responses, p.parentAlive)
 	})
 }
 

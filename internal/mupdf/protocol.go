@@ -41,12 +41,12 @@ type openRequest struct {
 
 // response comes with a payload: records, pixels or a JPEG.
 type response struct {
-	Error      string     `json:",omitempty"`
-	Opened     bool       `json:",omitempty"`
-	Pages      int        `json:",omitempty"`
-	Repaired   bool       `json:",omitempty"`
-	Complaints Complaints `json:",omitempty"`
-	PeakMemory int64      `json:",omitempty"`
+	Error      string   `json:",omitempty"`
+	Opened     bool     `json:",omitempty"`
+	Pages      int      `json:",omitempty"`
+	Repaired   bool     `json:",omitempty"`
+	Warnings   Warnings `json:",omitempty"`
+	PeakMemory int64    `json:",omitempty"`
 	// OpenTime and WorkTime were spent inside MuPDF.
 	OpenTime, WorkTime time.Duration
 }

@@ -8,7 +8,7 @@ import (
 func FuzzReadMessage(f *testing.F) {
 	for _, header := range []any{
 		request{Op: opRender, Page: 2, Open: &openRequest{Path: []byte("a\xff.pdf")}, Picture: &Picture{}, Close: []int64{1}},
-		response{Pages: 3, Complaints: []string{"broken"}, WorkTime: 5},
+		response{Pages: 3, Warnings: []string{"broken"}, WorkTime: 5},
 	} {
 		var frame bytes.Buffer
 		if err := writeMessage(&frame, header, []byte("payload")); err != nil {

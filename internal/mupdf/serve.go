@@ -22,9 +22,9 @@ const workerVariable = "VLMOCR_INTERNAL_MUPDF_WORKER"
 const (
 	requestFD = 3 + iota
 	responseFD
-	// lifelineFD is never written to. It closes when the parent dies, which a
+	// parentAliveFD is never written to. It closes when the parent dies, which a
 	// worker that is stuck inside MuPDF would not learn from its requests.
-	lifelineFD
+	parentAliveFD
 )
 
 const (
@@ -42,17 +42,17 @@ func init() {
 	// A service manager signals every process, and the parent still needs us to drain.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	go func() {
-		_, _ = io.Copy(io.Discard, os.NewFile(lifelineFD, "lifeline"))
+		_, _ = io.Copy(io.Discard, os.NewFile(parentAliveFD, "parentAlive"))
 		os.Exit(0)
 	}()
-	s := server{documents: map[int64]*held{}, memoryLimit: limit}
+	s := server{documents: map[int64]*workerDocument{}, memoryLimit: limit}
 	s.serve(bufio.NewReader(os.NewFile(requestFD, "requests")), os.NewFile(responseFD, "responses"))
 	os.Exit(0)
 }
 
 // server is the worker's side of the protocol.
 type server struct {
-	documents   map[int64]*held
+	documents   map[int64]*workerDocument
 	pixels      []byte
 	memoryLimit int64
 }
@@ -97,7 +97,7 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 	start := time.Now()
 	doc := s.documents[req.Document]
 	if req.Open != nil {
-		doc = &held{source: req.Open}
+		doc = &workerDocument{source: req.Open}
 	}
 	if doc.Document == nil {
 		err := doc.open(req.MaxPixels)
@@ -110,7 +110,7 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 	switch req.Op {
 	case opDescribe:
 		resp.Pages, resp.Repaired = doc.Pages, doc.Repaired
-		payload, _ = doc.Describe() // a document is whole without its bookmarks
+		payload, _ = doc.Describe() // a document is usable without its bookmarks
 	case opRead:
 		payload, err = doc.Read(req.Page-1, req.MaxObjects, req.MaxPixels)
 	case opJPEG:
@@ -122,7 +122,7 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 	default:
 		err = fmt.Errorf("the worker doesn't know the operation %q", req.Op)
 	}
-	resp.Complaints, resp.WorkTime = binding.Complaints(), time.Since(start)-resp.OpenTime
-	doc.forgetDamage(resp.Complaints)
+	resp.Warnings, resp.WorkTime = binding.Warnings(), time.Since(start)-resp.OpenTime
+	doc.reopenIfDamaged(resp.Warnings)
 	return payload, err
 }

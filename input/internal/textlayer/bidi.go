@@ -18,8 +18,8 @@ type cluster struct {
 	start, end float64
 }
 
-// logicalOrder spells a word that has right-to-left letters. Files draw such a
-// word from either end, so only the glyphs' places are trusted.
+// logicalOrder returns the text of a word that has right-to-left letters. Files draw such a
+// word from either end, so only the glyphs' positions are trusted.
 func logicalOrder(glyphs []glyph, dir point) string {
 	var clusters, marks []cluster
 	last := &clusters
@@ -49,7 +49,7 @@ func logicalOrder(glyphs []glyph, dir point) string {
 	// Numbers and Latin letters inside it still run from the left.
 	for i := 0; i < len(clusters); i++ {
 		j := i
-		for j < len(clusters) && (runsFromLeft(clusters[j]) || j > i && j+1 < len(clusters) && strings.Contains(".,:/-٫٬", clusters[j].text) && runsFromLeft(clusters[j+1])) {
+		for j < len(clusters) && (isLeftToRight(clusters[j]) || j > i && j+1 < len(clusters) && strings.Contains(".,:/-٫٬", clusters[j].text) && isLeftToRight(clusters[j+1])) {
 			j++
 		}
 		slices.Reverse(clusters[i:j])
@@ -62,12 +62,12 @@ func logicalOrder(glyphs []glyph, dir point) string {
 	return norm.NFC.String(text.String())
 }
 
-func runsFromLeft(c cluster) bool {
+func isLeftToRight(c cluster) bool {
 	first := unicodes.First(c.text)
 	return unicode.IsDigit(first) || unicode.IsLetter(first) && !unicodes.RightToLeft(first)
 }
 
-// baseLetters undoes the shaped forms of Arabic and Hebrew letters.
+// baseLetters normalizes the presentation forms of Arabic and Hebrew letters.
 func baseLetters(c rune) string {
 	if c >= 0xFB1D && c <= 0xFEFC {
 		return strings.TrimSpace(norm.NFKC.String(string(c)))

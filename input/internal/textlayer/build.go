@@ -1,5 +1,5 @@
-// Package textlayer turns what a page draws into its words, rules and figures, and
-// judges how far they can be trusted. Start with [Build].
+// Package textlayer turns what a page draws into words, ruling lines and figures, and
+// decides whether the text can be trusted. Start with [Build].
 package textlayer
 
 import (
@@ -20,12 +20,12 @@ type builder struct {
 	label  string
 	layer  *document.Layer
 
-	fonts  []*font
-	runs   []run
-	glyphs []glyph
-	paints []paint
-	links  []link
-	ticks  []tickBox
+	fonts      []*font
+	runs       []run
+	glyphs     []glyph
+	paints     []paint
+	links      []link
+	checkboxes []checkbox
 	// sources says, for each of layer.Words, which run it began in.
 	sources []int32
 
@@ -42,9 +42,9 @@ type link struct {
 	address string
 }
 
-type tickBox struct {
-	box    document.Box
-	ticked bool
+type checkbox struct {
+	box     document.Box
+	checked bool
 }
 
 var builders = sync.Pool{New: func() any { return new(builder) }}
@@ -62,13 +62,13 @@ func Build(list display.List, page *document.Page) {
 	b.decodeFonts()
 	b.dropOverprints()
 	b.makeWords()
-	b.judgeFonts()
-	b.judgeVisibility()
-	b.judgeScan()
+	b.detectGarbledFonts()
+	b.markHiddenWords()
+	b.detectScan()
 	b.markWatermarks()
 	b.applyDecorations()
-	b.placeTickBoxes()
-	b.layer.Turn = mainTurn(b.layer.Words)
+	b.placeCheckboxes()
+	b.layer.Turn = dominantTurn(b.layer.Words)
 
 	page.Width, page.Height, page.Layer = hundredths(b.page.X1), hundredths(b.page.Y1), b.layer
 	if b.label != strconv.Itoa(page.Number) {
@@ -116,8 +116,8 @@ func (b *builder) read(list display.List) {
 			if address := list.Text(i); isSafeAddress(address) {
 				b.links = append(b.links, link{b.box(r), address})
 			}
-		case display.TickBox:
-			b.ticks = append(b.ticks, tickBox{b.box(r), r.Value == 1})
+		case display.Checkbox:
+			b.checkboxes = append(b.checkboxes, checkbox{b.box(r), r.Value == 1})
 		case display.BeginTag:
 			tags = append(tags, state.tag)
 			if r.Flags != 0 {
@@ -170,8 +170,8 @@ func isSafeAddress(address string) bool {
 	return false
 }
 
-// mainTurn is the turn of most of the visible text.
-func mainTurn(words []document.Word) document.Turn {
+// dominantTurn is the rotation of most of the visible text.
+func dominantTurn(words []document.Word) document.Turn {
 	var bytes [4]int
 	for i := range words {
 		if w := &words[i]; w.Hidden == "" && !w.Slanted {

@@ -42,7 +42,7 @@ func seedRecords(f *testing.F, runFlags, glyphFlags uint16, letters string) []by
 		{Kind: display.Shape, Flags: display.Filled | display.Rect | display.Opaque, Value: 0xffffffff, V: v{90, 90, 120, 110}},
 		{Kind: display.Link, V: v{72, 90, 90, 102}}, text("https://a.b"),
 		{Kind: display.Fields},
-		{Kind: display.TickBox, Value: 1, V: v{50, 90, 60, 100}},
+		{Kind: display.Checkbox, Value: 1, V: v{50, 90, 60, 100}},
 	}...)
 	data, err := binary.Append(nil, binary.NativeEndian, list)
 	if err != nil {
@@ -51,7 +51,7 @@ func seedRecords(f *testing.F, runFlags, glyphFlags uint16, letters string) []by
 	return data
 }
 
-// FuzzBuild stands for a worker that is damaged, or a file with absurd numbers in it.
+// FuzzBuild simulates a corrupt worker, or a file with extreme numbers.
 func FuzzBuild(f *testing.F) {
 	f.Add(seedRecords(f, 0, 0, "One twó"))
 	f.Add(seedRecords(f, display.Invisible, 0, "אב 12"))

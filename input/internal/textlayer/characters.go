@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-// standardCharacter replaces the characters that stand for others: odd spaces,
+// standardCharacter replaces the characters that stand for others: unusual spaces,
 // and the private code points that font makers have conventions for.
 func (f *font) standardCharacter(c rune) rune {
 	switch {
@@ -18,7 +18,7 @@ func (f *font) standardCharacter(c rune) rune {
 	case c == 0xF0B7 || c == 0xF0A7:
 		return '•'
 	case c >= 0xF721 && c <= 0xF7FE:
-		return c - 0xF700 // Adobe's small capitals and old-style figures
+		return c - 0xF700 // Adobe's small capitals and old-style digits
 	}
 	return c
 }
@@ -81,7 +81,7 @@ func texLigature(code rune) rune {
 	return 0
 }
 
-// piCharacters are the signs of Linotype's Mathematical Pi fonts, which name their
+// piCharacters are the symbols of Linotype's Mathematical Pi fonts, which name their
 // glyphs by catalogue number.
 var piCharacters = map[string]rune{
 	"H11001": '+', "H11002": '−', "H11003": '×', "H11005": '=', "H11006": '±', "H11011": '∼', "H11015": '≈',
@@ -89,8 +89,8 @@ var piCharacters = map[string]rune{
 	"H9251": 'α', "H9252": 'β', "H9253": 'γ', "H9254": 'δ', "H9260": 'κ', "H9261": 'λ', "H9262": 'μ', "H9268": 'σ',
 }
 
-// texSigns are how the names of TeX's large signs begin; they end in a size.
-var texSigns = [...]struct {
+// texSymbols are how the names of TeX's large symbols begin; they end in a size.
+var texSymbols = [...]struct {
 	name string
 	char rune
 }{
@@ -100,7 +100,7 @@ var texSigns = [...]struct {
 
 // namedCharacter knows glyph names that are outside Adobe's list. It gives 0 for others.
 func namedCharacter(name string) rune {
-	for _, sign := range texSigns {
+	for _, sign := range texSymbols {
 		size, ok := strings.CutPrefix(name, sign.name)
 		if ok && (size == "text" || size == "display" || strings.HasPrefix(strings.ToLower(size), "big")) {
 			return sign.char

@@ -65,22 +65,22 @@ func fitsWords(rule document.Box, words []*document.Word) bool {
 	return len(words) > 0 && inked >= minDecoratedShare*rule.Width() && math.Abs(extent.X0-rule.X0) < slack && math.Abs(extent.X1-rule.X1) < slack
 }
 
-// tickFont sets the signs that stand for a form's tick boxes.
-var tickFont = &document.Font{Name: "form"}
+// checkboxFont is the font of the characters that stand for checkboxes.
+var checkboxFont = &document.Font{Name: "form"}
 
-// placeTickBoxes puts a sign where each tick box is, in place of what draws it.
-func (b *builder) placeTickBoxes() {
+// placeCheckboxes replaces the drawing of each checkbox field with ☐ or ☒.
+func (b *builder) placeCheckboxes() {
 	const maxSize, labelReach = 12, 3 // in points, and in the box's sizes
 	layer := b.layer
-	for _, tick := range b.ticks {
+	for _, tick := range b.checkboxes {
 		around := tick.box.Grow(1.5)
-		layer.Words = slices.DeleteFunc(layer.Words, func(w document.Word) bool { return len(w.Text) <= 3 && tick.box.Holds(w.Box) && w.Font != tickFont })
+		layer.Words = slices.DeleteFunc(layer.Words, func(w document.Word) bool { return len(w.Text) <= 3 && tick.box.Holds(w.Box) && w.Font != checkboxFont })
 		layer.Rules = slices.DeleteFunc(layer.Rules, around.Contains)
 		layer.Shapes = slices.DeleteFunc(layer.Shapes, func(s document.Shape) bool { return around.Contains(s.Box) })
 
 		size := max(minLegibleSize, min(tick.box.Height(), maxSize))
-		sign := document.Word{Text: "☐", Box: tick.box, Size: size, Font: tickFont, Spaced: true}
-		if tick.ticked {
+		sign := document.Word{Text: "☐", Box: tick.box, Size: size, Font: checkboxFont, Spaced: true}
+		if tick.checked {
 			sign.Text = "☒"
 		}
 		sign.Box.Y0, sign.Box.Y1 = tick.box.CenterY()-size/2, tick.box.CenterY()+size/2

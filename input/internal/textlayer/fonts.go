@@ -12,9 +12,9 @@ import (
 type font struct {
 	*document.Font
 	bold, italic, type3 bool
-	// symbols is the table of a font that holds signs, not letters.
+	// symbols is the table of a font that holds symbols, not letters.
 	symbols func(code rune) rune
-	// noLetters says that a letter in it is only the code of a sign.
+	// noLetters says that a letter in it is only the code of a symbol.
 	noLetters bool
 
 	glyphs, unknown, missingOutlines int
@@ -76,11 +76,11 @@ const (
 	maxSpaceWidth = 0.34
 	// typicalAdvance is a Latin letter's mean width in ems.
 	typicalAdvance = 0.5
-	// minMissingOutlines is where a picture would lack words, not just a sign.
+	// minMissingOutlines is where a picture would lack words, not just a symbol.
 	minMissingOutlines = 4
 )
 
-// decodeFonts settles each glyph's character, and each font's real size.
+// decodeFonts determines each glyph's character, and each font's real size.
 func (b *builder) decodeFonts() {
 	for i := range b.glyphs {
 		g := &b.glyphs[i]
@@ -137,7 +137,7 @@ func isCharacter(c rune) bool {
 	return c != unknownCharacter && c >= 0 && c <= unicode.MaxRune && !unicode.In(c, unicode.Cc, unicode.Co, unicode.Cs) && c&0xFFFE != 0xFFFE
 }
 
-// decodeUnknown deals with the glyphs of f that the file gives no character for.
+// decodeUnknown decodes the glyphs of f that the file gives no character for.
 func (b *builder) decodeUnknown(f *font) {
 	var asCodes letterWidths
 	printable := 0
@@ -152,7 +152,7 @@ func (b *builder) decodeUnknown(f *font) {
 	mostlyUnknown := float64(f.unknown) >= garbledShare*float64(f.glyphs) && (len(f.unknownCodes) >= minGarbledKinds || f.unknown == len(b.glyphs))
 	// Some producers use Unicode values as codes, and say so nowhere. Each letter
 	// is then as wide as the letter that its code stands for.
-	codesAreText := float64(printable) >= minPrintableShare*float64(f.unknown) && asCodes.fit() > sureFit
+	codesAreText := float64(printable) >= minPrintableShare*float64(f.unknown) && asCodes.fit() > certainFit
 	f.Garbled = mostlyUnknown && !codesAreText && !f.Math && f.symbols == nil
 	for i := range b.glyphs {
 		g := &b.glyphs[i]
@@ -173,7 +173,7 @@ func (b *builder) decodeUnknown(f *font) {
 	}
 }
 
-// hasUnknownCharacters reports whether U+FFFD stands in a word that will be read.
+// hasUnknownCharacters reports whether U+FFFD occurs in a visible word.
 func (b *builder) hasUnknownCharacters() bool {
 	for _, f := range b.fonts {
 		if f.unknown == 0 || f.Garbled {

@@ -21,8 +21,8 @@ type run struct {
 	flags       uint16
 	turn        document.Turn
 	slanted     bool
-	// leaning says that an upright font is sheared into an italic.
-	leaning bool
+	// sheared says that an upright font is sheared into an italic.
+	sheared bool
 	clip    document.Box
 	tag     document.Tag
 	inField bool
@@ -42,7 +42,7 @@ type glyph struct {
 const (
 	overprinted = 1 << (8 + iota)
 	dropped
-	// outlined text has a second colour, so it shows on any ground.
+	// outlined text has a second colour, so it shows on any background.
 	outlined
 )
 
@@ -50,9 +50,9 @@ const (
 	// maxSkew is the sine of 5 degrees. An OCR layer follows its scan's skew up
 	// to about there; text that is tilted on purpose is tilted more.
 	maxSkew = 0.087
-	// minLean is the shear of a made-up italic; real ones lean by 0.2.
-	minLean = 0.12
-	// minSize keeps absurd matrices from dividing by zero.
+	// minShear is the shear of a synthetic italic; real ones lean by 0.2.
+	minShear = 0.12
+	// minSize keeps degenerate matrices from dividing by zero.
 	minSize = 0.01
 	// maxCoordinate, in points, is far beyond any page, and still safe to make an int of.
 	maxCoordinate = 1e12
@@ -75,7 +75,7 @@ func (b *builder) addRun(r *display.Record, state run) {
 		a, bb, c, d, state.width, state.size = minSize, 0, 0, -minSize, minSize, minSize
 	}
 	state.dir = point{a / state.width, bb / state.width}
-	state.leaning = (c*state.dir.x+d*state.dir.y)/state.size > minLean
+	state.sheared = (c*state.dir.x+d*state.dir.y)/state.size > minShear
 	if r.Flags&display.Vertical != 0 {
 		state.dir = point{-state.dir.y, state.dir.x}
 	}
@@ -131,7 +131,7 @@ func (b *builder) addGlyph(r *display.Record) {
 	b.glyphs = append(b.glyphs, g)
 }
 
-// along and across measure the way from one point to another against a baseline.
+// along and across are the distance between two points, parallel and perpendicular to a baseline.
 func along(from, to, dir point) float64 { return (to.x-from.x)*dir.x + (to.y-from.y)*dir.y }
 
 func across(from, to, dir point) float64 { return (to.y-from.y)*dir.x - (to.x-from.x)*dir.y }

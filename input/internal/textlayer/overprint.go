@@ -43,7 +43,7 @@ func (b *builder) dropOverprints() {
 			continue
 		}
 		// Text that moves straight on can't be a repeat, unless it follows one.
-		if r := &b.runs[g.run]; i > 0 && (repeating || !movesOn(&b.glyphs[i-1], g, r)) {
+		if r := &b.runs[g.run]; i > 0 && (repeating || !advancesFrom(&b.glyphs[i-1], g, r)) {
 			first := b.findOverprinted(g)
 			if repeating = first != nil; repeating {
 				b.mergeOverprint(first, g)
@@ -56,7 +56,7 @@ func (b *builder) dropOverprints() {
 	b.glyphs = slices.DeleteFunc(b.glyphs, func(g glyph) bool { return g.flags&dropped != 0 })
 }
 
-func movesOn(prev, g *glyph, r *run) bool {
+func advancesFrom(prev, g *glyph, r *run) bool {
 	return along(prev.point, g.point, r.dir) > overprintShift*r.size && math.Abs(across(prev.point, g.point, r.dir)) < overprintShift*r.size
 }
 

@@ -27,14 +27,14 @@ const (
 	maxStampSize = 15
 	// minOutlinedLetters, more than a logo has, is text that was converted to
 	// shapes. It takes more, up to a few lines, where there is real text too.
-	minOutlinedLetters  = 30
-	sureOutlinedLetters = 120
-	maxLetterSize       = 40
+	minOutlinedLetters     = 30
+	certainOutlinedLetters = 120
+	maxLetterSize          = 40
 )
 
-// judgeScan decides whether the page is a picture of a page, and whether its
+// detectScan decides whether the page is a scan, and whether its
 // words come from an earlier OCR run.
-func (b *builder) judgeScan() {
+func (b *builder) detectScan() {
 	layer := b.layer
 	var cover, dpi float64
 	for _, img := range layer.Images {
@@ -44,16 +44,16 @@ func (b *builder) judgeScan() {
 			dpi = max(dpi, img.DPI)
 		}
 	}
-	var unseen []*document.Word
-	var unseenBytes, seenBytes, bodyBytes int
+	var invisible []*document.Word
+	var invisibleBytes, visibleBytes, bodyBytes int
 	marginX, marginY := stampMargin*b.page.X1, stampMargin*b.page.Y1
 	body := document.Box{X0: marginX, Y0: marginY, X1: b.page.X1 - marginX, Y1: b.page.Y1 - marginY}
 	for i := range layer.Words {
 		switch w := &layer.Words[i]; {
 		case w.Hidden == document.OmitInvisible || w.Hidden != document.OmitClipped && cover >= fullPageCover && b.liesUnderPicture(i):
-			unseen, unseenBytes = append(unseen, w), unseenBytes+len(w.Text)
+			invisible, invisibleBytes = append(invisible, w), invisibleBytes+len(w.Text)
 		case w.Hidden == "":
-			seenBytes += len(w.Text)
+			visibleBytes += len(w.Text)
 			if w.Size > maxStampSize && !w.Slanted {
 				bodyBytes += maxStampBytes + 1
 			} else if body.Holds(w.Box) {
@@ -61,11 +61,11 @@ func (b *builder) judgeScan() {
 			}
 		}
 	}
-	outlines := seenBytes <= 2*maxStampBytes && b.outlinedLetters() >= min(minOutlinedLetters+2*seenBytes, sureOutlinedLetters)
+	outlines := visibleBytes <= 2*maxStampBytes && b.outlinedLetters() >= min(minOutlinedLetters+2*visibleBytes, certainOutlinedLetters)
 	switch {
-	case unseenBytes > seenBytes && (cover >= lonePictureCover || outlines):
+	case invisibleBytes > visibleBytes && (cover >= lonePictureCover || outlines):
 		layer.Scan, layer.OldOCR = true, true
-		for _, w := range unseen {
+		for _, w := range invisible {
 			w.Hidden, w.Color = "", 0
 		}
 		layer.PoorOCR = isPoorOCR(layer.Words)
@@ -73,7 +73,7 @@ func (b *builder) judgeScan() {
 		layer.Scan = true
 		return
 	case cover >= fullPageCover && bodyBytes <= maxStampBytes,
-		seenBytes == 0 && (cover >= pastedScanCover || cover >= lonePictureCover && dpi >= minScannerDPI):
+		visibleBytes == 0 && (cover >= pastedScanCover || cover >= lonePictureCover && dpi >= minScannerDPI):
 		layer.Scan = true
 	default:
 		return

@@ -10,35 +10,35 @@ import (
 )
 
 const (
-	// minJudgedLength spares abbreviations and units, which need no vowel.
-	minJudgedLength = 4
-	// minJudgedWords is the fewest that a share means anything for.
-	minJudgedWords = 4
+	// minCheckedLength spares abbreviations and units, which need no vowel.
+	minCheckedLength = 4
+	// minCheckedWords is the fewest that a share means anything for.
+	minCheckedWords = 4
 	// A wrong character map spoils most words; a list of acronyms, some.
 	garbledWordShare = 0.55
-	// minSpellingAloneWords must be seen before spelling alone condemns a font.
+	// minSpellingAloneWords must be seen before spelling alone marks a font as garbled.
 	minSpellingAloneWords = 30
 	// A few odd words confirm what the letters' widths suggest.
 	suspectWordShare = 0.1
-	// Sound OCR misreads a few words in a hundred.
+	// Good OCR misreads a few words in a hundred.
 	poorOCRWordShare = 0.12
-	// maxJudgedWords is sample enough, and keeps the judgement cheap.
-	maxJudgedWords = 80
+	// maxCheckedWords is sample enough, and keeps the check cheap.
+	maxCheckedWords = 80
 	// maxConsonants is passed by few words in any language ("Angstschweiß").
 	maxConsonants = 5
 )
 
-// spelling counts the words that no language would spell so.
+// spelling counts the words that no language would spell that way.
 type spelling struct{ words, odd int }
 
 func (s spelling) worseThan(share float64) bool {
-	return s.words >= minJudgedWords && float64(s.odd) > share*float64(s.words)
+	return s.words >= minCheckedWords && float64(s.odd) > share*float64(s.words)
 }
 
-// add judges a word that is mostly Latin letters, and passes over any other.
+// add checks a word that is mostly Latin letters, and skips any other.
 func (s *spelling) add(word string) {
 	word = strings.TrimFunc(word, unicode.IsPunct)
-	if len(word) < minJudgedLength || strings.Contains(word, "://") {
+	if len(word) < minCheckedLength || strings.Contains(word, "://") {
 		return
 	}
 	var length, letters, vowels, consonantRun, longestRun, switches int
@@ -56,49 +56,49 @@ func (s *spelling) add(word string) {
 			consonantRun = 0
 		}
 		longestRun = max(longestRun, consonantRun)
-		if length > 1 && (unicode.IsLower(prev) && unicode.IsUpper(c) || isStray(c) && unicode.IsLetter(prev) || isStray(prev) && unicode.IsLetter(c)) {
+		if length > 1 && (unicode.IsLower(prev) && unicode.IsUpper(c) || isUnlikelyInWord(c) && unicode.IsLetter(prev) || isUnlikelyInWord(prev) && unicode.IsLetter(c)) {
 			switches++
 		}
 		prev = c
 	}
-	if length < minJudgedLength || 2*letters < length {
+	if length < minCheckedLength || 2*letters < length {
 		return
 	}
 	s.words++
-	if vowels == 0 && letters >= minJudgedLength || longestRun > maxConsonants-1 && 5*vowels < letters || switches >= 2 || vowels >= length && length > minJudgedLength {
+	if vowels == 0 && letters >= minCheckedLength || longestRun > maxConsonants-1 && 5*vowels < letters || switches >= 2 || vowels >= length && length > minCheckedLength {
 		s.odd++
 	}
 }
 
-// isStray reports whether c has no business between the letters of a word.
-func isStray(c rune) bool {
+// isUnlikelyInWord reports whether c is unlikely between the letters of a word.
+func isUnlikelyInWord(c rune) bool {
 	return c >= '0' && c <= '9' || c < utf8.RuneSelf && strings.ContainsRune("!\"#$%*:;<>?[\\]^`{|}~", c) || c >= 0xA1 && c <= 0xBF && c != 0xAD && c != 0xB4 && c != 0xB7
 }
 
-// judgeFonts finds the fonts whose character map is there, and wrong.
-func (b *builder) judgeFonts() {
+// detectGarbledFonts finds the fonts whose character map is present but wrong.
+func (b *builder) detectGarbledFonts() {
 	for _, f := range b.fonts {
 		fit := f.widths.fit()
-		if f.Garbled || f.Math || f.Mono || f.symbols != nil || fit > soundFit {
+		if f.Garbled || f.Math || f.Mono || f.symbols != nil || fit > trustedFit {
 			continue
 		}
 		var s spelling
 		for i := range b.layer.Words {
 			w := &b.layer.Words[i]
 			if w.Font == f.Font && b.runs[b.sources[i]].color>>24 != 0 {
-				if s.add(w.Text); s.words >= maxJudgedWords {
+				if s.add(w.Text); s.words >= maxCheckedWords {
 					break
 				}
 			}
 		}
 		f.Garbled = fit < garbledFit && s.worseThan(suspectWordShare) || s.words >= minSpellingAloneWords && s.worseThan(garbledWordShare)
 	}
-	b.judgeArabicFonts()
+	b.detectGarbledArabicFonts()
 }
 
-// judgeArabicFonts goes by a rule of the script: no letter comes three times running.
-// It does where a wrong map has made a letter of the stroke that stretches words.
-func (b *builder) judgeArabicFonts() {
+// detectGarbledArabicFonts relies on no Arabic letter occurring three times in a row.
+// That happens when a wrong map turns the tatweel, which stretches words, into a letter.
+func (b *builder) detectGarbledArabicFonts() {
 	byFont := map[*document.Font]spelling{}
 	for i := range b.layer.Words {
 		w := &b.layer.Words[i]
@@ -119,7 +119,7 @@ func (b *builder) judgeArabicFonts() {
 func hasTripledLetter(word string) bool {
 	var last, beforeLast rune
 	for _, c := range word {
-		if c == last && c == beforeLast && unicode.Is(unicode.Lo, c) { // the stroke itself is Lm
+		if c == last && c == beforeLast && unicode.Is(unicode.Lo, c) { // the tatweel itself is Lm
 			return true
 		}
 		last, beforeLast = c, last

@@ -10,7 +10,7 @@ import (
 
 const (
 	// minContrast is the difference in some channel, out of 255, under which
-	// text can't be told from its ground.
+	// text can't be told from its background.
 	minContrast = 12
 	// minShownShare of a word's box must be inside its clip. It is low because
 	// a cell's clip often cuts into the em box of text that reads well.
@@ -20,8 +20,8 @@ const (
 	white          = 0xFFFFFF
 )
 
-// judgeVisibility marks the words that a reader doesn't see.
-func (b *builder) judgeVisibility() {
+// markHiddenWords marks the words that a reader doesn't see.
+func (b *builder) markHiddenWords() {
 	index := geometry.NewIndex(b.page, len(b.paints), func(i int) document.Box { return b.paints[i].box })
 	for i := range b.layer.Words {
 		w, r := &b.layer.Words[i], &b.runs[b.sources[i]]
@@ -42,20 +42,20 @@ func (b *builder) judgeVisibility() {
 
 func (b *builder) hiddenByPaint(w *document.Word, r *run, index *geometry.Index) document.Omission {
 	core := w.Box.Grow(-min(w.Box.Width(), w.Box.Height()) / 4)
-	ground := -1
+	background := -1
 	for i := range index.Touching(core) {
 		p := &b.paints[i]
 		if i < r.paintsBefore {
-			ground = max(ground, i)
+			background = max(background, i)
 		} else if p.flat && p.box.Contains(core) {
 			return document.OmitCovered
 		}
 	}
 	color := uint32(white)
-	if ground >= 0 {
-		p := &b.paints[ground]
+	if background >= 0 {
+		p := &b.paints[background]
 		if !p.flat || !p.box.Contains(core) {
-			return "" // the ground is unknown, so the word gets the benefit of the doubt
+			return "" // the background is unknown, so the word gets the benefit of the doubt
 		}
 		color = p.color
 	}
@@ -67,7 +67,7 @@ func (b *builder) hiddenByPaint(w *document.Word, r *run, index *geometry.Index)
 	return ""
 }
 
-// liesOnGlyph finds a white figure set on a solid sign, as in a numbered disc.
+// liesOnGlyph finds a white digit on a solid symbol, as in a numbered disc.
 func (b *builder) liesOnGlyph(w *document.Word) bool {
 	return len(w.Text) <= 2 && slices.ContainsFunc(b.layer.Words, func(o document.Word) bool {
 		return o.Color != w.Color && len(o.Text) <= 3 && o.Box.Holds(w.Box)

@@ -13,7 +13,7 @@ import (
 // was seen to draw.
 type letterWidths [128]float32
 
-// Widths tell a wrong character map in any language: whatever the typeface, an
+// Widths reveal a wrong character map in any language: whatever the typeface, an
 // i is narrow and an m is wide. These are the usual widths, in tenths of an em.
 const (
 	usualUpper = "77776687447697868767779776"
@@ -23,13 +23,13 @@ const (
 const (
 	// Real typefaces correlate with the usual widths at 0.8 or more, small
 	// capitals at about 0.7, and shuffled letters at about 0.
-	sureFit    = 0.75
-	soundFit   = 0.65
+	certainFit = 0.75
+	trustedFit = 0.65
 	garbledFit = 0.45
 	// minFitLetters is the fewest different letters that a correlation means anything for.
 	minFitLetters = 8
-	// undecidedFit lies between the two verdicts.
-	undecidedFit = (soundFit + garbledFit) / 2
+	// undecidedFit lies between the two thresholds.
+	undecidedFit = (trustedFit + garbledFit) / 2
 )
 
 // fit correlates the font's letter widths with the usual ones.
@@ -49,7 +49,7 @@ func (w *letterWidths) fit() float64 {
 	return (n*sumXY - sumX*sumY) / math.Sqrt(spread)
 }
 
-// fixed reports whether the font is a typewriter's. Half an em is left out,
+// fixed reports whether the font is monospaced. Half an em is left out,
 // because CJK fonts set Latin prose at that width.
 func (w *letterWidths) fixed() bool {
 	narrow, wide := max(w['i'], w['l']), max(w['m'], w['e'], w['o'])
@@ -78,7 +78,7 @@ func (f *font) measure(c rune, width float32) {
 	}
 }
 
-// restoreLigatures mends a character map that gives only one letter for a ligature,
+// restoreLigatures fixes a character map that gives only one letter for a ligature,
 // as in "signiicant". The glyph is as wide as the letters that it stands for.
 func (b *builder) restoreLigatures(f *font) {
 	const tolerance = 0.2 // a ligature is tighter or looser than its letters

@@ -19,12 +19,12 @@ const (
 	wordGap = 0.14
 	// ideographGap allows for justified CJK, which stretches between characters.
 	ideographGap = 0.5
-	// deadSpace is the width under which a space character parts nothing.
-	deadSpace = 0.03
+	// minSpaceWidth is the width under which a space character separates nothing.
+	minSpaceWidth = 0.03
 	// baselineDrift is less than any raised or lowered text is moved.
 	baselineDrift = 0.1
-	// stretchGap ends a stretch of text within which letter-spacing is measured.
-	stretchGap = 0.8
+	// segmentGap ends a segment of text within which letter-spacing is measured.
+	segmentGap = 0.8
 	// minTracking is letter-spacing that could be taken for the gap between words.
 	minTracking = 0.07
 	// minTrackedGaps is too many for one-letter words in a row.
@@ -37,8 +37,8 @@ func (b *builder) makeWords() {
 	b.placeAccents()
 	spaced := false
 	for rest := b.glyphs; len(rest) > 0; {
-		n, tracking := b.stretch(rest)
-		spaced = b.splitStretch(rest[:n], tracking, spaced)
+		n, tracking := b.segment(rest)
+		spaced = b.splitSegment(rest[:n], tracking, spaced)
 		rest = rest[n:]
 	}
 	b.layer.Words = slices.Clone(b.words)
@@ -49,9 +49,9 @@ func (b *builder) makeWords() {
 	}
 }
 
-// stretch counts the leading glyphs that stand on one baseline in one style, and
+// segment counts the leading glyphs that lie on one baseline in one style, and
 // measures their letter-spacing in points.
-func (b *builder) stretch(glyphs []glyph) (n int, tracking float64) {
+func (b *builder) segment(glyphs []glyph) (n int, tracking float64) {
 	first := &b.runs[glyphs[0].run]
 	var gaps, wide int
 	for n = 1; n < len(glyphs); n++ {
@@ -66,7 +66,7 @@ func (b *builder) stretch(glyphs []glyph) (n int, tracking float64) {
 			continue
 		}
 		gap := along(prev.point, g.point, first.dir) - prev.advance
-		if gap > stretchGap*first.size || math.Abs(across(prev.point, g.point, first.dir)) > baselineDrift*first.size {
+		if gap > segmentGap*first.size || math.Abs(across(prev.point, g.point, first.dir)) > baselineDrift*first.size {
 			break
 		}
 		if prev.char != ' ' && g.char != ' ' {
@@ -96,15 +96,15 @@ func isMark(c rune) bool { return c >= 0x300 && unicode.Is(unicode.Mn, c) }
 // sameStyle lets a word go on in another font, as ligatures and accents often do.
 func sameStyle(a, b *run) bool {
 	fa, fb := a.font, b.font
-	return a.dir == b.dir && math.Abs(a.size-b.size) < 0.05*a.size && a.color == b.color && a.leaning == b.leaning &&
+	return a.dir == b.dir && math.Abs(a.size-b.size) < 0.05*a.size && a.color == b.color && a.sheared == b.sheared &&
 		a.tag == b.tag && a.inField == b.inField && (a.flags^b.flags)&display.Invisible == 0 &&
 		(fa == fb || fa.bold == fb.bold && fa.italic == fb.italic && fa.Mono == fb.Mono && fa.Math == fb.Math &&
 			fa.Garbled == fb.Garbled && (fa.symbols == nil) == (fb.symbols == nil))
 }
 
-// splitStretch cuts a stretch into words. spaced says, before and after, whether
+// splitSegment cuts a segment into words. spaced says, before and after, whether
 // a space character is pending.
-func (b *builder) splitStretch(glyphs []glyph, tracking float64, spaced bool) bool {
+func (b *builder) splitSegment(glyphs []glyph, tracking float64, spaced bool) bool {
 	r := &b.runs[glyphs[0].run]
 	origin := glyphs[0].point
 	var (
@@ -125,7 +125,7 @@ func (b *builder) splitStretch(glyphs []glyph, tracking float64, spaced bool) bo
 		if len(b.links) > 0 && !attached {
 			address = b.linkAt(g, r)
 		}
-		if !attached && (first < 0 || address != link || parts(&glyphs[last], g, r, at-end-tracking, start-at-g.advance, spaced)) {
+		if !attached && (first < 0 || address != link || startsWord(&glyphs[last], g, r, at-end-tracking, start-at-g.advance, spaced)) {
 			if first >= 0 {
 				b.addWord(glyphs[first:last+1], origin, start, end, link, wasSpaced)
 			}
@@ -142,23 +142,23 @@ func (b *builder) splitStretch(glyphs []glyph, tracking float64, spaced bool) bo
 	return spaced
 }
 
-// parts reports whether g begins a new word. gapAfter is its distance from the
+// startsWord reports whether g begins a new word. gapAfter is its distance from the
 // word's end, and gapBefore from its start, for text drawn from the right.
-func parts(prev, g *glyph, r *run, gapAfter, gapBefore float64, spaced bool) bool {
+func startsWord(prev, g *glyph, r *run, gapAfter, gapBefore float64, spaced bool) bool {
 	em := min(r.size, r.width*1.2)
 	if r.font.type3 {
 		em = r.size
 	}
 	gap := gapAfter
 	if gapAfter < -r.size/2 {
-		// A step back is kerning no longer.
+		// A step this far back is not kerning.
 		if !unicodes.RightToLeft(g.char) && !unicodes.RightToLeft(prev.char) && math.Abs(gapBefore) > wordGap*em {
 			return gapAfter < -max(r.size, prev.advance*1.1) || spaced
 		}
 		gap = gapBefore
 	}
 	if spaced {
-		return math.Abs(gap) > deadSpace*em || r.flags&display.Invisible != 0
+		return math.Abs(gap) > minSpaceWidth*em || r.flags&display.Invisible != 0
 	}
 	if unicodes.Ideographic(g.char) && unicodes.Ideographic(prev.char) {
 		return gap > ideographGap*em
@@ -205,7 +205,7 @@ func (b *builder) addWord(glyphs []glyph, origin point, start, end float64, link
 	shift := along(origin, g.point, r.dir)
 	word := document.Word{
 		Box: emBox(g.point, start-shift, end-shift, r), Size: r.size, Font: r.font.Font,
-		Style: document.Style{Bold: r.font.bold || g.flags&overprinted != 0, Italic: (r.font.italic || r.leaning) && !r.font.Math, Link: link},
+		Style: document.Style{Bold: r.font.bold || g.flags&overprinted != 0, Italic: (r.font.italic || r.sheared) && !r.font.Math, Link: link},
 		Color: r.color & 0xFFFFFF, Turn: r.turn, Spaced: spaced, Slanted: r.slanted, Field: r.inField, Tag: r.tag,
 	}
 	if g.flags&outlined != 0 {

@@ -41,8 +41,8 @@ const (
 	Image
 	// Link is followed by its address.
 	Link
-	// TickBox has a Value of 1 when it is ticked.
-	TickBox
+	// Checkbox has a Value of 1 when it is checked.
+	Checkbox
 	// BeginTag opens a structure element. Flags is 1 for a paragraph or a
 	// heading, and Value is a heading's level.
 	BeginTag
@@ -88,7 +88,7 @@ const (
 	CodeOnly = 1 << iota
 	// Continues marks a further character of the glyph before, as in a ligature.
 	Continues
-	// NoOutline says that the font that stands in has nothing to draw for it.
+	// NoOutline says that the substitute font has nothing to draw for it.
 	NoOutline
 	// Mark is a further glyph for the character before.
 	Mark

@@ -21,7 +21,7 @@ type Lexicon struct {
 // NewLexicon takes its words from blocks.
 func NewLexicon(blocks []*document.Block) *Lexicon { return &Lexicon{blocks: blocks} }
 
-// has reports whether word stands whole in the blocks, in any case.
+// has reports whether word occurs whole in the blocks, in any case.
 func (l *Lexicon) has(word string) bool { return l.find(word, true) }
 
 // find looks for a word that starts with s or, if whole, is s.
@@ -58,13 +58,13 @@ const (
 	// stemLetters of the second half are enough to know a word in another
 	// inflection: "docu-ments" by "document".
 	stemLetters = 4
-	// minFreeWord is the length from which a half that also stands alone is a
+	// minFreeWord is the length from which a half that also occurs alone is a
 	// word, and not a syllable that happens to be one ("in-", "-able").
 	minFreeWord = 5
 )
 
 // isSplitWord reports whether the two sides of a line's end, with no hyphen, are
-// the halves of a word that stands whole elsewhere.
+// the halves of a word that occurs whole elsewhere.
 func (l *Lexicon) isSplitWord(head, tail string) bool {
 	left, right := lastWord(head), firstWord(tail)
 	return l.lostHyphens && left != "" && unicode.IsLower(unicodes.First(right)) && l.has(left+right) && !l.find(left+" ", false)

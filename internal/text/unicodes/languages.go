@@ -2,7 +2,7 @@ package unicodes
 
 import "strings"
 
-// Languages parts a list of language codes, as --lang takes it.
+// Languages splits a list of language codes, as --lang takes it.
 func Languages(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == '+' || r == ' ' })
 }

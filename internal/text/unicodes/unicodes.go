@@ -1,5 +1,5 @@
 // Package unicodes answers the questions about writing systems that layout
-// depends on: direction, and whether words are parted by spaces. Start with
+// depends on: direction, and whether words are separated by spaces. Start with
 // [Direction] and [Unspaced].
 package unicodes
 

@@ -20,7 +20,7 @@ import (
 	_ "github.com/gen2brain/go-fitz" // links its static MuPDF
 )
 
-// The refusals that are ours, and not MuPDF's.
+// Errors that this package raises, as opposed to MuPDF.
 var (
 	ErrLocked         = errors.New("the password is missing or wrong")
 	ErrTooManyObjects = errors.New("the page draws too many objects")
@@ -36,7 +36,7 @@ var start = sync.OnceValue(func() error { return failure(C.vo_start()) })
 // Document is an open file.
 type Document struct {
 	Pages int
-	// Repaired says that a PDF's index of objects had to be rebuilt.
+	// Repaired says that a PDF's cross-reference table had to be rebuilt.
 	Repaired bool
 
 	doc  *C.fz_document
@@ -122,9 +122,9 @@ func (d *Document) Render(page int, m [6]float64, width, height int, gray bool, 
 	return failure(C.vo_render(d.doc, C.int(page), matrix, C.int(width), C.int(height), cGray, (*C.uchar)(&pixels[0])))
 }
 
-// Complaints are the faults that MuPDF met, and carried on from, in the last call.
-func Complaints() []string {
-	return strings.FieldsFunc(C.GoString(&C.vo_complaints[0]), func(r rune) bool { return r == '\n' })
+// Warnings are the errors that MuPDF recovered from in the last call.
+func Warnings() []string {
+	return strings.FieldsFunc(C.GoString(&C.vo_warnings[0]), func(r rune) bool { return r == '\n' })
 }
 
 func records() []byte {

@@ -10,7 +10,7 @@
 typedef struct { uint16_t kind, flags; uint32_t value; float v[4]; } vo_record;
 
 enum {
-	VO_PAGE, VO_FONT, VO_CLIP, VO_RUN, VO_GLYPH, VO_RULE, VO_SHAPE, VO_IMAGE, VO_LINK, VO_TICKBOX,
+	VO_PAGE, VO_FONT, VO_CLIP, VO_RUN, VO_GLYPH, VO_RULE, VO_SHAPE, VO_IMAGE, VO_LINK, VO_CHECKBOX,
 	VO_BEGIN_TAG, VO_END_TAG, VO_BEGIN_ACTUAL, VO_END_ACTUAL, VO_FIELDS, VO_BOOKMARK, VO_METADATA, VO_LABEL, VO_STRING,
 };
 enum { VO_MONO = 1, VO_BOLD = 2, VO_ITALIC = 4, VO_TYPE3 = 8, VO_FONT_SHIFT = 4 };
@@ -21,8 +21,8 @@ enum { VO_FILLED = 1, VO_RECT = 2, VO_CURVED = 4, VO_OPAQUE = 8, VO_COLORED = 16
 extern fz_context *vo_ctx;
 extern vo_record *vo_records;
 extern size_t vo_record_count;
-// vo_complaints holds what MuPDF reported, and carried on from, a line each.
-extern char vo_complaints[2048];
+// vo_warnings holds the errors that MuPDF recovered from, one per line.
+extern char vo_warnings[2048];
 
 // vo_limits bounds a page: its records, and the pixels of any one image.
 typedef struct { size_t records; double pixels; int too_many_records, too_many_pixels; } vo_page_limits;

@@ -13,14 +13,14 @@
 fz_context *vo_ctx;
 vo_record *vo_records;
 size_t vo_record_count;
-char vo_complaints[2048];
+char vo_warnings[2048];
 
 vo_page_limits vo_limits;
 
 static fz_cookie cookie;
 static size_t record_capacity;
 static const fz_matrix identity = {1, 0, 0, 1, 0, 0};
-static const fz_rect nowhere;
+static const fz_rect no_box;
 static struct { const unsigned char *data; int size; } cjk_fonts[CJK_ORDERINGS];
 
 // vo_find_cjk_font is in Go. It calls vo_set_cjk_font if the system has one.
@@ -45,7 +45,7 @@ vo_record *vo_emit(int kind, int flags, uint32_t value, fz_rect r) {
 // A string follows the record that it belongs to, in pieces.
 void vo_emit_string(const char *s) {
 	for (size_t left = s ? strlen(s) : 0; left > 0;) {
-		vo_record *record = vo_emit(VO_STRING, 0, 0, nowhere);
+		vo_record *record = vo_emit(VO_STRING, 0, 0, no_box);
 		record->value = left < sizeof record->v ? left : sizeof record->v;
 		memcpy(record->v, s, record->value);
 		s += record->value;
@@ -53,10 +53,10 @@ void vo_emit_string(const char *s) {
 	}
 }
 
-static void complain(void *unused, const char *message) {
-	size_t used = strlen(vo_complaints);
-	if (!strstr(vo_complaints, message))
-		snprintf(vo_complaints + used, sizeof vo_complaints - used, "%s\n", message);
+static void add_warning(void *unused, const char *message) {
+	size_t used = strlen(vo_warnings);
+	if (!strstr(vo_warnings, message))
+		snprintf(vo_warnings + used, sizeof vo_warnings - used, "%s\n", message);
 }
 
 static void begin(void) {
@@ -64,7 +64,7 @@ static void begin(void) {
 	vo_forget_jpeg();
 	vo_record_count = 0;
 	cookie = (fz_cookie){0};
-	vo_complaints[0] = 0;
+	vo_warnings[0] = 0;
 }
 
 static const char *caught(void) {
@@ -94,8 +94,8 @@ static fz_font *load_cjk_font(fz_context *ctx, const char *name, int ordering, i
 const char *vo_start(void) {
 	if (!(vo_ctx = fz_new_context_imp(NULL, NULL, STORE_BYTES, FZ_VERSION)))
 		return "the library is not version " FZ_VERSION;
-	fz_set_error_callback(vo_ctx, complain, NULL);
-	fz_set_warning_callback(vo_ctx, complain, NULL);
+	fz_set_error_callback(vo_ctx, add_warning, NULL);
+	fz_set_warning_callback(vo_ctx, add_warning, NULL);
 	fz_try(vo_ctx) {
 		fz_register_document_handlers(vo_ctx);
 		fz_install_load_system_font_funcs(vo_ctx, NULL, load_cjk_font, NULL);
@@ -126,7 +126,7 @@ void vo_close(fz_document *doc) { fz_drop_document(vo_ctx, doc); }
 
 static void record_outline(fz_document *doc, fz_outline *item, int depth) {
 	for (; item && depth <= MAX_OUTLINE_DEPTH; item = item->next) {
-		vo_emit(VO_BOOKMARK, depth, item->page.page < 0 ? 0 : 1 + fz_page_number_from_location(vo_ctx, doc, item->page), nowhere);
+		vo_emit(VO_BOOKMARK, depth, item->page.page < 0 ? 0 : 1 + fz_page_number_from_location(vo_ctx, doc, item->page), no_box);
 		vo_emit_string(item->title);
 		record_outline(doc, item->down, depth + 1);
 	}
@@ -138,7 +138,7 @@ static void record_metadata(fz_document *doc) {
 	char value[2048];
 	for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
 		if (fz_lookup_metadata(vo_ctx, doc, keys[i], value, sizeof value) > 0) {
-			vo_emit(VO_METADATA, 0, i, nowhere);
+			vo_emit(VO_METADATA, 0, i, no_box);
 			vo_emit_string(value);
 		}
 	}
@@ -157,7 +157,7 @@ const char *vo_describe(fz_document *doc) {
 	return error;
 }
 
-static void record_tick_boxes(fz_page *page) {
+static void record_checkboxes(fz_page *page) {
 	pdf_page *pdf = pdf_page_from_fz_page(vo_ctx, page);
 	for (pdf_annot *w = pdf ? pdf_first_widget(vo_ctx, pdf) : NULL; w; w = pdf_next_widget(vo_ctx, w)) {
 		int type = pdf_widget_type(vo_ctx, w);
@@ -167,7 +167,7 @@ static void record_tick_boxes(fz_page *page) {
 		const char *state = pdf_to_name(vo_ctx, pdf_dict_gets(vo_ctx, pdf_annot_obj(vo_ctx, w), "AS"));
 		if (!*state && type == PDF_WIDGET_TYPE_CHECKBOX)
 			state = pdf_annot_field_value(vo_ctx, w);
-		vo_emit(VO_TICKBOX, 0, state && *state && strcmp(state, "Off"), pdf_bound_widget(vo_ctx, w));
+		vo_emit(VO_CHECKBOX, 0, state && *state && strcmp(state, "Off"), pdf_bound_widget(vo_ctx, w));
 	}
 }
 
@@ -187,13 +187,13 @@ const char *vo_read(fz_document *doc, int number) {
 	if (!error) {
 		fz_try(vo_ctx) {
 			fz_run_page_annots(vo_ctx, page, dev, identity, &cookie);
-			vo_emit(VO_FIELDS, 0, 0, nowhere);
+			vo_emit(VO_FIELDS, 0, 0, no_box);
 			fz_run_page_widgets(vo_ctx, page, dev, identity, NULL);
 			fz_close_device(vo_ctx, dev);
-			record_tick_boxes(page);
+			record_checkboxes(page);
 			if (pdf_specifics(vo_ctx, doc)) {
 				char label[64];
-				vo_emit(VO_LABEL, 0, 0, nowhere);
+				vo_emit(VO_LABEL, 0, 0, no_box);
 				vo_emit_string(fz_page_label(vo_ctx, page, label, sizeof label));
 			}
 			for (fz_link *link = links = fz_load_links(vo_ctx, page); link; link = link->next) {
@@ -202,7 +202,7 @@ const char *vo_read(fz_document *doc, int number) {
 					vo_emit_string(link->uri);
 				}
 			}
-		} fz_catch(vo_ctx) complain(NULL, caught());
+		} fz_catch(vo_ctx) add_warning(NULL, caught());
 	}
 	fz_drop_link(vo_ctx, links);
 	vo_drop_recorder(dev);

@@ -1,6 +1,6 @@
 // The parts of MuPDF 1.28.0 that we call. go-fitz links the library but its
 // headers are out of a plain `go build`'s reach, so they are declared here.
-// TestDeclarationsMatchHeaders holds them against the real headers.
+// TestDeclarationsMatchHeaders compares them with the real headers.
 #ifndef VLMOCR_FITZ_H
 #define VLMOCR_FITZ_H
 

@@ -13,13 +13,13 @@
 
 int vo_recording;
 
-static const fz_rect nowhere, unit_square = {0, 0, 1, 1};
+static const fz_rect no_box, unit_square = {0, 0, 1, 1};
 
 typedef struct {
 	fz_device device;
 	fz_rect clip;        // as last recorded
-	int veiled_from;     // the depth from which paint may not cover its whole box; 0 for none
-	int unseen;          // inside the definition of a mask or a pattern
+	int masked_from;     // the depth from which paint may not cover its whole box; 0 for none
+	int in_definition;          // inside the definition of a mask or a pattern
 	int groups;
 	float alpha[MAX_GROUPS];
 	int font_count;
@@ -42,7 +42,7 @@ static uint32_t pack_color(recorder *r, fz_colorspace *cs, const float *color, f
 	return to_byte(alpha * group_alpha(r)) << 24 | to_byte(rgb[0]) << 16 | to_byte(rgb[1]) << 8 | to_byte(rgb[2]);
 }
 
-static int opacity(recorder *r, float alpha) { return alpha >= 1 && !r->veiled_from ? VO_OPAQUE : 0; }
+static int opacity(recorder *r, float alpha) { return alpha >= 1 && !r->masked_from ? VO_OPAQUE : 0; }
 
 static fz_rect clipped(fz_device *dev, fz_rect box) { return fz_intersect_rect(box, fz_device_current_scissor(vo_ctx, dev)); }
 
@@ -53,14 +53,14 @@ static int font_number(recorder *r, fz_font *font) {
 	if (r->font_count == MAX_FONTS)
 		return MAX_FONTS - 1;
 	fz_font_flags_t *f = fz_font_flags(font);
-	vo_emit(VO_FONT, f->is_mono * VO_MONO | f->is_bold * VO_BOLD | f->is_italic * VO_ITALIC | !fz_font_ft_face(vo_ctx, font) * VO_TYPE3, 0, nowhere);
+	vo_emit(VO_FONT, f->is_mono * VO_MONO | f->is_bold * VO_BOLD | f->is_italic * VO_ITALIC | !fz_font_ft_face(vo_ctx, font) * VO_TYPE3, 0, no_box);
 	vo_emit_string(fz_font_name(vo_ctx, font));
 	r->fonts[r->font_count] = fz_keep_font(vo_ctx, font);
 	return r->font_count++;
 }
 
 static void record_text(recorder *r, const fz_text *text, fz_matrix ctm, int flags, uint32_t color) {
-	if (r->unseen)
+	if (r->in_definition)
 		return;
 	fz_rect clip = fz_device_current_scissor(vo_ctx, &r->device);
 	if (memcmp(&clip, &r->clip, sizeof clip))
@@ -90,14 +90,14 @@ static void record_text(recorder *r, const fz_text *text, fz_matrix ctm, int fla
 #define COLOR pack_color(R, cs, color, alpha, params)
 
 // MuPDF has pushed or popped its own stack by the time it calls the device.
-static void veil(fz_device *dev) {
-	if (!R->veiled_from)
-		R->veiled_from = dev->container_len;
+static void begin_partial_cover(fz_device *dev) {
+	if (!R->masked_from)
+		R->masked_from = dev->container_len;
 }
 
-static void unveil(fz_context *ctx, fz_device *dev) {
-	if (dev->container_len < R->veiled_from)
-		R->veiled_from = 0;
+static void end_partial_cover(fz_context *ctx, fz_device *dev) {
+	if (dev->container_len < R->masked_from)
+		R->masked_from = 0;
 }
 
 static void fill_text(fz_context *ctx, fz_device *dev, const fz_text *text, fz_matrix ctm, PAINT) { record_text(R, text, ctm, 0, COLOR); }
@@ -111,21 +111,21 @@ static void ignore_text(fz_context *ctx, fz_device *dev, const fz_text *text, fz
 // Text in a gradient or a pattern arrives as a clip.
 static void clip_text(fz_context *ctx, fz_device *dev, const fz_text *text, fz_matrix ctm, fz_rect scissor) {
 	record_text(R, text, ctm, VO_PATTERNED, 0xFF000000);
-	veil(dev);
+	begin_partial_cover(dev);
 }
 
 static void fill_path(fz_context *ctx, fz_device *dev, const fz_path *path, int even_odd, fz_matrix ctm, PAINT) {
-	if (!R->unseen)
+	if (!R->in_definition)
 		vo_record_path(path, ctm, fz_device_current_scissor(ctx, dev), 0, VO_FILLED | opacity(R, alpha), COLOR);
 }
 
 static void stroke_path(fz_context *ctx, fz_device *dev, const fz_path *path, const fz_stroke_state *stroke, fz_matrix ctm, PAINT) {
-	if (!R->unseen)
+	if (!R->in_definition)
 		vo_record_path(path, ctm, fz_device_current_scissor(ctx, dev), stroke->linewidth * fz_matrix_expansion(ctm), 0, COLOR);
 }
 
 static void record_pattern(fz_device *dev, fz_rect box) {
-	if (!R->unseen)
+	if (!R->in_definition)
 		vo_emit(VO_SHAPE, VO_FILLED | VO_COLORED, 0xFF808080, clipped(dev, box));
 }
 
@@ -136,7 +136,7 @@ static void fill_shade(fz_context *ctx, fz_device *dev, fz_shade *shade, fz_matr
 static void record_image(fz_device *dev, fz_image *image, fz_matrix ctm, int flags) {
 	if (vo_limits.pixels && (double)image->w * image->h > vo_limits.pixels)
 		vo_limits.too_many_pixels = 1;
-	if (R->unseen)
+	if (R->in_definition)
 		return;
 	// A fax has pixels that aren't square, so take the finer of the two ways.
 	float dpi = 72 * fmaxf(image->w / hypotf(ctm.a, ctm.b), image->h / hypotf(ctm.c, ctm.d));
@@ -155,55 +155,55 @@ static void fill_image_mask(fz_context *ctx, fz_device *dev, fz_image *image, fz
 
 static void clip_path(fz_context *ctx, fz_device *dev, const fz_path *path, int even_odd, fz_matrix ctm, fz_rect scissor) {
 	if (!fz_path_is_rect(ctx, path, ctm))
-		veil(dev);
+		begin_partial_cover(dev);
 }
 
-static void clip_image_mask(fz_context *ctx, fz_device *dev, fz_image *image, fz_matrix ctm, fz_rect scissor) { veil(dev); }
+static void clip_image_mask(fz_context *ctx, fz_device *dev, fz_image *image, fz_matrix ctm, fz_rect scissor) { begin_partial_cover(dev); }
 
 static void begin_mask(fz_context *ctx, fz_device *dev, fz_rect area, int luminosity, fz_colorspace *cs, const float *backdrop, fz_color_params params) {
-	R->unseen++;
-	veil(dev);
+	R->in_definition++;
+	begin_partial_cover(dev);
 }
 
-static void end_mask(fz_context *ctx, fz_device *dev, fz_function *transfer) { R->unseen--; }
+static void end_mask(fz_context *ctx, fz_device *dev, fz_function *transfer) { R->in_definition--; }
 
 static void begin_group(fz_context *ctx, fz_device *dev, fz_rect area, fz_colorspace *cs, int isolated, int knockout, int blend, float alpha) {
 	float outer = group_alpha(R);
 	if (++R->groups < MAX_GROUPS)
 		R->alpha[R->groups] = outer * alpha;
 	if (blend || alpha < 1)
-		veil(dev);
+		begin_partial_cover(dev);
 }
 
 static void end_group(fz_context *ctx, fz_device *dev) {
 	if (R->groups > 0)
 		R->groups--;
-	unveil(ctx, dev);
+	end_partial_cover(ctx, dev);
 }
 
 // Returning 1 says that the tile is known, so MuPDF may skip drawing it.
 static int begin_tile(fz_context *ctx, fz_device *dev, fz_rect area, fz_rect view, float xstep, float ystep, fz_matrix ctm, int id, int doc_id) {
 	record_pattern(dev, fz_transform_rect(area, ctm));
-	R->unseen++;
+	R->in_definition++;
 	return 1;
 }
 
-static void end_tile(fz_context *ctx, fz_device *dev) { R->unseen--; }
+static void end_tile(fz_context *ctx, fz_device *dev) { R->in_definition--; }
 
 static void begin_structure(fz_context *ctx, fz_device *dev, int type, const char *raw, int index) {
 	int heading = type >= FZ_STRUCTURE_H1 && type <= FZ_STRUCTURE_H6 ? type - FZ_STRUCTURE_H1 + 1 : 0;
-	vo_emit(VO_BEGIN_TAG, type >= FZ_STRUCTURE_P && type <= FZ_STRUCTURE_H6, heading, nowhere);
+	vo_emit(VO_BEGIN_TAG, type >= FZ_STRUCTURE_P && type <= FZ_STRUCTURE_H6, heading, no_box);
 }
 
-static void end_structure(fz_context *ctx, fz_device *dev) { vo_emit(VO_END_TAG, 0, 0, nowhere); }
+static void end_structure(fz_context *ctx, fz_device *dev) { vo_emit(VO_END_TAG, 0, 0, no_box); }
 
 static void begin_metatext(fz_context *ctx, fz_device *dev, int meta, const char *text) {
-	vo_emit(VO_BEGIN_ACTUAL, 0, 0, nowhere);
+	vo_emit(VO_BEGIN_ACTUAL, 0, 0, no_box);
 	if (meta == FZ_METATEXT_ACTUALTEXT)
 		vo_emit_string(text);
 }
 
-static void end_metatext(fz_context *ctx, fz_device *dev) { vo_emit(VO_END_ACTUAL, 0, 0, nowhere); }
+static void end_metatext(fz_context *ctx, fz_device *dev) { vo_emit(VO_END_ACTUAL, 0, 0, no_box); }
 
 fz_device *vo_new_recorder(void) {
 	fz_device *dev = fz_new_device_of_size(vo_ctx, sizeof(recorder));
@@ -220,7 +220,7 @@ fz_device *vo_new_recorder(void) {
 	dev->fill_image = fill_image;
 	dev->fill_image_mask = fill_image_mask;
 	dev->clip_image_mask = clip_image_mask;
-	dev->pop_clip = unveil;
+	dev->pop_clip = end_partial_cover;
 	dev->begin_mask = begin_mask;
 	dev->end_mask = end_mask;
 	dev->begin_group = begin_group;

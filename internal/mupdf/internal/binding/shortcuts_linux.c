@@ -1,4 +1,4 @@
-// Stand-ins for two functions that take a sixth of the time of reading a short
+// Faster replacements for two functions that take a sixth of the time of reading a short
 // document. The linker sends MuPDF's calls here (see binding.go); elsewhere than on
 // Linux the originals run, with the same results. They do in any process that is no
 // worker too, as a host program may use go-fitz from many threads.

@@ -7,7 +7,7 @@ import (
 	"vlmocr/document"
 )
 
-func TestMend(t *testing.T) {
+func TestDehyphenate(t *testing.T) {
 	for printed, want := range map[string]string{
 		"a plain\nwrap":                      "a plain wrap",
 		"the docu-\nment":                    "the document",
@@ -32,7 +32,7 @@ func TestMend(t *testing.T) {
 	}
 }
 
-func TestMendAcrossStyles(t *testing.T) {
+func TestDehyphenateAcrossStyles(t *testing.T) {
 	italic := document.Style{Italic: true}
 	b := &document.Block{Text: document.Text{{Text: "Mari-", Style: italic}, {Text: "\ngold and "}, {Text: "N", Style: italic}, {Text: "-\nmethyl"}}}
 	NewLexicon(nil).Mend(b)

@@ -6,13 +6,13 @@ import (
 	"vlmocr/internal/mupdf/internal/binding"
 )
 
-// held is a document in a worker. Its Document is nil while it is closed.
-type held struct {
+// workerDocument is a document in a worker. Its Document is nil while it is closed.
+type workerDocument struct {
 	*binding.Document
 	source *openRequest
 }
 
-func (h *held) open(maxPixels int64) (err error) {
+func (h *workerDocument) open(maxPixels int64) (err error) {
 	path := string(h.source.Path)
 	if h.source.Type != "webp" {
 		h.Document, err = binding.Open(path, nil, h.source.Type, string(h.source.Password))
@@ -25,7 +25,7 @@ func (h *held) open(maxPixels int64) (err error) {
 	return err
 }
 
-func (h *held) close() {
+func (h *workerDocument) close() {
 	if h.Document != nil {
 		h.Close()
 		h.Document = nil
@@ -35,11 +35,11 @@ func (h *held) close() {
 // maxRepairedBytes is the size up to which a file's index is rebuilt in a moment.
 const maxRepairedBytes = 32 << 20
 
-// forgetDamage has the document opened afresh for the next call. MuPDF keeps what it
-// made of a broken font or picture, and would not complain on the next page that has it.
-func (h *held) forgetDamage(complaints Complaints) {
-	repairing := complaints.Mention("repairing")
-	if !repairing && !complaints.LostContent() {
+// reopenIfDamaged has the document opened afresh for the next call. MuPDF keeps what it
+// made of a broken font or picture, and would not warn on the next page that has it.
+func (h *workerDocument) reopenIfDamaged(warnings Warnings) {
+	repairing := warnings.Contain("repairing")
+	if !repairing && !warnings.LostContent() {
 		return
 	}
 	info, err := os.Stat(string(h.source.Path))

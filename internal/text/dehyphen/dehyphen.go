@@ -1,5 +1,5 @@
 // Package dehyphen undoes what typesetting did to a text: it joins wrapped
-// lines, takes out the hyphens that only split a word, and spells out ligatures.
+// lines, takes out the hyphens that only split a word, and expands ligatures.
 // Start with [MendPage].
 package dehyphen
 
@@ -15,7 +15,7 @@ import (
 
 const softHyphen = "\u00ad"
 
-// MendPage mends every block that was read line by line.
+// MendPage joins the lines of every block that was read line by line.
 func MendPage(page *document.Page) {
 	lexicon := NewLexicon(page.Blocks)
 	lexicon.lostHyphens = page.Layer != nil && page.Layer.OldOCR
@@ -26,12 +26,12 @@ func MendPage(page *document.Page) {
 	}
 }
 
-// Mend mends one block, once: afterwards its newlines are breaks to keep.
+// Mend joins the lines of one block. Call it once: afterwards its newlines are breaks to keep.
 func (l *Lexicon) Mend(b *document.Block) {
 	for cell := range b.Table.Cells() {
-		cell.Text = l.unwrap(spellOut(cell.Text))
+		cell.Text = l.unwrap(expandLigatures(cell.Text))
 	}
-	b.Text = spellOut(b.Text)
+	b.Text = expandLigatures(b.Text)
 	if b.Type != document.Code {
 		b.Text = l.unwrap(b.Text)
 	}
@@ -63,12 +63,12 @@ func (l *Lexicon) unwrap(text document.Text) document.Text {
 	}
 	out := make(document.Text, 0, len(text))
 	for i, span := range text {
-		var mended strings.Builder
-		mended.Grow(len(span.Text))
+		var joined strings.Builder
+		joined.Grow(len(span.Text))
 		for rest := span.Text; ; {
 			line, after, wrapped := strings.Cut(rest, "\n")
 			if !wrapped {
-				mended.WriteString(line)
+				joined.WriteString(line)
 				break
 			}
 			// Where the style changes at the break, the neighbour holds the word.
@@ -80,7 +80,7 @@ func (l *Lexicon) unwrap(text document.Text) document.Text {
 				next = text[i+1].Text
 			}
 			head := *before
-			if before == &line && mended.Len() == 0 && len(out) > 0 && !strings.Contains(line, " ") {
+			if before == &line && joined.Len() == 0 && len(out) > 0 && !strings.Contains(line, " ") {
 				head = out[len(out)-1].Text + line
 			}
 			trim, glue := l.atBreak(head, next)
@@ -88,11 +88,11 @@ func (l *Lexicon) unwrap(text document.Text) document.Text {
 				trim, glue = 0, ""
 			}
 			*before = (*before)[:len(*before)-trim]
-			mended.WriteString(line)
-			mended.WriteString(glue)
+			joined.WriteString(line)
+			joined.WriteString(glue)
 			rest = after
 		}
-		span.Text = strings.ReplaceAll(mended.String(), blocktext.LineSeparator, "\n")
+		span.Text = strings.ReplaceAll(joined.String(), blocktext.LineSeparator, "\n")
 		out = out.Append(span)
 	}
 	for i := range out {
@@ -171,7 +171,7 @@ func isConjunction(word string) bool {
 
 var ligatures = strings.NewReplacer("ﬀ", "ff", "ﬁ", "fi", "ﬂ", "fl", "ﬃ", "ffi", "ﬄ", "ffl", "ﬅ", "st", "ﬆ", "st")
 
-func spellOut(text document.Text) document.Text {
+func expandLigatures(text document.Text) document.Text {
 	const ligatureLead = "\xef\xac" // how U+FB00 to U+FB3F begin in UTF-8
 	for i := range text {
 		if strings.Contains(text[i].Text, ligatureLead) {
