@@ -14,12 +14,12 @@ import (
 
 // The authors of corrections, besides reconcile.By.
 const (
-	byLaTeX      = "latex repair"
-	bySecondLook = "block correction"
-	byProofread  = "page correction"
+	byLaTeX     = "latex repair"
+	byReview    = "block correction"
+	byProofread = "page correction"
 )
 
-type blockCorrector struct{ model *transcribe.Asker }
+type blockCorrector struct{ model *transcribe.Client }
 
 func (c blockCorrector) Correct(ctx context.Context, page *document.Page) error {
 	if page.Status == document.StatusFailed {
@@ -37,7 +37,7 @@ func (c blockCorrector) Correct(ctx context.Context, page *document.Page) error 
 	if c.model == nil {
 		return nil
 	}
-	return warnOrEnd(ctx, page, bySecondLook, c.lookAgain(ctx, page))
+	return warnOrStop(ctx, page, byReview, c.review(ctx, page))
 }
 
 func checkAnswers(page *document.Page) {
@@ -48,7 +48,7 @@ func checkAnswers(page *document.Page) {
 	lexicon := dehyphen.NewLexicon(evidence)
 	for _, answer := range page.Answers {
 		for _, b := range answer.Layer {
-			if b.Type != document.Figure { // it was mended with the page
+			if b.Type != document.Figure { // it was fixed with the page
 				lexicon.Mend(b)
 			}
 		}
@@ -77,8 +77,8 @@ func repairLaTeX(b *document.Block) {
 	}
 }
 
-// warnOrEnd turns a failed request into a warning, unless it ends the run.
-func warnOrEnd(ctx context.Context, page *document.Page, step string, err error) error {
+// warnOrStop turns a failed request into a warning, unless it ends the run.
+func warnOrStop(ctx context.Context, page *document.Page, step string, err error) error {
 	if fatal := transcribe.Fatal(ctx, err); fatal != nil {
 		return fatal
 	}

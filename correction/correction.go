@@ -1,4 +1,4 @@
-// Package correction mends what recognition read, block by block and then with
+// Package correction fixes what recognition read, block by block and then with
 // the whole page in view.
 //
 // Start with [NewBlockCorrector] and [NewPageCorrector]. Every change to what a
@@ -13,7 +13,7 @@ import (
 	"vlmocr/vlm"
 )
 
-// Corrector mends a page. It is safe to use on several pages at once.
+// Corrector fixes a page. It is safe to use on several pages at once.
 //
 // A request that fails is a warning on the page. It returns an error only when
 // the run must end: a [*vlm.StopError], or that of a context that is done.
@@ -23,7 +23,7 @@ type Corrector interface {
 
 // Options set up a Corrector.
 type Options struct {
-	// Model takes the second look. Without it nothing is sent.
+	// Model reviews the text. Without it nothing is sent.
 	Model *vlm.Model
 	// DPI is that of the pictures sent; 0 leaves it to the model's profile.
 	DPI float64

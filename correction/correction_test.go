@@ -9,7 +9,7 @@ import (
 
 	"vlmocr/correction"
 	"vlmocr/document"
-	"vlmocr/internal/testutil/fakemodel"
+	. "vlmocr/internal/testutil/fakemodel"
 	"vlmocr/recognition"
 	"vlmocr/vlm"
 )
@@ -120,7 +120,7 @@ func TestGarbledTextThatTheModelDropsDegradesThePage(t *testing.T) {
 	}
 }
 
-// However a model mangles a sound page without maths, the page's words come out,
+// However a model mangles a digital page without maths, the page's words come out,
 // each once, and no others.
 func TestMangledAnswersKeepTheLayersWords(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -158,7 +158,7 @@ func TestMangledAnswersKeepTheLayersWords(t *testing.T) {
 	}
 }
 
-func TestSecondLook(t *testing.T) {
+func TestReview(t *testing.T) {
 	const first = opening + "\n\nIt will [illegible] 1,250 pounds a yard.\n\n$$a=b$$"
 	for answer, want := range map[string]struct {
 		outline     string
@@ -178,7 +178,7 @@ func TestSecondLook(t *testing.T) {
 	}
 }
 
-func TestSecondLookIsCheckedByTheTextLayer(t *testing.T) {
+func TestReviewIsCheckedByTheTextLayer(t *testing.T) {
 	page := read(t, "", Paragraph(opening), Block(document.Paragraph, document.DoubtInlineMath, "We know that x2 is under 40 in all cases"))
 	model, _ := NewModel("m", `<div data-region="1">We know that $x^2$ is under 48 in all cases</div>`)
 	correct(t, page, correction.NewBlockCorrector, model)

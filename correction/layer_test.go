@@ -6,7 +6,7 @@ import (
 
 	"vlmocr/correction"
 	"vlmocr/document"
-	"vlmocr/internal/testutil/fakemodel"
+	. "vlmocr/internal/testutil/fakemodel"
 )
 
 func TestFormulaKeepsItsPrintedNumber(t *testing.T) {

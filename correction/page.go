@@ -11,13 +11,13 @@ import (
 	"vlmocr/internal/vlm/transcribe"
 )
 
-type pageCorrector struct{ model *transcribe.Asker }
+type pageCorrector struct{ model *transcribe.Client }
 
 func (c pageCorrector) Correct(ctx context.Context, page *document.Page) error {
 	if c.model == nil {
 		return nil
 	}
-	return warnOrEnd(ctx, page, byProofread, c.proofread(ctx, page))
+	return warnOrStop(ctx, page, byProofread, c.proofread(ctx, page))
 }
 
 func (c pageCorrector) proofread(ctx context.Context, page *document.Page) error {
@@ -38,7 +38,7 @@ func (c pageCorrector) proofread(ctx context.Context, page *document.Page) error
 		}
 		fmt.Fprintf(&listing, "\n\nBlock %d (%s):\n%s", i+1, b.Type, strings.TrimSpace(text))
 	}
-	q := transcribe.Question{Prompt: c.model.Profile.Prompts.Proofread, Material: listing.String(), Area: page.Bounds()}
+	q := transcribe.Request{Prompt: c.model.Profile.Prompts.Proofread, PromptSuffix: listing.String(), Area: page.Bounds()}
 	answer, err := c.model.Text(ctx, page, q, func(answer string) error {
 		_, err := edit.Parse(answer, blocks)
 		return err
@@ -47,7 +47,7 @@ func (c pageCorrector) proofread(ctx context.Context, page *document.Page) error
 		return err
 	}
 	edits, err := edit.Parse(answer, blocks)
-	exact := func(b *document.Block) bool { return isExact(page, b) }
+	exact := func(b *document.Block) bool { return matchesTextLayer(page, b) }
 	if refused := edit.Apply(edits, blocks, exact, byProofread); refused > 0 {
 		page.Warn(fmt.Sprintf("%s: %d of %d edits were too large, unclear or against the text layer, and were not made", byProofread, refused, len(edits)))
 	}

@@ -24,9 +24,9 @@ const (
 	illegible = "[illegible]"
 )
 
-// lookAgain has the page's doubtful blocks read once more, in one request.
-func (c blockCorrector) lookAgain(ctx context.Context, page *document.Page) error {
-	q := transcribe.Question{Prompt: c.model.Profile.Prompts.Review, Area: page.Bounds()}
+// review has the page's doubtful blocks read once more, in one request.
+func (c blockCorrector) review(ctx context.Context, page *document.Page) error {
+	q := transcribe.Request{Prompt: c.model.Profile.Prompts.Review, Area: page.Bounds()}
 	var doubtful []*document.Block
 	for _, b := range page.Blocks {
 		if !isDoubtful(page, b) || len(doubtful) == maxReviewed {
@@ -68,7 +68,7 @@ func isDoubtful(page *document.Page, b *document.Block) bool {
 	case b.Source == document.SourceText:
 		// Garbled words are gone from such a block, and a table that was kept has met the model.
 		return b.Doubt != "" && b.Doubt != document.DoubtGarbled && answerOf(page, b) == nil
-	case b.Table != nil && (b.Table.Confidence < 1 || !isExact(page, b)):
+	case b.Table != nil && (b.Table.Confidence < 1 || !matchesTextLayer(page, b)):
 		return true
 	}
 	text := b.PlainText()
@@ -86,8 +86,8 @@ func answerOf(page *document.Page, b *document.Block) *document.Answer {
 	return nil
 }
 
-// isExact reports whether a block's characters, maths apart, are the file's own.
-func isExact(page *document.Page, b *document.Block) bool {
+// matchesTextLayer reports whether a block's characters, maths apart, are the file's own.
+func matchesTextLayer(page *document.Page, b *document.Block) bool {
 	if b.Source == document.SourceText {
 		return b.Doubt != document.DoubtOldOCR && (page.Layer == nil || !page.Layer.OldOCR)
 	}
@@ -131,16 +131,16 @@ func (c blockCorrector) replace(page *document.Page, old, read *document.Block) 
 	read.Route = "second look: read by " + c.model.Name
 	page.Blocks[at] = read
 	repairLaTeX(read)
-	if isExact(page, old) && old.Source == document.SourceText || old.Table != nil && isExact(page, old) {
+	if matchesTextLayer(page, old) && old.Source == document.SourceText || old.Table != nil && matchesTextLayer(page, old) {
 		answer := &document.Answer{Blocks: []*document.Block{read}, Layer: []*document.Block{old}}
 		page.Answers = append(page.Answers, answer)
 		reconcile.Answer(page, answer)
-	} else if isExact(page, old) && !sameWords(old, read) {
+	} else if matchesTextLayer(page, old) && !sameWords(old, read) {
 		page.Blocks[at] = old
 		return
 	}
 	if after := markedText(read); after != before {
-		read.Corrections = append(read.Corrections, document.Correction{By: bySecondLook, Before: before, After: after})
+		read.Corrections = append(read.Corrections, document.Correction{By: byReview, Before: before, After: after})
 	}
 }
 

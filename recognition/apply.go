@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/language"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/text/unicodes"
 	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition/internal/garbled"
@@ -17,7 +18,7 @@ import (
 // apply puts a reading on the page, and keeps the text layer under it for block
 // correction.
 func (r *router) apply(page *document.Page, t task, got reading) {
-	exact := isExact(page)
+	exact := hasNativeText(page)
 	if !r.DescribeFigures {
 		for _, b := range got.New {
 			b.Description = ""
@@ -29,7 +30,7 @@ func (r *router) apply(page *document.Page, t task, got reading) {
 	} else {
 		placed = merge.Region(page, got.Match)
 	}
-	doubt := mainDoubt(got.Old)
+	doubt := blockkind.MainDoubt(got.Old)
 	answer := &document.Answer{}
 	for _, b := range placed {
 		if b.Source == document.SourceVLM {
@@ -42,7 +43,7 @@ func (r *router) apply(page *document.Page, t task, got reading) {
 		}
 		answer.Blocks = append(answer.Blocks, b)
 	}
-	if exact && slices.ContainsFunc(got.Old, func(b *document.Block) bool { return !isPicture(b) || len(b.Text) > 0 }) {
+	if exact && slices.ContainsFunc(got.Old, func(b *document.Block) bool { return !blockkind.IsPicture(b) || len(b.Text) > 0 }) {
 		for _, b := range got.Old {
 			answer.Layer = append(answer.Layer, garbled.Masked(b))
 		}
@@ -51,23 +52,12 @@ func (r *router) apply(page *document.Page, t task, got reading) {
 	if got.warning != "" {
 		page.Warn(got.warning)
 	}
-	if got.flaw != "" {
-		page.Degrade(got.flaw)
+	if got.degradeReason != "" {
+		page.Degrade(got.degradeReason)
 	}
 	if got.wholePage && !r.expects(got.New) && len(answer.Layer) == 0 {
 		page.Degrade("the model's text is not in the script of " + r.Lang + ", and may be a translation")
 	}
-}
-
-// mainDoubt is the doubt that had some blocks sent.
-func mainDoubt(blocks []*document.Block) (doubt document.Doubt) {
-	for _, b := range blocks {
-		if b.Doubt == document.DoubtScan || b.Doubt == document.DoubtOldOCR {
-			return b.Doubt
-		}
-		doubt = cmp.Or(doubt, b.Doubt)
-	}
-	return doubt
 }
 
 // describe puts a doubt in words, for a block's Route.

@@ -9,28 +9,29 @@ import (
 	"vlmocr/document"
 	"vlmocr/internal/imaging/ink"
 	"vlmocr/internal/ocr"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/text/blocktext"
 	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition/internal/garbled"
 )
 
 const (
-	flawUnsure = "OCR is unsure of much of the page; name its language with --lang, or have a model read it"
-	warnNoText = "OCR found no text on the page"
-	// sureBlock is the confidence under which --block-correction looks again.
-	sureBlock = 0.9
+	causeUnsure = "OCR is unsure of much of the page; name its language with --lang, or have a model read it"
+	warnNoText  = "OCR found no text on the page"
+	// minBlockConfidence is the confidence under which --block-correction looks again.
+	minBlockConfidence = 0.9
 )
 
 // readLocally has OCR read what is missed. What it reads leaves the page or gets
-// SourceOCR; of the rest, misses then says why.
-func (r *router) readLocally(ctx context.Context, page *document.Page, misses map[*document.Block]miss) error {
+// SourceOCR; of the rest, reasons then says why.
+func (r *router) readLocally(ctx context.Context, page *document.Page, reasons map[*document.Block]unreadReason) error {
 	var content, wanted []*document.Block
 	for _, b := range page.Blocks {
-		if !isContent(b) {
+		if !blockkind.IsContent(b) {
 			continue
 		}
 		content = append(content, b)
-		if _, missed := misses[b]; missed && (b.Type == document.Unread || b.Doubt == document.DoubtOldOCR || b.Doubt == document.DoubtGarbled || b.Doubt == document.DoubtPicture) {
+		if _, missed := reasons[b]; missed && (b.Type == document.Unread || b.Doubt == document.DoubtOldOCR || b.Doubt == document.DoubtGarbled || b.Doubt == document.DoubtPicture) {
 			wanted = append(wanted, b)
 		}
 	}
@@ -38,16 +39,16 @@ func (r *router) readLocally(ctx context.Context, page *document.Page, misses ma
 		return nil
 	}
 	err := r.Local.Open()
-	switch doubt := mainDoubt(wanted); {
+	switch doubt := blockkind.MainDoubt(wanted); {
 	case err != nil:
 	case page.Layer != nil && page.Layer.MissingGlyphs:
 		err = transcribe.ErrMissingGlyphs
 	case r.Mode == OCR, doubt == document.DoubtScan, doubt == document.DoubtOldOCR, garbled.Throughout(content):
-		err = r.readPageLocally(ctx, page, wanted, misses)
+		err = r.readPageLocally(ctx, page, wanted, reasons)
 	default:
 		for _, b := range wanted {
 			if err == nil {
-				err = r.readBlockLocally(ctx, page, b, misses[b])
+				err = r.readBlockLocally(ctx, page, b, reasons[b])
 			}
 		}
 	}
@@ -55,9 +56,9 @@ func (r *router) readLocally(ctx context.Context, page *document.Page, misses ma
 		return transcribe.Fatal(ctx, err)
 	}
 	for _, b := range wanted {
-		m := misses[b]
+		m := reasons[b]
 		m.local = transcribe.Reason(err)
-		misses[b] = m
+		reasons[b] = m
 	}
 	if r.Mode == OCR && len(wanted) == 0 {
 		page.Degrade("the text layer stands in for OCR: " + transcribe.Reason(err))
@@ -66,16 +67,16 @@ func (r *router) readLocally(ctx context.Context, page *document.Page, misses ma
 }
 
 // readPageLocally swaps all that a reader sees on the page for OCR's reading.
-func (r *router) readPageLocally(ctx context.Context, page *document.Page, wanted []*document.Block, misses map[*document.Block]miss) error {
+func (r *router) readPageLocally(ctx context.Context, page *document.Page, wanted []*document.Block, reasons map[*document.Block]unreadReason) error {
 	sheet, err := r.Local.reader.Page(ctx, page)
 	if err != nil {
 		return err
 	}
-	var m miss
+	var m unreadReason
 	if len(wanted) > 0 {
-		m = misses[wanted[0]]
+		m = reasons[wanted[0]]
 	}
-	doubt := mainDoubt(wanted)
+	doubt := blockkind.MainDoubt(wanted)
 	blocks, err := r.blocksOf(ctx, page, sheet, doubt)
 	if err != nil {
 		return err
@@ -91,23 +92,23 @@ func (r *router) readPageLocally(ctx context.Context, page *document.Page, wante
 			blocks = []*document.Block{{Type: document.Figure, Box: page.Bounds(), Source: document.SourceOCR}}
 		}
 	}
-	page.Blocks = append(blocks, slices.DeleteFunc(page.Blocks, func(b *document.Block) bool { return !isUnseen(b) })...)
+	page.Blocks = append(blocks, slices.DeleteFunc(page.Blocks, func(b *document.Block) bool { return !isInvisible(b) })...)
 	noteFailure(page, m)
 	if sheet.Unsure && sheet.Ink == ink.Plenty {
-		page.Degrade(flawUnsure)
+		page.Degrade(causeUnsure)
 	}
 	if sheet.Coarse {
-		page.Degrade(flawTooLarge)
+		page.Degrade(causeTooLarge)
 	}
 	return nil
 }
 
-// isUnseen reports whether a block is text that no picture of the page shows.
-func isUnseen(b *document.Block) bool {
+// isInvisible reports whether a block is text that no picture of the page shows.
+func isInvisible(b *document.Block) bool {
 	return slices.Contains([]document.Omission{document.OmitInvisible, document.OmitNoContrast, document.OmitCovered, document.OmitClipped}, b.Omitted)
 }
 
-func noteFailure(page *document.Page, m miss) {
+func noteFailure(page *document.Page, m unreadReason) {
 	if m.failed {
 		page.Degrade("local OCR stands in for the model: " + m.reason)
 	}
@@ -129,7 +130,7 @@ func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.S
 		blocktext.Fill(b)
 		b.Source, b.Confidence = document.SourceOCR, sheet.Confidence(b.Box)
 		b.Route = cmp.Or(describe(doubt), "every page is read by OCR") + ": read by " + sheet.Engine
-		if b.Doubt == "" && b.Confidence < sureBlock && b.Type != document.Figure {
+		if b.Doubt == "" && b.Confidence < minBlockConfidence && b.Type != document.Figure {
 			b.Doubt = document.DoubtScan
 		}
 		b.Box = sheet.Back.Box(b.Box).Intersect(page.Bounds())
@@ -143,8 +144,8 @@ func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.S
 	return sheet.Page.Blocks, nil
 }
 
-// readBlockLocally mends a block's garbled words, or adds a picture's text after it.
-func (r *router) readBlockLocally(ctx context.Context, page *document.Page, b *document.Block, m miss) error {
+// readBlockLocally fixes a block's garbled words, or adds a picture's text after it.
+func (r *router) readBlockLocally(ctx context.Context, page *document.Page, b *document.Block, m unreadReason) error {
 	area := b.Box
 	if b.Doubt == document.DoubtGarbled {
 		area = area.Grow(2 * transcribe.Margin) // an engine needs paper around a line
@@ -154,7 +155,7 @@ func (r *router) readBlockLocally(ctx context.Context, page *document.Page, b *d
 		return err
 	}
 	if b.Doubt == document.DoubtGarbled {
-		if garbled.Mend(b, sheet.Page.Layer.Words, page.Width, page.Height) {
+		if garbled.Replace(b, sheet.Page.Layer.Words, page.Width, page.Height) {
 			b.Source, b.Doubt, b.Confidence = document.SourceOCR, "", sheet.Confidence(area)
 			b.Route = describe(document.DoubtGarbled) + ": read by " + sheet.Engine
 			noteFailure(page, m)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/text/blocktext"
 )
 
@@ -86,7 +87,7 @@ func keepRowsOnly(b *document.Block) {
 func addFigure(page *document.Page, box document.Box) {
 	figure := &document.Block{Type: document.Figure, Box: box}
 	isLabel := func(b *document.Block) bool {
-		return isContent(b) && b.Type != document.Caption && box.Holds(b.Box)
+		return blockkind.IsContent(b) && b.Type != document.Caption && box.Holds(b.Box)
 	}
 	prose, at := 0, 0
 	for i, b := range page.Blocks {
@@ -101,7 +102,7 @@ func addFigure(page *document.Page, box document.Box) {
 			}
 			figure.Lines = append(figure.Lines, linesOf(b)...)
 		}
-		if upright := page.Layer.Turn.Upright; isContent(b) {
+		if upright := page.Layer.Turn.Upright; blockkind.IsContent(b) {
 			if above, own := upright(b.Box, page.Width, page.Height), upright(box, page.Width, page.Height); above.OverlapX(own) > 0 && above.CenterY() < own.Y0 {
 				at = i + 1
 			}

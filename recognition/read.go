@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition/internal/garbled"
 	"vlmocr/recognition/internal/merge"
@@ -16,12 +17,12 @@ import (
 const (
 	warnParts     = "the page was read in parts, so its columns may be out of order"
 	warnNeedsCrop = "the model is made for single blocks and was given the whole page, so text may be missing"
-	flawTooLarge  = "the page is so large that small print may have been missed"
+	causeTooLarge = "the page is so large that small print may have been missed"
 )
 
 // read asks one model, in the way that its profile allows. It may give readings
 // for some blocks and an error for others. It changes nothing on the page.
-func (r *router) read(ctx context.Context, page *document.Page, t task, model *transcribe.Asker) ([]reading, error) {
+func (r *router) read(ctx context.Context, page *document.Page, t task, model *transcribe.Client) ([]reading, error) {
 	switch {
 	case readsCrops(page, t, model):
 		return r.readCrops(ctx, page, t.blocks, model)
@@ -33,31 +34,34 @@ func (r *router) read(ctx context.Context, page *document.Page, t task, model *t
 	return r.readPage(ctx, page, t, model)
 }
 
-func readsCrops(page *document.Page, t task, model *transcribe.Asker) bool {
+func readsCrops(page *document.Page, t task, model *transcribe.Client) bool {
 	return model.Profile.Crops && !slices.ContainsFunc(t.blocks, func(b *document.Block) bool { return isScan(page, b) })
 }
 
-func readsRegions(t task, model *transcribe.Asker) bool {
+func readsRegions(t task, model *transcribe.Client) bool {
 	return !t.wholePage && model.Profile.Prompts.Regions != ""
 }
 
-func (r *router) readPage(ctx context.Context, page *document.Page, t task, model *transcribe.Asker) ([]reading, error) {
+func (r *router) readPage(ctx context.Context, page *document.Page, t task, model *transcribe.Client) ([]reading, error) {
 	tiles, legible := model.Tiles(page, page.Bounds())
-	parts, errs := make([][]*document.Block, len(tiles)), make([]error, len(tiles))
-	inParallel(len(tiles), func(i int) { parts[i], errs[i] = r.readArea(ctx, page, tiles[i], t, model) })
+	parts := make([][]*document.Block, len(tiles))
+	errs := inParallel(len(tiles), func(i int) (err error) {
+		parts[i], err = r.readArea(ctx, page, tiles[i], t, model)
+		return err
+	})
 	saidBlank := slices.Contains(errs, transcribe.ErrSaidBlank)
 	errs = slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, transcribe.ErrSaidBlank) })
 	blocks, got := merge.Stitch(parts), reading{model: model}
-	if err := gravest(ctx, errs); err != nil {
+	if err := mostSevere(ctx, errs); err != nil {
 		// The tiles that were read are worth keeping only if nobody else will try.
 		if len(blocks) == 0 || model != t.models[len(t.models)-1] || transcribe.Fatal(ctx, err) != nil || transcribe.NotSent(err) {
 			return nil, err
 		}
-		got.flaw = "a part of the page was not read: " + transcribe.Reason(err)
+		got.degradeReason = "a part of the page was not read: " + transcribe.Reason(err)
 	}
 	switch {
 	case !legible:
-		got.flaw = cmp.Or(got.flaw, flawTooLarge)
+		got.degradeReason = cmp.Or(got.degradeReason, causeTooLarge)
 	case saidBlank && len(blocks) == 0:
 		got.warning = transcribe.ErrSaidBlank.Error()
 	case len(tiles) > 1:
@@ -78,9 +82,9 @@ func pageReadings(page *document.Page, t task, blocks []*document.Block, got rea
 }
 
 // readArea has all of an area read. One without ink gives no blocks and no error.
-func (r *router) readArea(ctx context.Context, page *document.Page, area document.Box, t task, model *transcribe.Asker) ([]*document.Block, error) {
+func (r *router) readArea(ctx context.Context, page *document.Page, area document.Box, t task, model *transcribe.Client) ([]*document.Block, error) {
 	prompts := model.Profile.Prompts
-	q := transcribe.Question{Prompt: prompts.Page, Area: area}
+	q := transcribe.Request{Prompt: prompts.Page, Area: area}
 	if r.Layout {
 		q.Prompt = cmp.Or(prompts.Layout, prompts.Page)
 	}
@@ -88,8 +92,8 @@ func (r *router) readArea(ctx context.Context, page *document.Page, area documen
 	q.Prompt = r.withHints(q.Prompt, model, isPart)
 	isUnread := func(b *document.Block) bool { return b.Type == document.Unread }
 	if !slices.ContainsFunc(t.blocks, isUnread) { // a stamp says nothing about the scan under it
-		q.Layer = soundBlocks(page, slices.DeleteFunc(slices.Clone(page.Blocks), func(b *document.Block) bool {
-			return !isContent(b) || !area.Holds(b.Box)
+		q.Layer = trustedBlocks(page, slices.DeleteFunc(slices.Clone(page.Blocks), func(b *document.Block) bool {
+			return !blockkind.IsContent(b) || !area.Holds(b.Box)
 		}))
 	}
 	q.SkipBlank = len(q.Layer) == 0
@@ -101,7 +105,7 @@ func (r *router) readArea(ctx context.Context, page *document.Page, area documen
 }
 
 // withHints adds what the run knows to a prompt, for a model that takes instructions.
-func (r *router) withHints(prompt string, model *transcribe.Asker, isPart bool) string {
+func (r *router) withHints(prompt string, model *transcribe.Client, isPart bool) string {
 	if model.Profile.Prompts.System == "" {
 		return prompt
 	}
@@ -119,15 +123,15 @@ func (r *router) withHints(prompt string, model *transcribe.Asker, isPart bool) 
 }
 
 // readRegions shows the page once, with a frame around each block.
-func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []*document.Block, model *transcribe.Asker) ([]reading, error) {
-	q := transcribe.Question{
+func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []*document.Block, model *transcribe.Client) ([]reading, error) {
+	q := transcribe.Request{
 		Prompt: r.withHints(model.Profile.Prompts.Regions, model, false),
-		Area:   page.Bounds(), Layer: soundBlocks(page, blocks), MayBeEmpty: !r.DescribeFigures,
+		Area:   page.Bounds(), Layer: trustedBlocks(page, blocks), MayBeEmpty: !r.DescribeFigures,
 	}
 	var around document.Box
 	for _, b := range blocks {
 		kind := string(b.Type)
-		if isPicture(b) {
+		if blockkind.IsPicture(b) {
 			kind = "picture"
 		}
 		q.Regions = append(q.Regions, transcribe.Region{Box: b.Box, Kind: kind})
@@ -163,11 +167,11 @@ func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []
 }
 
 // readCrops sends each block as a picture of its own.
-func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*document.Block, model *transcribe.Asker) ([]reading, error) {
+func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*document.Block, model *transcribe.Client) ([]reading, error) {
 	return eachBlock(ctx, blocks, func(b *document.Block) ([]reading, error) {
 		match := merge.Match{Old: []*document.Block{b}}
-		q := cropQuestion(b, model)
-		q.Layer = soundBlocks(page, match.Old)
+		q := cropRequest(b, model)
+		q.Layer = trustedBlocks(page, match.Old)
 		if b.Type == document.Figure && b.Doubt == "" {
 			if q.Prompt = model.Profile.Prompts.Describe; !r.DescribeFigures || q.Prompt == "" {
 				return usable([]merge.Match{match}, reading{model: model}), nil
@@ -182,10 +186,10 @@ func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*d
 	})
 }
 
-// cropQuestion picks the prompt for a block's type.
-func cropQuestion(b *document.Block, model *transcribe.Asker) transcribe.Question {
+// cropRequest picks the prompt for a block's type.
+func cropRequest(b *document.Block, model *transcribe.Client) transcribe.Request {
 	prompts := model.Profile.Prompts
-	q := transcribe.Question{Prompt: prompts.Page, Area: b.Box.Grow(transcribe.Margin), MayBeEmpty: isPicture(b)}
+	q := transcribe.Request{Prompt: prompts.Page, Area: b.Box.Grow(transcribe.Margin), MayBeEmpty: blockkind.IsPicture(b)}
 	switch {
 	case b.Type == document.TableBlock || b.Doubt == document.DoubtTable:
 		q.Prompt = cmp.Or(prompts.Table, q.Prompt)
@@ -196,38 +200,39 @@ func cropQuestion(b *document.Block, model *transcribe.Asker) transcribe.Questio
 }
 
 func eachBlock(ctx context.Context, blocks []*document.Block, read func(*document.Block) ([]reading, error)) ([]reading, error) {
-	got, errs := make([][]reading, len(blocks)), make([]error, len(blocks))
-	inParallel(len(blocks), func(i int) { got[i], errs[i] = read(blocks[i]) })
-	return slices.Concat(got...), gravest(ctx, errs)
+	got := make([][]reading, len(blocks))
+	errs := inParallel(len(blocks), func(i int) (err error) {
+		got[i], err = read(blocks[i])
+		return err
+	})
+	return slices.Concat(got...), mostSevere(ctx, errs)
 }
 
 // usable makes readings, like the one given, of the matches that answer their blocks.
 func usable(matches []merge.Match, like reading) (readings []reading) {
 	for _, like.Match = range matches {
-		if isPicture(like.Old[0]) || like.Answers() {
+		if blockkind.IsPicture(like.Old[0]) || like.Answers() {
 			readings = append(readings, like)
 		}
 	}
 	return readings
 }
 
-func isPicture(b *document.Block) bool { return b.Type == document.Figure || b.Type == document.Unread }
-
-// soundBlocks gives the text that an answer for some blocks can be held to.
-func soundBlocks(page *document.Page, blocks []*document.Block) (sound []*document.Block) {
-	if !isExact(page) {
+// trustedBlocks gives the text that an answer for some blocks is checked against.
+func trustedBlocks(page *document.Page, blocks []*document.Block) (trusted []*document.Block) {
+	if !hasNativeText(page) {
 		return nil
 	}
 	for _, b := range blocks {
-		if !isPicture(b) && b.Type != document.Formula {
-			sound = append(sound, garbled.Masked(b))
+		if !blockkind.IsPicture(b) && b.Type != document.Formula {
+			trusted = append(trusted, garbled.Masked(b))
 		}
 	}
-	return sound
+	return trusted
 }
 
-// isExact reports whether a page's text layer is the author's, and no guess of OCR.
-func isExact(page *document.Page) bool {
+// hasNativeText reports whether a page's text layer is the author's, and no guess of OCR.
+func hasNativeText(page *document.Page) bool {
 	return (page.Layer == nil || !page.Layer.OldOCR) &&
 		!slices.ContainsFunc(page.Blocks, func(b *document.Block) bool { return b.Doubt == document.DoubtOldOCR })
 }

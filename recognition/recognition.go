@@ -1,10 +1,10 @@
 // Package recognition fills a page's blocks from the cheapest source that can be
-// trusted: the text layer where it is sound, and for the rest a vision language
+// trusted: the text layer where it is reliable, and for the rest a vision language
 // model or, failing that, local OCR.
 //
 // Start with [New]. Inside, route.go decides what is sent, read.go asks for it,
-// ladder.go says what follows a bad answer, apply.go puts an answer on the page,
-// local.go has OCR read what no model did, and settle.go deals with what is left.
+// fallback.go says what follows a bad answer, apply.go puts an answer on the page,
+// local.go has OCR read what no model did, and unread.go deals with what is left.
 package recognition
 
 import (
@@ -19,7 +19,8 @@ import (
 // several pages at once.
 //
 // What it cannot read shows in the page's status. It returns an error only when
-// the run must end: a [*vlm.StopError], or that of a context that is done.
+// the run must end (a [*vlm.StopError], or that of a context that is done), or
+// after a panic.
 type Recognizer interface {
 	Recognize(ctx context.Context, page *document.Page) error
 }
@@ -58,7 +59,7 @@ type Options struct {
 	Split func(ctx context.Context, page *document.Page) ([]*document.Block, error)
 	// DPI is that of the pictures sent; 0 leaves it to each model's profile.
 	DPI float64
-	// Lang names the languages to expect, as codes parted by commas.
+	// Lang names the languages to expect, as comma-separated codes.
 	Lang string
 	// DescribeFigures asks for alternative text, and for a chart's data.
 	DescribeFigures bool

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"vlmocr/document"
-	"vlmocr/internal/testutil/fakemodel"
+	. "vlmocr/internal/testutil/fakemodel"
 	"vlmocr/recognition"
 	"vlmocr/vlm"
 )
@@ -98,7 +98,7 @@ func TestWhatCostsNothing(t *testing.T) {
 	page, pixels := NewPage(Paragraph(opening))
 	recognize(t, page, recognition.Options{Model: model})
 	if pixels.Renders.Load() > 0 {
-		t.Error("a sound page was rendered")
+		t.Error("a digital page was rendered")
 	}
 	for _, model := range []*vlm.Model{nil, model} {
 		page, pixels = NewPage(Scan())
@@ -271,7 +271,7 @@ func TestUnexpectedScriptIsFlagged(t *testing.T) {
 	}
 }
 
-func TestLadder(t *testing.T) {
+func TestFallbackChain(t *testing.T) {
 	const refusal = "I'm sorry, I can't help with that."
 	down := errors.New("the server is down")
 	for name, c := range map[string]struct {

@@ -1,11 +1,14 @@
 package recognition
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"vlmocr/document"
+	"vlmocr/internal/sys/guard"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/text/blocktext"
 	"vlmocr/internal/vlm/transcribe"
 )
@@ -13,7 +16,7 @@ import (
 type router struct {
 	Options
 	// main is nil when nothing may be sent.
-	main, simple, fallback *transcribe.Asker
+	main, simple, fallback *transcribe.Client
 }
 
 // task is blocks that go to a model together.
@@ -24,10 +27,10 @@ type task struct {
 	// why is the reason for sending a block that has no doubt of its own.
 	why string
 	// models are asked in turn, until one has answered.
-	models []*transcribe.Asker
+	models []*transcribe.Client
 }
 
-const routeSound = "sound text layer"
+const routeTextLayer = "sound text layer"
 
 func (r *router) Recognize(ctx context.Context, page *document.Page) error {
 	if page.Status == document.StatusFailed {
@@ -35,14 +38,20 @@ func (r *router) Recognize(ctx context.Context, page *document.Page) error {
 	}
 	for _, b := range page.Blocks {
 		blocktext.Fill(b)
-		b.Route = routeSound
+		b.Route = routeTextLayer
 		if b.Type == document.Unread && b.Doubt == "" {
 			b.Doubt = document.DoubtScan
 		}
 	}
 	tasks := r.plan(page)
 	outcomes := make([]outcome, len(tasks))
-	inParallel(len(tasks), func(i int) { outcomes[i] = r.climb(ctx, page, tasks[i]) })
+	panics := inParallel(len(tasks), func(i int) error {
+		outcomes[i] = r.readWithFallback(ctx, page, tasks[i])
+		return nil
+	})
+	if err := cmp.Or(panics...); err != nil {
+		return err
+	}
 	for _, o := range outcomes {
 		if err := transcribe.Fatal(ctx, o.err); err != nil {
 			return err
@@ -53,7 +62,7 @@ func (r *router) Recognize(ctx context.Context, page *document.Page) error {
 			r.apply(page, tasks[i], got)
 		}
 	}
-	return r.settle(ctx, page, outcomes)
+	return r.resolveUnread(ctx, page, outcomes)
 }
 
 const (
@@ -70,7 +79,7 @@ func (r *router) plan(page *document.Page) []task {
 	}
 	var content, wanted []*document.Block
 	for _, b := range page.Blocks {
-		if !isContent(b) {
+		if !blockkind.IsContent(b) {
 			continue
 		}
 		content = append(content, b)
@@ -78,7 +87,7 @@ func (r *router) plan(page *document.Page) []task {
 			wanted = append(wanted, b)
 		}
 	}
-	whole := task{blocks: content, wholePage: true, why: "the rest of the page is in doubt", models: r.ladder(nil)}
+	whole := task{blocks: content, wholePage: true, why: "the rest of the page is in doubt", models: r.fallbackChain(nil)}
 	switch {
 	case len(content) == 0:
 		return nil
@@ -100,24 +109,22 @@ func (r *router) plan(page *document.Page) []task {
 		}
 	}
 	if len(hard) == 0 {
-		whole.models = r.ladder(r.simple)
+		whole.models = r.fallbackChain(r.simple)
 	}
 	allGarbled := !slices.ContainsFunc(content, func(b *document.Block) bool { return b.Doubt != document.DoubtGarbled })
 	if allGarbled || len(wanted) > maxRegions && !r.main.Profile.Crops {
 		return []task{whole}
 	}
 	tasks := []task{
-		{blocks: plain, models: r.ladder(r.simple)},
-		{blocks: hard, models: r.ladder(nil), why: "figure to describe"},
+		{blocks: plain, models: r.fallbackChain(r.simple)},
+		{blocks: hard, models: r.fallbackChain(nil), why: "figure to describe"},
 	}
 	return slices.DeleteFunc(tasks, func(t task) bool { return len(t.blocks) == 0 })
 }
 
-func (r *router) ladder(first *transcribe.Asker) []*transcribe.Asker {
-	return slices.DeleteFunc([]*transcribe.Asker{first, r.main, r.fallback}, func(a *transcribe.Asker) bool { return a == nil })
+func (r *router) fallbackChain(first *transcribe.Client) []*transcribe.Client {
+	return slices.DeleteFunc([]*transcribe.Client{first, r.main, r.fallback}, func(a *transcribe.Client) bool { return a == nil })
 }
-
-func isContent(b *document.Block) bool { return b.Omitted == "" }
 
 func isScan(page *document.Page, b *document.Block) bool {
 	return b.Type == document.Unread && b.Box.Area() >= scanShare*page.Bounds().Area()
@@ -128,15 +135,18 @@ func isPlainText(b *document.Block) bool {
 	return b.Doubt == document.DoubtGarbled && b.Table == nil && b.Type != document.Formula && b.Type != document.Figure
 }
 
-// inParallel runs work n times. The model's client bounds what is in flight.
-func inParallel(n int, work func(i int)) {
-	if n == 0 {
-		return
-	}
+// inParallel runs work n times, and returns each run's error. A panic becomes an
+// error. The model's client bounds the requests in flight.
+func inParallel(n int, work func(i int) error) []error {
+	errs := make([]error, n)
+	run := func(i int) { errs[i] = guard.Do(func() error { return work(i) }) }
 	var group sync.WaitGroup
 	for i := 1; i < n; i++ {
-		group.Go(func() { work(i) })
+		group.Go(func() { run(i) })
 	}
-	work(0)
+	if n > 0 {
+		run(0)
+	}
 	group.Wait()
+	return errs
 }

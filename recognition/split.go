@@ -7,6 +7,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/imaging/preprocess"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/vlm/transcribe"
 )
 
@@ -14,12 +15,12 @@ import (
 const maxSplitPixels = 18 << 20
 
 // splits reports whether a scan goes to a model as the crops that a layout model finds.
-func (r *router) splits(page *document.Page, t task, model *transcribe.Asker) bool {
+func (r *router) splits(page *document.Page, t task, model *transcribe.Client) bool {
 	return r.Split != nil && model.Profile.Crops && t.wholePage && !readsCrops(page, t, model)
 }
 
 // readSplit sets the scan upright, and has each of its regions read.
-func (r *router) readSplit(ctx context.Context, page *document.Page, t task, model *transcribe.Asker) ([]reading, error) {
+func (r *router) readSplit(ctx context.Context, page *document.Page, t task, model *transcribe.Client) ([]reading, error) {
 	chain, _ := preprocess.Of(page)
 	prepared, err := chain.Prepare(ctx, page, page.View(page.Bounds(), model.Profile.Image.DPI, maxSplitPixels))
 	if err != nil {
@@ -33,15 +34,18 @@ func (r *router) readSplit(ctx context.Context, page *document.Page, t task, mod
 	if len(regions) == 0 {
 		return r.readPage(ctx, page, t, model)
 	}
-	read, errs := make([][]*document.Block, len(regions)), make([]error, len(regions))
-	inParallel(len(regions), func(i int) { read[i], errs[i] = readRegion(ctx, upright, regions[i], model) })
+	read := make([][]*document.Block, len(regions))
+	errs := inParallel(len(regions), func(i int) (err error) {
+		read[i], err = readRegion(ctx, upright, regions[i], model)
+		return err
+	})
 	blocks, got := slices.Concat(read...), reading{model: model}
-	if err := gravest(ctx, errs); err != nil {
-		hasText := slices.ContainsFunc(blocks, func(b *document.Block) bool { return isContent(b) && !isPicture(b) })
+	if err := mostSevere(ctx, errs); err != nil {
+		hasText := slices.ContainsFunc(blocks, func(b *document.Block) bool { return blockkind.IsContent(b) && !blockkind.IsPicture(b) })
 		if !hasText || model != t.models[len(t.models)-1] || transcribe.Fatal(ctx, err) != nil || transcribe.NotSent(err) {
 			return nil, err
 		}
-		got.flaw = "a part of the page was not read: " + transcribe.Reason(err)
+		got.degradeReason = "a part of the page was not read: " + transcribe.Reason(err)
 	}
 	for _, b := range blocks {
 		b.Box, b.Source = back.Box(b.Box).Intersect(page.Bounds()), document.SourceVLM
@@ -49,12 +53,12 @@ func (r *router) readSplit(ctx context.Context, page *document.Page, t task, mod
 	return pageReadings(page, t, blocks, got), nil
 }
 
-func readRegion(ctx context.Context, page *document.Page, region *document.Block, model *transcribe.Asker) ([]*document.Block, error) {
+func readRegion(ctx context.Context, page *document.Page, region *document.Block, model *transcribe.Client) ([]*document.Block, error) {
 	if region.Type == document.Figure {
 		return []*document.Block{region}, nil
 	}
 	// A running head may be a logo.
-	q := cropQuestion(region, model)
+	q := cropRequest(region, model)
 	q.SkipBlank, q.MayBeEmpty = true, region.Omitted != ""
 	reply, err := model.Blocks(ctx, page, q)
 	if errors.Is(err, transcribe.ErrBlank) || errors.Is(err, transcribe.ErrSaidBlank) {

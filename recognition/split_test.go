@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"vlmocr/document"
-	"vlmocr/internal/testutil/fakemodel"
+	. "vlmocr/internal/testutil/fakemodel"
 	"vlmocr/recognition"
 	"vlmocr/vlm"
 )

@@ -57,8 +57,9 @@ type editor struct {
 }
 
 func (e *editor) record(before, after string) {
-	e.block.Corrections = append(e.block.Corrections, document.Correction{By: e.by, Before: before, After: after})
-	e.block.Fragment = nil
+	e.block.Edit(func(b *document.Block) {
+		b.Corrections = append(b.Corrections, document.Correction{By: e.by, Before: before, After: after})
+	})
 }
 
 func (e *editor) retype(to document.BlockType, level int) bool {

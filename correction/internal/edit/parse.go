@@ -53,12 +53,12 @@ func Parse(answer string, blocks []*document.Block) ([]Edit, error) {
 	}
 	var edits []Edit
 	for i, j := range worddiff.Match(ours, theirs).OfA {
-		if j == worddiff.None || ours[i].Home == nil || ours[i].Key == theirs[j].Key {
+		if j == worddiff.None || ours[i].Container == nil || ours[i].Key == theirs[j].Key {
 			continue
 		}
 		// The word before tells this place from others like it.
 		context := ""
-		if i > 0 && ours[i-1].Home == ours[i].Home && !ours[i-1].Math {
+		if i > 0 && ours[i-1].Container == ours[i].Container && !ours[i-1].Math {
 			context = ours[i-1].Text.String() + ours[i].Space
 		}
 		edits = append(edits, Edit{

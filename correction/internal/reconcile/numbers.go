@@ -17,7 +17,7 @@ func (c *comparison) keepNumbers(layer []*document.Block) {
 			continue
 		}
 		isFree := func(b *document.Block) bool { return b.Type != document.Formula || !hasNumber(ours, b.Marker) }
-		candidates := c.standIns(old)
+		candidates := c.counterparts(old)
 		if len(ours) == len(theirs) {
 			candidates = append([]*document.Block{theirs[i]}, candidates...)
 		}
@@ -36,8 +36,8 @@ func (c *comparison) keepNumbers(layer []*document.Block) {
 	}
 }
 
-// standIns lists the model's blocks that have a formula's words, or maths in its place.
-func (c *comparison) standIns(formula *document.Block) (blocks []*document.Block) {
+// counterparts lists the model's blocks that have a formula's words, or maths in its place.
+func (c *comparison) counterparts(formula *document.Block) (blocks []*document.Block) {
 	for j, w := range c.layer {
 		if w.Block != formula {
 			continue
@@ -46,7 +46,7 @@ func (c *comparison) standIns(formula *document.Block) (blocks []*document.Block
 			blocks = append(blocks, c.read[i].Block)
 			continue
 		}
-		for _, there := range opposite(j, j+1, c.OfB, c.OfA, c.read) {
+		for _, there := range unmatchedAcross(j, j+1, c.OfB, c.OfA, c.read) {
 			if there.Math {
 				blocks = append(blocks, there.Block)
 			}

@@ -1,4 +1,4 @@
-// Package reconcile holds what a model read to the sound text layer under it.
+// Package reconcile checks a model's output against the PDF's text layer.
 //
 // The model keeps its say on structure, on maths, and on what only pixels show.
 // On everything else the layer's characters win: changed words are put right,
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/text/worddiff"
 )
 
@@ -32,25 +33,25 @@ type comparison struct {
 	overScan bool
 }
 
-// Answer mends an answer's blocks, whose layer has had its lines joined.
+// Answer fixes an answer's blocks, whose layer has had its lines joined.
 func Answer(page *document.Page, answer *document.Answer) {
 	c := compare(page, answer.Blocks, answer.Layer)
 	if c.dropLabels(answer.Layer) {
 		c = compare(page, c.blocks, answer.Layer)
 	}
-	if kept := c.keepOurs(answer.Layer); len(kept) > 0 {
+	if kept := c.keepLayerBlocks(answer.Layer); len(kept) > 0 {
 		rest := slices.DeleteFunc(slices.Clone(answer.Layer), func(b *document.Block) bool { return slices.Contains(kept, b) })
 		c = compare(page, c.blocks, rest)
 	}
 	for start, end := 0, 0; start < len(c.read); start = end {
 		end = worddiff.TextEnd(c.read, start)
 		switch {
-		case c.read[start].Home == nil:
-			c.mendMarker(start)
+		case c.read[start].Container == nil:
+			c.fixMarker(start)
 		case slices.Max(c.OfA[start:end]) != worddiff.None:
-			c.mendText(start, end)
+			c.fixText(start, end)
 		default:
-			c.judgeForeign(start, end)
+			c.dropHallucinated(start, end)
 		}
 	}
 	c.restoreBlocks()
@@ -66,8 +67,8 @@ func compare(page *document.Page, blocks, layer []*document.Block) *comparison {
 		}
 	}
 	for _, b := range layer {
-		if isPicture(b) {
-			c.layer = append(c.layer, worddiff.Word{Key: "\x00picture", Math: true, Block: b}) // pairs with nothing
+		if blockkind.IsPicture(b) {
+			c.layer = append(c.layer, worddiff.Word{Key: "\x00picture", Math: true, Block: b}) // matches nothing
 			c.overScan = c.overScan || b.Type == document.Unread
 		} else {
 			c.layer = append(c.layer, worddiff.Words(b)...)
@@ -81,26 +82,24 @@ func compare(page *document.Page, blocks, layer []*document.Block) *comparison {
 			continue
 		}
 		// A marker can be a misreading only of a marker, or of a text's first word.
-		inText := j > 0 && w.Home != nil && c.layer[j-1].Home == w.Home
-		if isGarbled(w) || c.read[i].Home == nil && inText && c.read[i].Key != w.Key {
+		inText := j > 0 && w.Container != nil && c.layer[j-1].Container == w.Container
+		if isGarbled(w) || c.read[i].Container == nil && inText && c.read[i].Key != w.Key {
 			c.OfA[i], c.OfB[j] = worddiff.None, worddiff.None
 		}
 	}
 	return c
 }
 
-func isPicture(b *document.Block) bool { return b.Type == document.Figure || b.Type == document.Unread }
-
 func isGarbled(w worddiff.Word) bool { return strings.Contains(w.Text.String(), document.Unreadable) }
 
 func isMath(w worddiff.Word) bool { return w.Math }
 
 // needsPixels reports whether only the picture says what stands at a layer's word.
-func needsPixels(w worddiff.Word) bool { return isPicture(w.Block) || isGarbled(w) }
+func needsPixels(w worddiff.Word) bool { return blockkind.IsPicture(w.Block) || isGarbled(w) }
 
-// opposite gives the unpaired words of the other side that lie where the unpaired
+// unmatchedAcross gives the unpaired words of the other side that lie where the unpaired
 // words from start to end do. ours and theirs are the two sides' partners.
-func opposite(start, end int, ours, theirs []int, words []worddiff.Word) (found []worddiff.Word) {
+func unmatchedAcross(start, end int, ours, theirs []int, words []worddiff.Word) (found []worddiff.Word) {
 	for start > 0 && ours[start-1] == worddiff.None {
 		start--
 	}
@@ -126,19 +125,19 @@ func opposite(start, end int, ours, theirs []int, words []worddiff.Word) (found 
 // fromPixels reports whether the model may have read some unpaired words off a
 // picture or a garbled font.
 func (c *comparison) fromPixels(start, end int) bool {
-	return c.overScan || slices.ContainsFunc(opposite(start, end, c.OfA, c.OfB, c.layer), needsPixels)
+	return c.overScan || slices.ContainsFunc(unmatchedAcross(start, end, c.OfA, c.OfB, c.layer), needsPixels)
 }
 
-// judgeForeign deals with a block or a cell that has nothing of the layer's.
-func (c *comparison) judgeForeign(start, end int) {
+// dropHallucinated deals with a block or a cell that has nothing of the layer's.
+func (c *comparison) dropHallucinated(start, end int) {
 	words := c.read[start:end]
 	b, prose := words[0].Block, len(slices.DeleteFunc(slices.Clone(words), isMath))
 	if 2*prose <= len(words) || b.Omitted != "" || c.isChartData(b) || c.fromPixels(start, end) {
 		return
 	}
-	record(b, words[0].Home.String(), "")
+	record(b, words[0].Container.String(), "")
 	if b.Table != nil && c.hasPairs(b) {
-		*words[0].Home = nil
+		*words[0].Container = nil
 	} else {
 		b.Omitted = document.OmitInvented
 	}
@@ -147,7 +146,7 @@ func (c *comparison) judgeForeign(start, end int) {
 // isChartData reports whether b is a table after a figure, or after its caption.
 func (c *comparison) isChartData(b *document.Block) bool {
 	at := slices.Index(c.blocks, b)
-	return b.Table != nil && slices.ContainsFunc(c.blocks[max(0, at-2):at], isPicture) && !c.hasPairs(b)
+	return b.Table != nil && slices.ContainsFunc(c.blocks[max(0, at-2):at], blockkind.IsPicture) && !c.hasPairs(b)
 }
 
 func (c *comparison) hasPairs(b *document.Block) bool {
@@ -159,8 +158,8 @@ func (c *comparison) hasPairs(b *document.Block) bool {
 	return false
 }
 
-// mendMarker gives an item or a note the number that it has in the layer.
-func (c *comparison) mendMarker(i int) {
+// fixMarker gives an item or a note the number that it has in the layer.
+func (c *comparison) fixMarker(i int) {
 	if j := c.OfA[i]; j != worddiff.None && c.read[i].Key != c.layer[j].Key {
 		b, printed := c.read[i].Block, c.layer[j].Text.String()
 		record(b, b.Marker, printed)
@@ -175,14 +174,14 @@ func (c *comparison) restoreBlocks() {
 	for start, end := 0, 0; start < len(c.layer); start = end {
 		b, paired := c.layer[start].Block, false
 		for end = start; end < len(c.layer) && c.layer[end].Block == b; end++ {
-			if i := c.OfB[end]; i != worddiff.None && c.read[i].Home != nil && c.layer[end].Home != nil { // a marker alone is not the block
+			if i := c.OfB[end]; i != worddiff.None && c.read[i].Container != nil && c.layer[end].Container != nil { // a marker alone is not the block
 				after, paired = c.read[i].Block, true
 			}
 		}
 		if b.Type == document.Figure && slices.Contains(c.blocks, b) {
 			after = b
 		}
-		if paired || isPicture(b) || c.isAnswered(start, end) {
+		if paired || blockkind.IsPicture(b) || c.isAnswered(start, end) {
 			continue
 		}
 		if slices.ContainsFunc(c.layer[start:end], isGarbled) {
@@ -203,7 +202,7 @@ func (c *comparison) restoreBlocks() {
 // isAnswered reports whether the model has, in the place of an unpaired block,
 // what could not pair with it: LaTeX for its maths, or letters for its garble.
 func (c *comparison) isAnswered(start, end int) bool {
-	words, there := c.layer[start:end], opposite(start, end, c.OfB, c.OfA, c.read)
+	words, there := c.layer[start:end], unmatchedAcross(start, end, c.OfB, c.OfA, c.read)
 	if slices.ContainsFunc(words, isGarbled) {
 		return len(there) > 0
 	}
@@ -224,7 +223,8 @@ func (c *comparison) insert(b, after *document.Block) {
 
 func record(b *document.Block, before, after string) {
 	if before != after {
-		b.Corrections = append(b.Corrections, document.Correction{By: By, Before: before, After: after})
-		b.Fragment = nil
+		b.Edit(func(b *document.Block) {
+			b.Corrections = append(b.Corrections, document.Correction{By: By, Before: before, After: after})
+		})
 	}
 }

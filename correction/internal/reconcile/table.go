@@ -10,11 +10,11 @@ import (
 	"vlmocr/internal/text/worddiff"
 )
 
-// keepOurs puts back the layer's tables and listings that the model did not improve
+// keepLayerBlocks puts back the layer's tables and listings that the model did not improve
 // on, and lists them. A table made by rules has exact text, so the model's takes
 // its place only if it has another shape and all of that text; or if it read maths
 // or a garbled font. A listing has exact indents too, so it always stays.
-func (c *comparison) keepOurs(layer []*document.Block) (kept []*document.Block) {
+func (c *comparison) keepLayerBlocks(layer []*document.Block) (kept []*document.Block) {
 	for _, ours := range layer {
 		if ours.Table == nil && (ours.Type != document.Code || ours.Doubt != "") {
 			continue
@@ -26,7 +26,7 @@ func (c *comparison) keepOurs(layer []*document.Block) (kept []*document.Block) 
 		reason := "a listing's spaces are exact there"
 		if ours.Table == nil {
 			ours.Language = cmp.Or(ours.Language, holders[0].Language)
-		} else if reason = c.whyOurs(ours, holders); reason == "" {
+		} else if reason = c.reasonToKeepLayer(ours, holders); reason == "" {
 			continue
 		}
 		ours.Route = "text layer kept: " + reason
@@ -59,8 +59,8 @@ func (c *comparison) madeFrom(old *document.Block) (holders, rivals []*document.
 	return holders, slices.DeleteFunc(slices.Clone(holders), func(b *document.Block) bool { return lead[b] <= 0 })
 }
 
-// whyOurs gives the reason to keep our table, or "" if there is none.
-func (c *comparison) whyOurs(ours *document.Block, holders []*document.Block) string {
+// reasonToKeepLayer gives the reason to keep our table, or "" if there is none.
+func (c *comparison) reasonToKeepLayer(ours *document.Block, holders []*document.Block) string {
 	var formulas strings.Builder
 	for _, w := range worddiff.Words(holders...) {
 		if w.Math {
@@ -73,7 +73,7 @@ func (c *comparison) whyOurs(ours *document.Block, holders []*document.Block) st
 		case w.Block != ours || c.OfB[j] != worddiff.None || !worddiff.IsAlphanumeric(w.Key) && !isGarbled(w):
 		case isGarbled(w):
 			hasGarbled = true
-			lacksText = lacksText || len(opposite(j, j+1, c.OfB, c.OfA, c.read)) == 0
+			lacksText = lacksText || len(unmatchedAcross(j, j+1, c.OfB, c.OfA, c.read)) == 0
 		case hasMath && (strings.Contains(formulas.String(), w.Key) || !isProse(w) && !strings.ContainsFunc(w.Key, unicode.IsDigit)):
 		default:
 			lacksText = true

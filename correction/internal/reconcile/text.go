@@ -18,8 +18,8 @@ const (
 	marginShare = 0.15
 )
 
-// mendText rebuilds a block's or a cell's text, of which some words are paired.
-func (c *comparison) mendText(start, end int) {
+// fixText rebuilds a block's or a cell's text, of which some words are paired.
+func (c *comparison) fixText(start, end int) {
 	b := c.read[start].Block
 	var out []worddiff.Word
 	for i := start; ; i++ {
@@ -34,17 +34,17 @@ func (c *comparison) mendText(start, end int) {
 		if gapEnd < end {
 			after = c.OfA[gapEnd]
 		}
-		out = appendSpaced(out, c.mendGap(b, i, gapEnd, c.takeBetween(before, after))...)
+		out = appendSpaced(out, c.fixGap(b, i, gapEnd, c.takeBetween(before, after))...)
 		if i = gapEnd; i == end {
 			break
 		}
-		out = appendSpaced(out, c.mendWord(i))
+		out = appendSpaced(out, c.fixWord(i))
 		c.keepInBody(b, c.layer[after].Block)
 	}
-	*c.read[start].Home = worddiff.Join(out)
+	*c.read[start].Container = worddiff.Join(out)
 }
 
-// appendSpaced parts words that have come to stand side by side.
+// appendSpaced separates words that have come to stand side by side.
 func appendSpaced(out []worddiff.Word, words ...worddiff.Word) []worddiff.Word {
 	for _, w := range words {
 		if len(out) > 0 && !unicodes.Unspaced(unicodes.First(w.Text.String())) && !unicodes.Unspaced(unicodes.Last(out[len(out)-1].Text.String())) {
@@ -63,8 +63,8 @@ func (c *comparison) keepInBody(b, old *document.Block) {
 	}
 }
 
-// mendWord gives a paired word the layer's characters, in the model's style.
-func (c *comparison) mendWord(i int) worddiff.Word {
+// fixWord gives a paired word the layer's characters, in the model's style.
+func (c *comparison) fixWord(i int) worddiff.Word {
 	word, printed := c.read[i], c.layer[c.OfA[i]]
 	before, after := word.Text.String(), printed.Text.String()
 	// A picture doesn't show where a link leads.
@@ -87,8 +87,8 @@ func (c *comparison) mendWord(i int) worddiff.Word {
 func (c *comparison) takeBetween(before, after int) (words []worddiff.Word) {
 	// A word that became a marker has no text of the model's in which to gather its neighbours.
 	passable := func(j, beside int) bool {
-		return j >= 0 && j < len(c.layer) && c.layer[j].Home != nil && c.layer[j].Home == c.layer[beside].Home &&
-			!c.used[j] && (c.OfB[j] == worddiff.None || c.read[c.OfB[j]].Home == nil)
+		return j >= 0 && j < len(c.layer) && c.layer[j].Container != nil && c.layer[j].Container == c.layer[beside].Container &&
+			!c.used[j] && (c.OfB[j] == worddiff.None || c.read[c.OfB[j]].Container == nil)
 	}
 	take := func(j int) {
 		if c.used[j] = true; c.OfB[j] == worddiff.None {
@@ -108,8 +108,8 @@ func (c *comparison) takeBetween(before, after int) (words []worddiff.Word) {
 	return words
 }
 
-// mendGap chooses between the model's words from start to end and the layer's.
-func (c *comparison) mendGap(b *document.Block, start, end int, printed []worddiff.Word) []worddiff.Word {
+// fixGap chooses between the model's words from start to end and the layer's.
+func (c *comparison) fixGap(b *document.Block, start, end int, printed []worddiff.Word) []worddiff.Word {
 	read := c.read[start:end]
 	garbled := slices.ContainsFunc(printed, isGarbled)
 	chosen := printed
@@ -117,7 +117,7 @@ func (c *comparison) mendGap(b *document.Block, start, end int, printed []worddi
 	case len(read) == 0 && garbled:
 		c.page.Degrade(lostGarbled)
 		chosen = slices.DeleteFunc(printed, isGarbled)
-	case len(read) == 0 && len(printed) == 1 && b.Marker != "" && (start == 0 || c.read[start-1].Home != &b.Text) && !worddiff.IsAlphanumeric(printed[0].Key):
+	case len(read) == 0 && len(printed) == 1 && b.Marker != "" && (start == 0 || c.read[start-1].Container != &b.Text) && !worddiff.IsAlphanumeric(printed[0].Key):
 		return nil // the bullet, which is the block's marker now
 	case garbled || slices.ContainsFunc(read, isMath):
 		chosen = withDroppedProse(read, printed)

@@ -100,7 +100,7 @@ func (m *matcher) pairRuns() {
 // TextEnd is the index after the last word of the text that words[start] is in.
 func TextEnd(words []Word, start int) int {
 	end := start + 1
-	for end < len(words) && words[end].Home == words[start].Home && words[end].Block == words[start].Block {
+	for end < len(words) && words[end].Container == words[start].Container && words[end].Block == words[start].Block {
 		end++
 	}
 	return end
@@ -110,7 +110,7 @@ func TextEnd(words []Word, start int) int {
 func (m *matcher) pairWholeTexts() {
 	unpaired := func(words []Word, partners []int, yield func(keys string, start, end int)) {
 		for start, end := 0, 0; start < len(words); start = end {
-			if end = TextEnd(words, start); slices.Max(partners[start:end]) == None && words[start].Home != nil {
+			if end = TextEnd(words, start); slices.Max(partners[start:end]) == None && words[start].Container != nil {
 				var keys strings.Builder
 				for _, w := range words[start:end] {
 					keys.WriteString(w.Key + "\x00")
@@ -168,12 +168,12 @@ func (m *matcher) pairInOrder(start, end, from, to int) (rest int) {
 	at := func(i, j int) *int32 { return &best[i*(columns+1)+j] }
 	for i := rows - 1; i >= 0; i-- {
 		for j := columns - 1; j >= 0; j-- {
-			*at(i, j) = max(*at(i+1, j), *at(i, j+1), *at(i+1, j+1)+likeness(m.a[start+i], m.b[from+j]))
+			*at(i, j) = max(*at(i+1, j), *at(i, j+1), *at(i+1, j+1)+similarity(m.a[start+i], m.b[from+j]))
 		}
 	}
 	rest = start
 	for i, j := 0, 0; i < rows && j < columns; {
-		switch worth := likeness(m.a[start+i], m.b[from+j]); {
+		switch worth := similarity(m.a[start+i], m.b[from+j]); {
 		case worth > 0 && *at(i, j) == *at(i+1, j+1)+worth:
 			m.pair(start+i, from+j)
 			i, j, rest = i+1, j+1, start+i+1
@@ -186,8 +186,8 @@ func (m *matcher) pairInOrder(start, end, from, to int) (rest int) {
 	return rest
 }
 
-// likeness is 3 for equal words, 2 for near spellings, 1 for any two numbers.
-func likeness(x, y Word) int32 {
+// similarity is 3 for equal words, 2 for near spellings, 1 for any two numbers.
+func similarity(x, y Word) int32 {
 	switch {
 	case x.Math != y.Math:
 		return 0

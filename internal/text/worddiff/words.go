@@ -27,8 +27,8 @@ type Word struct {
 	Math bool
 
 	Block *document.Block
-	// Home is the text of the block or cell that it is in; nil for a block's marker.
-	Home *document.Text
+	// Container is the text of the block or cell that it is in; nil for a block's marker.
+	Container *document.Text
 }
 
 // Texts lists a block's text, or those of its cells.
@@ -57,16 +57,16 @@ func Words(blocks ...*document.Block) []Word {
 	return words
 }
 
-func appendWords(words []Word, b *document.Block, home *document.Text) []Word {
-	word := Word{Block: b, Home: home}
+func appendWords(words []Word, b *document.Block, container *document.Text) []Word {
+	word := Word{Block: b, Container: container}
 	end := func() {
 		if len(word.Text) > 0 {
 			word.Key = keyOf(word.Text.String())
 			words = append(words, word)
-			word = Word{Block: b, Home: home}
+			word = Word{Block: b, Container: container}
 		}
 	}
-	for _, span := range *home {
+	for _, span := range *container {
 		if span.Math {
 			// A bare number is no formula, and must face the text layer like any other.
 			word.Math = word.Math || strings.Trim(span.Text, "0123456789.,-") != ""

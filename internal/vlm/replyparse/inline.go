@@ -46,7 +46,7 @@ func safeLink(address string) string {
 }
 
 func (w *walker) addText(text string, s scope) {
-	splitAsides(text, w.asides, func(plain string) { w.addSpan(collapseSpace(clean(plain)), s) }, func(a aside) {
+	splitPlaceholders(text, w.placeholders, func(plain string) { w.addSpan(collapseSpace(clean(plain)), s) }, func(a placeholder) {
 		s := s
 		switch {
 		case a.kind == literal:

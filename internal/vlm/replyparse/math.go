@@ -14,7 +14,7 @@ var (
 )
 
 // findMath reads the formula that rest starts with, if it starts with one.
-func findMath(before, rest string) (aside, bool) {
+func findMath(before, rest string) (placeholder, bool) {
 	switch {
 	case strings.HasPrefix(rest, "$$"):
 		a, ok := between(displayMath, rest, "$$", "$$")
@@ -33,25 +33,25 @@ func findMath(before, rest string) (aside, bool) {
 		a.content = a.raw
 		return a, ok
 	}
-	return aside{}, false
+	return placeholder{}, false
 }
 
 // between finds the first closer that isn't escaped.
-func between(kind asideKind, rest, opener, closer string) (aside, bool) {
+func between(kind placeholderKind, rest, opener, closer string) (placeholder, bool) {
 	for at := len(opener); at < len(rest); at++ {
 		switch {
 		case strings.HasPrefix(rest[at:], closer):
 			content := rest[len(opener):at]
 			spansParagraphs := strings.Contains(strings.TrimSpace(content), "\n\n") && (kind == inlineMath || !hasMathSign(content))
-			return aside{kind, rest[:at+len(closer)], content}, strings.Trim(content, "$ \t\n") != "" && !spansParagraphs
+			return placeholder{kind, rest[:at+len(closer)], content}, strings.Trim(content, "$ \t\n") != "" && !spansParagraphs
 		case rest[at] == '\\':
 			at++
 		}
 	}
-	return aside{}, false
+	return placeholder{}, false
 }
 
-func standsAlone(before, rest string, a aside) bool {
+func standsAlone(before, rest string, a placeholder) bool {
 	after := strings.TrimLeft(rest[len(a.raw):], " ")
 	return startsLine(before) && (after == "" || after[0] == '\n' || after[0] == '(')
 }

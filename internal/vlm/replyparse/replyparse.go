@@ -1,7 +1,7 @@
 // Package replyparse parses what a model wrote into blocks.
 //
-// Start with [Parse]. Every format takes one road: the document models' tags are
-// rewritten as HTML, maths and footnotes are set aside, goldmark turns the
+// Start with [Parse]. Every format is parsed the same way: the document models' tags are
+// rewritten as HTML, maths and footnotes become placeholders, goldmark turns the
 // Markdown into HTML, and one walk over that HTML makes the blocks. The walk takes
 // only text, styles and safe links, so no markup of the model's gets through.
 package replyparse
@@ -47,8 +47,8 @@ func Parse(answer string, format vlm.Format) Reply {
 	case vlm.FormatDocTags:
 		answer = docTagsToHTML(answer)
 	}
-	source, asides := setAside(otslToHTML(answer))
-	w := walker{asides: asides}
+	source, placeholders := protect(otslToHTML(answer))
+	w := walker{placeholders: placeholders}
 	if root, err := html.Parse(toHTML([]byte(widenTables(source)))); err == nil {
 		w.walk(root, scope{})
 	} else { // nested too deep to be a document
@@ -58,10 +58,10 @@ func Parse(answer string, format vlm.Format) Reply {
 	return w.reply
 }
 
-// clean takes out control characters, and those that setAside keeps for itself.
+// clean takes out control characters, and those that protect keeps for itself.
 func clean(s string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' || r == asideOpen || r == asideClose || r == '\ufeff' {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || r == placeholderOpen || r == placeholderClose || r == '\ufeff' {
 			return -1
 		}
 		return r

@@ -65,7 +65,7 @@ func (w *walker) readRow(tr *html.Node) (row []*document.Cell, isHeader bool) {
 		if n.Type != html.ElementNode {
 			continue
 		}
-		inner := walker{asides: w.asides}
+		inner := walker{placeholders: w.placeholders}
 		for child := range n.ChildNodes() {
 			inner.walk(child, scope{inCell: true})
 		}

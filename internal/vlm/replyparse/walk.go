@@ -27,8 +27,8 @@ type scope struct {
 
 // walker turns a tree of HTML into blocks.
 type walker struct {
-	asides []aside
-	reply  Reply
+	placeholders []placeholder
+	reply        Reply
 	// text is the block being gathered, and began is the scope of its first words.
 	text  document.Text
 	began scope
@@ -233,7 +233,7 @@ func (w *walker) addFormula(formula string, s scope) {
 var lazyLanguage = lazy(`^language-([\w+#.-]{1,24})$`)
 
 func (w *walker) addCode(n *html.Node, s scope) {
-	code := asWritten(textOf(n), w.asides)
+	code := asWritten(textOf(n), w.placeholders)
 	if n.Data != "pre" || s.inCell {
 		s.style.Code = true
 		w.addSpan(strings.ReplaceAll(code, "\n", " "), s)
@@ -262,7 +262,7 @@ func (w *walker) addFigure(n *html.Node, s scope) {
 	if box, ok := parseBox(attribute(n, "src")); ok {
 		s.box = box
 	}
-	description := lazyAnyTag().ReplaceAllString(asWritten(attribute(n, "alt"), w.asides), " ")
+	description := lazyAnyTag().ReplaceAllString(asWritten(attribute(n, "alt"), w.placeholders), " ")
 	w.emit(&document.Block{Type: document.Figure, Description: strings.Join(strings.Fields(description), " ")}, s)
 }
 

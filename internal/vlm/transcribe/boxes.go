@@ -11,18 +11,18 @@ import (
 )
 
 // toModel maps the page to the scale on which a model gives boxes in a picture.
-func (s *shot) toModel(f preprocess.Frame) raster.Affine {
+func (s *requestImage) toModel(f preprocess.Frame) raster.Affine {
 	return raster.OfView(s.view).Then(f.FromSource).Then(raster.Scale(replyparse.Scale/float64(f.Width), replyparse.Scale/float64(f.Height)))
 }
 
 // inPicture is for a picture whose chain measures nothing.
-func (s *shot) inPicture(b document.Box) document.Box {
+func (s *requestImage) inPicture(b document.Box) document.Box {
 	return s.toModel(s.planned).Box(b.Intersect(s.view.Region))
 }
 
-// wayBack maps the model's boxes to the page. How the chain turned the picture is
+// modelToPage maps the model's boxes to the page. How the chain turned the picture is
 // noted beside the answer, so that an answer from the cache needs no picture.
-func (s *shot) wayBack(ctx context.Context) (raster.Affine, error) {
+func (s *requestImage) modelToPage(ctx context.Context) (raster.Affine, error) {
 	if !s.chain.Measures() {
 		return s.toModel(s.planned).Inverse(), nil
 	}

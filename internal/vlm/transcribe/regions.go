@@ -16,7 +16,7 @@ import (
 	"vlmocr/internal/vlm/replyparse"
 )
 
-// Region is a part of the page that a question is about. It is both framed in the
+// Region is a part of the page that a request is about. It is both framed in the
 // picture and given by its edges, as models differ in which they can follow.
 type Region struct {
 	// Box is zero when the place is not known.
@@ -35,7 +35,7 @@ const (
 	numberZoom = 3
 )
 
-func (a *Asker) listRegions(s *shot, regions []Region) string {
+func (a *Client) listRegions(s *requestImage, regions []Region) string {
 	if len(regions) == 0 {
 		return ""
 	}
@@ -55,7 +55,7 @@ func (a *Asker) listRegions(s *shot, regions []Region) string {
 }
 
 // frame is in pixels, and empty for a region with no place.
-func (s *shot) frame(region Region) image.Rectangle {
+func (s *requestImage) frame(region Region) image.Rectangle {
 	if region.Box.Area() == 0 {
 		return image.Rectangle{}
 	}
@@ -64,7 +64,7 @@ func (s *shot) frame(region Region) image.Rectangle {
 	return image.Rect(int(b.X0*x), int(b.Y0*y), int(b.X1*x), int(b.Y1*y))
 }
 
-func (s *shot) withFrames(img image.Image) image.Image {
+func (s *requestImage) withFrames(img image.Image) image.Image {
 	var canvas *image.RGBA
 	for i, region := range s.regions {
 		frame := s.frame(region)

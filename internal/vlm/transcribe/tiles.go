@@ -29,7 +29,7 @@ const (
 // Tiles cuts an area that is too long or too large for one picture, and gives any
 // other whole. They are in reading order. legible is false if even so many
 // tiles as are allowed leave the print too small.
-func (a *Asker) Tiles(page *document.Page, area document.Box) (tiles []document.Box, legible bool) {
+func (a *Client) Tiles(page *document.Page, area document.Box) (tiles []document.Box, legible bool) {
 	best := page.View(area, a.Profile.Image.DPI, math.MaxInt32)
 	need := readableDPI / float64(document.PointsPerInch)
 	if page.Layer != nil && page.Layer.MaxDPI > 0 {
@@ -61,7 +61,7 @@ func (a *Asker) Tiles(page *document.Page, area document.Box) (tiles []document.
 	}
 }
 
-// Cut parts an area into a grid of tiles that overlap, column by column as the
+// Cut divides an area into a grid of tiles that overlap, column by column as the
 // text stands.
 func Cut(page *document.Page, area document.Box, columns, rows int) []document.Box {
 	var turn document.Turn

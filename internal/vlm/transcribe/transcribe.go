@@ -1,6 +1,6 @@
-// Package transcribe puts a question about a page to a model, for recognition and
+// Package transcribe asks a model to read a page, for recognition and
 // correction alike. It plans the picture, makes it only if the request is really
-// sent, and refuses an answer that is no transcription. Start with [Asker.Blocks].
+// sent, and refuses an answer that is no transcription. Start with [Client.Blocks].
 package transcribe
 
 import (
@@ -27,15 +27,15 @@ var ErrSaidBlank = errors.New("the model saw no text in the few marks on the pag
 // ErrMissingGlyphs says that the page was not sent.
 var ErrMissingGlyphs = errors.New("a font of the page is missing, so its picture would lack text; install that font")
 
-// Asker is a model, with every gap in its profile filled.
-type Asker struct {
+// Client is a model, with defaults for what its profile leaves out.
+type Client struct {
 	Name    string
 	Profile vlm.Profile
 	client  vlm.Client
 }
 
 // New returns nil for no model. A dpi of 0 leaves the profile's.
-func New(model *vlm.Model, dpi float64) *Asker {
+func New(model *vlm.Model, dpi float64) *Client {
 	if model == nil {
 		return nil
 	}
@@ -47,14 +47,14 @@ func New(model *vlm.Model, dpi float64) *Asker {
 	p.Image.MaxPixels = cmp.Or(p.Image.MaxPixels, generic.Image.MaxPixels)
 	p.Image.MaxSide = cmp.Or(p.Image.MaxSide, generic.Image.MaxSide)
 	p.MaxOutputTokens = cmp.Or(p.MaxOutputTokens, generic.MaxOutputTokens)
-	return &Asker{Name: cmp.Or(model.Name, "the model"), Profile: p, client: model.Client}
+	return &Client{Name: cmp.Or(model.Name, "the model"), Profile: p, client: model.Client}
 }
 
-// Question is one request about one picture.
-type Question struct {
+// Request is one request about one picture.
+type Request struct {
 	Prompt string
-	// Material follows the prompt as it is.
-	Material string
+	// PromptSuffix follows the prompt as it is.
+	PromptSuffix string
 	// Area is the part of the page that is shown.
 	Area document.Box
 	// Regions are framed in the picture, and listed after the prompt from 1.
@@ -65,23 +65,23 @@ type Question struct {
 	MayBeEmpty bool
 	// Formula says that the whole answer is LaTeX, with delimiters or without.
 	Formula bool
-	// Layer holds the blocks of a sound text layer that the answer must resemble.
+	// Layer holds the blocks of a trusted text layer that the answer must resemble.
 	Layer []*document.Block
 }
 
 // Blocks asks for a transcription. The blocks' boxes are on the page, and zero
 // where the model gave none.
-func (a *Asker) Blocks(ctx context.Context, page *document.Page, q Question) (replyparse.Reply, error) {
-	shot := a.plan(page, q)
-	amount := func() ink.Amount { return shot.amount(ctx) }
+func (a *Client) Blocks(ctx context.Context, page *document.Page, q Request) (replyparse.Reply, error) {
+	img := a.plan(page, q)
+	amount := func() ink.Amount { return img.amount(ctx) }
 	var reply replyparse.Reply
-	text, err := a.send(ctx, shot, q, func(text string) error {
-		_, err := a.judge(text, q, amount)
+	text, err := a.send(ctx, img, q, func(text string) error {
+		_, err := a.validateReply(text, q, amount)
 		return err
 	})
 	if err == nil {
 		// The client may be one that checks nothing.
-		if reply, err = a.judge(text, q, amount); err != nil && Fatal(ctx, err) == nil {
+		if reply, err = a.validateReply(text, q, amount); err != nil && Fatal(ctx, err) == nil {
 			err = &vlm.RefusedError{Reason: err.Error()}
 		}
 	}
@@ -91,35 +91,35 @@ func (a *Asker) Blocks(ctx context.Context, page *document.Page, q Question) (re
 	if len(reply.Blocks) == 0 && !q.MayBeEmpty {
 		return reply, ErrSaidBlank
 	}
-	wayBack := sync.OnceValues(func() (raster.Affine, error) { return shot.wayBack(ctx) })
+	modelToPage := sync.OnceValues(func() (raster.Affine, error) { return img.modelToPage(ctx) })
 	for _, b := range reply.Blocks {
 		if b.Box != (document.Box{}) {
-			back, err := wayBack()
+			back, err := modelToPage()
 			if err != nil {
 				return replyparse.Reply{}, err
 			}
-			b.Box = back.Box(a.inBoxOrder(b.Box)).Intersect(shot.view.Region)
+			b.Box = back.Box(a.inBoxOrder(b.Box)).Intersect(img.view.Region)
 		}
 	}
 	return reply, nil
 }
 
 // Text asks for an answer in a form of the caller's own, which check may refuse.
-func (a *Asker) Text(ctx context.Context, page *document.Page, q Question, check func(text string) error) (string, error) {
+func (a *Client) Text(ctx context.Context, page *document.Page, q Request, check func(text string) error) (string, error) {
 	return a.send(ctx, a.plan(page, q), q, check)
 }
 
-func (a *Asker) send(ctx context.Context, shot *shot, q Question, check func(string) error) (string, error) {
-	if shot.page.Layer != nil && shot.page.Layer.MissingGlyphs {
+func (a *Client) send(ctx context.Context, img *requestImage, q Request, check func(string) error) (string, error) {
+	if img.page.Layer != nil && img.page.Layer.MissingGlyphs {
 		return "", ErrMissingGlyphs
 	}
-	image, err := shot.image()
+	image, err := img.image()
 	if err != nil {
 		return "", err
 	}
 	reply, err := a.client.Generate(ctx, vlm.Request{
 		System:          a.expand(a.Profile.Prompts.System),
-		Prompt:          a.expand(q.Prompt) + q.Material + a.listRegions(shot, q.Regions),
+		Prompt:          a.expand(q.Prompt) + q.PromptSuffix + a.listRegions(img, q.Regions),
 		Images:          []vlm.Image{image},
 		MaxOutputTokens: a.Profile.MaxOutputTokens,
 		Check:           func(reply vlm.Reply) error { return check(reply.Text) },
@@ -130,7 +130,7 @@ func (a *Asker) send(ctx context.Context, shot *shot, q Question, check func(str
 	return reply.Text, err
 }
 
-func (a *Asker) expand(prompt string) string {
+func (a *Client) expand(prompt string) string {
 	order := "left,top,right,bottom"
 	if a.Profile.YFirst {
 		order = "ymin,xmin,ymax,xmax"
@@ -139,7 +139,7 @@ func (a *Asker) expand(prompt string) string {
 }
 
 // inBoxOrder swaps a box between our order of edges and the model's, either way.
-func (a *Asker) inBoxOrder(b document.Box) document.Box {
+func (a *Client) inBoxOrder(b document.Box) document.Box {
 	if a.Profile.YFirst {
 		return document.Box{X0: b.Y0, Y0: b.X0, X1: b.Y1, Y1: b.X1}
 	}
@@ -158,7 +158,7 @@ func Fatal(ctx context.Context, err error) error {
 	return nil
 }
 
-// NotSent reports whether a request was put off, which is no failure.
+// NotSent reports whether a request was deferred, which is no failure.
 func NotSent(err error) bool {
 	return errors.Is(err, vlm.ErrDryRun) || errors.Is(err, vlm.ErrDeferred)
 }

@@ -15,7 +15,7 @@ import (
 	"vlmocr/vlm"
 )
 
-func TestJudge(t *testing.T) {
+func TestValidateReply(t *testing.T) {
 	const russian = "Москва является столицей страны и самым большим городом, в котором живёт более двенадцати миллионов человек."
 	const english = "The committee met on Tuesday and agreed that the new bridge over the river should be built before next winter."
 	chant := strings.Repeat("I will not talk in class. ", 30)
@@ -44,12 +44,12 @@ func TestJudge(t *testing.T) {
 		{"Officials approved some construction work.", english, errUnlike},
 		{"The committee met on Tuesday", english, nil},
 	} {
-		q := Question{SkipBlank: true, Layer: []*document.Block{{Text: document.Plain(c.layer)}}}
-		if _, err := New(model, 0).judge(c.answer, q, func() ink.Amount { return ink.Plenty }); !errors.Is(err, c.want) {
+		q := Request{SkipBlank: true, Layer: []*document.Block{{Text: document.Plain(c.layer)}}}
+		if _, err := New(model, 0).validateReply(c.answer, q, func() ink.Amount { return ink.Plenty }); !errors.Is(err, c.want) {
 			t.Errorf("%.70q gives %v, want %v", c.answer, err, c.want)
 		}
 	}
-	if _, err := New(model, 0).judge(blankMark, Question{SkipBlank: true}, func() ink.Amount { return ink.Little }); err != nil {
+	if _, err := New(model, 0).validateReply(blankMark, Request{SkipBlank: true}, func() ink.Amount { return ink.Little }); err != nil {
 		t.Errorf("a page with only punch holes may be called blank, but: %v", err)
 	}
 }
@@ -58,7 +58,7 @@ func TestBoxesMapBackToATurnedPage(t *testing.T) {
 	model, _ := fakemodel.NewModel("gemini-9", `<div data-bbox="0,0,100,500">Top left as read</div>`)
 	page, _ := fakemodel.NewPage()
 	page.Width, page.Height, page.Layer.Turn = 1000, 500, 1
-	reply, err := New(model, fakemodel.DPI).Blocks(t.Context(), page, Question{Area: page.Bounds()})
+	reply, err := New(model, fakemodel.DPI).Blocks(t.Context(), page, Request{Area: page.Bounds()})
 	if want := (document.Box{X0: 900, X1: 1000, Y1: 250}); err != nil || reply.Blocks[0].Box != want {
 		t.Errorf("got %v, %v; want %v", reply.Blocks[0].Box, err, want)
 	}
@@ -68,9 +68,9 @@ func TestFramesAreDrawnAndKeyed(t *testing.T) {
 	_, client := fakemodel.NewModel("", "Text")
 	page, pixels := fakemodel.NewPage()
 	pixels.Blank = true
-	asker := New(&vlm.Model{Client: client}, fakemodel.DPI) // no profile: the generic one
+	transcriber := New(&vlm.Model{Client: client}, fakemodel.DPI) // no profile: the generic one
 	for _, regions := range [][]Region{nil, {{Box: document.Box{X0: 306, Y0: 396, X1: 612, Y1: 792}, Kind: "table"}}} {
-		if _, err := asker.Blocks(t.Context(), page, Question{Area: page.Bounds(), Regions: regions}); err != nil {
+		if _, err := transcriber.Blocks(t.Context(), page, Request{Area: page.Bounds(), Regions: regions}); err != nil {
 			t.Fatal(err)
 		}
 	}

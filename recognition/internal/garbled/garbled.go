@@ -1,4 +1,4 @@
-// Package garbled parts the words of a garbled font from the sound ones beside
+// Package garbled separates the words of a garbled font from the readable ones beside
 // them. Start with [Split].
 package garbled
 
@@ -9,7 +9,7 @@ import (
 	"vlmocr/internal/text/blocktext"
 )
 
-// Split gives a block's sound words, if it has any, and then its garbled ones as
+// Split gives a block's readable words, if it has any, and then its garbled ones as
 // a block that is omitted. A block without garbled words comes back alone.
 func Split(b *document.Block) []*document.Block {
 	isGarbled := finder(b)
@@ -19,11 +19,11 @@ func Split(b *document.Block) []*document.Block {
 	lost := &document.Block{Type: document.Paragraph, Box: b.Box, Doubt: document.DoubtGarbled, Route: b.Route, Omitted: document.OmitGarbled}
 	lost.Lines = rewriteLines(allLines(b), func(w *document.Word) bool { return isGarbled(*w) })
 	blocktext.Fill(lost)
-	sound := rewrite(b, func(w *document.Word) bool { return !isGarbled(*w) })
-	if len(allLines(sound)) == 0 && b.Type != document.Figure {
+	trusted := rewrite(b, func(w *document.Word) bool { return !isGarbled(*w) })
+	if len(allLines(trusted)) == 0 && b.Type != document.Figure {
 		return []*document.Block{lost}
 	}
-	*b = *sound
+	*b = *trusted
 	return []*document.Block{b, lost}
 }
 

@@ -67,7 +67,7 @@ func sources(old, read []*document.Block) []source {
 	return found
 }
 
-// minRunOnWords beyond a sound block's own show that the model ran it together
+// minRunOnWords beyond a readable block's own show that the model ran it together
 // with the garbled one beside it.
 const minRunOnWords = 3
 
@@ -128,7 +128,7 @@ func (p *placer) isWanted(i int) bool {
 
 func (p *placer) isOpen(i int) bool { return p.isWanted(i) && p.matchOf[i] == nil }
 
-// byPosition finds a home after one block and before another; -1 if there is none.
+// byPosition finds a position after one block and before another; -1 if there is none.
 func (p *placer) byPosition(b *document.Block, after, before int) int {
 	sameKind := func(i int) bool {
 		old := p.page[i].Type

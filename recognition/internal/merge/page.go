@@ -8,8 +8,8 @@ import (
 	"vlmocr/recognition/internal/garbled"
 )
 
-// minEchoShare of a block's words in what the page omits make it a copy of that.
-const minEchoShare = 0.8
+// minCopyShare of a block's words in what the page omits make it a copy of that.
+const minCopyShare = 0.8
 
 // Page swaps a page's content for a model's reading of all of it, and gives the
 // blocks that now are the content. The page's figures and omitted blocks stay, as
@@ -28,7 +28,7 @@ func Page(page *document.Page, read []*document.Block, exact bool) []*document.B
 			below = append(below, b)
 		}
 	}
-	read = dropEchoes(read, slices.Concat(above, below))
+	read = dropMarginCopies(read, slices.Concat(above, below))
 	found := sources(content, read)
 	for i, b := range read {
 		if len(found[i].blocks) == 1 && content[found[i].blocks[0]].Type == b.Type {
@@ -51,9 +51,9 @@ func Page(page *document.Page, read []*document.Block, exact bool) []*document.B
 	return placed
 }
 
-// dropEchoes takes out the model's copies of running heads and watermarks, each
+// dropMarginCopies takes out the model's copies of running heads and watermarks, each
 // once: a title may well have the words of the running head.
-func dropEchoes(read, omitted []*document.Block) []*document.Block {
+func dropMarginCopies(read, omitted []*document.Block) []*document.Block {
 	var shown []*document.Block
 	for _, b := range omitted {
 		switch b.Omitted {
@@ -69,7 +69,7 @@ func dropEchoes(read, omitted []*document.Block) []*document.Block {
 				return false
 			}
 			words := worddiff.NewBag(worddiff.Words(b))
-			if words.ShareIn(bag) < minEchoShare {
+			if words.ShareIn(bag) < minCopyShare {
 				return false
 			}
 			bag.Remove(words)

@@ -8,12 +8,12 @@ import (
 )
 
 const (
-	// maxSeamWords is more than the few lines that two tiles share.
-	maxSeamWords = 80
-	// minSeamWords in a row don't end one tile and begin the next by chance.
-	minSeamWords = 3
-	// maxSeamRows is as many rows as fit in the overlap; more are the table's own.
-	maxSeamRows = 3
+	// maxOverlapWords is more than the few lines that two tiles share.
+	maxOverlapWords = 80
+	// minOverlapWords in a row don't end one tile and begin the next by chance.
+	minOverlapWords = 3
+	// maxOverlapRows is as many rows as fit in the overlap; more are the table's own.
+	maxOverlapRows = 3
 )
 
 // Stitch joins the readings of tiles that overlap, with what two of them share
@@ -27,16 +27,16 @@ func Stitch(parts [][]*document.Block) (blocks []*document.Block) {
 			}
 		}
 		if len(blocks) > 0 && len(part) > 0 {
-			part = afterSeam(blocks, part)
+			part = afterOverlap(blocks, part)
 		}
 		blocks = append(blocks, part...)
 	}
 	return blocks
 }
 
-// afterSeam gives the blocks of next that are new. The rest of a paragraph or a
-// table that the seam cut is added to the last of blocks.
-func afterSeam(blocks, next []*document.Block) []*document.Block {
+// afterOverlap gives the blocks of next that are new. The rest of a paragraph or a
+// table that the tile boundary cut is added to the last of blocks.
+func afterOverlap(blocks, next []*document.Block) []*document.Block {
 	last := blocks[len(blocks)-1]
 	if last.Table != nil && next[0].Table != nil && last.Table.Columns == next[0].Table.Columns && last.Table.String() != next[0].Table.String() {
 		joinTables(last.Table, next[0].Table)
@@ -67,7 +67,7 @@ func afterSeam(blocks, next []*document.Block) []*document.Block {
 func sharedWords(before, after []worddiff.Word) int {
 	for n := min(len(before), len(after)); n > 0; n-- {
 		wholeBlock := n == len(after) || after[n].Block != after[n-1].Block
-		plausible := n == len(after) || n <= maxSeamWords && (n >= minSeamWords || wholeBlock)
+		plausible := n == len(after) || n <= maxOverlapWords && (n >= minOverlapWords || wholeBlock)
 		if plausible && slices.EqualFunc(before[len(before)-n:], after[:n], func(x, y worddiff.Word) bool { return x.Key == y.Key }) {
 			return n
 		}
@@ -79,7 +79,7 @@ func joinTables(top, bottom *document.Table) {
 	sameRow := func(x, y []*document.Cell) bool {
 		return slices.EqualFunc(x, y, func(x, y *document.Cell) bool { return y.RowSpan == 1 && x.Text.String() == y.Text.String() })
 	}
-	n := min(maxSeamRows, len(top.Rows), len(bottom.Rows))
+	n := min(maxOverlapRows, len(top.Rows), len(bottom.Rows))
 	for n > 0 && !slices.EqualFunc(top.Rows[len(top.Rows)-n:], bottom.Rows[:n], sameRow) {
 		n--
 	}

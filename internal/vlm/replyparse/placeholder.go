@@ -5,37 +5,37 @@ import (
 	"strings"
 )
 
-// An aside's place in the text is its index between these two noncharacters.
+// A placeholder is written as its index between these two noncharacters.
 const (
-	asideOpen  = '\ufdd0'
-	asideClose = '\ufdd1'
+	placeholderOpen  = '\ufdd0'
+	placeholderClose = '\ufdd1'
 )
 
-type asideKind int
+type placeholderKind int
 
 const (
-	literal asideKind = iota
+	literal placeholderKind = iota
 	inlineMath
 	displayMath
 	noteReference
 	noteDefinition
 )
 
-// aside is a stretch that Markdown's rules would damage, or don't know.
-type aside struct {
-	kind asideKind
+// placeholder replaces text that Markdown's rules would damage, or don't know.
+type placeholder struct {
+	kind placeholderKind
 	// raw is as written, and content is without the delimiters.
 	raw, content string
 }
 
 type scanner struct {
-	source string
-	out    strings.Builder
-	asides []aside
+	source       string
+	out          strings.Builder
+	placeholders []placeholder
 }
 
-// setAside swaps maths, footnote marks and would-be markup for placeholders.
-func setAside(source string) (string, []aside) {
+// protect swaps maths, footnote marks and would-be markup for placeholders.
+func protect(source string) (string, []placeholder) {
 	s := scanner{source: source}
 	fence := ""
 	for at := 0; at < len(source); {
@@ -50,25 +50,25 @@ func setAside(source string) (string, []aside) {
 		}
 		at += s.step(at)
 	}
-	return s.out.String(), s.asides
+	return s.out.String(), s.placeholders
 }
 
-// maxAside bounds the search for a closing delimiter, so that an answer full of
+// maxPlaceholder bounds the search for a closing delimiter, so that an answer full of
 // openers takes linear time. No formula is longer.
-const maxAside = 6000
+const maxPlaceholder = 6000
 
 var lazyNote = lazy(`^\[\^([\pL\pN*†‡§¶.-]{1,8})\](:?)`)
 
 // step deals with what starts at a place, and says how many bytes that was.
 func (s *scanner) step(at int) int {
-	before, rest := s.source[:at], s.source[at:min(at+maxAside, len(s.source))]
+	before, rest := s.source[:at], s.source[at:min(at+maxPlaceholder, len(s.source))]
 	switch rest[0] {
 	case '$', '\\':
 		if math, ok := findMath(before, rest); ok {
 			return s.put(math)
 		}
 		if strings.HasPrefix(rest, `\$`) {
-			return s.put(aside{literal, `\$`, "$"})
+			return s.put(placeholder{literal, `\$`, "$"})
 		}
 		if len(rest) > 1 && rest[0] == '\\' && strings.Contains("\\`[<*~", rest[1:2]) {
 			return s.copy(rest[:2])
@@ -84,19 +84,19 @@ func (s *scanner) step(at int) int {
 		if note := lazyNote().FindStringSubmatch(rest); note != nil {
 			if note[2] != "" && startsLine(before) {
 				s.out.WriteString("\n")
-				return s.put(aside{noteDefinition, note[0], note[1]})
+				return s.put(placeholder{noteDefinition, note[0], note[1]})
 			}
-			return s.put(aside{noteReference, strings.TrimSuffix(note[0], ":"), note[1]})
+			return s.put(placeholder{noteReference, strings.TrimSuffix(note[0], ":"), note[1]})
 		}
 	case '<':
 		return s.tag(before, s.source[at:])
 	case '~': // "10~20 and 30~40" strikes nothing out
 		if !strings.HasSuffix(before, "~") && !strings.HasPrefix(rest, "~~") {
-			return s.put(aside{literal, "~", "~"})
+			return s.put(placeholder{literal, "~", "~"})
 		}
 	case '*': // nor is "2*3*4" emphasis
 		if before != "" && len(rest) > 1 && isDigit(before[at-1]) && isDigit(rest[1]) {
-			return s.put(aside{literal, "*", "*"})
+			return s.put(placeholder{literal, "*", "*"})
 		}
 	}
 	return s.copy(rest[:1])
@@ -107,9 +107,9 @@ func (s *scanner) copy(text string) int {
 	return len(text)
 }
 
-func (s *scanner) put(a aside) int {
-	s.out.WriteString(string(asideOpen) + strconv.Itoa(len(s.asides)) + string(asideClose))
-	s.asides = append(s.asides, a)
+func (s *scanner) put(a placeholder) int {
+	s.out.WriteString(string(placeholderOpen) + strconv.Itoa(len(s.placeholders)) + string(placeholderClose))
+	s.placeholders = append(s.placeholders, a)
 	return len(a.raw)
 }
 
@@ -121,7 +121,7 @@ var (
 // tag lets through the HTML that the walk understands, drops what is active, and
 // keeps the rest as text: a page may well print <stdin> or List<String>.
 func (s *scanner) tag(before, rest string) int {
-	near := rest[:min(len(rest), maxAside)]
+	near := rest[:min(len(rest), maxPlaceholder)]
 	if end := strings.Index(near, "-->"); end >= 0 && strings.HasPrefix(near, "<!--") {
 		return end + len("-->")
 	}
@@ -130,11 +130,11 @@ func (s *scanner) tag(before, rest string) int {
 	}
 	match := lazyTag().FindStringSubmatch(near)
 	if match == nil {
-		return s.put(aside{literal, "<", "<"})
+		return s.put(placeholder{literal, "<", "<"})
 	}
 	tag, closing, name, attributes := match[0], match[1] != "", strings.ToLower(match[2]), match[3]
 	if attributes != "" && !strings.Contains(attributes, "=") { // "a <b and c> d"
-		return s.put(aside{literal, "<", "<"})
+		return s.put(placeholder{literal, "<", "<"})
 	}
 	switch name {
 	case "script", "style", "svg", "iframe", "object":
@@ -156,9 +156,9 @@ func (s *scanner) tag(before, rest string) int {
 		}
 	case "input":
 		if strings.Contains(attributes, "checked") {
-			s.put(aside{literal, tag, "[x]"})
+			s.put(placeholder{literal, tag, "[x]"})
 		} else if strings.Contains(attributes, "checkbox") {
-			s.put(aside{literal, tag, "[ ]"})
+			s.put(placeholder{literal, tag, "[ ]"})
 		}
 	case "img":
 		s.out.WriteString(tag)
@@ -169,7 +169,7 @@ func (s *scanner) tag(before, rest string) int {
 		if isKnownTag(name) {
 			s.out.WriteString(tag)
 		} else if attributes == "" && name != "html" && name != "body" {
-			return s.put(aside{literal, "<", "<"})
+			return s.put(placeholder{literal, "<", "<"})
 		}
 	}
 	return len(tag)
@@ -192,22 +192,22 @@ func startsLine(before string) bool {
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-// splitAsides calls text and found in turn for the parts of s.
-func splitAsides(s string, asides []aside, text func(string), found func(aside)) {
+// splitPlaceholders calls text and found in turn for the parts of s.
+func splitPlaceholders(s string, placeholders []placeholder, text func(string), found func(placeholder)) {
 	for s != "" {
 		var plain, index string
-		plain, s, _ = strings.Cut(s, string(asideOpen))
-		text(strings.ReplaceAll(plain, string(asideClose), ""))
-		index, s, _ = strings.Cut(s, string(asideClose))
-		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(asides) {
-			found(asides[i])
+		plain, s, _ = strings.Cut(s, string(placeholderOpen))
+		text(strings.ReplaceAll(plain, string(placeholderClose), ""))
+		index, s, _ = strings.Cut(s, string(placeholderClose))
+		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(placeholders) {
+			found(placeholders[i])
 		}
 	}
 }
 
-// asWritten puts the asides back, for places where nothing is markup.
-func asWritten(s string, asides []aside) string {
+// asWritten puts the placeholders back, for places where nothing is markup.
+func asWritten(s string, placeholders []placeholder) string {
 	var out strings.Builder
-	splitAsides(s, asides, func(plain string) { out.WriteString(plain) }, func(a aside) { out.WriteString(a.raw) })
+	splitPlaceholders(s, placeholders, func(plain string) { out.WriteString(plain) }, func(a placeholder) { out.WriteString(a.raw) })
 	return clean(out.String())
 }

@@ -26,10 +26,10 @@ func Throughout(blocks []*document.Block) bool {
 	return garbled > minShare*all
 }
 
-// Mend puts words that were read from pixels, with boxes as displayed on a page of
+// Replace puts words that were read from pixels, with boxes as displayed on a page of
 // the given size, in the place of a block's garbled ones. It changes nothing, and
 // reports false, unless they cover them all.
-func Mend(b *document.Block, read []document.Word, width, height float64) bool {
+func Replace(b *document.Block, read []document.Word, width, height float64) bool {
 	isGarbled := finder(b)
 	if isGarbled == nil {
 		return false
@@ -38,25 +38,25 @@ func Mend(b *document.Block, read []document.Word, width, height float64) bool {
 	for i, w := range read {
 		read[i].Box = w.Turn.Upright(w.Box, width, height)
 	}
-	mended := rewrite(b, func(*document.Word) bool { return true })
-	groups := [][]document.Line{mended.Lines}
-	for cell := range mended.Table.Cells() {
+	fixed := rewrite(b, func(*document.Word) bool { return true })
+	groups := [][]document.Line{fixed.Lines}
+	for cell := range fixed.Table.Cells() {
 		groups = append(groups, cell.Lines)
 	}
 	for _, lines := range groups {
 		for i, l := range lines {
 			var whole bool
-			if lines[i].Words, whole = mendLine(l.Words, read, isGarbled); !whole {
+			if lines[i].Words, whole = replaceInLine(l.Words, read, isGarbled); !whole {
 				return false
 			}
 		}
 	}
-	blocktext.Fill(mended)
-	*b = *mended
+	blocktext.Fill(fixed)
+	*b = *fixed
 	return true
 }
 
-func mendLine(words, read []document.Word, isGarbled func(document.Word) bool) (mended []document.Word, whole bool) {
+func replaceInLine(words, read []document.Word, isGarbled func(document.Word) bool) (fixed []document.Word, whole bool) {
 	// A word lies on another if they share half the height, and a third of the narrower.
 	meet := func(a, b document.Word) bool {
 		return a.Box.OverlapY(b.Box) > min(a.Box.Height(), b.Box.Height())/2 && a.Box.OverlapX(b.Box) > min(a.Box.Width(), b.Box.Width())/3
@@ -67,25 +67,25 @@ func mendLine(words, read []document.Word, isGarbled func(document.Word) bool) (
 	for _, r := range read {
 		if at := slices.IndexFunc(words, func(w document.Word) bool { return isGarbled(w) && meet(w, r) }); at >= 0 {
 			r.Style = words[at].Style
-			mended = append(mended, r)
+			fixed = append(fixed, r)
 		}
 	}
-	taken, balance := len(mended), 0
+	taken, balance := len(fixed), 0
 	for _, w := range words {
-		// A sound word that was read along with a garbled one is not kept twice.
-		if covered := slices.ContainsFunc(mended[:taken], func(r document.Word) bool { return meet(w, r) }); !covered && isGarbled(w) {
+		// A readable word that was read along with a garbled one is not kept twice.
+		if covered := slices.ContainsFunc(fixed[:taken], func(r document.Word) bool { return meet(w, r) }); !covered && isGarbled(w) {
 			return nil, false
 		} else if !covered {
-			mended = append(mended, w)
+			fixed = append(fixed, w)
 		}
 	}
-	for _, w := range mended {
+	for _, w := range fixed {
 		rtl, ltr := unicodes.Direction(w.Text)
 		balance += rtl - ltr
 	}
-	slices.SortStableFunc(mended, func(a, b document.Word) int { return cmp.Compare(a.Box.X0, b.Box.X0) })
+	slices.SortStableFunc(fixed, func(a, b document.Word) int { return cmp.Compare(a.Box.X0, b.Box.X0) })
 	if balance > 0 {
-		slices.Reverse(mended)
+		slices.Reverse(fixed)
 	}
-	return mended, true
+	return fixed, true
 }

@@ -7,62 +7,63 @@ import (
 	"slices"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition/internal/garbled"
 )
 
-// miss says why no model read a block.
-type miss struct {
+// unreadReason says why no model read a block.
+type unreadReason struct {
 	// reason ends a sentence about the block.
 	reason string
 	// failed says that a model was asked, and gave no answer that could be used.
 	failed bool
-	// notSent says that the request was put off, so nothing is known to be wrong.
+	// notSent says that the request was deferred, so nothing is known to be wrong.
 	notSent bool
 	// local says why OCR didn't read it either, if it was to.
 	local string
 }
 
 // full gives every reason.
-func (m miss) full() string {
+func (m unreadReason) full() string {
 	if m.local == "" {
 		return m.reason
 	}
 	return m.local + "; " + m.reason
 }
 
-func missOf(err error) miss {
+func unreadReasonOf(err error) unreadReason {
 	switch {
 	case err == nil:
-		return miss{reason: "the model's answer left it out"}
+		return unreadReason{reason: "the model's answer left it out"}
 	case transcribe.NotSent(err):
-		return miss{reason: transcribe.Reason(err), notSent: true}
+		return unreadReason{reason: transcribe.Reason(err), notSent: true}
 	case errors.Is(err, transcribe.ErrMissingGlyphs):
-		return miss{reason: transcribe.Reason(err)}
+		return unreadReason{reason: transcribe.Reason(err)}
 	}
-	return miss{reason: transcribe.Reason(err), failed: true}
+	return unreadReason{reason: transcribe.Reason(err), failed: true}
 }
 
-// settle makes the best of the blocks that no model read, and sets the page's status.
-func (r *router) settle(ctx context.Context, page *document.Page, outcomes []outcome) error {
-	misses := map[*document.Block]miss{}
+// resolveUnread falls back to OCR or the text layer for the blocks that no model read, and sets the page's status.
+func (r *router) resolveUnread(ctx context.Context, page *document.Page, outcomes []outcome) error {
+	reasons := map[*document.Block]unreadReason{}
 	notSent := false
 	for _, o := range outcomes {
-		m := missOf(o.err)
+		m := unreadReasonOf(o.err)
 		notSent = notSent || m.notSent
 		for _, b := range o.unread {
-			misses[b] = m
+			reasons[b] = m
 		}
 	}
 	if r.main == nil {
 		for _, b := range page.Blocks {
 			if b.Doubt != "" {
-				misses[b] = miss{reason: cmp.Or(r.NoModel, "no model is set up")}
+				reasons[b] = unreadReason{reason: cmp.Or(r.NoModel, "no model is set up")}
 			}
 		}
 	}
 	if r.Local != nil && !notSent {
-		if err := r.readLocally(ctx, page, misses); err != nil {
+		if err := r.readLocally(ctx, page, reasons); err != nil {
 			return err
 		}
 	}
@@ -70,12 +71,12 @@ func (r *router) settle(ctx context.Context, page *document.Page, outcomes []out
 	// Backwards, as a block may go or become two.
 	for i := len(page.Blocks) - 1; i >= 0; i-- {
 		b := page.Blocks[i]
-		m, missed := misses[b]
+		m, missed := reasons[b]
 		if b.Source != document.SourceText || b.Doubt == "" && !missed {
 			continue
 		}
 		if b.Type == document.Unread {
-			cause, err := r.settleUnread(ctx, page, b, m)
+			cause, err := r.resolveScan(ctx, page, b, m)
 			if err != nil {
 				return err
 			}
@@ -83,25 +84,25 @@ func (r *router) settle(ctx context.Context, page *document.Page, outcomes []out
 			page.Blocks = slices.Delete(page.Blocks, i, i+1)
 			continue
 		}
-		if missed && isContent(b) {
-			keepLayer(page, b, m)
+		if missed && blockkind.IsContent(b) {
+			fallBackToTextLayer(page, b, m)
 		}
 		page.Blocks = slices.Replace(page.Blocks, i, i+1, garbled.Split(b)...)
 	}
-	hasText := slices.ContainsFunc(page.Blocks, func(b *document.Block) bool { return isContent(b) && b.Type != document.Figure })
+	hasText := slices.ContainsFunc(page.Blocks, func(b *document.Block) bool { return blockkind.IsContent(b) && b.Type != document.Figure })
 	switch {
 	case unreadCause != "" && hasText:
 		page.Degrade(unreadCause)
 	case unreadCause != "":
 		page.Fail(unreadCause)
-	case page.Status == document.StatusOK && !notSent && len(page.Answers) == 0 && !slices.ContainsFunc(page.Blocks, isContent):
+	case page.Status == document.StatusOK && !notSent && len(page.Answers) == 0 && !slices.ContainsFunc(page.Blocks, blockkind.IsContent):
 		page.Status = document.StatusBlank
 	}
 	return nil
 }
 
-// settleUnread says why a scan is lost; "" if it is blank or was put off.
-func (r *router) settleUnread(ctx context.Context, page *document.Page, b *document.Block, m miss) (cause string, err error) {
+// resolveScan says why a scan is lost; "" if it is blank or was deferred.
+func (r *router) resolveScan(ctx context.Context, page *document.Page, b *document.Block, m unreadReason) (cause string, err error) {
 	if m.notSent {
 		page.Warn("the scan is not read: " + m.reason)
 		return "", nil
@@ -122,8 +123,8 @@ func (r *router) settleUnread(ctx context.Context, page *document.Page, b *docum
 	return "the page is a scan: " + m.full(), nil
 }
 
-// keepLayer notes on a block and its page that the text layer has to do.
-func keepLayer(page *document.Page, b *document.Block, m miss) {
+// fallBackToTextLayer notes on a block and its page that the text layer is used instead.
+func fallBackToTextLayer(page *document.Page, b *document.Block, m unreadReason) {
 	b.Route = cmp.Or(describe(b.Doubt), "no doubt") + ": text layer kept: " + m.reason
 	what, degrades := "", m.failed
 	switch {

@@ -35,14 +35,14 @@ const (
 	minLayerWords = 12
 	// An answer is other text when it has under minCovered of the layer's words,
 	// and under minFaithful of its own are the layer's. One that only stops short
-	// is mended in block correction.
+	// is fixed in block correction.
 	minCovered, minFaithful = 0.3, 0.5
-	// vouchedShare of an answer's words in the layer shows that the page says so.
-	vouchedShare = 0.8
+	// confirmedShare of an answer's words in the layer shows that the page says so.
+	confirmedShare = 0.8
 )
 
-// judge parses an answer, and says what is wrong with it.
-func (a *Asker) judge(answer string, q Question, amount func() ink.Amount) (replyparse.Reply, error) {
+// validateReply parses an answer, and says what is wrong with it.
+func (a *Client) validateReply(answer string, q Request, amount func() ink.Amount) (replyparse.Reply, error) {
 	answer = replyparse.Unwrap(answer)
 	if a.Profile.Format == vlm.FormatDocTags && replyparse.LostDocTags(answer) {
 		return replyparse.Reply{}, errLostTags
@@ -50,7 +50,7 @@ func (a *Asker) judge(answer string, q Question, amount func() ink.Amount) (repl
 	if q.Formula && answer != "" && !strings.Contains(answer, "$") && !strings.HasPrefix(answer, `\[`) && !strings.HasPrefix(answer, `\(`) && !isRefusal(answer) {
 		answer = "$$" + answer + "$$"
 	}
-	if stutters(answer) {
+	if hasShortRepeat(answer) {
 		return replyparse.Reply{}, errLoop
 	}
 	reply := replyparse.Parse(answer, a.Profile.Format)
@@ -64,7 +64,7 @@ func (a *Asker) judge(answer string, q Question, amount func() ink.Amount) (repl
 		return reply, errEmpty
 	}
 	faithful := words.ShareIn(layer)
-	if faithful >= vouchedShare {
+	if faithful >= confirmedShare {
 		return reply, nil
 	}
 	switch opening := reply.Blocks[0].PlainText(); {

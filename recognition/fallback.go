@@ -14,10 +14,10 @@ import (
 // reading is what a model read in the place of some blocks.
 type reading struct {
 	merge.Match
-	model     *transcribe.Asker
+	model     *transcribe.Client
 	wholePage bool
-	// warning and flaw are for the page; a flaw degrades it.
-	warning, flaw string
+	// warning and flaw are for the page; a degradeReason also degrades it.
+	warning, degradeReason string
 }
 
 // outcome is how a task ended.
@@ -29,10 +29,10 @@ type outcome struct {
 	err    error
 }
 
-// climb asks each model in turn for what is still unread. After the client's own
+// readWithFallback asks each model in turn for what is still unread. After the client's own
 // retries, the main model gets the task once more in two halves, as a shorter
 // answer is seldom cut off, and loops less.
-func (r *router) climb(ctx context.Context, page *document.Page, t task) outcome {
+func (r *router) readWithFallback(ctx context.Context, page *document.Page, t task) outcome {
 	var o outcome
 	for _, model := range t.models {
 		got, err := r.read(ctx, page, t, model)
@@ -63,7 +63,7 @@ func (r *router) climb(ctx context.Context, page *document.Page, t task) outcome
 
 // readHalves gives up at the first half that fails. It gives nothing for a task
 // that is in pieces already.
-func (r *router) readHalves(ctx context.Context, page *document.Page, t task, model *transcribe.Asker) ([]reading, error) {
+func (r *router) readHalves(ctx context.Context, page *document.Page, t task, model *transcribe.Client) ([]reading, error) {
 	if readsCrops(page, t, model) || r.splits(page, t, model) {
 		return nil, nil
 	}
@@ -97,8 +97,8 @@ func (r *router) readHalves(ctx context.Context, page *document.Page, t task, mo
 	return pageReadings(page, t, merge.Stitch(parts), reading{model: model, warning: warnParts}), nil
 }
 
-// gravest picks the error that decides what happens next.
-func gravest(ctx context.Context, errs []error) error {
+// mostSevere picks the error that decides what happens next.
+func mostSevere(ctx context.Context, errs []error) error {
 	for _, is := range []func(error) bool{
 		func(err error) bool { return transcribe.Fatal(ctx, err) != nil },
 		transcribe.NotSent,

@@ -18,8 +18,8 @@ import (
 
 var errNoPixels = errors.New("the page has no picture")
 
-// shot is the picture of one request. It is made once, however often it is sent.
-type shot struct {
+// requestImage is the image of one request. It is rendered once, however often it is sent.
+type requestImage struct {
 	page  *document.Page
 	view  document.View
 	chain preprocess.Chain
@@ -38,11 +38,11 @@ type shot struct {
 	ink ink.Amount
 }
 
-func (a *Asker) plan(page *document.Page, q Question) *shot {
-	s := &shot{page: page, view: a.view(page, q.Area), regions: q.Regions, skipBlank: q.SkipBlank}
+func (a *Client) plan(page *document.Page, q Request) *requestImage {
+	s := &requestImage{page: page, view: a.view(page, q.Area), regions: q.Regions, skipBlank: q.SkipBlank}
 	s.chain, s.notes = preprocess.Of(page)
-	// Only a scan can lie askew, and a prompt that lists regions must know where they will be.
-	if mayBeAskew := page.Layer != nil && page.Layer.Scan || s.chain.Moves(); !mayBeAskew || len(q.Regions) > 0 {
+	// Only a scan can be skewed, and a prompt that lists regions must know where they will be.
+	if mayBeSkewed := page.Layer != nil && page.Layer.Scan || s.chain.Moves(); !mayBeSkewed || len(q.Regions) > 0 {
 		s.chain = s.chain.Fixed()
 	}
 	s.planned = s.chain.Plan(s.view.Width, s.view.Height)
@@ -50,14 +50,14 @@ func (a *Asker) plan(page *document.Page, q Question) *shot {
 }
 
 // view fits an area into the profile's limits.
-func (a *Asker) view(page *document.Page, area document.Box) document.View {
+func (a *Client) view(page *document.Page, area document.Box) document.View {
 	area = area.Intersect(page.Bounds())
 	size := a.Profile.Image
 	dpi := min(size.DPI, float64(size.MaxSide)*document.PointsPerInch/max(1, area.Width(), area.Height()))
 	return page.View(area, dpi, size.MaxPixels)
 }
 
-func (s *shot) image() (vlm.Image, error) {
+func (s *requestImage) image() (vlm.Image, error) {
 	if s.page.Pixels == nil {
 		return vlm.Image{}, errNoPixels
 	}
@@ -73,7 +73,7 @@ func (s *shot) image() (vlm.Image, error) {
 	return vlm.Image{ID: id, Width: s.planned.Width, Height: s.planned.Height, Load: s.load}, err
 }
 
-func (s *shot) load(ctx context.Context) ([]byte, string, error) {
+func (s *requestImage) load(ctx context.Context) ([]byte, string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.data != nil {
@@ -110,7 +110,7 @@ func (s *shot) load(ctx context.Context) ([]byte, string, error) {
 
 // amount makes the picture if need be: an answer from the cache or from a batch
 // comes without one. A picture that can't be made is not taken for blank.
-func (s *shot) amount(ctx context.Context) ink.Amount {
+func (s *requestImage) amount(ctx context.Context) ink.Amount {
 	if _, _, err := s.load(ctx); err != nil && !errors.Is(err, ErrBlank) {
 		return ink.Plenty
 	}
