@@ -17,7 +17,7 @@ import (
 	"vlmocr/pipeline"
 )
 
-// build makes the command as it is released.
+// build compiles the command as for a release.
 func build(b *testing.B) string {
 	binary := filepath.Join(b.TempDir(), "vlmocr")
 	if out, err := exec.Command("go", "build", "-o", binary, "vlmocr/cmd/vlmocr").CombinedOutput(); err != nil {
@@ -34,7 +34,7 @@ func run(b *testing.B, binary string, args ...string) {
 	}
 }
 
-// BenchmarkOnePage is the whole process, from start to exit.
+// BenchmarkOnePage measures the whole process, from start to exit.
 func BenchmarkOnePage(b *testing.B) {
 	pdf := pdftest.New()
 	pdf.Page().Lines(72, 90, pdftest.Sentences(0, 40)...)
@@ -44,8 +44,9 @@ func BenchmarkOnePage(b *testing.B) {
 	}
 }
 
-// BenchmarkScans takes grey Letter scans at 200 DPI, all different, through a loopback
-// server. x-waits is the time over that of the server's delays alone.
+// BenchmarkScans converts distinct grayscale Letter scans at 200 DPI through a loopback
+// server. The x-waits metric is the elapsed time divided by the time that the server's delays
+// alone would take.
 func BenchmarkScans(b *testing.B) {
 	binary := build(b)
 	for _, load := range []struct {
@@ -54,7 +55,7 @@ func BenchmarkScans(b *testing.B) {
 	}{{64, 16, 500 * time.Millisecond}, {500, 64, 2 * time.Second}} {
 		for _, paper := range []string{"clean", "noisy"} {
 			b.Run(fmt.Sprintf("%d-%s", load.pages, paper), func(b *testing.B) {
-				path := scans(b, load.pages, paper == "noisy")
+				path := scannedPDF(b, load.pages, paper == "noisy")
 				waits := load.delay * time.Duration((load.pages+load.concurrency-1)/load.concurrency)
 				for _, provider := range []string{"gemini", "openai"} {
 					b.Run(provider, func(b *testing.B) {
@@ -74,13 +75,14 @@ func BenchmarkScans(b *testing.B) {
 	}
 }
 
-// scans are lossless or, with the grain of real paper, JPEG.
-func scans(b *testing.B, pages int, noisy bool) string {
+// scannedPDF writes a PDF of scans and returns its path. They are lossless or, if noisy, JPEGs
+// with the grain of real paper.
+func scannedPDF(b *testing.B, pages int, noisy bool) string {
 	pdf := pdftest.New()
 	for page := range pages {
 		scan := pdftest.Scan(200, pdftest.Sentences(page, 40)...)
 		if noisy {
-			pdf.Page().JPEG(withGrain(scan), 0, 0, pdftest.Width, pdftest.Height)
+			pdf.Page().JPEG(addNoise(scan), 0, 0, pdftest.Width, pdftest.Height)
 		} else {
 			pdf.Page().Image(scan, 0, 0, pdftest.Width, pdftest.Height)
 		}
@@ -88,15 +90,15 @@ func scans(b *testing.B, pages int, noisy bool) string {
 	return pdf.File(b)
 }
 
-func withGrain(scan *image.Gray) *image.Gray {
+func addNoise(scan *image.Gray) *image.Gray {
 	random := rand.NewPCG(1, 2)
-	for i, shade := range scan.Pix {
-		scan.Pix[i] = 16 + shade - shade/8 + byte(random.Uint64()%16)
+	for i, gray := range scan.Pix {
+		scan.Pix[i] = 16 + gray - gray/8 + byte(random.Uint64()%16)
 	}
 	return scan
 }
 
-// peakMegabytes adds up the command and its workers.
+// peakMegabytes returns the peak memory of the command plus that of its workers.
 func peakMegabytes(b *testing.B, reportPath string, wantRequests int) float64 {
 	var report struct {
 		pipeline.Resources

@@ -13,8 +13,8 @@ import (
 	"vlmocr/internal/testutil/pdftest"
 )
 
-// BenchmarkPicture renders and encodes a page at 200 DPI, as for a model, beside the
-// obvious way to do so in Go.
+// BenchmarkPicture renders and encodes a page at 200 DPI, as for a model request. The baseline
+// is go-fitz with image/jpeg.
 func BenchmarkPicture(b *testing.B) {
 	const dpi = 200
 	for _, kind := range []string{"black", "colour"} {

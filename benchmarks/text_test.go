@@ -23,30 +23,30 @@ func BenchmarkText(b *testing.B) {
 	convert(b, pdf.File(b))
 }
 
-// BenchmarkCrowded shows how the time for one page grows with ten times as much on it.
+// BenchmarkCrowded measures how the time for one page grows with ten times as much content.
 func BenchmarkCrowded(b *testing.B) {
-	for _, crowd := range []struct {
+	for _, workload := range []struct {
 		name  string
 		count int
 		draw  func(*pdftest.Page, int)
 	}{
 		{"ruled-cells", 5000, func(p *pdftest.Page, n int) { drawCells(p, n, true) }},
 		{"borderless-cells", 5000, func(p *pdftest.Page, n int) { drawCells(p, n, false) }},
-		{"slanted-paths", 100_000, scatter(func(p *pdftest.Page, x, y float64) { p.Rule(x, y, x+5, y+3) })},
-		{"level-paths", 100_000, scatter(func(p *pdftest.Page, x, y float64) { p.Rule(x, y, x+12, y) })},
-		{"crossing-paths", 100_000, scatter(func(p *pdftest.Page, x, y float64) {
+		{"slanted-paths", 100_000, randomPaths(func(p *pdftest.Page, x, y float64) { p.Rule(x, y, x+5, y+3) })},
+		{"level-paths", 100_000, randomPaths(func(p *pdftest.Page, x, y float64) { p.Rule(x, y, x+12, y) })},
+		{"crossing-paths", 100_000, randomPaths(func(p *pdftest.Page, x, y float64) {
 			if int(x*100)%2 == 0 {
 				p.Rule(x, y, x+12, y)
 			} else {
 				p.Rule(x, y, x, y+12)
 			}
 		})},
-		{"filled-paths", 100_000, scatter(func(p *pdftest.Page, x, y float64) { p.Fill("0 0 1", x, y, x+4, y+4) })},
+		{"filled-paths", 100_000, randomPaths(func(p *pdftest.Page, x, y float64) { p.Fill("0 0 1", x, y, x+4, y+4) })},
 	} {
-		for _, count := range []int{crowd.count / 10, crowd.count} {
-			b.Run(fmt.Sprintf("%s-%d", crowd.name, count), func(b *testing.B) {
+		for _, count := range []int{workload.count / 10, workload.count} {
+			b.Run(fmt.Sprintf("%s-%d", workload.name, count), func(b *testing.B) {
 				pdf := pdftest.New()
-				crowd.draw(pdf.Page(), count)
+				workload.draw(pdf.Page(), count)
 				convert(b, pdf.File(b))
 			})
 		}
@@ -68,8 +68,8 @@ func drawCells(p *pdftest.Page, cells int, ruled bool) {
 	}
 }
 
-// scatter draws a chart's worth of paths under some prose.
-func scatter(path func(p *pdftest.Page, x, y float64)) func(*pdftest.Page, int) {
+// randomPaths returns a function that draws randomly placed paths, like a dense chart, below some prose.
+func randomPaths(path func(p *pdftest.Page, x, y float64)) func(*pdftest.Page, int) {
 	return func(p *pdftest.Page, paths int) {
 		p.Lines(72, 90, pdftest.Sentences(0, 10)...)
 		random := rand.New(rand.NewPCG(1, 2))
@@ -79,7 +79,7 @@ func scatter(path func(p *pdftest.Page, x, y float64)) func(*pdftest.Page, int) 
 	}
 }
 
-// convert leaves the workers' start out of the time.
+// convert benchmarks the conversion of a file, excluding the workers' start-up.
 func convert(b *testing.B, path string) {
 	p, err := pipeline.New(pipeline.Options{Output: output.Options{Images: output.ImagesNone}})
 	if err != nil {

@@ -1,8 +1,9 @@
-// Floor has MuPDF extract the structured text of some PDFs, with their vectors and
-// tags, on one thread, and does nothing with it. benchmarks/peers runs it.
+// Floor measures the lower bound on conversion time. It extracts the structured text of some
+// PDFs with MuPDF, including vectors and tags, on one thread, and discards it.
+// benchmarks/peers runs it.
 //
-// It shares no code with vlmocr, so that it shows MuPDF as it comes. A damaged file
-// ends it.
+// It shares no code with vlmocr, so that it measures MuPDF with its default settings. It
+// aborts on a damaged file.
 package main
 
 /*

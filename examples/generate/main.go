@@ -28,7 +28,7 @@ func main() {
 		log.Fatal("usage: generate DIR")
 	}
 	const dpi = 200
-	// The top of the page is enough, and keeps a small model's work small.
+	// The top of the page is enough, and is quicker for a small model.
 	page := pdftest.Scan(dpi, scanText...)
 	var scan bytes.Buffer
 	err := png.Encode(&scan, page.SubImage(image.Rect(dpi/2, dpi/2, 13*dpi/2, 3*dpi)))
@@ -42,7 +42,7 @@ func main() {
 	}
 }
 
-// report is an invented two-page report, with one of each thing that vlmocr finds.
+// report returns a fictional two-page report with one example of each element that vlmocr detects.
 func report() []byte {
 	const left, right = 72, 318
 	doc := pdftest.New()

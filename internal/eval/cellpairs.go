@@ -44,16 +44,16 @@ func countCellPairs(markdown string) (counts map[cellPair]int, total int) {
 
 func cellPairs(table markup.Table) []cellPair {
 	texts := cellTexts(table, lettersAndDigits)
-	// Spanning cells meet in several rows or columns, and pair only once.
-	type meeting struct {
+	// Spanning cells are adjacent in several rows or columns, but count as one pair.
+	type adjacency struct {
 		first, second *markup.Cell
 		vertical      bool
 	}
-	met := map[meeting]bool{}
+	seen := map[adjacency]bool{}
 	var pairs []cellPair
-	meet := func(m meeting) {
-		if m.first != nil && m.first != m.second && !met[m] {
-			met[m] = true
+	addPair := func(m adjacency) {
+		if m.first != nil && m.first != m.second && !seen[m] {
+			seen[m] = true
 			pairs = append(pairs, cellPair{texts[m.first], texts[m.second], m.vertical})
 		}
 	}
@@ -62,8 +62,8 @@ func cellPairs(table markup.Table) []cellPair {
 		var left *markup.Cell
 		for col, cell := range row {
 			if texts[cell] != "" {
-				meet(meeting{left, cell, false})
-				meet(meeting{above[col], cell, true})
+				addPair(adjacency{left, cell, false})
+				addPair(adjacency{above[col], cell, true})
 				left, above[col] = cell, cell
 			}
 		}

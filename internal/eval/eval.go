@@ -1,6 +1,6 @@
 // Package eval scores a folder of Markdown against ground truth. Start at [Run].
 //
-// Each kind of truth has a file: pages.go for reference Markdown, cellpairs.go
+// Each kind of ground truth has its own file: pages.go for reference Markdown, cellpairs.go
 // for tables and facts.go for facts. docs/eval.md describes the formats.
 package eval
 
@@ -59,14 +59,14 @@ func (t *task) score(setDir, outputDir string) (Document, error) {
 	}
 	checker, passed := newFactChecker(output), 0
 	for _, f := range t.facts {
-		holds, err := checker.holds(f)
+		ok, err := checker.check(f)
 		if err != nil {
 			return Document{}, fmt.Errorf("%s:%d: %w", filepath.Join(setDir, factsFile), f.line, err)
 		}
-		if holds {
+		if ok {
 			passed++
 		}
-		doc.Facts = append(doc.Facts, Verdict{Line: f.line, Type: f.Type, Excerpt: f.excerpt(), Holds: holds})
+		doc.Facts = append(doc.Facts, FactResult{Line: f.line, Type: f.Type, Excerpt: f.excerpt(), Passed: ok})
 	}
 	doc.Scores = []Score{{"pass", float64(passed) / float64(len(t.facts))}}
 	return doc, nil

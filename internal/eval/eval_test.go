@@ -57,7 +57,7 @@ overall 0.500 (n=2)  nid 0.500 (n=2)  pass 0.667 (n=3)  present 0.500 (n=2)  reg
 	}
 }
 
-func TestOutputsUnderOtherNames(t *testing.T) {
+func TestAlternativeOutputPaths(t *testing.T) {
 	report, err := files{
 		"set/tables/deep/unique.html": "", "out/unique.md": "",
 		"set/truth/a/twin.md": "", "set/truth/twin.md": "", "out/twin.md": "",

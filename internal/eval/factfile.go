@@ -130,7 +130,7 @@ func (f *fact) validate() error {
 	return nil
 }
 
-// excerpt says on one short line what the fact asks for.
+// excerpt summarizes the fact in one short line.
 func (f *fact) excerpt() string {
 	switch f.Type {
 	case "order":
@@ -150,7 +150,7 @@ func (f *fact) excerpt() string {
 
 func quoteShort(s string) string {
 	const limit = 50
-	runes := []rune(markup.Squeeze(s))
+	runes := []rune(markup.CollapseSpace(s))
 	if len(runes) > limit {
 		runes = append(runes[:limit], '…')
 	}

@@ -34,7 +34,7 @@ func newFactChecker(markdown string) *factChecker {
 	}
 }
 
-func (c *factChecker) holds(f *fact) (bool, error) {
+func (c *factChecker) check(f *fact) (bool, error) {
 	switch f.Type {
 	case "regex":
 		matched, err := f.regexp.MatchString(c.markdown)
@@ -51,7 +51,7 @@ func (c *factChecker) holds(f *fact) (bool, error) {
 	case "count":
 		return strings.Count(c.plain(), markup.Plain(f.Text)) == *f.Times, nil
 	case "absent":
-		// Writing nothing must not be a way to pass.
+		// An empty output must not pass.
 		return !markup.IsBlank(c.markdown) && !c.hasText(f), nil
 	}
 	return c.hasText(f), nil
@@ -74,27 +74,27 @@ func (c *factChecker) hasText(f *fact) bool {
 	return found
 }
 
-// A cellTest looks for a text from a position: it takes up to reach steps of
-// down rows and right columns each.
+// A cellTest searches for a cell's text from a starting position, in up to maxSteps steps.
+// Each step moves by down rows and right columns.
 type cellTest struct {
-	want               *distance.Pattern
-	down, right, reach int
+	want                  *distance.Pattern
+	down, right, maxSteps int
 }
 
 func (f *fact) cellTests() []cellTest {
-	const toTheEdge = 1 << 30
+	const unlimited = 1 << 30
 	tests := []cellTest{{plainPattern(*f.Cell), 0, 0, 1}}
-	add := func(text string, down, right, reach int) {
+	add := func(text string, down, right, maxSteps int) {
 		if text != "" {
-			tests = append(tests, cellTest{plainPattern(text), down, right, reach})
+			tests = append(tests, cellTest{plainPattern(text), down, right, maxSteps})
 		}
 	}
 	add(f.Up, -1, 0, 1)
 	add(f.Down, 1, 0, 1)
 	add(f.Left, 0, -1, 1)
 	add(f.Right, 0, 1, 1)
-	add(f.TopHeading, -1, 0, toTheEdge)
-	add(f.LeftHeading, 0, -1, toTheEdge)
+	add(f.TopHeading, -1, 0, unlimited)
+	add(f.LeftHeading, 0, -1, unlimited)
 	return tests
 }
 
@@ -122,7 +122,7 @@ func (t plainTable) passesAll(tests []cellTest, row, col, maxDiffs int) bool {
 }
 
 func (t plainTable) passes(test cellTest, row, col, maxDiffs int) bool {
-	for range test.reach {
+	for range test.maxSteps {
 		if row, col = row+test.down, col+test.right; row < 0 || col < 0 {
 			break
 		}

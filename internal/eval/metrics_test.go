@@ -69,19 +69,19 @@ func TestFacts(t *testing.T) {
 		`"type":"regex","pattern":"(?<=\\*\\*)(tea)\\W+and \\1(?! bread)"`:  true,
 		`"type":"regex","pattern":"^# \\w+ menu$","absent":true,"id":"any"`: false,
 	} {
-		if got, err := checker.holds(mustParseFact(t, fields)); got != want || err != nil {
+		if got, err := checker.check(mustParseFact(t, fields)); got != want || err != nil {
 			t.Errorf("%s: got %v, %v, want %v", fields, got, err, want)
 		}
 	}
 }
 
 func TestBlankOutputFailsAbsentFacts(t *testing.T) {
-	if holds, _ := newFactChecker(" \n").holds(mustParseFact(t, `"type":"absent","text":"x"`)); holds {
+	if ok, _ := newFactChecker(" \n").check(mustParseFact(t, `"type":"absent","text":"x"`)); ok {
 		t.Error("a blank output passed")
 	}
 }
 
-func TestPatternsReadAsInPython(t *testing.T) {
+func TestPatternsFollowPythonSyntax(t *testing.T) {
 	for _, c := range []struct {
 		pattern, text string
 		want          bool
@@ -105,10 +105,10 @@ func TestPatternsReadAsInPython(t *testing.T) {
 	}
 }
 
-func TestRunawayPatternIsStopped(t *testing.T) {
+func TestCatastrophicBacktrackingTimesOut(t *testing.T) {
 	f := mustParseFact(t, `"type":"regex","pattern":"^(a+)+$"`)
 	f.regexp.MatchTimeout = time.Millisecond
-	_, err := newFactChecker(strings.Repeat("a", 60) + "!").holds(f)
+	_, err := newFactChecker(strings.Repeat("a", 60) + "!").check(f)
 	if err == nil || err.Error() != "pattern ran for over 1ms on a.pdf; simplify it" {
 		t.Errorf("got %v", err)
 	}

@@ -8,11 +8,11 @@ import (
 	"vlmocr/internal/eval/markup"
 )
 
-// scorePage compares output with reference Markdown by opendataloader-bench's
-// metrics. One that has nothing to measure in the truth is left out.
+// scorePage compares output with reference Markdown, using opendataloader-bench's metrics. It
+// omits a metric that doesn't apply to the reference.
 func scorePage(truth, output string) []Score {
 	want, got := markup.PipesToHTML(truth), markup.PipesToHTML(output)
-	scores := []Score{{"nid", distance.NewPattern(markup.Squeeze(want)).Similarity(markup.Squeeze(got))}}
+	scores := []Score{{"nid", distance.NewPattern(markup.CollapseSpace(want)).Similarity(markup.CollapseSpace(got))}}
 	if tables := markup.Tables(want); len(tables) > 0 {
 		scores = append(scores, Score{"teds", tableSimilarity(tables, markup.Tables(got))})
 	}
@@ -35,8 +35,8 @@ func tableSimilarity(want, got []markup.Table) float64 {
 	return 1 - distance.Trees(wantTree, gotTree)/float64(max(wantElements, gotElements))
 }
 
-// tableTree also counts HTML elements, as TEDS divides by those: tags inside a
-// cell count, though they are not nodes.
+// tableTree also counts HTML elements, which are the denominator of TEDS. Tags inside a cell
+// count, although they are not nodes.
 func tableTree(tables []markup.Table) (root *distance.Node, elements int) {
 	root = &distance.Node{Kind: "page"}
 	for _, table := range tables {
@@ -68,7 +68,7 @@ func sectionTree(markdown string) (root *distance.Node, hasHeading bool) {
 	section := root
 	var body strings.Builder
 	endSection := func() {
-		if text := markup.Squeeze(body.String()); text != "" {
+		if text := markup.CollapseSpace(body.String()); text != "" {
 			section.Add("body", text)
 		}
 		body.Reset()

@@ -10,7 +10,7 @@ import (
 	"github.com/dlclark/regexp2/syntax"
 )
 
-// matchTimeout stops a pattern that backtracks without end.
+// matchTimeout stops catastrophic backtracking.
 const matchTimeout = 5 * time.Second
 
 // compilePythonRegexp compiles a pattern in Python's syntax, with ^ and $
@@ -29,7 +29,7 @@ func compilePythonRegexp(pattern string) (*regexp2.Regexp, error) {
 	return re, nil
 }
 
-// translateRegexp respells what Python and regexp2's .NET syntax read differently.
+// translateRegexp rewrites the Python constructs that regexp2's .NET syntax interprets differently.
 func translateRegexp(pattern string) string {
 	var out strings.Builder
 	inClass := false

@@ -10,13 +10,13 @@ type Report struct {
 	Documents []Document
 }
 
-// A Document is how one output did against one kind of truth.
+// A Document is the scores of one output against one kind of ground truth.
 type Document struct {
 	Name    string
-	Output  string // where the output belongs in the output folder
+	Output  string // the expected path in the output folder
 	Missing bool
 	Scores  []Score // the first one ranks the document
-	Facts   []Verdict
+	Facts   []FactResult
 }
 
 // A Score is the value of one metric, where 1 is perfect.
@@ -25,12 +25,12 @@ type Score struct {
 	Value  float64
 }
 
-// A Verdict says whether the fact on a line of facts.jsonl holds.
-type Verdict struct {
+// A FactResult says whether the fact on a line of facts.jsonl passed.
+type FactResult struct {
 	Line    int    `json:"line"`
 	Type    string `json:"type"`
 	Excerpt string `json:"excerpt"`
-	Holds   bool   `json:"-"`
+	Passed  bool   `json:"-"`
 }
 
 // A Mean is a metric over the Count documents or facts that it applies to.
@@ -39,8 +39,8 @@ type Mean struct {
 	Count int
 }
 
-// Means returns the metrics that apply to the set, always in the same order.
-// Each fact weighs the same, however many its document has.
+// Means returns the metrics that apply to the set, always in the same order. Every fact has
+// equal weight, however many its document has.
 func (r *Report) Means() []Mean {
 	sums, counts := map[string]float64{}, map[string]int{}
 	add := func(metric string, value float64) {
@@ -53,13 +53,13 @@ func (r *Report) Means() []Mean {
 				add(s.Metric, s.Value)
 			}
 		}
-		for _, verdict := range doc.Facts {
+		for _, result := range doc.Facts {
 			value := 0.0
-			if verdict.Holds {
+			if result.Passed {
 				value = 1
 			}
 			add("pass", value)
-			add(verdict.Type, value)
+			add(result.Type, value)
 		}
 	}
 	var means []Mean
@@ -74,7 +74,7 @@ func (r *Report) Means() []Mean {
 	return means
 }
 
-// Worst returns up to n documents that are short of perfect, lowest first.
+// Worst returns up to n documents that score below 1, lowest first.
 func (r *Report) Worst(n int) []Document {
 	docs := slices.DeleteFunc(slices.Clone(r.Documents), func(d Document) bool { return d.Scores[0].Value == 1 })
 	slices.SortStableFunc(docs, func(a, b Document) int { return cmp.Compare(a.Scores[0].Value, b.Scores[0].Value) })
@@ -93,6 +93,6 @@ func (r *Report) Missing() []string {
 	return slices.Compact(missing)
 }
 
-func (d Document) failedFacts() []Verdict {
-	return slices.DeleteFunc(slices.Clone(d.Facts), func(v Verdict) bool { return v.Holds })
+func (d Document) failedFacts() []FactResult {
+	return slices.DeleteFunc(slices.Clone(d.Facts), func(v FactResult) bool { return v.Passed })
 }

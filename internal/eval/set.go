@@ -18,7 +18,7 @@ const factsFile = "facts.jsonl"
 // A task is one document with one kind of truth: a file to compare with, or facts.
 type task struct {
 	name    string
-	outputs []string // where its output may be in the output folder, best first
+	outputs []string // candidate paths in the output folder, preferred first
 
 	truthFile string
 	compare   func(truth, output string) []Score
@@ -88,8 +88,8 @@ func factTasks(facts []*fact) []*task {
 	return tasks
 }
 
-// allowFlatOutputs lets a nested document's output lie at the top of the output
-// folder, where other converters put it, unless it could be another document's.
+// allowFlatOutputs also accepts a nested document's output at the top of the output folder,
+// where other converters write it, unless the name is ambiguous.
 func allowFlatOutputs(tasks []*task) {
 	owner, shared := map[string]string{}, map[string]bool{}
 	for _, t := range tasks {

@@ -1,8 +1,9 @@
-// Package ocr reads a page's pixels on this machine, and gives the words and rules
-// in the form of a text layer. Start with [Reader.Page].
+// Package ocr runs local OCR on a page's image, and returns the words and ruling lines as a
+// text layer. Start with [Reader.Page].
 //
-// An [Engine] finds the words. typeset.go then measures their type in the pixels,
-// the same way for every engine, and order.go lines them up as a file would draw them.
+// An [Engine] recognizes the words. typography.go then measures font size and weight in the
+// image, the same way for every engine, and order.go sorts the lines column by column, as a
+// PDF's content stream would.
 package ocr
 
 import (
@@ -14,15 +15,15 @@ import (
 	"vlmocr/internal/imaging/raster"
 )
 
-// Engine finds the text in a grey picture. It is safe to use concurrently, and
-// takes CPU slots for its work.
+// Engine recognizes the text in a grayscale image. It is safe for concurrent use, and acquires
+// CPU slots for its work.
 type Engine interface {
 	Name() string
 	Read(ctx context.Context, img raster.Plane) ([]Line, error)
 	Close()
 }
 
-// Line is words on one baseline, from left to right once Turn is undone.
+// Line is the words on one baseline, from left to right once rotated upright by Turn.
 type Line struct {
 	Words []Word
 	Turn  document.Turn
@@ -30,14 +31,14 @@ type Line struct {
 	Score float64
 }
 
-// Word is text in logical order, with its box in pixels. The box is as wide as
-// the ink, and at least as high.
+// Word is text in logical order, with its bounding box in pixels. The box is as wide as the
+// glyphs, and at least as tall.
 type Word struct {
 	Text string
 	Box  document.Box
 }
 
-// Box is around all the words.
+// Box returns the bounding box of the words.
 func (l Line) Box() (box document.Box) {
 	for _, w := range l.Words {
 		box = box.Union(w.Box)
@@ -53,8 +54,8 @@ func (l Line) Length() (n int) {
 	return n
 }
 
-// mayBeASpeck reports whether a line is nothing but punctuation, or a lone letter.
-func (l Line) mayBeASpeck() bool {
+// mayBeNoise reports whether a line is only punctuation or a single letter.
+func (l Line) mayBeNoise() bool {
 	for _, w := range l.Words {
 		for _, r := range w.Text {
 			if unicode.IsLetter(r) && l.Length() > 1 || unicode.IsDigit(r) {
@@ -65,7 +66,7 @@ func (l Line) mayBeASpeck() bool {
 	return true
 }
 
-// MeanScore weighs each line by its length. It is 0 for no lines.
+// MeanScore returns the mean score of the lines, weighted by length. It is 0 for no lines.
 func MeanScore(lines []Line) float64 {
 	var sum, length float64
 	for _, l := range lines {

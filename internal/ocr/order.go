@@ -10,66 +10,68 @@ import (
 
 // In ems.
 const (
-	// minGutter is wider than a stretched space that an engine has split a line at.
+	// minGutter is wider than a justified space at which an engine has split a line.
 	minGutter = 0.6
-	// minColumn is the width of the narrowest column of prose. What is narrower is
-	// a list's markers or a table's column, and is drawn row by row.
+	// minColumn is the width of the narrowest column of prose. Anything narrower is list
+	// markers or a table column, and is ordered row by row.
 	minColumn = 10
 )
 
-// placed is a line with its box in the frame where most of the text is upright.
-type placed struct {
-	setLine
+// uprightLine is a line with its bounding box rotated so that most of the page's text is upright.
+type uprightLine struct {
+	measuredLine
 	box document.Box
 }
 
-// drawingOrder puts lines in the order that a typesetter would draw them, a column
-// at a time, which detection and ordering take as a hint.
-func drawingOrder(lines []setLine, turn document.Turn, width, height float64) []placed {
-	var all []placed
+// columnOrder sorts lines one column at a time, as a PDF's content stream usually does. The
+// detection and ordering stages use this order as a hint.
+func columnOrder(lines []measuredLine, turn document.Turn, width, height float64) []uprightLine {
+	var all []uprightLine
 	for _, l := range lines {
-		all = append(all, placed{l, turn.Upright(Line{Words: l.words}.Box(), width, height)})
+		all = append(all, uprightLine{l, turn.Upright(Line{Words: l.words}.Box(), width, height)})
 	}
 	sortRegion(all, bodySize(lines))
 	return all
 }
 
-// sortRegion cuts at a gutter if there is one, and else at the widest gap across.
-func sortRegion(lines []placed, em float64) {
+// sortRegion is a recursive XY-cut: it splits at a gutter if there is one, and otherwise at
+// the widest gap between rows.
+func sortRegion(lines []uprightLine, em float64) {
 	if len(lines) < 2 {
 		return
 	}
-	at := gutter(lines, em)
+	at := splitAtGutter(lines, em)
 	if at == 0 {
-		at = widestGap(lines, em)
+		at = splitAtWidestGap(lines, em)
 	}
 	if at == 0 {
-		slices.SortStableFunc(lines, func(a, b placed) int { return cmp.Compare(a.box.X0, b.box.X0) })
+		slices.SortStableFunc(lines, func(a, b uprightLine) int { return cmp.Compare(a.box.X0, b.box.X0) })
 		return
 	}
 	sortRegion(lines[:at], em)
 	sortRegion(lines[at:], em)
 }
 
-// gutter sorts from the left, and counts the lines before the first gutter.
-func gutter(lines []placed, em float64) int {
-	slices.SortStableFunc(lines, func(a, b placed) int { return cmp.Compare(a.box.X0, b.box.X0) })
-	isWide := func(l placed) bool { return l.box.Width() >= minColumn*em }
-	reach := lines[0].box.X1
+// splitAtGutter sorts lines from left to right, and returns how many precede the first gutter,
+// or 0 if there is none.
+func splitAtGutter(lines []uprightLine, em float64) int {
+	slices.SortStableFunc(lines, func(a, b uprightLine) int { return cmp.Compare(a.box.X0, b.box.X0) })
+	isWide := func(l uprightLine) bool { return l.box.Width() >= minColumn*em }
+	right := lines[0].box.X1
 	for i := 1; i < len(lines); i++ {
-		if lines[i].box.X0-reach >= minGutter*em && slices.ContainsFunc(lines[:i], isWide) && slices.ContainsFunc(lines[i:], isWide) {
+		if lines[i].box.X0-right >= minGutter*em && slices.ContainsFunc(lines[:i], isWide) && slices.ContainsFunc(lines[i:], isWide) {
 			return i
 		}
-		reach = max(reach, lines[i].box.X1)
+		right = max(right, lines[i].box.X1)
 	}
 	return 0
 }
 
-// widestGap sorts from the top, and counts the lines above the widest gap between
-// rows. Of gaps that are about as wide, it takes the one next to the widest line, or
-// where lines stop spanning the middle, which keeps the columns from being cut apart.
-func widestGap(lines []placed, em float64) (at int) {
-	slices.SortStableFunc(lines, func(a, b placed) int { return cmp.Compare(a.box.CenterY(), b.box.CenterY()) })
+// splitAtWidestGap sorts lines from top to bottom, and returns how many are above the widest
+// gap between rows. Among similar gaps it prefers one next to the widest line, or one where
+// lines stop crossing the centre, so that columns aren't split.
+func splitAtWidestGap(lines []uprightLine, em float64) (at int) {
+	slices.SortStableFunc(lines, func(a, b uprightLine) int { return cmp.Compare(a.box.CenterY(), b.box.CenterY()) })
 	var all document.Box
 	for _, l := range lines {
 		all = all.Union(l.box)

@@ -8,10 +8,10 @@ import (
 )
 
 func TestHeadingsStayWithTheirColumns(t *testing.T) {
-	line := func(text string, x0, x1, y float64) placed {
-		return placed{setLine{words: []Word{{Text: text}}}, document.Box{X0: x0, Y0: y, X1: x1, Y1: y + 10}}
+	line := func(text string, x0, x1, y float64) uprightLine {
+		return uprightLine{measuredLine{words: []Word{{Text: text}}}, document.Box{X0: x0, Y0: y, X1: x1, Y1: y + 10}}
 	}
-	lines := []placed{
+	lines := []uprightLine{
 		line("address", 200, 300, 0), line("abstract", 90, 140, 26), line("introduction", 260, 340, 26),
 		line("left", 0, 240, 50), line("right", 260, 500, 50),
 	}

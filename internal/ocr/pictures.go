@@ -7,21 +7,22 @@ import (
 )
 
 const (
-	// pictureContrast, in grey levels from the paper, is more than stains and shadows have.
+	// pictureContrast, in gray levels from the background, is more than stains and shadows have.
 	pictureContrast = 48
 	// minPictureSide, in ems, is larger than a drop capital or an icon.
 	minPictureSide = 5
-	// minPictureFill is the share of its box that a line drawing inks. A frame inks none but the rim.
+	// minPictureFill is the fraction of its bounding box that a line drawing covers. An empty
+	// frame covers only the border.
 	minPictureFill = 0.2
-	// maxPictureShare of the page is the page's own ground.
+	// maxPictureShare is the fraction of the page above which a patch is the page's background.
 	maxPictureShare = 0.8
 )
 
-// findPictures gives the boxes of large patches of ink that aren't words. It looks
-// at the page in squares of one em.
+// findPictures returns the bounding boxes of large inked areas that aren't words. It samples
+// the page on a grid of one em.
 func findPictures(img raster.Plane, em float64, words []document.Box) (pictures []document.Box) {
 	counts, total := img.Histogram()
-	paper, side := raster.Percentile(&counts, total, 0.5), max(int(em), 2)
+	background, side := raster.Percentile(&counts, total, 0.5), max(int(em), 2)
 	bounds := document.Box{X1: float64(img.Width), Y1: float64(img.Height)}
 	index := geometry.NewIndex(bounds, len(words), func(i int) document.Box { return words[i] })
 	var inked []document.Box
@@ -32,7 +33,7 @@ func findPictures(img raster.Plane, em float64, words []document.Box) (pictures 
 			for range index.Touching(square.Grow(em / 8)) {
 				isText = true
 			}
-			if !isText && isInked(img, x, y, side, paper) {
+			if !isText && isInked(img, x, y, side, background) {
 				inked = append(inked, square)
 			}
 		}
@@ -52,7 +53,7 @@ func findPictures(img raster.Plane, em float64, words []document.Box) (pictures 
 		for _, square := range group {
 			filled += square.Intersect(inside).Area()
 		}
-		// What reaches the border is the scanner's lid, or the book's edge.
+		// A patch that touches the border is the scanner's lid or the edge of the book.
 		if min(box.Width(), box.Height()) >= minPictureSide*em && filled >= minPictureFill*inside.Area() &&
 			box.Area() < maxPictureShare*bounds.Area() && bounds.Grow(-float64(side)).Contains(box) {
 			pictures = append(pictures, box)
@@ -62,11 +63,11 @@ func findPictures(img raster.Plane, em float64, words []document.Box) (pictures 
 }
 
 // isInked reports whether a square has as much ink as a hairline across it.
-func isInked(img raster.Plane, left, top, side, paper int) bool {
+func isInked(img raster.Plane, left, top, side, background int) bool {
 	count := 0
 	for y := top; y < top+side && count < side/2; y++ {
-		for _, shade := range img.Row(y)[left : left+side] {
-			if max(int(shade)-paper, paper-int(shade)) > pictureContrast {
+		for _, gray := range img.Row(y)[left : left+side] {
+			if max(int(gray)-background, background-int(gray)) > pictureContrast {
 				count++
 			}
 		}

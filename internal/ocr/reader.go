@@ -16,140 +16,145 @@ import (
 	"vlmocr/profiling"
 )
 
-// The scores under which a line is dropped, unless others are set. A speck is
-// often taken for punctuation or a lone letter.
+// The default scores below which a line is dropped. The second is higher because specks are
+// often recognized as punctuation or a single letter.
 const (
 	DefaultMinScore            = 0.5
 	DefaultMinPunctuationScore = 0.8
 )
 
 const (
-	// defaultDPI gives small print the 30 pixels to an em that engines are trained on.
+	// defaultDPI gives small print the 30 pixels per em that engines are trained on.
 	defaultDPI = 300
-	// maxPixels holds a broadsheet at minDPI.
+	// maxPixels is enough for a broadsheet at minDPI.
 	maxPixels = 36 << 20
-	// minDPI still reads ten-point print. A page too large for it is read in tiles.
+	// minDPI is enough for ten-point text. A page that exceeds maxPixels at minDPI is read in tiles.
 	minDPI = 150
-	// maxTiles bounds what one page can cost.
+	// maxTiles limits the work for one page.
 	maxTiles = 64
-	// tileOverlap, in pixels, is longer than a word, so that one tile has each word whole.
+	// tileOverlap, in pixels, is longer than a word, so that every word is complete in some tile.
 	tileOverlap = 400
-	// soundScore lies between the mean score of clean printed, over 0.9, and that of
-	// handwriting or of a script that the engine doesn't know.
-	soundScore = 0.8
-	// maxDroppedShare of the length of the lines found may be specks and pictures.
+	// minReliableScore lies between the mean score of clean print (over 0.9) and that of
+	// handwriting or of a script that the engine doesn't support.
+	minReliableScore = 0.8
+	// maxDroppedShare is the fraction of the detected lines, by length, that specks and
+	// pictures can account for.
 	maxDroppedShare = 0.3
 )
 
-// Reader reads pages with an engine. It is safe to use concurrently.
+// Reader runs OCR on pages. It is safe for concurrent use.
 type Reader struct {
-	// Engine is called whenever there is something to read. Its error says how to get one.
+	// Engine is called for each image to be read. Its error says how to install an engine.
 	Engine func() (Engine, error)
-	// DPI is that of the pictures read; 0 is 300.
+	// DPI is the rendering resolution; 0 means 300.
 	DPI                           float64
 	MinScore, MinPunctuationScore float64
 
-	memo memo
+	lineCache lineCache
 }
 
-// Sheet is what was read.
-type Sheet struct {
-	// Page stands in for the real one. Its Layer holds the words and the rules.
+// Result is the OCR output for a page or an area of one.
+type Result struct {
+	// Page is a synthetic page whose Layer holds the recognized words and the ruling lines.
 	Page *document.Page
-	// Back maps its points to those of the real page.
+	// ToPage maps the coordinates of Page to those of the original page.
+	ToPage raster.Affine
+	// Back is the former name of ToPage.
 	Back raster.Affine
-	// Scores are those of the Layer's Words.
+	// Scores has the confidence of each of Page.Layer.Words.
 	Scores []float64
-	// Pictures are the boxes of what may be figures, on a page that was read in one piece.
+	// Pictures are the bounding boxes of possible figures. Only [Reader.Page] finds them, and
+	// not on a tiled page.
 	Pictures []document.Box
-	// Engine is its name.
+	// Engine is the engine's name.
 	Engine string
 	Ink    ink.Amount
-	// Unsure says that much of the text may be wrong or missing.
+	// Unsure means that much of the text may be wrong or missing.
 	Unsure bool
-	// Coarse says that the page is too large to have been read at minDPI.
+	// Coarse means that the page was too large to read at minDPI.
 	Coarse bool
 }
 
-// Confidence is the mean score of the words in a box of the sheet's Page; 0 if there are none.
-func (s *Sheet) Confidence(box document.Box) float64 {
+// Confidence returns the mean score of the words in a box on r.Page, or 0 if there are none.
+func (r *Result) Confidence(box document.Box) float64 {
 	var sum, length float64
-	for i, w := range s.Page.Layer.Words {
+	for i, w := range r.Page.Layer.Words {
 		if box.Holds(w.Box) {
-			sum, length = sum+s.Scores[i]*float64(len(w.Text)), length+float64(len(w.Text))
+			sum, length = sum+r.Scores[i]*float64(len(w.Text)), length+float64(len(w.Text))
 		}
 	}
 	return math.Round(1000*sum/max(length, 1)) / 1000
 }
 
-// Page reads a whole page, after the chain that is attached to it.
-func (r *Reader) Page(ctx context.Context, page *document.Page) (*Sheet, error) {
-	if fit(page.Bounds(), 1) < r.leastDPI(page) {
+// Page reads a whole page, after applying its preprocessing chain.
+func (r *Reader) Page(ctx context.Context, page *document.Page) (*Result, error) {
+	if fittingDPI(page.Bounds(), 1) < r.requiredDPI(page) {
 		return r.Area(ctx, page, page.Bounds())
 	}
-	chain, _ := preprocess.Of(page)
-	got, err := r.read(ctx, page, page.Bounds(), chain)
+	chain, _ := preprocess.ChainFor(page)
+	img, err := r.read(ctx, page, page.Bounds(), chain)
 	if err != nil {
 		return nil, err
 	}
-	// The rules' thresholds are in points, and an image file often says nothing true about its size.
+	// The layout heuristics use thresholds in points, and an image file's stated size is often
+	// wrong. So a scan with an implausible font size is rescaled.
 	const minBodySize, usualBodySize, maxBodySize = 5, 10, 20
-	scale := got.FromPage.Zoom()
-	if size := bodySize(got.lines); size > 0 && (size < minBodySize*scale || size > maxBodySize*scale) && scanDPI(page) > 0 {
+	scale := img.FromPage.Zoom()
+	if size := bodySize(img.lines); size > 0 && (size < minBodySize*scale || size > maxBodySize*scale) && scanDPI(page) > 0 {
 		scale = size / usualBodySize
 	}
-	sheet := &Sheet{Engine: got.engine}
-	sheet.Page, sheet.Back = got.StandIn(page.Number, scale)
+	result := &Result{Engine: img.engine}
+	result.Page, result.ToPage = img.AsPage(page.Number, scale)
 	err = cpulimit.Do(ctx, func(context.Context) error {
 		toPoints := raster.Scale(1/scale, 1/scale)
-		if em := bodySize(got.lines); em > 0 {
-			for _, box := range findPictures(got.Pixels, em, wordBoxes(got.lines)) {
-				sheet.Pictures = append(sheet.Pictures, toPoints.Box(box))
+		if em := bodySize(img.lines); em > 0 {
+			for _, box := range findPictures(img.Pixels, em, wordBoxes(img.lines)) {
+				result.Pictures = append(result.Pictures, toPoints.Box(box))
 			}
 		}
-		got.moveTo(toPoints, 0)
-		sheet.fill(got.printed)
+		img.transform(toPoints, 0)
+		result.fillLayer(img.content)
 		return nil
 	})
-	return sheet, err
+	return result, err
 }
 
-// Area reads a part of a page where it lies, in tiles if it is large. The sheet's
-// Page has the real one's size and pixels, so the chain only changes the tone.
-func (r *Reader) Area(ctx context.Context, page *document.Page, area document.Box) (*Sheet, error) {
+// Area reads part of a page, in tiles if it is large. The result's Page has the size and
+// pixels of the original, so only the chain's tone operators are applied.
+func (r *Reader) Area(ctx context.Context, page *document.Page, area document.Box) (*Result, error) {
 	area = area.Intersect(page.Bounds())
-	sheet := &Sheet{Page: document.NewPage(page.Number), Back: raster.Shift(0, 0)}
-	sheet.Page.Width, sheet.Page.Height, sheet.Page.Pixels = page.Width, page.Height, page.Pixels
-	sheet.Page.Layer = &document.Layer{Scan: true, MaxDPI: scanDPI(page)}
+	result := &Result{Page: document.NewPage(page.Number), ToPage: raster.Shift(0, 0)}
+	result.Page.Width, result.Page.Height, result.Page.Pixels = page.Width, page.Height, page.Pixels
+	result.Page.Layer = &document.Layer{Scan: true, MaxDPI: scanDPI(page)}
 	tiles, overlap := []document.Box{area}, 0.0
-	if dpi := r.leastDPI(page); fit(area, 1) < dpi {
-		dpi = min(dpi, fit(area, maxTiles/2)) // half, for the overlap and the rounding
-		sheet.Coarse = dpi < r.leastDPI(page)
+	if dpi := r.requiredDPI(page); fittingDPI(area, 1) < dpi {
+		dpi = min(dpi, fittingDPI(area, maxTiles/2)) // half, to allow for overlap and rounding
+		result.Coarse = dpi < r.requiredDPI(page)
 		overlap = tileOverlap * document.PointsPerInch / dpi
-		tiles = cut(area, math.Sqrt(maxPixels)*document.PointsPerInch/dpi-2*overlap)
+		tiles = splitIntoTiles(area, math.Sqrt(maxPixels)*document.PointsPerInch/dpi-2*overlap)
 	}
-	var all printed
-	chain, _ := preprocess.Of(page)
+	var all content
+	chain, _ := preprocess.ChainFor(page)
 	for _, tile := range tiles {
-		got, err := r.read(ctx, page, tile.Grow(overlap).Intersect(area), chain.InPlace())
+		img, err := r.read(ctx, page, tile.Grow(overlap).Intersect(area), chain.ToneOnly())
 		if err != nil {
 			return nil, err
 		}
-		got.moveTo(got.FromPage.Inverse(), got.turn)
-		all.add(got.printed, tile)
-		sheet.Engine = got.engine
+		img.transform(img.FromPage.Inverse(), img.turn)
+		all.add(img.content, tile)
+		result.Engine = img.engine
 	}
-	sheet.fill(all)
-	return sheet, nil
+	result.fillLayer(all)
+	return result, nil
 }
 
-// fit is the resolution at which an area fills so many pictures.
-func fit(area document.Box, pictures int) float64 {
-	return document.PointsPerInch * math.Sqrt(float64(pictures)*maxPixels/max(1, area.Area()))
+// fittingDPI returns the resolution at which an area fills the given number of images of maxPixels.
+func fittingDPI(area document.Box, images int) float64 {
+	return document.PointsPerInch * math.Sqrt(float64(images)*maxPixels/max(1, area.Area()))
 }
 
-func (r *Reader) leastDPI(page *document.Page) float64 {
-	// A camera's file claims 72 DPI, and has pixels to spare.
+func (r *Reader) requiredDPI(page *document.Page) float64 {
+	// A photograph claims 72 DPI, and has more pixels than OCR needs.
 	const spareShare = 0.5
 	return min(minDPI, cmp.Or(r.DPI, minDPI), cmp.Or(spareShare*scanDPI(page), minDPI))
 }
@@ -161,8 +166,8 @@ func scanDPI(page *document.Page) float64 {
 	return page.Layer.MaxDPI
 }
 
-// cut parts an area into equal tiles with sides of at most side.
-func cut(area document.Box, side float64) (tiles []document.Box) {
+// splitIntoTiles divides an area into equal tiles whose sides are at most side.
+func splitIntoTiles(area document.Box, side float64) (tiles []document.Box) {
 	columns, rows := math.Ceil(area.Width()/side), math.Ceil(area.Height()/side)
 	width, height := area.Width()/columns, area.Height()/rows
 	for row := range int(rows) {
@@ -174,83 +179,83 @@ func cut(area document.Box, side float64) (tiles []document.Box) {
 	return tiles
 }
 
-// picture is one picture and what is printed on it.
-type picture struct {
+// recognizedImage is a preprocessed image and the content found in it.
+type recognizedImage struct {
 	preprocess.Prepared
-	printed
+	content
 	engine string
-	// turn was undone in the rendering.
+	// turn is the rotation that rendering removed.
 	turn document.Turn
 }
 
-func (r *Reader) read(ctx context.Context, page *document.Page, area document.Box, chain preprocess.Chain) (got picture, err error) {
+func (r *Reader) read(ctx context.Context, page *document.Page, area document.Box, chain preprocess.Chain) (img recognizedImage, err error) {
 	engine, err := r.Engine()
 	if err != nil {
-		return got, err
+		return img, err
 	}
 	if page.Pixels == nil {
-		return got, errors.New("the page has no picture")
+		return img, errors.New("the page has no picture")
 	}
 	view := page.View(area, cmp.Or(r.DPI, defaultDPI), maxPixels)
 	view.Gray = true
-	got.engine, got.turn = engine.Name(), view.Turn
-	if got.Prepared, err = chain.Prepare(ctx, page, view); err != nil {
-		return got, err
+	img.engine, img.turn = engine.Name(), view.Turn
+	if img.Prepared, err = chain.Prepare(ctx, page, view); err != nil {
+		return img, err
 	}
 	err = cpulimit.Do(ctx, func(context.Context) error {
-		got.ink = ink.Measure(got.Pixels.Image(), got.FromPage.Zoom())
+		img.ink = ink.Measure(img.Pixels.Image(), img.FromPage.Zoom())
 		return nil
 	})
-	if err != nil || got.ink == ink.None {
-		return got, err
+	if err != nil || img.ink == ink.None {
+		return img, err
 	}
-	lines, err := r.memo.read(ctx, engine, got.Pixels)
+	lines, err := r.lineCache.read(ctx, engine, img.Pixels)
 	if err != nil {
-		return got, err
+		return img, err
 	}
 	err = cpulimit.Do(ctx, func(ctx context.Context) error {
 		defer profiling.Span(ctx, "ocr typeset")()
 		for _, l := range lines {
 			length := max(l.Box().Width(), l.Box().Height())
-			if got.found += length; l.Length() == 0 || l.Score < r.MinScore || l.mayBeASpeck() && l.Score < r.MinPunctuationScore {
-				got.dropped += length
+			if img.found += length; l.Length() == 0 || l.Score < r.MinScore || l.mayBeNoise() && l.Score < r.MinPunctuationScore {
+				img.dropped += length
 			} else {
-				got.lines = append(got.lines, typeset(got.Pixels, l))
+				img.lines = append(img.lines, measureLine(img.Pixels, l))
 			}
 		}
-		if em := bodySize(got.lines); em > 0 {
-			got.rules = rulings.Find(got.Pixels, em, wordBoxes(got.lines))
+		if em := bodySize(img.lines); em > 0 {
+			img.rules = rulings.Find(img.Pixels, em, wordBoxes(img.lines))
 		}
 		return nil
 	})
-	return got, err
+	return img, err
 }
 
-// printed is lines and rules in some frame.
-type printed struct {
-	lines []setLine
+// content is text lines and ruling lines in one coordinate system.
+type content struct {
+	lines []measuredLine
 	rules []document.Box
-	// found is the length of all the engine's lines, and dropped that of the doubtful.
+	// found is the total length of the detected lines, and dropped that of the low-confidence ones.
 	found, dropped float64
 	ink            ink.Amount
 }
 
-// moveTo maps everything by a move that turns it so many quarters.
-func (p *printed) moveTo(move raster.Affine, turn document.Turn) {
+// transform applies m to all coordinates. turn is the rotation that m includes.
+func (p *content) transform(m raster.Affine, turn document.Turn) {
 	for i := range p.lines {
 		l := &p.lines[i]
-		l.size, l.turn = l.size*move.Zoom(), (l.turn+turn)%4
+		l.size, l.turn = l.size*m.Zoom(), (l.turn+turn)%4
 		for j := range l.words {
-			l.words[j].Box = move.Box(l.words[j].Box)
+			l.words[j].Box = m.Box(l.words[j].Box)
 		}
 	}
 	for i, rule := range p.rules {
-		p.rules[i] = move.Box(rule)
+		p.rules[i] = m.Box(rule)
 	}
 }
 
-// add takes what belongs to a tile, and leaves its overlap to its neighbours.
-func (p *printed) add(more printed, tile document.Box) {
+// add appends a tile's content, except for the words in the overlap, which belong to its neighbours.
+func (p *content) add(more content, tile document.Box) {
 	for _, l := range more.lines {
 		if l.words = slices.DeleteFunc(l.words, func(w Word) bool { return !tile.Holds(w.Box) }); len(l.words) > 0 {
 			p.lines = append(p.lines, l)
@@ -260,32 +265,36 @@ func (p *printed) add(more printed, tile document.Box) {
 	p.ink = max(p.ink, more.ink)
 }
 
-// font is that of every word read, as engines tell no typefaces apart.
+// font is used for every word, because the engines don't identify typefaces.
 var font = &document.Font{Name: "ocr"}
 
-func (s *Sheet) fill(p printed) {
-	layer := s.Page.Layer
-	layer.OldOCR, layer.Rules, layer.Turn = true, p.rules, mainTurn(p.lines)
-	s.Ink = p.ink
+// Sheet is the former name of Result.
+type Sheet = Result
+
+func (r *Result) fillLayer(p content) {
+	r.Back = r.ToPage
+	layer := r.Page.Layer
+	layer.OldOCR, layer.Rules, layer.Turn = true, p.rules, dominantTurn(p.lines)
+	r.Ink = p.ink
 	markBold(p.lines)
-	snapSizes(p.lines)
-	for _, l := range drawingOrder(p.lines, layer.Turn, s.Page.Width, s.Page.Height) {
+	clusterSizes(p.lines)
+	for _, l := range columnOrder(p.lines, layer.Turn, r.Page.Width, r.Page.Height) {
 		for _, w := range l.words {
-			// The baseline stays where it was measured.
-			box := l.turn.Upright(w.Box, s.Page.Width, s.Page.Height)
+			// Resize the box around the measured baseline.
+			box := l.turn.Upright(w.Box, r.Page.Width, r.Page.Height)
 			box.Y0 += document.Ascent * (box.Height() - l.size)
 			box.Y1 = box.Y0 + l.size
 			layer.Words = append(layer.Words, document.Word{
-				Text: w.Text, Box: l.turn.Displayed(box, s.Page.Width, s.Page.Height), Size: l.size,
+				Text: w.Text, Box: l.turn.Displayed(box, r.Page.Width, r.Page.Height), Size: l.size,
 				Font: font, Style: document.Style{Bold: l.bold}, Turn: l.turn, Spaced: true,
 			})
-			s.Scores = append(s.Scores, l.score)
+			r.Scores = append(r.Scores, l.score)
 		}
 	}
-	s.Unsure = len(p.lines) > 0 && s.Confidence(s.Page.Bounds()) < soundScore || p.dropped > maxDroppedShare*p.found
+	r.Unsure = len(p.lines) > 0 && r.Confidence(r.Page.Bounds()) < minReliableScore || p.dropped > maxDroppedShare*p.found
 }
 
-func mainTurn(lines []setLine) document.Turn {
+func dominantTurn(lines []measuredLine) document.Turn {
 	var lengths [4]int
 	for _, l := range lines {
 		lengths[l.turn] += l.length
@@ -293,7 +302,7 @@ func mainTurn(lines []setLine) document.Turn {
 	return document.Turn(slices.Index(lengths[:], slices.Max(lengths[:])))
 }
 
-func wordBoxes(lines []setLine) (boxes []document.Box) {
+func wordBoxes(lines []measuredLine) (boxes []document.Box) {
 	for _, l := range lines {
 		for _, w := range l.words {
 			boxes = append(boxes, w.Box)

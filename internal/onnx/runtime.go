@@ -1,9 +1,9 @@
 //go:build cgo
 
-// Package onnx runs models on ONNX Runtime, a shared library that is loaded on
-// first use, so that the program starts without it. Start with [Runtime.Open].
+// Package onnx runs models with ONNX Runtime. The shared library is loaded on first use, so
+// the program starts without it. Start with [Runtime.Open].
 //
-// Every error is one line that ends in its remedy.
+// Every error is one line that ends with a remedy.
 package onnx
 
 import (
@@ -20,32 +20,33 @@ import (
 	ort "github.com/yalue/onnxruntime_go"
 )
 
-// minMinorVersion is that of the C API which the binding is compiled against.
+// minMinorVersion is the version of the C API that the binding is compiled against.
 const minMinorVersion = 31
 
 const remedy = "run make setup-ocr"
 
-// ErrNotInstalled says that the library's file isn't there.
+// ErrNotInstalled means that the library file does not exist.
 var ErrNotInstalled = errors.New("there is no ONNX Runtime")
 
 // Device names an execution provider.
 type Device string
 
-// The devices. Auto takes CUDA if it works, and else the CPU.
+// The devices. Auto uses CUDA if it works, and falls back to the CPU.
 const (
 	Auto Device = "auto"
 	CPU  Device = "cpu"
 	CUDA Device = "cuda"
 )
 
-// Runtime says which library runs models, and on what.
+// Runtime selects the library and the device that run models.
 type Runtime struct {
 	// Library is the path of the shared library.
 	Library string
 	Device  Device
 }
 
-// LibraryIn is where scripts/setup-ocr.sh puts the library, in the program's cache folder.
+// LibraryIn returns the path in the program's cache folder where scripts/setup-ocr.sh installs
+// the library.
 func LibraryIn(cacheDir string) string {
 	name := "libonnxruntime.so"
 	if runtime.GOOS == "darwin" {
@@ -54,10 +55,10 @@ func LibraryIn(cacheDir string) string {
 	return filepath.Join(cacheDir, "onnxruntime", name)
 }
 
-// loading guards the binding's globals: a process has one library, the first that loads.
-var loading sync.Mutex
+// loadMu guards the binding's globals. A process has one library: the first that loads.
+var loadMu sync.Mutex
 
-// Installed checks that the library's file is there, without loading it.
+// Installed checks that the library file exists, without loading it.
 func (r Runtime) Installed() error {
 	if info, err := os.Stat(r.Library); err != nil || info.IsDir() {
 		return fmt.Errorf("%w at %s; %s", ErrNotInstalled, cmp.Or(r.Library, "any known path"), remedy)
@@ -65,24 +66,24 @@ func (r Runtime) Installed() error {
 	return nil
 }
 
-// Load loads the library if need be, and gives its version.
+// Load loads the library if it isn't loaded yet, and returns its version.
 func (r Runtime) Load() (version string, err error) {
 	if err := r.Installed(); err != nil {
 		return "", err
 	}
-	loading.Lock()
-	defer loading.Unlock()
+	loadMu.Lock()
+	defer loadMu.Unlock()
 	if ort.IsInitialized() {
 		return ort.GetVersion(), nil
 	}
-	// The makers' builds otherwise report to Microsoft, from the moment they start.
+	// Official builds otherwise send telemetry to Microsoft as soon as they start.
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return "", err
 	}
 	// A bare name would be looked up among the system's libraries.
 	path, err := filepath.Abs(r.Library)
 	if err == nil {
-		err = checkWhole(path)
+		err = checkNotTruncated(path)
 	}
 	if err == nil {
 		version, err = libraryVersion(path)
@@ -95,7 +96,7 @@ func (r Runtime) Load() (version string, err error) {
 		err = ort.InitializeEnvironment(ort.WithLogLevelFatal())
 	}
 	if err != nil {
-		return "", fmt.Errorf("ONNX Runtime at %s does not load (%s); %s", path, brief(err), remedy)
+		return "", fmt.Errorf("ONNX Runtime at %s does not load (%s); %s", path, shortMessage(err), remedy)
 	}
 	return version, nil
 }
@@ -106,9 +107,8 @@ func isSupported(version string) bool {
 	return err == nil && major == 1 && minor >= minMinorVersion
 }
 
-// checkWhole refuses a library that is cut short, on which the system's loader
-// would end the process with a bus error.
-func checkWhole(path string) error {
+// checkNotTruncated rejects a truncated library, which would crash the dynamic loader with a bus error.
+func checkNotTruncated(path string) error {
 	if runtime.GOOS != "linux" {
 		return nil
 	}
@@ -129,8 +129,8 @@ func checkWhole(path string) error {
 	return nil
 }
 
-// brief keeps the end of the runtime's messages, which begin with its source paths.
-func brief(err error) string {
+// shortMessage keeps the end of an ONNX Runtime error, because the start is source file paths.
+func shortMessage(err error) string {
 	const maxRunes = 160
 	text := []rune(strings.Join(strings.Fields(err.Error()), " "))
 	if len(text) > maxRunes {

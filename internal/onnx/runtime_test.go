@@ -23,7 +23,7 @@ func compile(t *testing.T, source string) []byte {
 	return data
 }
 
-func TestABadLibraryIsOneLineWithTheRemedy(t *testing.T) {
+func TestBadLibraryGivesAOneLineErrorWithARemedy(t *testing.T) {
 	old := compile(t, `static const char *version(void) { return "1.17.3"; }
 		static void *base[] = {0, version};
 		void *OrtGetApiBase(void) { return base; }`)

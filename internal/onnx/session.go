@@ -13,7 +13,7 @@ import (
 	ort "github.com/yalue/onnxruntime_go"
 )
 
-// Model is a graph, and the names of the float32 tensors that go in and out.
+// Model is an ONNX file and the names of its float32 input and output tensors.
 type Model struct {
 	Path   string
 	Inputs []string
@@ -26,25 +26,24 @@ type Tensor struct {
 	Data  []float32
 }
 
-// Session is a loaded model. Any number of goroutines may run it at once, each
-// on its own thread alone, so that the caller's CPU slots bound the work and
-// all share one copy of the weights.
+// Session is a loaded model. It is safe for concurrent use. Each run is single-threaded, so
+// the caller's CPU slots limit the work and all runs share one copy of the weights.
 type Session struct {
-	// Device is CPU or CUDA. On CUDA each new shape of input takes seconds, and a copy
-	// of the model that is kept, so callers must pad theirs to a few shapes.
+	// Device is CPU or CUDA. On CUDA each new input shape takes seconds and keeps another copy
+	// of the model, so callers must pad their inputs to a few shapes.
 	Device Device
 
 	model Model
 	mu    sync.Mutex
-	// copies has one entry on the CPU. On CUDA it has one for each shape, because ONNX
-	// Runtime plans every convolution anew when the shape differs from the last.
+	// copies has one entry on the CPU. On CUDA it has one per input shape, because ONNX
+	// Runtime replans every convolution whenever the shape changes.
 	copies map[string]*ort.DynamicAdvancedSession
 }
 
-// unclaimed is the key of the copy that Open loads.
-const unclaimed = ""
+// initialKey is the key of the copy that Open loads, until an input shape is assigned to it.
+const initialKey = ""
 
-// Open loads a model, and before it the library if need be.
+// Open loads a model, loading the library first if necessary.
 func (r Runtime) Open(model Model) (*Session, error) {
 	if _, err := r.Load(); err != nil {
 		return nil, err
@@ -55,36 +54,36 @@ func (r Runtime) Open(model Model) (*Session, error) {
 			return session, nil
 		}
 		if r.Device == CUDA {
-			return nil, fmt.Errorf("CUDA cannot be used (%s); install CUDA 13 and cuDNN and run make setup-ocr DEVICE=cuda, or use --device cpu", brief(err))
+			return nil, fmt.Errorf("CUDA cannot be used (%s); install CUDA 13 and cuDNN and run make setup-ocr DEVICE=cuda, or use --device cpu", shortMessage(err))
 		}
 	}
 	session, err := newSession(model, CPU)
 	if err != nil {
-		return nil, fmt.Errorf("the model %s does not load (%s); run vlmocr models pull", model.Path, brief(err))
+		return nil, fmt.Errorf("the model %s does not load (%s); run vlmocr models pull", model.Path, shortMessage(err))
 	}
 	return session, nil
 }
 
 func newSession(model Model, device Device) (*Session, error) {
 	first, err := open(model, device)
-	return &Session{Device: device, model: model, copies: map[string]*ort.DynamicAdvancedSession{unclaimed: first}}, err
+	return &Session{Device: device, model: model, copies: map[string]*ort.DynamicAdvancedSession{initialKey: first}}, err
 }
 
 func (s *Session) run(inputs, outputs []ort.Value) (err error) {
 	if s.Device == CPU {
-		return s.copies[unclaimed].Run(inputs, outputs)
+		return s.copies[initialKey].Run(inputs, outputs)
 	}
-	// Runs side by side gain little on a GPU, and each keeps gigabytes of its memory.
+	// Concurrent runs gain little on a GPU, and each holds gigabytes of its memory.
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key := fmt.Sprint(inputs[0].GetShape())
-	session := cmp.Or(s.copies[key], s.copies[unclaimed])
+	session := cmp.Or(s.copies[key], s.copies[initialKey])
 	if session == nil {
 		if session, err = open(s.model, s.Device); err != nil {
 			return err
 		}
 	}
-	delete(s.copies, unclaimed)
+	delete(s.copies, initialKey)
 	s.copies[key] = session
 	return session.Run(inputs, outputs)
 }
@@ -95,7 +94,7 @@ func open(model Model, device Device) (*ort.DynamicAdvancedSession, error) {
 		return nil, err
 	}
 	defer func() { _ = options.Destroy() }()
-	// Memory patterns are kept for each input shape, and ours seldom repeat.
+	// Memory patterns are cached per input shape, and our shapes rarely repeat.
 	err = errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1), options.SetMemPattern(false),
 		options.SetLogSeverityLevel(ort.LoggingLevelFatal))
 	if err == nil && device == CUDA {
@@ -113,15 +112,15 @@ func useCUDA(options *ort.SessionOptions) error {
 		return err
 	}
 	defer func() { _ = cuda.Destroy() }()
-	// The default times every algorithm again for each new shape.
+	// The default benchmarks every algorithm again for each new shape.
 	if err := cuda.Update(map[string]string{"cudnn_conv_algo_search": "HEURISTIC"}); err != nil {
 		return err
 	}
 	return options.AppendExecutionProviderCUDA(cuda)
 }
 
-// Run fills output, whose shape must be the one that the model gives. If output is
-// the zero Tensor, Run allocates it.
+// Run writes the result to output, whose shape must match the model's. If output is the zero
+// Tensor, Run allocates it.
 func (s *Session) Run(ctx context.Context, output *Tensor, inputs ...Tensor) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -145,14 +144,14 @@ func (s *Session) Run(ctx context.Context, output *Tensor, inputs ...Tensor) err
 		values[i] = tensor
 	}
 	if err := s.run(values[:len(inputs)], values[len(inputs):]); err != nil {
-		return fmt.Errorf("the model failed (%s); run vlmocr doctor", brief(err))
+		return fmt.Errorf("the model failed (%s); run vlmocr doctor", shortMessage(err))
 	}
 	if output.Shape == nil {
-		made, ok := values[len(inputs)].(*ort.Tensor[float32])
+		result, ok := values[len(inputs)].(*ort.Tensor[float32])
 		if !ok {
 			return errors.New("the model's output is not float32; run vlmocr models pull")
 		}
-		*output = Tensor{made.GetShape(), slices.Clone(made.GetData())}
+		*output = Tensor{result.GetShape(), slices.Clone(result.GetData())}
 	}
 	return nil
 }
@@ -167,8 +166,7 @@ func (s *Session) Close() {
 	}
 }
 
-// Resize gives the tensor a shape, in the memory that it has if that is enough.
-// The data is left as it was.
+// Resize sets the tensor's shape, reusing its memory if that is large enough. It does not clear the data.
 func (t *Tensor) Resize(shape ...int) {
 	size := 1
 	t.Shape = t.Shape[:0]

@@ -33,10 +33,10 @@ import (
 	"unsafe"
 )
 
-// libraryVersion asks a library before the binding does, as one that is too old
-// answers the binding by writing to stderr.
+// libraryVersion reads a library's version before the binding loads it, because a library that
+// is too old would then print to stderr.
 func libraryVersion(path string) (string, error) {
-	runtime.LockOSThread() // dlerror's text belongs to the thread
+	runtime.LockOSThread() // dlerror's message is thread-local
 	defer runtime.UnlockOSThread()
 	cPath := C.CString(path)
 	defer C.free(unsafe.Pointer(cPath))

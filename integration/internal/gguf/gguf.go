@@ -20,11 +20,11 @@ const (
 	tensorFloat32                                                       = 0
 )
 
-// file is a GGUF file being put together.
+// file is a GGUF file under construction.
 type file struct {
-	settings, index bytes.Buffer
-	tensors         []tensor
-	nSettings, size uint64
+	metadata, index     bytes.Buffer
+	tensors             []tensor
+	metadataCount, size uint64
 }
 
 func put(w *bytes.Buffer, values ...any) {
@@ -38,31 +38,31 @@ func put(w *bytes.Buffer, values ...any) {
 }
 
 func (f *file) set(key string, value any) {
-	f.nSettings++
-	put(&f.settings, key)
+	f.metadataCount++
+	put(&f.metadata, key)
 	switch v := value.(type) {
 	case int:
-		put(&f.settings, uint32(typeUint32), uint32(v))
+		put(&f.metadata, uint32(typeUint32), uint32(v))
 	case float64:
-		put(&f.settings, uint32(typeFloat32), float32(v))
+		put(&f.metadata, uint32(typeFloat32), float32(v))
 	case bool:
-		put(&f.settings, uint32(typeBool), v)
+		put(&f.metadata, uint32(typeBool), v)
 	case string:
-		put(&f.settings, uint32(typeString), v)
+		put(&f.metadata, uint32(typeString), v)
 	case []int32:
-		put(&f.settings, uint32(typeArray), uint32(typeInt32), uint64(len(v)), v)
+		put(&f.metadata, uint32(typeArray), uint32(typeInt32), uint64(len(v)), v)
 	case []float32:
-		put(&f.settings, uint32(typeArray), uint32(typeFloat32), uint64(len(v)), v)
+		put(&f.metadata, uint32(typeArray), uint32(typeFloat32), uint64(len(v)), v)
 	case []string:
-		put(&f.settings, uint32(typeArray), uint32(typeString), uint64(len(v)))
+		put(&f.metadata, uint32(typeArray), uint32(typeString), uint64(len(v)))
 		for _, text := range v {
-			put(&f.settings, text)
+			put(&f.metadata, text)
 		}
 	}
 }
 
-// add takes bfloat16 numbers, and writes float32: conda-forge builds llama.cpp for
-// the oldest CPUs, and is then slow at any other kind.
+// add takes a bfloat16 tensor, which is saved as float32: conda-forge builds llama.cpp for the
+// oldest CPUs, where other types are slow.
 func (f *file) add(name string, t tensor) {
 	put(&f.index, name, uint32(len(t.Shape)))
 	for _, size := range slices.Backward(t.Shape) {
@@ -72,10 +72,10 @@ func (f *file) add(name string, t tensor) {
 	f.tensors, f.size = append(f.tensors, t), f.size+2*uint64(len(t.data))
 }
 
-// save pads no tensor, as all of SmolVLM's sizes are multiples of the alignment.
+// save doesn't pad tensors, because all of SmolVLM's sizes are multiples of the alignment.
 func (f *file) save(path string) error {
 	var head bytes.Buffer
-	put(&head, []byte("GGUF"), uint32(version), uint64(len(f.tensors)), f.nSettings, f.settings.Bytes(), f.index.Bytes())
+	put(&head, []byte("GGUF"), uint32(version), uint64(len(f.tensors)), f.metadataCount, f.metadata.Bytes(), f.index.Bytes())
 	head.Write(make([]byte, -head.Len()&(alignment-1)))
 	out, err := os.Create(path)
 	if err != nil {

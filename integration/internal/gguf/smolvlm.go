@@ -1,8 +1,8 @@
 //go:build integration
 
-// Package gguf rewrites SmolVLM-256M-Instruct, as its makers publish it, in the
-// two files that llama.cpp loads. llama.cpp's own converter needs Python and
-// PyTorch. Start with [FromSmolVLM].
+// Package gguf converts the official SmolVLM-256M-Instruct weights to the two files that
+// llama.cpp loads, because llama.cpp's own converter needs Python and PyTorch. Start with
+// [FromSmolVLM].
 package gguf
 
 import (
@@ -20,18 +20,18 @@ const (
 	textWidth, textHeads, keyHeads = 576, 9, 3
 	headSize                       = textWidth / textHeads
 	vocabulary                     = 49280
-	// longestSide is half the makers' own, for a quarter of the tiles to encode.
+	// longestSide is half the official value, which leaves a quarter of the tiles to encode.
 	longestSide = 1024
 )
 
-// FromSmolVLM reads model.safetensors, tokenizer.json and chat_template.json in
-// dir. It relies on their being the known ones: the sizes here are that model's.
+// FromSmolVLM reads model.safetensors, tokenizer.json and chat_template.json in dir. They must
+// be that model's files, because its dimensions are hard-coded here.
 func FromSmolVLM(dir, modelPath, projectorPath string) error {
 	tensors, err := readTensors(filepath.Join(dir, "model.safetensors"))
 	if err != nil {
 		return err
 	}
-	text, vision := textSettings(), visionSettings()
+	text, vision := textMetadata(), visionMetadata()
 	if err := addTokenizer(text, dir); err != nil {
 		return err
 	}
@@ -42,12 +42,12 @@ func FromSmolVLM(dir, modelPath, projectorPath string) error {
 		} else if strings.Contains(name, "q_proj") || strings.Contains(name, "k_proj") {
 			t.data = interleave(t.data)
 		}
-		to.add(names.Replace(name), t)
+		to.add(tensorNames.Replace(name), t)
 	}
 	return errors.Join(text.save(modelPath), vision.save(projectorPath))
 }
 
-var names = strings.NewReplacer(
+var tensorNames = strings.NewReplacer(
 	"lm_head", "output", "model.text_model.embed_tokens", "token_embd", "model.text_model.norm", "output_norm",
 	"model.text_model.layers", "blk", "input_layernorm", "attn_norm", "post_attention_layernorm", "ffn_norm",
 	"mlp.gate_proj", "ffn_gate", "mlp.up_proj", "ffn_up", "mlp.down_proj", "ffn_down",
@@ -58,16 +58,16 @@ var names = strings.NewReplacer(
 	"mlp.fc1", "ffn_up", "mlp.fc2", "ffn_down", "self_attn.out_proj", "attn_out",
 )
 
-func withSettings(settings map[string]any) *file {
+func withMetadata(metadata map[string]any) *file {
 	f := &file{}
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		f.set(key, settings[key])
+	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		f.set(key, metadata[key])
 	}
 	return f
 }
 
-func textSettings() *file {
-	return withSettings(map[string]any{
+func textMetadata() *file {
+	return withMetadata(map[string]any{
 		"general.architecture": "llama", "llama.block_count": 30, "llama.context_length": 8192, "llama.vocab_size": vocabulary,
 		"llama.embedding_length": textWidth, "llama.feed_forward_length": 1536,
 		"llama.attention.head_count": textHeads, "llama.attention.head_count_kv": keyHeads,
@@ -77,9 +77,9 @@ func textSettings() *file {
 	})
 }
 
-func visionSettings() *file {
+func visionMetadata() *file {
 	grey := []float32{0.5, 0.5, 0.5}
-	return withSettings(map[string]any{
+	return withMetadata(map[string]any{
 		"general.architecture": "clip", "clip.has_vision_encoder": true, "clip.projector_type": "idefics3", "clip.use_gelu": true,
 		"clip.vision.block_count": 12, "clip.vision.embedding_length": 768, "clip.vision.feed_forward_length": 3072,
 		"clip.vision.attention.head_count": 12, "clip.vision.attention.layer_norm_epsilon": 1e-6,
@@ -90,7 +90,7 @@ func visionSettings() *file {
 }
 
 func addTokenizer(f *file, dir string) error {
-	const ordinary, control = 1, 3
+	const normal, control = 1, 3
 	var source struct {
 		Template string `json:"chat_template"`
 		Added    []struct {
@@ -113,7 +113,7 @@ func addTokenizer(f *file, dir string) error {
 	}
 	tokens, kinds := make([]string, vocabulary), make([]int32, vocabulary)
 	for token, id := range source.Model.Vocab {
-		tokens[id], kinds[id] = token, ordinary
+		tokens[id], kinds[id] = token, normal
 	}
 	for _, token := range source.Added {
 		tokens[token.ID], kinds[token.ID] = token.Content, control
@@ -129,8 +129,8 @@ func addTokenizer(f *file, dir string) error {
 	return nil
 }
 
-// interleave reorders each head's rows: rotary encoding turns rows i and i+32
-// together in transformers, and neighbours in llama.cpp.
+// interleave reorders each attention head's rows: rotary embedding pairs rows i and i+32 in
+// transformers, but adjacent rows in llama.cpp.
 func interleave(data []byte) []byte {
 	const rowBytes = 2 * textWidth
 	out := make([]byte, 0, len(data))

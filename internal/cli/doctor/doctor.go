@@ -1,4 +1,4 @@
-// Package doctor tries each part of the program on a built-in page. Start with [Run].
+// Package doctor checks each component of the program on a built-in sample page. Start with [Run].
 package doctor
 
 import (
@@ -24,31 +24,32 @@ import (
 	"vlmocr/recognition"
 )
 
-// Status says how a part stands.
+// Status is the outcome of checking a component.
 type Status string
 
 // The statuses.
 const (
 	Ready Status = "ready"
-	// Missing is an optional part that is not set up.
+	// Missing is an optional component that is not set up.
 	Missing Status = "missing"
 	Broken  Status = "broken"
-	// Untried is a model that is set up, when nothing may be sent.
+	// Untried is a model that is configured, but was not called because requests weren't allowed.
 	Untried Status = "untried"
 )
 
-// Check is how one part did.
+// Check is the result for one component.
 type Check struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
-	// Detail says what was found, or how to get the part.
+	// Detail says what was found, or how to install the component.
 	Detail string `json:"detail"`
 }
 
-// sampleNumber is what a reader must find on the sample, as every alphabet has digits.
+// sampleNumber is the text that must be recognized in the sample. It is a number because every
+// OCR alphabet has digits.
 const sampleNumber = "1859"
 
-// sample is a page with one line. MuPDF does without a cross-reference table.
+// sample is a PDF with one line of text. MuPDF doesn't need a cross-reference table.
 const sample = `%PDF-1.4
 1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
 2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
@@ -61,7 +62,7 @@ trailer <</Root 1 0 R>>
 %%EOF
 `
 
-// Run tries the parts as the options set them up. Its error is a mistake in the options.
+// Run checks the components as opts configures them. It returns an error only for invalid options.
 func Run(ctx context.Context, opts pipeline.Options, online bool) ([]Check, error) {
 	if _, err := recognition.NewLocal(opts.OCR, recognition.LocalUse{}); err != nil {
 		return nil, err
@@ -81,8 +82,8 @@ func Run(ctx context.Context, opts pipeline.Options, online bool) ([]Check, erro
 		}
 		checks = append(checks, c)
 	}
-	check("render", "MuPDF draws a page", render(ctx))
-	check("cache", opts.Model.CacheDir, writeTo(opts.Model.CacheDir))
+	check("render", "MuPDF draws a page", checkRendering(ctx))
+	check("cache", opts.Model.CacheDir, checkWritable(opts.Model.CacheDir))
 	if opts.Model.CacheDir == "" {
 		checks[len(checks)-1] = Check{"cache", Missing, "answers are not kept; name a folder with --cache-dir"}
 	}
@@ -91,16 +92,16 @@ func Run(ctx context.Context, opts pipeline.Options, online bool) ([]Check, erro
 	for _, engine := range []string{engines.PPOCR, engines.Tesseract} {
 		with := local
 		with.Recognizer, with.OCR.Engine = recognition.OCR, engine
-		reader, err := read(ctx, with)
+		reader, err := convertSample(ctx, with)
 		check(engine, reader, err)
 	}
 	local.ONNXLayout = true
-	_, err = read(ctx, local)
+	_, err = convertSample(ctx, local)
 	check("layout", modelstore.Layout().Name, err)
 	return append(checks, checkModel(ctx, opts, online)), nil
 }
 
-func render(ctx context.Context) error {
+func checkRendering(ctx context.Context) error {
 	opener := input.NewOpener(input.Options{Workers: 1})
 	defer opener.Close()
 	file, err := opener.OpenReader(ctx, strings.NewReader(sample))
@@ -119,7 +120,7 @@ func render(ctx context.Context) error {
 	return err
 }
 
-func writeTo(dir string) error {
+func checkWritable(dir string) error {
 	if dir == "" {
 		return nil
 	}
@@ -134,8 +135,8 @@ func writeTo(dir string) error {
 	return nil
 }
 
-// read converts the sample, and says what read it.
-func read(ctx context.Context, opts pipeline.Options) (reader string, err error) {
+// convertSample converts the sample, and returns the name of the engine or model that read it.
+func convertSample(ctx context.Context, opts pipeline.Options) (reader string, err error) {
 	p, err := pipeline.New(opts)
 	if err != nil {
 		return "", err
@@ -177,7 +178,7 @@ func checkModel(ctx context.Context, opts pipeline.Options, online bool) Check {
 		return Check{"vlm", Untried, name + " is set up; --online sends it one tiny request"}
 	}
 	with.Recognizer = recognition.VLM
-	if _, err := read(ctx, with); err != nil {
+	if _, err := convertSample(ctx, with); err != nil {
 		return Check{"vlm", Broken, err.Error()}
 	}
 	return Check{"vlm", Ready, name}

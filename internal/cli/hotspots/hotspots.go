@@ -1,5 +1,4 @@
-// Package hotspots lists the functions that a CPU profile spent most time in.
-// Start with [Read].
+// Package hotspots lists the functions that took the most time in a CPU profile. Start with [Read].
 package hotspots
 
 import (
@@ -13,14 +12,14 @@ import (
 	"github.com/google/pprof/profile"
 )
 
-// Spot is one function's time.
+// Spot is the CPU time of one function.
 type Spot struct {
 	Name string
-	// Own was spent in the function itself, and Total in what it called too.
+	// Own is the time in the function itself (pprof's flat). Total includes its callees (pprof's cum).
 	Own, Total time.Duration
 }
 
-// Read sums up a CPU profile by function.
+// Read aggregates a CPU profile by function.
 func Read(path string) ([]Spot, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -54,10 +53,10 @@ func Read(path string) ([]Spot, error) {
 	return spots, nil
 }
 
-// minSampledTime is ten ticks of the profiler; with fewer, the list is chance.
+// minSampledTime is ten profiler samples. With fewer, the ranking is mostly noise.
 const minSampledTime = 100 * time.Millisecond
 
-// Print lists the n spots with most time of their own.
+// Print lists the n functions with the highest Own time.
 func Print(w io.Writer, spots []Spot, n int) {
 	spots = slices.DeleteFunc(slices.Clone(spots), func(s Spot) bool { return s.Own == 0 })
 	slices.SortFunc(spots, func(a, b Spot) int { return cmp.Or(cmp.Compare(b.Own, a.Own), cmp.Compare(a.Name, b.Name)) })

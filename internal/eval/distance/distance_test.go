@@ -25,7 +25,7 @@ func TestKnownStringDistances(t *testing.T) {
 	}
 }
 
-// lastRow is the textbook table: the distance of a after each prefix of b.
+// lastRow is the textbook dynamic program. It returns the edit distance of a at each prefix of b.
 func lastRow(a, b []rune, skipCost, substitutionCost int) []int {
 	row := make([]int, len(b)+1)
 	for j := range row {

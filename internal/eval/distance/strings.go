@@ -11,8 +11,8 @@ import (
 
 const wordBits = 64
 
-// A Pattern is a string prepared for bit-parallel comparison, in which one
-// machine word holds 64 cells of the usual table. It is safe for concurrent use.
+// A Pattern is a string prepared for bit-parallel comparison, in which one machine word holds
+// 64 cells of the edit distance matrix. It is safe for concurrent use.
 type Pattern struct {
 	length, words int
 	// masks has one row of words for each distinct character, with a bit set
@@ -115,10 +115,10 @@ func (p *Pattern) Find(text string, maxEdits int) (first, last int, found bool) 
 	return first, last, found
 }
 
-// scan is Myers' algorithm. skipCost is the price of each character of text
-// before the match: 1 compares whole strings, 0 searches.
+// scan is Myers' algorithm. skipCost is the cost of each character of text before the match: 1
+// compares whole strings, and 0 searches for a substring.
 func (p *Pattern) scan(text string, skipCost uint64, visit func(offset, edits int)) int {
-	// A column of the table is kept as the places where it steps up or down.
+	// A column of the matrix is stored as bit masks of the rows where it increases and decreases.
 	type steps struct{ rise, fall uint64 }
 	column := make([]steps, 0, 4) // short patterns stay on the stack
 	for range p.words {

@@ -1,8 +1,8 @@
-// Package markup reads Markdown the way the benchmarks' scorers do. Start at
-// [Plain] for its text and at [Tables] for its tables.
+// Package markup parses Markdown the way the benchmarks' scorers do. Start at [Plain] for its
+// text and at [Tables] for its tables.
 //
-// The metrics are defined by Python programs, so white space, line ends, words
-// and HTML follow Python's rules here rather than Go's or CommonMark's.
+// The metrics are defined by Python programs, so white space, line ends, words and HTML follow
+// Python's rules here rather than Go's or CommonMark's.
 package markup
 
 import (
@@ -39,8 +39,8 @@ func skipSpace(s string) string { return strings.TrimLeftFunc(s, isSpace) }
 // IsBlank reports whether s holds only white space.
 func IsBlank(s string) bool { return skipSpace(s) == "" }
 
-// Squeeze trims s and turns each run of white space into one space.
-func Squeeze(s string) string { return strings.Join(strings.FieldsFunc(s, isSpace), " ") }
+// CollapseSpace trims s and replaces each run of white space with one space.
+func CollapseSpace(s string) string { return strings.Join(strings.FieldsFunc(s, isSpace), " ") }
 
 func splitLines(s string) []string {
 	var lines []string

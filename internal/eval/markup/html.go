@@ -8,14 +8,14 @@ import (
 type attribute struct{ name, value string }
 
 var (
-	commentEnd     = lazyRegexp(`--` + spaceClass + `*>`)
-	dataSection    = lazyRegexp(`(?i)^<!\[(?:cdata|rcdata|temp|ignore|include)\b`)
-	dataSectionEnd = lazyRegexp(`\]` + spaceClass + `*\]` + spaceClass + `*>`)
-	condition      = lazyRegexp(`(?i)^<!\[(?:if|else|endif)\b`)
-	conditionEnd   = lazyRegexp(`\]` + spaceClass + `*>`)
-	scriptEnd      = lazyRegexp(`(?i)</` + spaceClass + `*script` + spaceClass + `*>`)
-	styleEnd       = lazyRegexp(`(?i)</` + spaceClass + `*style` + spaceClass + `*>`)
-	tidyEndTag     = lazyRegexp(`^</` + spaceClass + `*([a-zA-Z][-.a-zA-Z0-9:_]*)` + spaceClass + `*>$`)
+	commentEnd       = lazyRegexp(`--` + spaceClass + `*>`)
+	dataSection      = lazyRegexp(`(?i)^<!\[(?:cdata|rcdata|temp|ignore|include)\b`)
+	dataSectionEnd   = lazyRegexp(`\]` + spaceClass + `*\]` + spaceClass + `*>`)
+	condition        = lazyRegexp(`(?i)^<!\[(?:if|else|endif)\b`)
+	conditionEnd     = lazyRegexp(`\]` + spaceClass + `*>`)
+	scriptEnd        = lazyRegexp(`(?i)</` + spaceClass + `*script` + spaceClass + `*>`)
+	styleEnd         = lazyRegexp(`(?i)</` + spaceClass + `*style` + spaceClass + `*>`)
+	wellFormedEndTag = lazyRegexp(`^</` + spaceClass + `*([a-zA-Z][-.a-zA-Z0-9:_]*)` + spaceClass + `*>$`)
 )
 
 // scanHTML reports the tags and text of s to b. It recovers from broken markup
@@ -71,7 +71,7 @@ func scanEndTag(s string, b *tableBuilder) string {
 	if end == 0 {
 		return ""
 	}
-	if match := tidyEndTag().FindStringSubmatch(s[:end]); match != nil {
+	if match := wellFormedEndTag().FindStringSubmatch(s[:end]); match != nil {
 		b.endTag(Lower(match[1]))
 	} else if startsWithLetter(s[2:]) {
 		name, _ := cutAt(s[2:], endsTagName)
@@ -146,7 +146,7 @@ func cutValue(s string) (value, rest string) {
 	if value, rest, closed := strings.Cut(start[1:], start[:1]); closed {
 		return value, rest
 	}
-	// The quote is never closed, so it is read as anything else that fits.
+	// The quote is never closed, so fall back to whichever unquoted form matches.
 	switch {
 	case len(start) < len(afterEquals):
 		return "", start

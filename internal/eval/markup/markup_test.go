@@ -76,7 +76,7 @@ func TestTables(t *testing.T) {
 	})
 }
 
-func TestHugeSpanIsCut(t *testing.T) {
+func TestHugeSpanIsClamped(t *testing.T) {
 	grid := Tables(`<table><tr><td colspan="99999999999999999999">a`)[0].Grid()
 	if len(grid[0]) != maxSpan {
 		t.Errorf("got %d columns, want %d", len(grid[0]), maxSpan)

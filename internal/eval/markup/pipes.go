@@ -39,7 +39,7 @@ func leadingPipeTable(lines []string) (table string, linesUsed int) {
 		rows = append(rows, cells)
 	}
 	linesUsed = len(rows) + 1
-	// The syntax demands a header, so a table without one has an empty one.
+	// Pipe syntax requires a header row, so an empty one means that the table has no header.
 	if len(rows) > 1 && strings.Join(header, "") == "" {
 		rows = rows[1:]
 	}
@@ -62,7 +62,7 @@ func pipeCells(line string) []string {
 	return append(cells, trimSpace(line[start:]))
 }
 
-// html.EscapeString spells the quotes differently, and NID counts their characters.
+// html.EscapeString uses other entities for quotes, which would change NID's character counts.
 var cellEscaper = sync.OnceValue(func() *strings.Replacer {
 	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&#x27;")
 })

@@ -10,22 +10,22 @@ import (
 const lineBreakTag = `<br` + spaceClass + `*/?>`
 
 var (
-	commentOrBreak = lazyRegexp(`(?s)<!--.*?-->|` + lineBreakTag)
-	link           = lazyRegexp(`!?\[([^\]\n]*)\]\([^)\n]*\)`)
-	styleTag       = lazyRegexp(`^</?(?:b|i|u|em|strong|sup|sub)>`)
-	escapedMark    = lazyRegexp(`\\([[:punct:]])`)
+	commentOrBreak     = lazyRegexp(`(?s)<!--.*?-->|` + lineBreakTag)
+	link               = lazyRegexp(`!?\[([^\]\n]*)\]\([^)\n]*\)`)
+	styleTag           = lazyRegexp(`^</?(?:b|i|u|em|strong|sup|sub)>`)
+	escapedPunctuation = lazyRegexp(`\\([[:punct:]])`)
 )
 
-// Plain returns what a reader sees of markdown, on one line: no comments, link
-// targets, emphasis or escapes, and one form of each quote and dash.
+// Plain returns the visible text of markdown on one line, without comments, link targets,
+// emphasis or escapes, and with quotes and dashes normalized.
 func Plain(markdown string) string {
 	s := commentOrBreak().ReplaceAllString(markdown, " ")
 	if strings.Contains(s, "](") {
 		s = link().ReplaceAllString(s, "$1")
 	}
 	s = dropUnderscores(dropStarsAndStyleTags(s))
-	s = escapedMark().ReplaceAllString(s, "$1")
-	return Squeeze(strings.Map(foldLookalike, norm.NFC.String(unescape(s))))
+	s = escapedPunctuation().ReplaceAllString(s, "$1")
+	return CollapseSpace(strings.Map(foldLookalike, norm.NFC.String(unescape(s))))
 }
 
 func dropStarsAndStyleTags(s string) string {
@@ -45,7 +45,7 @@ func dropStarsAndStyleTags(s string) string {
 	return string(out)
 }
 
-// dropUnderscores removes those at the edge of a word, and keeps snake_case.
+// dropUnderscores removes underscores at the edge of a word, and keeps snake_case.
 func dropUnderscores(s string) string {
 	out := make([]byte, 0, len(s))
 	for i := 0; i < len(s); {
@@ -109,5 +109,5 @@ func Heading(line string) (title string, ok bool) {
 	if level < 1 || level > 6 || title == "" || !isSpace(firstRune(title)) {
 		return "", false
 	}
-	return Squeeze(title), true
+	return CollapseSpace(title), true
 }

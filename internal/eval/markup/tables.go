@@ -5,8 +5,7 @@ import (
 	"strings"
 )
 
-// maxSpan is HTML's limit on colspan. It keeps one wild number in a model's
-// answer from filling the memory.
+// maxSpan is HTML's limit on colspan. It keeps a huge span in a model's output from exhausting memory.
 const maxSpan = 1000
 
 // A Cell is one td or th.
@@ -129,7 +128,7 @@ func (b *tableBuilder) closeCell() {
 	}
 	// A pipe cell's own entities and <br> were escaped on the way to HTML, so
 	// they only come out in this second pass.
-	b.cell.Text = Squeeze(lineBreak().ReplaceAllString(unescape(b.cellText.String()), " "))
+	b.cell.Text = CollapseSpace(lineBreak().ReplaceAllString(unescape(b.cellText.String()), " "))
 	b.cell = nil
 	b.cellText.Reset()
 }

@@ -13,24 +13,24 @@ import (
 	"github.com/klauspost/compress/zlib"
 )
 
-// The types that Encode returns.
+// The MIME types that Encode returns.
 const (
 	PNG  = "image/png"
 	JPEG = "image/jpeg"
 )
 
 const (
-	// pngLevel is where deflate is quickest for its size on pages of text.
+	// pngLevel is deflate's best trade-off between speed and size on pages of text.
 	pngLevel = 2
-	// photoBytesPerPixel is more than print on clean paper deflates to. Above
-	// it a picture is noisy, and JPEG is several times smaller.
+	// photoBytesPerPixel is more than clean text compresses to. An image above it is noisy,
+	// and several times smaller as JPEG.
 	photoBytesPerPixel = 0.45
-	// minPhotoBytes keeps small pictures lossless, as they cost little anyway.
+	// minPhotoBytes keeps small images lossless, as they cost little anyway.
 	minPhotoBytes = 64 << 10
-	// probeStep is how many rows stand for one in a first try, which spares deflating
-	// most of a noisy scan in vain. Rows apart deflate worse, so it allows a quarter more.
+	// A trial run compresses every probeStep-th row, to avoid compressing most of a noisy scan
+	// for nothing. Non-adjacent rows compress worse, so its limit is 25% higher.
 	probeStep = 31
-	// jpegQuality keeps small print free of ringing.
+	// jpegQuality is high enough to avoid ringing around small text.
 	jpegQuality = 88
 )
 
@@ -54,9 +54,9 @@ var deflaters = sync.Pool{New: func() any {
 	return w
 }}
 
-// deflate packs one row in step, and gives nil once they outgrow limit. It leaves
-// them unfiltered, which is what makes it several times faster than image/png:
-// filters gain little on text.
+// deflate compresses every step-th row, and returns nil once the output exceeds limit. It
+// skips PNG filtering, which gains little on text; that makes it several times faster than
+// image/png.
 func deflate(img image.Image, step, limit int) []byte {
 	bounds := img.Bounds()
 	channels, copyRow := rowReader(img)
@@ -68,7 +68,7 @@ func deflate(img image.Image, step, limit int) []byte {
 	row := make([]byte, 1+channels*bounds.Dx()) // row[0] is the filter: none
 	for y := bounds.Min.Y; y < bounds.Max.Y; y += step {
 		copyRow(row[1:], y)
-		_, _ = deflater.Write(row) // a bytes.Buffer takes everything
+		_, _ = deflater.Write(row) // writing to a bytes.Buffer can't fail
 		if pixels.Len() > limit {
 			return nil
 		}

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-func TestPrintIsLossless(t *testing.T) {
+func TestTextIsEncodedLosslessly(t *testing.T) {
 	gray, rgba := image.NewGray(image.Rect(0, 0, 40, 30)), image.NewRGBA(image.Rect(0, 0, 40, 30))
 	for i := range 40 * 30 {
 		gray.Pix[i] = byte(i)

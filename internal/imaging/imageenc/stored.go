@@ -10,24 +10,24 @@ import (
 	"vlmocr/document"
 )
 
-// Source is a Rasterizer whose page may be nothing but a JPEG.
+// Source is a Rasterizer whose page may consist of a single embedded JPEG.
 type Source interface {
-	// StoredJPEG is nil unless the file's own JPEG shows just what the view does.
+	// StoredJPEG returns the embedded JPEG if it shows exactly the view, and nil otherwise.
 	StoredJPEG(ctx context.Context, v document.View) []byte
 }
 
-// maxStoredBytesPerPixel is several times what [Encode] makes of a scan. Above it,
-// encoding again costs less than the upload.
+// maxStoredBytesPerPixel is several times the size that [Encode] produces for a scan. Above
+// it, re-encoding costs less than uploading the original.
 const maxStoredBytesPerPixel = 0.75
 
-// Stored gives a view as the JPEG that the file has it in, which spares encoding it
-// and losing detail a second time. It is nil unless that has just the view's pixels.
+// Stored returns the file's embedded JPEG for a view, which avoids the time and quality loss
+// of re-encoding. It returns nil unless the JPEG has exactly the view's pixels.
 func Stored(ctx context.Context, pixels document.Rasterizer, v document.View) []byte {
 	source, ok := pixels.(Source)
 	if !ok {
 		return nil
 	}
-	data := withoutMetadata(source.StoredJPEG(ctx, v))
+	data := stripMetadata(source.StoredJPEG(ctx, v))
 	config, err := jpeg.DecodeConfig(bytes.NewReader(data))
 	switch {
 	case err != nil, config.Width != v.Width, config.Height != v.Height,
@@ -44,17 +44,18 @@ const (
 	jfif, adobe, lastApplication, comment = 0xE0, 0xEE, 0xEF, 0xFE
 )
 
-// jfifBytes is a JFIF header with no thumbnail, which may show the page before it was edited.
+// jfifBytes is the size of a JFIF header without a thumbnail. A thumbnail could show the page
+// before it was edited.
 const jfifBytes = 18
 
 func isMetadata(marker byte) bool {
 	return marker == comment || marker >= jfif && marker <= lastApplication
 }
 
-// withoutMetadata drops what is no part of the picture: a camera's place must not leave
-// the machine, and its orientation must not turn the page. It is nil for a JPEG that is
-// cut short, or has a thumbnail in its header, metadata between its scans, or more after its end.
-func withoutMetadata(data []byte) []byte {
+// stripMetadata removes metadata segments: a photograph's GPS position must not be uploaded,
+// and its EXIF orientation must not rotate the page. It returns nil for a JPEG that is
+// truncated, or has a thumbnail in its header, metadata between scans, or trailing data.
+func stripMetadata(data []byte) []byte {
 	rest, ok := bytes.CutPrefix(data, []byte{0xFF, startOfImage})
 	kept := []byte{0xFF, startOfImage}
 	for ok && len(rest) >= 4 && rest[0] == 0xFF {
@@ -76,7 +77,8 @@ func withoutMetadata(data []byte) []byte {
 	return nil
 }
 
-// endOfScans is just past the end mark, or -1 if there is none or metadata comes first.
+// endOfScans returns the offset after the end-of-image marker, or -1 if there is none or
+// metadata precedes it.
 func endOfScans(data []byte) int {
 	for at := 0; ; {
 		skip := bytes.IndexByte(data[at:], 0xFF)

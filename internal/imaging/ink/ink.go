@@ -1,5 +1,4 @@
-// Package ink tells from pixels whether anything is written on a page. Start
-// with [Measure].
+// Package ink detects blank pages from their pixels. Start with [Measure].
 package ink
 
 import (
@@ -7,46 +6,47 @@ import (
 	"slices"
 )
 
-// Amount is how much a page has on it.
+// Amount is how much content a page has.
 type Amount int
 
 // The amounts.
 const (
-	// None is bare paper, with at most specks and what shows through from behind.
+	// None is a blank page, with at most specks and bleed-through from the other side.
 	None Amount = iota
-	// Little is a few marks: a word or two, or punch holes and a scanner's edge.
+	// Little is a few marks: a word or two, or punch holes and the scanner's edge.
 	Little
 	Plenty
 )
 
 const (
-	// minContrast, in grey levels from the paper around, lies between what shows
-	// through a sheet (up to about 20) and light pencil (from about 35).
+	// minContrast, in gray levels from the local background, lies between bleed-through (up to
+	// about 20) and light pencil (from about 35).
 	minContrast = 27
 	// minMarkPoints is the height of a small letter; dust is smaller.
 	minMarkPoints = 3.5
-	// The bounds in pixels hold when an image file says nothing true about its size.
+	// These bounds in pixels guard against an image file whose stated size is wrong.
 	minMarkPixels, maxMarkPixels = 4, 10
-	// strayMarks of under twice the least size are specks that happen to touch.
-	strayMarks = 2
-	// plentyMarks is about a line of print.
+	// Up to maxNoiseMarks marks of under twice the minimum size are treated as specks that
+	// happen to touch.
+	maxNoiseMarks = 2
+	// plentyMarks is about one line of text.
 	plentyMarks = 40
-	// tile is the side of the squares in which the paper's shade is taken as even.
-	tile = 32
+	// tileSize is the side of the squares within which the background is assumed to be uniform.
+	tileSize = 32
 )
 
-// Measure counts the marks in a picture that has so many pixels to a point. It
-// stops early, so a page of text costs little.
+// Measure classifies an image by its number of marks (connected components of ink). It stops
+// early, so a page of text is cheap.
 func Measure(img image.Image, pixelsPerPoint float64) Amount {
-	s := newSheet(img)
+	s := newScanner(img)
 	minSize := min(max(int(minMarkPoints*pixelsPerPoint), minMarkPixels), maxMarkPixels)
 	marks, large := 0, false
-	for y := 0; y < s.height; y += 2 { // a mark that counts is seldom one pixel thin
+	for y := 0; y < s.height; y += 2 { // a mark large enough to count is rarely one pixel tall
 		for x := range s.width {
-			if !s.takeInk(x, y) {
+			if !s.visitInk(x, y) {
 				continue
 			}
-			size := s.traceMark(x, y)
+			size := s.floodFill(x, y)
 			if size < minSize {
 				continue
 			}
@@ -56,34 +56,34 @@ func Measure(img image.Image, pixelsPerPoint float64) Amount {
 			}
 		}
 	}
-	if large || marks > strayMarks {
+	if large || marks > maxNoiseMarks {
 		return Little
 	}
 	return None
 }
 
-type sheet struct {
+type scanner struct {
 	width, height int
-	shade         func(x, y int) int
-	// paper holds each tile's shade plus one, and 0 until it is needed.
-	paper   []int
-	columns int
-	seen    []bool
-	stack   []image.Point
+	gray          func(x, y int) int
+	// background caches each tile's gray level plus one; 0 means not computed yet.
+	background []int
+	columns    int
+	seen       []bool
+	stack      []image.Point
 }
 
-func newSheet(img image.Image) *sheet {
+func newScanner(img image.Image) *scanner {
 	bounds := img.Bounds()
-	s := &sheet{width: bounds.Dx(), height: bounds.Dy(), columns: bounds.Dx()/tile + 1}
-	s.paper, s.seen = make([]int, s.columns*(s.height/tile+1)), make([]bool, s.width*s.height)
+	s := &scanner{width: bounds.Dx(), height: bounds.Dy(), columns: bounds.Dx()/tileSize + 1}
+	s.background, s.seen = make([]int, s.columns*(s.height/tileSize+1)), make([]bool, s.width*s.height)
 	// In colour the darkest channel counts, so that yellow ink is ink.
 	switch img := img.(type) {
 	case *image.Gray:
-		s.shade = func(x, y int) int { return int(img.Pix[y*img.Stride+x]) }
+		s.gray = func(x, y int) int { return int(img.Pix[y*img.Stride+x]) }
 	case *image.RGBA:
-		s.shade = func(x, y int) int { return int(slices.Min(img.Pix[y*img.Stride+4*x:][:3])) }
+		s.gray = func(x, y int) int { return int(slices.Min(img.Pix[y*img.Stride+4*x:][:3])) }
 	default:
-		s.shade = func(x, y int) int {
+		s.gray = func(x, y int) int {
 			r, g, b, _ := img.At(bounds.Min.X+x, bounds.Min.Y+y).RGBA()
 			return int(min(r, g, b) >> 8)
 		}
@@ -91,36 +91,37 @@ func newSheet(img image.Image) *sheet {
 	return s
 }
 
-// paperAt is the median shade of the tile, so that chalk on a board is ink too.
-func (s *sheet) paperAt(x, y int) int {
+// backgroundAt returns the median gray level of the pixel's tile, so that light text on a dark
+// background counts as ink too.
+func (s *scanner) backgroundAt(x, y int) int {
 	const step = 4
-	known := &s.paper[y/tile*s.columns+x/tile]
-	if *known == 0 {
-		shades := make([]int, 0, tile*tile/(step*step))
-		left, top := x-x%tile, y-y%tile
-		for y := top; y < min(top+tile, s.height); y += step {
-			for x := left; x < min(left+tile, s.width); x += step {
-				shades = append(shades, s.shade(x, y))
+	cached := &s.background[y/tileSize*s.columns+x/tileSize]
+	if *cached == 0 {
+		grays := make([]int, 0, tileSize*tileSize/(step*step))
+		left, top := x-x%tileSize, y-y%tileSize
+		for y := top; y < min(top+tileSize, s.height); y += step {
+			for x := left; x < min(left+tileSize, s.width); x += step {
+				grays = append(grays, s.gray(x, y))
 			}
 		}
-		slices.Sort(shades)
-		*known = shades[len(shades)/2] + 1
+		slices.Sort(grays)
+		*cached = grays[len(grays)/2] + 1
 	}
-	return *known - 1
+	return *cached - 1
 }
 
-// takeInk reports whether a pixel is ink that no mark has yet, and takes it.
-func (s *sheet) takeInk(x, y int) bool {
+// visitInk marks a pixel as visited, and reports whether it is ink that wasn't visited before.
+func (s *scanner) visitInk(x, y int) bool {
 	if x < 0 || y < 0 || x >= s.width || y >= s.height || s.seen[y*s.width+x] {
 		return false
 	}
-	contrast := s.paperAt(x, y) - s.shade(x, y)
+	contrast := s.backgroundAt(x, y) - s.gray(x, y)
 	s.seen[y*s.width+x] = true
 	return max(contrast, -contrast) >= minContrast
 }
 
-// traceMark takes all the ink that touches a pixel, and gives its longer side.
-func (s *sheet) traceMark(x, y int) int {
+// floodFill visits all the ink connected to a pixel, and returns the longer side of its bounding box.
+func (s *scanner) floodFill(x, y int) int {
 	extent := image.Rect(x, y, x+1, y+1)
 	for s.stack = append(s.stack, image.Pt(x, y)); len(s.stack) > 0; {
 		p := s.stack[len(s.stack)-1]
@@ -128,7 +129,7 @@ func (s *sheet) traceMark(x, y int) int {
 		extent = extent.Union(image.Rect(p.X, p.Y, p.X+1, p.Y+1))
 		for y := p.Y - 1; y <= p.Y+1; y++ {
 			for x := p.X - 1; x <= p.X+1; x++ {
-				if s.takeInk(x, y) {
+				if s.visitInk(x, y) {
 					s.stack = append(s.stack, image.Pt(x, y))
 				}
 			}

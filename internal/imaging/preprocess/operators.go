@@ -7,34 +7,34 @@ import (
 	"vlmocr/internal/imaging/raster"
 )
 
-// operator has one of tone, move and measure.
+// operator has exactly one of tone, transform and detect.
 type operator struct {
 	name string
-	// takes describes the value: a number from min to max, or else one of words.
-	takes    string
-	min, max float64
-	words    []string
+	// valueHelp describes the value, which is a number from min to max or one of choices.
+	valueHelp string
+	min, max  float64
+	choices   []string
 
-	// tone gives what each shade becomes.
-	tone func(value float64, p raster.Plane) func(shade float64) float64
-	move func(value float64, width, height int) raster.Affine
-	// measure gives the degrees to turn by, clockwise.
-	measure func(pose) float64
+	// tone returns a mapping of gray levels.
+	tone      func(value float64, p raster.Plane) func(gray float64) float64
+	transform func(value float64, width, height int) raster.Affine
+	// detect returns the correcting rotation, in degrees clockwise.
+	detect func(orientation) float64
 }
 
 var noValue = []string{""}
 
-var autoOrient = &operator{name: "auto-orient", takes: "no value", words: noValue, measure: func(p pose) float64 { return -90 * float64(p.turn) }}
+var autoOrient = &operator{name: "auto-orient", valueHelp: "no value", choices: noValue, detect: func(p orientation) float64 { return -90 * float64(p.turn) }}
 
 var operators = []*operator{
 	autoOrient,
-	{name: "deskew", takes: "no value", words: noValue, measure: func(p pose) float64 { return -p.skew }},
-	{name: "resize", takes: "the longer side in pixels, from 32 to 10000", min: 32, max: 10000, move: resize},
-	{name: "rotate", takes: "degrees clockwise, from -360 to 360", min: -360, max: 360, move: func(degrees float64, _, _ int) raster.Affine { return raster.Rotation(degrees) }},
-	{name: "flip", takes: "horizontal or vertical", words: []string{"horizontal", "vertical"}, move: flip},
-	{name: "normalize", takes: "no value", words: noValue, tone: normalize},
-	{name: "brightness", takes: "a factor from 0.05 to 20", min: 0.05, max: 20, tone: brightness},
-	{name: "contrast", takes: "a factor from 0.05 to 20", min: 0.05, max: 20, tone: contrast},
+	{name: "deskew", valueHelp: "no value", choices: noValue, detect: func(p orientation) float64 { return -p.skew }},
+	{name: "resize", valueHelp: "the longer side in pixels, from 32 to 10000", min: 32, max: 10000, transform: resize},
+	{name: "rotate", valueHelp: "degrees clockwise, from -360 to 360", min: -360, max: 360, transform: func(degrees float64, _, _ int) raster.Affine { return raster.Rotation(degrees) }},
+	{name: "flip", valueHelp: "horizontal or vertical", choices: []string{"horizontal", "vertical"}, transform: flip},
+	{name: "normalize", valueHelp: "no value", choices: noValue, tone: normalize},
+	{name: "brightness", valueHelp: "a factor from 0.05 to 20", min: 0.05, max: 20, tone: brightness},
+	{name: "contrast", valueHelp: "a factor from 0.05 to 20", min: 0.05, max: 20, tone: contrast},
 }
 
 func resize(side float64, width, height int) raster.Affine {
@@ -51,79 +51,80 @@ func flip(vertical float64, _, _ int) raster.Affine {
 
 // normalize makes the ink black and the paper white.
 func normalize(_ float64, p raster.Plane) func(float64) float64 {
-	// Ink may be a few thousandths of a page. A smaller range than minRange is
-	// the grain of blank paper, which must not be turned into ink.
+	// Ink may cover only a few thousandths of a page. A range smaller than minRange is the
+	// grain of blank paper, which must not be amplified into ink.
 	const darkest, lightest, minRange = 0.001, 0.99, 24
 	counts, total := p.Histogram()
 	low, high := float64(raster.Percentile(&counts, total, darkest)), float64(raster.Percentile(&counts, total, lightest))
 	if high-low < minRange {
 		low, high = 0, math.MaxUint8
 	}
-	return func(shade float64) float64 { return (shade - low) * math.MaxUint8 / (high - low) }
+	return func(gray float64) float64 { return (gray - low) * math.MaxUint8 / (high - low) }
 }
 
 func brightness(factor float64, _ raster.Plane) func(float64) float64 {
-	return func(shade float64) float64 { return factor * shade }
+	return func(gray float64) float64 { return factor * gray }
 }
 
-// contrast scales each shade's distance from the picture's mean.
+// contrast scales each gray level's distance from the image's mean.
 func contrast(factor float64, p raster.Plane) func(float64) float64 {
 	counts, total := p.Histogram()
 	mean := 0.0
-	for shade, n := range counts {
-		mean += float64(shade*n) / float64(total)
+	for gray, n := range counts {
+		mean += float64(gray*n) / float64(total)
 	}
-	return func(shade float64) float64 { return mean + factor*(shade-mean) }
+	return func(gray float64) float64 { return mean + factor*(gray-mean) }
 }
 
-// moved gives the frame that holds all of f after a move, and the move into it.
-func (f Frame) moved(move raster.Affine) (Frame, raster.Affine) {
-	box := move.Box(document.Box{X1: float64(f.Width), Y1: float64(f.Height)})
-	move = move.Then(raster.Shift(-box.X0, -box.Y0))
-	return Frame{f.FromSource.Then(move), max(1, int(math.Round(box.Width()))), max(1, int(math.Round(box.Height())))}, move
+// transformed returns the frame that contains all of f after a transform, and the transform
+// translated into that frame.
+func (f Frame) transformed(transform raster.Affine) (Frame, raster.Affine) {
+	box := transform.Box(document.Box{X1: float64(f.Width), Y1: float64(f.Height)})
+	transform = transform.Then(raster.Shift(-box.X0, -box.Y0))
+	return Frame{f.FromSource.Then(transform), max(1, int(math.Round(box.Width()))), max(1, int(math.Round(box.Height())))}, transform
 }
 
-// picture is measured once, however many operators ask.
-type picture struct {
+// workImage caches the detected orientation, which several operators use.
+type workImage struct {
 	raster.Plane
-	measured *pose
+	detected *orientation
 }
 
-func (p *picture) pose() pose {
-	if p.measured == nil {
-		// The middle third of a page of text says as much as all of it.
+func (p *workImage) orientation() orientation {
+	if p.detected == nil {
+		// On a page of text, the middle third is a large enough sample.
 		middle := p.Plane
 		middle.Pix, middle.Height = p.Pix[p.Height/3*p.Stride:], p.Height/3
-		marks := raster.Marks(middle)
-		if len(marks) < enoughMarks {
-			marks = raster.Marks(p.Plane)
+		components := raster.Components(middle)
+		if len(components) < enoughComponents {
+			components = raster.Components(p.Plane)
 		}
-		p.measured = new(measurePose(marks))
+		p.detected = new(detectOrientation(components))
 	}
-	return *p.measured
+	return *p.detected
 }
 
-func (p *picture) toned(tone func(float64) float64) *picture {
+func (p *workImage) mapTones(tone func(float64) float64) *workImage {
 	var table [256]byte
-	for shade := range table {
-		table[shade] = byte(min(max(math.Round(tone(float64(shade))), 0), math.MaxUint8))
+	for gray := range table {
+		table[gray] = byte(min(max(math.Round(tone(float64(gray))), 0), math.MaxUint8))
 	}
 	out := raster.NewPlane(p.Width, p.Height, p.Channels)
 	for y := range p.Height {
 		row := out.Row(y)
-		for i, shade := range p.Row(y) {
-			if row[i] = table[shade]; p.Channels == 4 && i%4 == 3 {
+		for i, gray := range p.Row(y) {
+			if row[i] = table[gray]; p.Channels == 4 && i%4 == 3 {
 				row[i] = math.MaxUint8
 			}
 		}
 	}
-	return &picture{Plane: out}
+	return &workImage{Plane: out}
 }
 
-// warped fills new corners with the paper's shade, so that they make no edges.
-func (p *picture) warped(move raster.Affine, width, height int) *picture {
+// warp fills the exposed corners with the background level, so that they add no edges.
+func (p *workImage) warp(transform raster.Affine, width, height int) *workImage {
 	counts, total := p.Histogram()
 	out := raster.NewPlane(width, height, p.Channels)
-	raster.Warp(out, p.Plane, move, byte(raster.Percentile(&counts, total, 0.5)))
-	return &picture{Plane: out}
+	raster.Warp(out, p.Plane, transform, byte(raster.Percentile(&counts, total, 0.5)))
+	return &workImage{Plane: out}
 }

@@ -12,54 +12,54 @@ import (
 	"vlmocr/profiling"
 )
 
-// Notes keeps small texts from run to run. Either method may do nothing.
-type Notes interface {
+// TransformCache stores the transforms that adaptive operators detected, between runs. Either
+// method may do nothing.
+type TransformCache interface {
 	Get(key string) (text string, found bool)
 	Put(key, text string)
 }
 
-// attached renders as its Rasterizer does: readers apply the chain themselves,
-// and a figure is saved as it is.
-type attached struct {
+// chainRasterizer carries a page's chain but renders without it: OCR and models apply the
+// chain themselves, and figures are saved unprocessed.
+type chainRasterizer struct {
 	document.Rasterizer
 	chain Chain
-	notes Notes
+	cache TransformCache
 }
 
-func (a attached) StoredJPEG(ctx context.Context, v document.View) []byte {
+func (a chainRasterizer) StoredJPEG(ctx context.Context, v document.View) []byte {
 	if source, ok := a.Rasterizer.(imageenc.Source); ok {
 		return source.StoredJPEG(ctx, v)
 	}
 	return nil
 }
 
-// Attach says how every reader is to prepare a page's pictures. notes, which may be
-// nil, is where they keep what the chain measured.
-func (c Chain) Attach(page *document.Page, notes Notes) {
+// Attach sets the chain that OCR and models apply to a page's images. cache may be nil.
+func (c Chain) Attach(page *document.Page, cache TransformCache) {
 	if page.Pixels != nil {
-		page.Pixels = attached{page.Pixels, c, notes}
+		page.Pixels = chainRasterizer{page.Pixels, c, cache}
 	}
 }
 
-// Of gives what was attached to a page, with the chain as it falls for that page.
-func Of(page *document.Page) (Chain, Notes) {
-	a, ok := page.Pixels.(attached)
+// ChainFor returns the chain attached to a page, sampled for that page, and its cache.
+func ChainFor(page *document.Page) (Chain, TransformCache) {
+	a, ok := page.Pixels.(chainRasterizer)
 	if !ok {
 		return Chain{}, nil
 	}
-	id, _ := a.ID() // the error comes again when the picture is named
-	return a.chain.For(id), a.notes
+	id, _ := a.ID() // callers get the same error when they ask for the image's ID
+	return a.chain.For(id), a.cache
 }
 
-// Prepared is a view of a page after a chain.
+// Prepared is a rendered view of a page after preprocessing.
 type Prepared struct {
 	Pixels raster.Plane
-	// FromPage maps the page's points to those pixels.
+	// FromPage maps page coordinates to Pixels.
 	FromPage raster.Affine
 	id       string
 }
 
-// Prepare renders a view, and applies a chain that [Of] gave.
+// Prepare renders a view and applies a chain returned by [ChainFor].
 func (c Chain) Prepare(ctx context.Context, page *document.Page, view document.View) (p Prepared, err error) {
 	if p.id, err = page.Pixels.ID(); err != nil {
 		return p, err
@@ -78,25 +78,25 @@ func (c Chain) Prepare(ctx context.Context, page *document.Page, view document.V
 	return p, err
 }
 
-// StandIn gives a scanned page that shows the prepared picture, with so many
-// pixels to a point, and the map from its points to those of the real page.
-func (p Prepared) StandIn(number int, pixelsPerPoint float64) (page *document.Page, back raster.Affine) {
+// AsPage wraps the preprocessed image in a synthetic scanned page at the given resolution.
+// toPage maps that page's coordinates to the original page's.
+func (p Prepared) AsPage(number int, pixelsPerPoint float64) (page *document.Page, toPage raster.Affine) {
 	page = document.NewPage(number)
 	page.Width, page.Height = float64(p.Pixels.Width)/pixelsPerPoint, float64(p.Pixels.Height)/pixelsPerPoint
 	page.Layer = &document.Layer{Scan: true, MaxDPI: pixelsPerPoint * document.PointsPerInch, Color: p.Pixels.Channels > 1}
-	page.Pixels = inMemory{p, pixelsPerPoint}
+	page.Pixels = memoryRasterizer{p, pixelsPerPoint}
 	return page, raster.Scale(pixelsPerPoint, pixelsPerPoint).Then(p.FromPage.Inverse())
 }
 
-// inMemory renders from a prepared picture, in the colours that it has.
-type inMemory struct {
+// memoryRasterizer renders from a preprocessed image, keeping its colour channels.
+type memoryRasterizer struct {
 	Prepared
 	pixelsPerPoint float64
 }
 
-func (m inMemory) ID() (string, error) { return m.id, nil }
+func (m memoryRasterizer) ID() (string, error) { return m.id, nil }
 
-func (m inMemory) Render(_ context.Context, v document.View) (image.Image, error) {
+func (m memoryRasterizer) Render(_ context.Context, v document.View) (image.Image, error) {
 	out := raster.NewPlane(v.Width, v.Height, m.Pixels.Channels)
 	raster.Warp(out, m.Pixels, raster.Scale(1/m.pixelsPerPoint, 1/m.pixelsPerPoint).Then(raster.OfView(v)), math.MaxUint8)
 	return out.Image(), nil

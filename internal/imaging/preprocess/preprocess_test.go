@@ -22,28 +22,28 @@ func apply(t *testing.T, text string, img image.Image) (image.Image, Frame) {
 	return chain.For("page").Apply(img)
 }
 
-func textOf(lines ...string) image.Image {
+func textImage(lines ...string) image.Image {
 	return pdftest.Scan(150, lines...).SubImage(image.Rect(120, 130, 1050, 580))
 }
 
 func degrees(m raster.Affine) float64 { return math.Atan2(m.C, m.A) * 180 / math.Pi }
 
-func TestDefaultChainUndoesATurn(t *testing.T) {
-	page := textOf(pdftest.Sentences(1, 12)...)
+func TestDefaultChainCorrectsRotation(t *testing.T) {
+	page := textImage(pdftest.Sentences(1, 12)...)
 	for _, angle := range []float64{0, 90, 180, 270, 3, -8, 184} {
 		_, frame := apply(t, fmt.Sprintf("rotate=%g,%s", angle, Default), page)
 		if left := degrees(frame.FromSource); math.Abs(left) > 0.2 {
-			t.Errorf("turned by %g, it is left at %.2f", angle, left)
+			t.Errorf("rotated by %g: %.2f degrees remain", angle, left)
 		}
 	}
 }
 
 func TestDefaultChainLeavesAnUprightPageAlone(t *testing.T) {
 	for name, page := range map[string]image.Image{
-		"Cyrillic": textOf(slices.Repeat([]string{"руда у пруда, дорогу друзья уже укрыли, и утро пришло в деревню."}, 12)...),
-		"capitals": textOf(slices.Repeat([]string{"NOTICE TO ALL MARINERS OF THE NORTHERN HARBOUR"}, 12)...),
-		"one word": textOf("gypsy"),
-		"blank":    textOf(),
+		"Cyrillic": textImage(slices.Repeat([]string{"руда у пруда, дорогу друзья уже укрыли, и утро пришло в деревню."}, 12)...),
+		"capitals": textImage(slices.Repeat([]string{"NOTICE TO ALL MARINERS OF THE NORTHERN HARBOUR"}, 12)...),
+		"one word": textImage("gypsy"),
+		"blank":    textImage(),
 	} {
 		if _, frame := apply(t, Default, page); frame.FromSource != raster.Shift(0, 0) {
 			t.Errorf("%s: moved by %v", name, frame.FromSource)
@@ -51,8 +51,8 @@ func TestDefaultChainLeavesAnUprightPageAlone(t *testing.T) {
 	}
 }
 
-func TestBoxesMapBack(t *testing.T) {
-	page, spot := textOf(), image.Rect(200, 100, 220, 120)
+func TestBoxesMapBackToTheSource(t *testing.T) {
+	page, spot := textImage(), image.Rect(200, 100, 220, 120)
 	plane := raster.PlaneOf(page)
 	for y := spot.Min.Y; y < spot.Max.Y; y++ {
 		clear(plane.Row(y)[spot.Min.X:spot.Max.X])
@@ -60,11 +60,11 @@ func TestBoxesMapBack(t *testing.T) {
 	for _, text := range []string{"rotate=90", "flip=horizontal,resize=600", "flip=vertical,rotate=-20,contrast=1.2"} {
 		img, frame := apply(t, text, page)
 		chain, _ := Parse(text)
-		marks := raster.Marks(raster.PlaneOf(img))
-		if len(marks) != 1 || chain.For("page").Plan(plane.Width, plane.Height) != frame {
-			t.Fatalf("%s: marks %v, or another frame than planned", text, marks)
+		components := raster.Components(raster.PlaneOf(img))
+		if len(components) != 1 || chain.For("page").Plan(plane.Width, plane.Height) != frame {
+			t.Fatalf("%s: components are %v, or the frame differs from the plan", text, components)
 		}
-		m := marks[0]
+		m := components[0]
 		back := frame.FromSource.Inverse().Box(document.Box{X0: float64(m.Min.X), Y0: float64(m.Min.Y), X1: float64(m.Max.X), Y1: float64(m.Max.Y)})
 		if math.Hypot(back.CenterX()-210, back.CenterY()-110) > 1.5 {
 			t.Errorf("%s: the spot maps back to %v", text, back)
@@ -72,7 +72,7 @@ func TestBoxesMapBack(t *testing.T) {
 	}
 }
 
-func TestTones(t *testing.T) {
+func TestToneOperators(t *testing.T) {
 	for text, want := range map[string][2]byte{"brightness=1.5": {150, 255}, "contrast=0.5": {125, 175}, "normalise": {0, 255}, "decode,none": {100, 200}} {
 		src := &image.Gray{Pix: []byte{100, 100, 100, 200, 200, 200}, Stride: 6, Rect: image.Rect(0, 0, 6, 1)}
 		img, _ := apply(t, text, src)
@@ -82,17 +82,17 @@ func TestTones(t *testing.T) {
 	}
 }
 
-func TestDrawsAreSeeded(t *testing.T) {
+func TestSamplingIsSeeded(t *testing.T) {
 	chain, _ := Parse("seed=1,rotate=-5..5@0.3")
 	other, _ := Parse("seed=2,rotate=-5..5@0.3")
 	applied, differing := 0, 0
 	for i := range 1000 {
 		id := fmt.Sprint(i)
-		drawn := chain.For(id)
-		if drawn.String() != chain.For(id).String() || len(drawn.steps) > 0 && math.Abs(drawn.steps[0].low) > 5 {
-			t.Fatalf("page %d: %s", i, drawn)
+		sampled := chain.For(id)
+		if sampled.String() != chain.For(id).String() || len(sampled.steps) > 0 && math.Abs(sampled.steps[0].low) > 5 {
+			t.Fatalf("page %d: %s", i, sampled)
 		}
-		if applied += len(drawn.steps); drawn.String() != other.For(id).String() {
+		if applied += len(sampled.steps); sampled.String() != other.For(id).String() {
 			differing++
 		}
 	}
@@ -101,7 +101,7 @@ func TestDrawsAreSeeded(t *testing.T) {
 	}
 }
 
-func TestMistakesAreNamed(t *testing.T) {
+func TestParseErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"sharpen": "no operator", "rotate": "degrees", "rotate=nan": "degrees", "rotate=5..-5": "degrees", "resize=1e9": "pixels",
 		"flip=x": "horizontal", "deskew=3": "no value", "deskew@2": "probability", "seed=-1": "whole number", "deskew,": "no operator",
@@ -112,7 +112,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 }
 
-// BenchmarkDefault is what the default chain adds to each straight scan that a model reads.
+// BenchmarkDefault measures what the default chain adds to each straight scan sent to a model.
 func BenchmarkDefault(b *testing.B) {
 	page := pdftest.Scan(200, pdftest.Sentences(1, 40)...)
 	chain, _ := Parse(Default)

@@ -26,7 +26,7 @@ func TestOfViewAgreesWithTurn(t *testing.T) {
 func TestWarp(t *testing.T) {
 	src := Plane{[]byte{0, 40, 80, 120, 200, 240, 0, 40}, 4, 2, 4, 1}
 	for name, c := range map[string]struct {
-		move          Affine
+		transform     Affine
 		width, height int
 		want          []byte
 	}{
@@ -35,7 +35,7 @@ func TestWarp(t *testing.T) {
 		"the outside is filled":   {Shift(2, 0), 4, 1, []byte{9, 9, 0, 40}},
 	} {
 		dst := NewPlane(c.width, c.height, 1)
-		if Warp(dst, src, c.move, 9); !slices.Equal(dst.Pix, c.want) {
+		if Warp(dst, src, c.transform, 9); !slices.Equal(dst.Pix, c.want) {
 			t.Errorf("%s: %v", name, dst.Pix)
 		}
 	}
@@ -49,7 +49,7 @@ func TestPlaneOfFlattensOnWhite(t *testing.T) {
 	}
 }
 
-func TestMarksJoinWhatTouches(t *testing.T) {
+func TestComponentsJoinTouchingPixels(t *testing.T) {
 	p := NewPlane(200, 40, 1)
 	for i := range p.Pix {
 		x, y := i%200, i/200
@@ -58,7 +58,7 @@ func TestMarksJoinWhatTouches(t *testing.T) {
 			p.Pix[i] = 220
 		}
 	}
-	if got := Marks(p); !slices.Equal(got, []image.Rectangle{image.Rect(150, 5, 154, 9), image.Rect(50, 10, 80, 30)}) {
+	if got := Components(p); !slices.Equal(got, []image.Rectangle{image.Rect(150, 5, 154, 9), image.Rect(50, 10, 80, 30)}) {
 		t.Error(got)
 	}
 }

@@ -6,13 +6,13 @@ import (
 	"math"
 )
 
-// Plane is a view of a picture's bytes, with its origin at the top left.
+// Plane is a view of an image's bytes, with the origin at the top left.
 type Plane struct {
 	Pix                             []byte
 	Width, Height, Stride, Channels int
 }
 
-// PlaneOf shares the memory of a grey or RGBA image, and copies any other onto white.
+// PlaneOf shares the memory of a gray or RGBA image. Any other type is copied onto a white background.
 func PlaneOf(img image.Image) Plane {
 	size := img.Bounds().Size()
 	switch img := img.(type) {
@@ -27,12 +27,12 @@ func PlaneOf(img image.Image) Plane {
 	return PlaneOf(flat)
 }
 
-// NewPlane is black.
+// NewPlane returns a black plane.
 func NewPlane(width, height, channels int) Plane {
 	return Plane{make([]byte, width*height*channels), width, height, width * channels, channels}
 }
 
-// Image shares the plane's memory.
+// Image returns an image that shares the plane's memory.
 func (p Plane) Image() image.Image {
 	bounds := image.Rect(0, 0, p.Width, p.Height)
 	if p.Channels == 1 {
@@ -41,51 +41,51 @@ func (p Plane) Image() image.Image {
 	return &image.RGBA{Pix: p.Pix, Stride: p.Stride, Rect: bounds}
 }
 
-// Row is the bytes of one row.
+// Row returns the bytes of one row.
 func (p Plane) Row(y int) []byte { return p.Pix[y*p.Stride:][:p.Width*p.Channels] }
 
-// Shade is a pixel's grey or, in colour, its green, which is most of its brightness.
-func (p Plane) Shade(x, y int) int { return int(p.Pix[y*p.Stride+x*p.Channels+p.Channels/4]) }
+// Gray returns a pixel's gray level. For colour it uses green, which carries most of the luminance.
+func (p Plane) Gray(x, y int) int { return int(p.Pix[y*p.Stride+x*p.Channels+p.Channels/4]) }
 
-// Histogram counts the shades of a sample of the pixels, of which there are total.
+// Histogram counts the gray levels in a sample of the pixels. total is the sample's size.
 func (p Plane) Histogram() (counts [256]int, total int) {
-	const step = 3 // odd, so as not to fall in step with a dither pattern
+	const step = 3 // odd, to avoid aliasing with a dither pattern
 	for y := 0; y < p.Height; y += step {
 		for x := 0; x < p.Width; x += step {
-			counts[p.Shade(x, y)]++
+			counts[p.Gray(x, y)]++
 			total++
 		}
 	}
 	return counts, total
 }
 
-// Percentile is the shade that a share of a histogram's pixels don't exceed.
-func Percentile(counts *[256]int, total int, share float64) int {
+// Percentile returns the gray level that the given fraction of a histogram's pixels don't exceed.
+func Percentile(counts *[256]int, total int, fraction float64) int {
 	seen := 0
-	for shade, n := range counts {
-		if seen += n; n > 0 && float64(seen) >= share*float64(total) {
-			return shade
+	for gray, n := range counts {
+		if seen += n; n > 0 && float64(seen) >= fraction*float64(total) {
+			return gray
 		}
 	}
 	return math.MaxUint8
 }
 
-// maxSamples along each axis of a pixel bounds the cost of shrinking a lot.
+// maxSamples, per pixel and axis, limits the cost of heavy downscaling.
 const maxSamples = 8
 
-// Warp fills dst with src as toDst maps it, and with the shade fill where src
-// doesn't reach. It averages where it shrinks, so that thin strokes survive.
+// Warp resamples src into dst through toDst, and uses the gray level fill outside src. It
+// averages when downscaling, so that thin strokes survive.
 func Warp(dst, src Plane, toDst Affine, fill byte) {
-	back := toDst.Inverse()
+	toSrc := toDst.Inverse()
 	samples := func(dx, dy float64) int { return min(max(int(math.Hypot(dx, dy)+0.5), 1), maxSamples) }
-	nx, ny := samples(back.A, back.C), samples(back.B, back.D)
+	nx, ny := samples(toSrc.A, toSrc.C), samples(toSrc.B, toSrc.D)
 	sums := make([]int32, dst.Width*dst.Channels)
 	for y := range dst.Height {
 		clear(sums)
 		for j := range ny {
 			for i := range nx {
-				sx, sy := back.Point((float64(i)+0.5)/float64(nx), float64(y)+(float64(j)+0.5)/float64(ny))
-				addRow(sums, src, sx, sy, back.A, back.C, fill)
+				sx, sy := toSrc.Point((float64(i)+0.5)/float64(nx), float64(y)+(float64(j)+0.5)/float64(ny))
+				addRow(sums, src, sx, sy, toSrc.A, toSrc.C, fill)
 			}
 		}
 		n, row := int32(nx*ny), dst.Row(y)
@@ -95,7 +95,7 @@ func Warp(dst, src Plane, toDst Affine, fill byte) {
 	}
 }
 
-// addRow adds bilinear samples of src along a line. It counts in fixed point.
+// addRow adds bilinear samples of src along a line to sums, in fixed-point arithmetic.
 func addRow(sums []int32, src Plane, x, y, dx, dy float64, fill byte) {
 	const one, half = 1 << 24, 1 << 23
 	fixed := func(v float64) int { return int(math.Round(v * one)) }
@@ -131,38 +131,38 @@ func addRow(sums []int32, src Plane, x, y, dx, dy float64, fill byte) {
 	}
 }
 
-// ToCoverage turns a grey picture of some text, dark on light or light on dark,
-// into how much of each pixel is ink, from 0 to 255. It reports whether there is any.
+// ToCoverage converts a grayscale image of text, dark on light or light on dark, in place to
+// ink coverage from 0 to 255. It reports whether there is any ink.
 func ToCoverage(p Plane) bool {
-	var counts, rim [256]int
+	var counts, border [256]int
 	for y := range p.Height {
-		for _, shade := range p.Row(y) {
-			counts[shade]++
+		for _, gray := range p.Row(y) {
+			counts[gray]++
 		}
 	}
 	for _, y := range []int{0, p.Height / 16, p.Height - 1 - p.Height/16, p.Height - 1} {
-		for _, shade := range p.Row(y) {
-			rim[shade]++
+		for _, gray := range p.Row(y) {
+			border[gray]++
 		}
 	}
-	const stray = 0.02 // of the pixels may be darker than ink, or lighter than paper
+	const outliers = 0.02 // the fraction of pixels ignored at each end of the histogram
 	total := p.Width * p.Height
-	ink, paper := Percentile(&counts, total, stray), Percentile(&counts, total, 1-stray)
-	if paper-ink < minContrast/2 {
+	ink, background := Percentile(&counts, total, outliers), Percentile(&counts, total, 1-outliers)
+	if background-ink < minContrast/2 {
 		return false
 	}
-	// The ground is what most of the rim has, and of the whole.
-	if middle := (ink + paper) / 2; Percentile(&rim, 4*p.Width, 0.5) < middle && Percentile(&counts, total, 0.5) < middle {
-		ink, paper = paper, ink
+	// The text is light on dark if both the border and the whole image are mostly dark.
+	if middle := (ink + background) / 2; Percentile(&border, 4*p.Width, 0.5) < middle && Percentile(&counts, total, 0.5) < middle {
+		ink, background = background, ink
 	}
 	var table [256]byte
-	for shade := range table {
-		table[shade] = byte(min(max((shade-paper)*math.MaxUint8/(ink-paper), 0), math.MaxUint8))
+	for gray := range table {
+		table[gray] = byte(min(max((gray-background)*math.MaxUint8/(ink-background), 0), math.MaxUint8))
 	}
 	for y := range p.Height {
 		row := p.Row(y)
-		for x, shade := range row {
-			row[x] = table[shade]
+		for x, gray := range row {
+			row[x] = table[gray]
 		}
 	}
 	return true

@@ -1,5 +1,4 @@
-// Package engines picks the OCR engine that is ready, when one is first needed.
-// Start with [New].
+// Package engines selects an available OCR engine and opens it on first use. Start with [New].
 package engines
 
 import (
@@ -14,25 +13,25 @@ import (
 	"vlmocr/internal/onnx/modelstore"
 )
 
-// The choices.
+// The values of Options.Choice.
 const (
-	// Auto is the first of the others that is ready.
+	// Auto uses PP-OCR if it is ready, and falls back to Tesseract.
 	Auto      = "auto"
 	PPOCR     = "ppocr"
 	Tesseract = "tesseract"
 )
 
-// Options describe both engines.
+// Options configure both engines.
 type Options struct {
 	Choice, Tier string
 	Languages    []string
-	// PPOCR gets its models from Tier and Languages.
+	// PPOCR's models are selected by Tier and Languages.
 	PPOCR ppocr.Options
-	// Notify is told when PP-OCR is set up but cannot be used, and Tesseract reads instead.
+	// Notify is called when PP-OCR is installed but unusable, so that Tesseract is used instead.
 	Notify func(message string)
 }
 
-// Lazy is an engine that may not have been opened yet.
+// Lazy is an engine that is opened on first use.
 type Lazy struct {
 	opts   Options
 	once   sync.Once
@@ -40,7 +39,7 @@ type Lazy struct {
 	err    error
 }
 
-// New checks the names in the options, and touches nothing.
+// New validates the options without opening anything.
 func New(opts Options) (*Lazy, error) {
 	if !slices.Contains([]string{Auto, PPOCR, Tesseract}, opts.Choice) {
 		return nil, fmt.Errorf("there is no OCR engine %q; use auto, ppocr or tesseract", opts.Choice)
@@ -71,21 +70,21 @@ func (l *Lazy) open() (ocr.Engine, error) {
 	case Tesseract:
 		return l.openTesseract()
 	}
-	engine, first := l.openPPOCR()
-	if first == nil {
+	engine, ppocrErr := l.openPPOCR()
+	if ppocrErr == nil {
 		return engine, nil
 	}
-	isSetUp := l.opts.PPOCR.Runtime.Installed() == nil
-	engine, second := l.openTesseract()
+	hasRuntime := l.opts.PPOCR.Runtime.Installed() == nil
+	engine, tesseractErr := l.openTesseract()
 	switch {
-	case second == nil && isSetUp && l.opts.Notify != nil:
-		l.opts.Notify("reading with Tesseract, as " + first.Error())
-	case second != nil && isSetUp:
-		return nil, first
-	case errors.Is(second, tesseract.ErrNotInstalled):
+	case tesseractErr == nil && hasRuntime && l.opts.Notify != nil:
+		l.opts.Notify("reading with Tesseract, as " + ppocrErr.Error())
+	case tesseractErr != nil && hasRuntime:
+		return nil, ppocrErr
+	case errors.Is(tesseractErr, tesseract.ErrNotInstalled):
 		return nil, errors.New("no OCR engine is set up; run make setup-ocr or install Tesseract")
 	}
-	return engine, second
+	return engine, tesseractErr
 }
 
 func (l *Lazy) openPPOCR() (_ ocr.Engine, err error) {

@@ -11,72 +11,72 @@ import (
 )
 
 const (
-	// letterPixels is the size of a letter at which the detector keeps lines apart.
-	// Its cost grows with the square, and the lines are read at full size anyway.
-	letterPixels = 6.5
-	// minSide keeps the small print on a page of large type, and maxZoom bounds how
-	// far a tiny picture is blown up to reach it.
-	minSide, maxZoom = 896, 3
-	// align is what the detector needs its sides to be multiples of.
-	align = 32
+	// targetLetterSize, in pixels, is enough for the detector to separate lines. Its cost is
+	// quadratic in the size, and lines are recognized at full resolution anyway.
+	targetLetterSize = 6.5
+	// minSide keeps small print detectable on a page of large text, and maxScale limits how
+	// far a tiny image is upscaled to reach it.
+	minSide, maxScale = 896, 3
+	// The detector needs each dimension to be a multiple of sizeMultiple.
+	sizeMultiple = 32
 	// maxTile bounds the detector's memory, which is about 300 bytes a pixel.
 	maxTile = 1280
-	// halo around a tile lets the detector see the lines that cross its border.
-	halo = 32
+	// tileMargin lets the detector see the lines that cross a tile's border.
+	tileMargin = 32
 )
 
-// The makers' normalisation, for blue, green and red.
+// PaddleOCR's input normalization, in BGR order.
 var (
 	detectorMean = [3]float32{0.485, 0.456, 0.406}
 	detectorStd  = [3]float32{0.229, 0.224, 0.225}
 )
 
-// detect finds the lines. Tiles are joined before any box is made of them, so
-// their borders cut no line.
-func (e *Engine) detect(ctx context.Context, img raster.Plane) (strips []strip, err error) {
+// detect finds the text lines. The tiles' probability maps are stitched together before boxes
+// are extracted, so no line is cut at a tile's border.
+func (e *Engine) detect(ctx context.Context, img raster.Plane) (boxes []lineBox, err error) {
 	var small raster.Plane
-	var zoom float64
+	var scale float64
 	if err := cpulimit.Do(ctx, func(context.Context) error {
-		zoom = detectionZoom(img)
-		small = raster.NewPlane(roundUp(float64(img.Width)*zoom, align), roundUp(float64(img.Height)*zoom, align), 1)
+		scale = detectionScale(img)
+		small = raster.NewPlane(roundUp(float64(img.Width)*scale, sizeMultiple), roundUp(float64(img.Height)*scale, sizeMultiple), 1)
 		counts, total := img.Histogram()
-		raster.Warp(small, img, raster.Scale(zoom, zoom), byte(raster.Percentile(&counts, total, 0.5)))
+		raster.Warp(small, img, raster.Scale(scale, scale), byte(raster.Percentile(&counts, total, 0.5)))
 		return nil
 	}); err != nil {
 		return nil, err
 	}
-	heat := raster.NewPlane(small.Width, small.Height, 1)
-	tiles := tilesOf(small.Width, small.Height)
-	if err := e.each(ctx, "ocr detect", len(tiles), func(ctx context.Context, i int, b *buffers) error {
-		return e.detectTile(ctx, small, heat, tiles[i], b)
+	probMap := raster.NewPlane(small.Width, small.Height, 1)
+	tiles := splitIntoTiles(small.Width, small.Height)
+	if err := e.parallel(ctx, "ocr detect", len(tiles), func(ctx context.Context, i int, b *buffers) error {
+		return e.detectTile(ctx, small, probMap, tiles[i], b)
 	}); err != nil {
 		return nil, err
 	}
 	err = cpulimit.Do(ctx, func(context.Context) error {
-		strips = findStrips(heat, e.opts.Border, e.opts.Merge)
-		for i, s := range strips {
-			strips[i].x, strips[i].y, strips[i].length, strips[i].height = s.x/zoom, s.y/zoom, s.length/zoom, s.height/zoom
+		boxes = findLineBoxes(probMap, e.opts.Border, e.opts.Merge)
+		for i, s := range boxes {
+			boxes[i].x, boxes[i].y, boxes[i].length, boxes[i].height = s.x/scale, s.y/scale, s.length/scale, s.height/scale
 		}
 		return nil
 	})
-	return strips, err
+	return boxes, err
 }
 
-func detectionZoom(img raster.Plane) float64 {
-	zoom := minSide / float64(max(img.Width, img.Height))
-	if size := raster.LetterSize(raster.Marks(img)); size > 0 {
-		zoom = max(zoom, min(1, letterPixels/float64(size)))
+func detectionScale(img raster.Plane) float64 {
+	scale := minSide / float64(max(img.Width, img.Height))
+	if size := raster.LetterSize(raster.Components(img)); size > 0 {
+		scale = max(scale, min(1, targetLetterSize/float64(size)))
 	} else {
-		// Light letters on a dark ground aren't measured, and may be on a long screenshot.
-		zoom = max(zoom, min(1, minSide/float64(min(img.Width, img.Height))))
+		// Light text on a dark background has no measured size, and may be on a long screenshot.
+		scale = max(scale, min(1, minSide/float64(min(img.Width, img.Height))))
 	}
-	return min(zoom, maxZoom)
+	return min(scale, maxScale)
 }
 
 func roundUp(v float64, unit int) int { return max(1, int(math.Ceil(v/float64(unit)))) * unit }
 
-func tilesOf(width, height int) (tiles []image.Rectangle) {
-	side := func(whole int) int { return roundUp(float64(whole)/math.Ceil(float64(whole)/maxTile), align) }
+func splitIntoTiles(width, height int) (tiles []image.Rectangle) {
+	side := func(whole int) int { return roundUp(float64(whole)/math.Ceil(float64(whole)/maxTile), sizeMultiple) }
 	for y := 0; y < height; y += side(height) {
 		for x := 0; x < width; x += side(width) {
 			tiles = append(tiles, image.Rect(x, y, min(x+side(width), width), min(y+side(height), height)))
@@ -85,22 +85,23 @@ func tilesOf(width, height int) (tiles []image.Rectangle) {
 	return tiles
 }
 
-// detectTile writes to heat how likely each pixel of a tile is to lie in the core of a line.
-func (e *Engine) detectTile(ctx context.Context, img, heat raster.Plane, tile image.Rectangle, b *buffers) error {
-	seen := tile.Inset(-halo).Intersect(image.Rect(0, 0, img.Width, img.Height))
-	width, height := seen.Dx(), seen.Dy()
+// detectTile writes to probMap the probability that each pixel of a tile is in a line's
+// kernel, the shrunken region that the detector predicts.
+func (e *Engine) detectTile(ctx context.Context, img, probMap raster.Plane, tile image.Rectangle, b *buffers) error {
+	padded := tile.Inset(-tileMargin).Intersect(image.Rect(0, 0, img.Width, img.Height))
+	width, height := padded.Dx(), padded.Dy()
 	if e.detector.Device == onnx.CUDA {
-		width, height = maxTile+2*halo, maxTile+2*halo
+		width, height = maxTile+2*tileMargin, maxTile+2*tileMargin
 	}
 	b.in.Resize(1, 3, height, width)
 	b.out.Resize(1, 1, height, width)
 	for c := range 3 {
-		scale, offset := 1/(math.MaxUint8*detectorStd[c]), -detectorMean[c]/detectorStd[c]
+		factor, offset := 1/(math.MaxUint8*detectorStd[c]), -detectorMean[c]/detectorStd[c]
 		for y := range height {
 			row := b.in.Data[(c*height+y)*width:][:width]
-			shades := img.Row(min(seen.Min.Y+y, seen.Max.Y-1))[seen.Min.X:seen.Max.X]
+			grays := img.Row(min(padded.Min.Y+y, padded.Max.Y-1))[padded.Min.X:padded.Max.X]
 			for x := range row { // any padding repeats the edge
-				row[x] = float32(shades[min(x, len(shades)-1)])*scale + offset
+				row[x] = float32(grays[min(x, len(grays)-1)])*factor + offset
 			}
 		}
 	}
@@ -108,8 +109,8 @@ func (e *Engine) detectTile(ctx context.Context, img, heat raster.Plane, tile im
 		return err
 	}
 	for y := tile.Min.Y; y < tile.Max.Y; y++ {
-		row := heat.Row(y)[tile.Min.X:tile.Max.X]
-		for x, p := range b.out.Data[(y-seen.Min.Y)*width+tile.Min.X-seen.Min.X:][:len(row)] {
+		row := probMap.Row(y)[tile.Min.X:tile.Max.X]
+		for x, p := range b.out.Data[(y-padded.Min.Y)*width+tile.Min.X-padded.Min.X:][:len(row)] {
 			row[x] = byte(p * math.MaxUint8)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package ppocr is the PP-OCR engine: one model finds the lines of text, and
-// another reads them. Start with [Open], then [Engine.Read].
+// Package ppocr is the PP-OCR engine: one model detects text lines, and another recognizes
+// them. Start with [Open], then [Engine.Read].
 package ppocr
 
 import (
@@ -24,7 +24,7 @@ import (
 const (
 	// DefaultBorder undoes the shrinking of lines that the detector was trained with.
 	DefaultBorder = 0.75
-	// DefaultMerge joins the boxes that all but touch, as each would cut the other's letters.
+	// DefaultMerge merges boxes that nearly touch, because each would clip the other's letters.
 	DefaultMerge = 0.1
 )
 
@@ -33,11 +33,12 @@ type Options struct {
 	Runtime              onnx.Runtime
 	Store                modelstore.Store
 	Detector, Recognizer modelstore.Model
-	// Border is added on every side of a line's core, in heights of that core.
+	// Border is added on every side of a line's kernel (the shrunken region that the detector
+	// predicts), in kernel heights.
 	Border float64
-	// Merge is the gap, in line heights, up to which boxes on one row are read as one.
+	// Merge is the largest gap, in line heights, at which boxes on one row are merged.
 	Merge float64
-	// AnyWayUp also tries doubtful lines upside down.
+	// AnyWayUp enables auto-rotation: low-confidence lines are also tried upside down.
 	AnyWayUp bool
 }
 
@@ -45,15 +46,15 @@ type Options struct {
 type Engine struct {
 	opts                 Options
 	detector, recognizer *onnx.Session
-	// alphabet is indexed by class. The first is the blank.
+	// alphabet is indexed by class. Class 0 is the CTC blank.
 	alphabet []string
-	// buffers holds *buffers, of which as many are in use as there are CPU slots.
+	// buffers pools *buffers. At most one per CPU slot is in use.
 	buffers sync.Pool
 }
 
 type buffers struct{ in, out onnx.Tensor }
 
-// Open checks and loads the models.
+// Open verifies and loads the models.
 func Open(opts Options) (_ *Engine, err error) {
 	e := &Engine{opts: opts, buffers: sync.Pool{New: func() any { return &buffers{} }}}
 	defer func() {
@@ -99,15 +100,16 @@ func readAlphabet(path string) ([]string, error) {
 	}
 	alphabet := []string{""}
 	for _, node := range config.PostProcess.Characters {
-		alphabet = append(alphabet, node.Value) // as written, for ~ is a character and not null
+		alphabet = append(alphabet, node.Value) // the literal text, because ~ is a character here, not null
 	}
 	return append(alphabet, " "), nil
 }
 
-// checkAlphabet runs the recogniser once, as only that shows the shape of its output.
+// checkAlphabet checks the alphabet's size against the recognizer's output, whose shape is
+// known only after a run.
 func (e *Engine) checkAlphabet() error {
 	var in, out onnx.Tensor
-	shape := batchesOf([]strip{{length: 1, height: 1}}, e.recognizer.Device)[0]
+	shape := makeBatches([]lineBox{{length: 1, height: 1}}, e.recognizer.Device)[0]
 	in.Resize(shape.rows, 3, lineHeight, shape.width)
 	if err := e.recognizer.Run(context.Background(), &out, in); err != nil {
 		return err
@@ -118,7 +120,7 @@ func (e *Engine) checkAlphabet() error {
 	return nil
 }
 
-// Name says which recogniser reads, and where.
+// Name returns the recognizer's name and device.
 func (e *Engine) Name() string { return e.opts.Recognizer.Name + " on " + string(e.recognizer.Device) }
 
 // Close frees the models.
@@ -127,45 +129,45 @@ func (e *Engine) Close() {
 	e.recognizer.Close()
 }
 
-// Read finds and reads every line.
+// Read detects and recognizes every line.
 func (e *Engine) Read(ctx context.Context, img raster.Plane) ([]ocr.Line, error) {
-	strips, err := e.detect(ctx, img)
+	boxes, err := e.detect(ctx, img)
 	if err != nil {
 		return nil, err
 	}
-	turns, err := e.usualTurns(ctx, img, strips)
+	turns, err := e.detectOrientations(ctx, img, boxes)
 	if err != nil {
 		return nil, err
 	}
-	for i := range strips {
-		strips[i].turn = turns[strips[i].turn]
+	for i := range boxes {
+		boxes[i].turn = turns[boxes[i].turn]
 	}
-	lines, err := e.recognize(ctx, img, strips)
+	lines, err := e.recognize(ctx, img, boxes)
 	if err != nil {
 		return nil, err
 	}
-	return lines, e.retryTurned(ctx, img, strips, lines)
+	return lines, e.retryRotated(ctx, img, boxes, lines)
 }
 
 const (
-	// sureScore is more than a line that is read upside down ever gets.
-	sureScore = 0.95
-	// probeLines of probeLength line heights each settle which way up a page is.
+	// confidentScore is higher than the score of any upside-down line.
+	confidentScore = 0.95
+	// A page's orientation is decided from probeLines lines, each cut to probeLength line heights.
 	probeLines, probeLength = 4, 8
-	// turnedLead keeps a line as it lies unless it reads clearly better turned over.
-	turnedLead = 0.05
+	// minRotationGain is how much higher a line must score upside down for it to be rotated.
+	minRotationGain = 0.05
 )
 
-// usualTurns finds which way up most strips are: those that lie across, and those
-// that run down. A few samples cost less than reading every line twice.
-func (e *Engine) usualTurns(ctx context.Context, img raster.Plane, strips []strip) (turns [2]document.Turn, err error) {
+// detectOrientations returns the orientation of most horizontal lines and that of most
+// vertical lines. Sampling a few is cheaper than recognizing every line twice.
+func (e *Engine) detectOrientations(ctx context.Context, img raster.Plane, boxes []lineBox) (turns [2]document.Turn, err error) {
 	for turn := range document.Turn(2) {
 		turns[turn] = turn
-		sample := slices.DeleteFunc(slices.Clone(strips), func(s strip) bool { return s.turn != turn || s.length < minAspect*s.height })
+		sample := slices.DeleteFunc(slices.Clone(boxes), func(s lineBox) bool { return s.turn != turn || s.length < minAspect*s.height })
 		if turn == 0 && !e.opts.AnyWayUp || len(sample) == 0 {
 			continue
 		}
-		slices.SortStableFunc(sample, func(a, b strip) int { return b.width() - a.width() })
+		slices.SortStableFunc(sample, func(a, b lineBox) int { return b.width() - a.width() })
 		sample = sample[:min(len(sample), probeLines)]
 		for i := range sample {
 			sample[i].length = min(sample[i].length, probeLength*sample[i].height)
@@ -174,21 +176,21 @@ func (e *Engine) usualTurns(ctx context.Context, img raster.Plane, strips []stri
 		if err != nil {
 			return turns, err
 		}
-		if meanScore(asIs) >= sureScore {
+		if meanScore(asIs) >= confidentScore {
 			continue
 		}
-		over, err := e.recognize(ctx, img, turnedOver(sample))
+		flipped, err := e.recognize(ctx, img, rotate180(sample))
 		if err != nil {
 			return turns, err
 		}
-		if meanScore(over) > meanScore(asIs)+turnedLead {
+		if meanScore(flipped) > meanScore(asIs)+minRotationGain {
 			turns[turn] += 2
 		}
 	}
 	return turns, nil
 }
 
-// meanScore counts a line that gave no text too.
+// meanScore, unlike [ocr.MeanScore], includes lines with no text.
 func meanScore(lines []ocr.Line) (mean float64) {
 	for _, l := range lines {
 		mean += l.Score / float64(len(lines))
@@ -196,49 +198,50 @@ func meanScore(lines []ocr.Line) (mean float64) {
 	return mean
 }
 
-func turnedOver(strips []strip) []strip {
-	over := slices.Clone(strips)
-	for i := range over {
-		over[i].turn = (over[i].turn + 2) % 4
+func rotate180(boxes []lineBox) []lineBox {
+	flipped := slices.Clone(boxes)
+	for i := range flipped {
+		flipped[i].turn = (flipped[i].turn + 2) % 4
 	}
-	return over
+	return flipped
 }
 
-// retryTurned gives a second reading to the doubtful strips that run down an
-// upright page, where labels run either way and a lone figure is taller than wide.
-func (e *Engine) retryTurned(ctx context.Context, img raster.Plane, strips []strip, lines []ocr.Line) error {
+// retryRotated recognizes the low-confidence or short vertical lines of an upright page again
+// in another orientation: a label can run up or down, and a single upright digit is taller
+// than it is wide.
+func (e *Engine) retryRotated(ctx context.Context, img raster.Plane, boxes []lineBox, lines []ocr.Line) error {
 	var lengths [4]float64
-	for _, s := range strips {
+	for _, s := range boxes {
 		lengths[s.turn] += s.length
 	}
-	main := document.Turn(slices.Index(lengths[:], slices.Max(lengths[:])))
-	var again []strip
-	var of []int
-	for i, s := range strips {
+	dominant := document.Turn(slices.Index(lengths[:], slices.Max(lengths[:])))
+	var retries []lineBox
+	var indices []int
+	for i, s := range boxes {
 		switch {
-		case s.turn == main:
+		case s.turn == dominant:
 			continue
-		case s.length < shortAspect*s.height:
-			s.length, s.height, s.turn = s.height, s.length, main
-		case lines[i].Score < sureScore:
+		case s.length < maxCharAspect*s.height:
+			s.length, s.height, s.turn = s.height, s.length, dominant
+		case lines[i].Score < confidentScore:
 			s.turn = (s.turn + 2) % 4
 		default:
 			continue
 		}
-		again, of = append(again, s), append(of, i)
+		retries, indices = append(retries, s), append(indices, i)
 	}
-	second, err := e.recognize(ctx, img, again)
-	for j, l := range second {
-		if first := &lines[of[j]]; l.Score > first.Score || l.Turn == main && l.Length() >= first.Length() && l.Score > first.Score-turnedLead {
+	retried, err := e.recognize(ctx, img, retries)
+	for j, l := range retried {
+		if first := &lines[indices[j]]; l.Score > first.Score || l.Turn == dominant && l.Length() >= first.Length() && l.Score > first.Score-minRotationGain {
 			*first = l
 		}
 	}
 	return err
 }
 
-// each does n pieces of work side by side, each with a CPU slot and buffers, so
-// that a single page uses every core too.
-func (e *Engine) each(ctx context.Context, name string, n int, work func(ctx context.Context, i int, b *buffers) error) error {
+// parallel runs n tasks concurrently, each with a CPU slot and buffers, so that even a single
+// page uses every core.
+func (e *Engine) parallel(ctx context.Context, name string, n int, work func(ctx context.Context, i int, b *buffers) error) error {
 	return cpulimit.Each(ctx, n, func(ctx context.Context, i int) error {
 		defer profiling.Span(ctx, name)()
 		b := e.buffers.Get().(*buffers)

@@ -14,11 +14,11 @@ import (
 	"vlmocr/internal/onnx"
 )
 
-func paint(p raster.Plane, shade byte, rects ...image.Rectangle) raster.Plane {
+func paint(p raster.Plane, gray byte, rects ...image.Rectangle) raster.Plane {
 	for _, r := range rects {
 		for y := r.Min.Y; y < r.Max.Y; y++ {
 			for x := r.Min.X; x < r.Max.X; x++ {
-				p.Row(y)[x] = shade
+				p.Row(y)[x] = gray
 			}
 		}
 	}
@@ -32,12 +32,12 @@ func TestDecodeMergesRepeatsButNotAcrossABlank(t *testing.T) {
 	}
 }
 
-func TestWordsEndAtTheirInk(t *testing.T) {
+func TestWordBoxesFitTheGlyphs(t *testing.T) {
 	crop := paint(raster.NewPlane(300, lineHeight, 1), 255, image.Rect(0, 0, 300, lineHeight))
 	paint(crop, 0, image.Rect(10, 12, 50, 36), image.Rect(62, 12, 80, 36), image.Rect(150, 0, 152, lineHeight), image.Rect(200, 12, 220, 36))
-	// No space is read before the 7, which stands beyond a table's rule.
-	read := []character{{"t", 20, 1}, {"o", 36, 1}, {" ", 52, 1}, {"a", 68, 1}, {"7", 212, 0.6}}
-	line := lineOf(read, crop, strip{x: 1150, y: 500, length: 300, height: lineHeight})
+	// The recognizer outputs no space before the 7, which follows a table's ruling line.
+	chars := []character{{"t", 20, 1}, {"o", 36, 1}, {" ", 52, 1}, {"a", 68, 1}, {"7", 212, 0.6}}
+	line := splitWords(chars, crop, lineBox{x: 1150, y: 500, length: 300, height: lineHeight})
 	got := ""
 	for _, w := range line.Words {
 		got += fmt.Sprintf("%s %g-%g; ", w.Text, w.Box.X0, w.Box.X1)
@@ -47,7 +47,7 @@ func TestWordsEndAtTheirInk(t *testing.T) {
 	}
 }
 
-func TestRightToLeftWordsAreSpelledInLogicalOrder(t *testing.T) {
+func TestRightToLeftWordsAreInLogicalOrder(t *testing.T) {
 	for seen, want := range map[string]string{"abc": "abc", "١٢٣": "١٢٣", "\u0628\u0627\u062a\u0643": "\u0643\u062a\u0627\u0628", "1.5\u0628\u0627": "\u0627\u06281.5"} {
 		if got := logicalOrder(strings.Split(seen, "")); got != want {
 			t.Errorf("%+q: %+q", seen, got)
@@ -55,47 +55,47 @@ func TestRightToLeftWordsAreSpelledInLogicalOrder(t *testing.T) {
 	}
 }
 
-func TestStrips(t *testing.T) {
-	heat := func() raster.Plane {
+func TestFindLineBoxes(t *testing.T) {
+	probMap := func() raster.Plane {
 		p := paint(raster.NewPlane(320, 128, 1), 230, image.Rect(10, 10, 100, 16), image.Rect(120, 10, 200, 16), image.Rect(10, 24, 200, 30), image.Rect(300, 10, 306, 100))
 		return paint(paint(p, 230, image.Rect(50, 100, 51, 101)), 70, image.Rect(10, 60, 100, 66)) // a speck, and a faint patch
 	}
-	if apart := findStrips(heat(), DefaultBorder, DefaultMerge); len(apart) != 4 || apart[2].turn != 1 || apart[0].x != 55 || apart[0].height < 14 {
+	if apart := findLineBoxes(probMap(), DefaultBorder, DefaultMerge); len(apart) != 4 || apart[2].turn != 1 || apart[0].x != 55 || apart[0].height < 14 {
 		t.Errorf("%+v", apart)
 	}
-	if merged := findStrips(heat(), 0, 4); len(merged) != 3 || math.Round(merged[0].length) != 190 || math.Round(merged[0].height) != 6 {
+	if merged := findLineBoxes(probMap(), 0, 4); len(merged) != 3 || math.Round(merged[0].length) != 190 || math.Round(merged[0].height) != 6 {
 		t.Errorf("%+v", merged)
 	}
 }
 
-func TestASlantedLineGetsASlantedStrip(t *testing.T) {
-	heat := raster.NewPlane(320, 128, 1)
+func TestSkewedLineGetsASkewedBox(t *testing.T) {
+	probMap := raster.NewPlane(320, 128, 1)
 	for x := 10; x < 300; x++ {
-		paint(heat, 230, image.Rect(x, 20+x/10, x+1, 26+x/10))
+		paint(probMap, 230, image.Rect(x, 20+x/10, x+1, 26+x/10))
 	}
-	if s := findStrips(heat, 0, 0); len(s) != 1 || math.Abs(s[0].slant-5.7) > 0.2 || s[0].height > 8 {
+	if s := findLineBoxes(probMap, 0, 0); len(s) != 1 || math.Abs(s[0].skew-5.7) > 0.2 || s[0].height > 8 {
 		t.Errorf("%+v", s)
 	}
 }
 
-func TestOnlyLinesOfLikeWidthShareABatch(t *testing.T) {
-	var strips []strip
+func TestBatchesGroupLinesOfSimilarWidth(t *testing.T) {
+	var boxes []lineBox
 	for _, length := range []float64{96, 900, 100, 880, 40, 90} {
-		strips = append(strips, strip{length: length, height: lineHeight})
+		boxes = append(boxes, lineBox{length: length, height: lineHeight})
 	}
-	if got := fmt.Sprint(batchesOf(strips, onnx.CPU)); got != "[{[1] 1 904} {[3] 1 880} {[2 0 5] 3 104} {[4] 1 48}]" {
+	if got := fmt.Sprint(makeBatches(boxes, onnx.CPU)); got != "[{[1] 1 904} {[3] 1 880} {[2 0 5] 3 104} {[4] 1 48}]" {
 		t.Error(got)
 	}
 	// On CUDA the shapes come from a short list.
-	if got := fmt.Sprint(batchesOf(strips, onnx.CUDA)); got != "[{[1 3] 4 1024} {[2 0 5 4] 16 256}]" {
+	if got := fmt.Sprint(makeBatches(boxes, onnx.CUDA)); got != "[{[1 3] 4 1024} {[2 0 5 4] 16 256}]" {
 		t.Error(got)
 	}
 }
 
-func TestTilesCoverThePictureOnce(t *testing.T) {
+func TestTilesCoverTheImageOnce(t *testing.T) {
 	area := 0
-	for _, tile := range tilesOf(1312, 4000) {
-		if area += tile.Dx() * tile.Dy(); tile.Dx() > maxTile || tile.Dy() > maxTile || tile.Dx()%align+tile.Dy()%align != 0 {
+	for _, tile := range splitIntoTiles(1312, 4000) {
+		if area += tile.Dx() * tile.Dy(); tile.Dx() > maxTile || tile.Dy() > maxTile || tile.Dx()%sizeMultiple+tile.Dy()%sizeMultiple != 0 {
 			t.Error(tile)
 		}
 	}
@@ -104,7 +104,7 @@ func TestTilesCoverThePictureOnce(t *testing.T) {
 	}
 }
 
-func TestAlphabetIsTakenAsWritten(t *testing.T) {
+func TestAlphabetIsReadLiterally(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "inference.yml")
 	_ = os.WriteFile(path, []byte("PostProcess:\n  name: CTCLabelDecode\n  character_dict:\n  - '!'\n  - ''''\n  - 0\n  - ~\n  - y\n  - \u3000\n"), 0o600)
 	if got, err := readAlphabet(path); err != nil || !slices.Equal(got, []string{"", "!", "'", "0", "~", "y", "\u3000", " "}) {

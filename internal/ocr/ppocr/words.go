@@ -11,24 +11,25 @@ import (
 	"vlmocr/internal/text/unicodes"
 )
 
-// In pixels of a line, whose em is about 36.
+// In pixels of a line's crop, where an em is about 36.
 const (
-	// sureSpace parts two words even if the recogniser read no space, as it often
-	// doesn't between a table's cells. Ideographs' punctuation leaves wider gaps.
-	sureSpace, sureWideSpace = 20, 44
+	// A gap of wordGap separates two words even if the recognizer output no space, as often
+	// happens between table cells. CJK punctuation leaves wider gaps, so wideWordGap applies
+	// there.
+	wordGap, wideWordGap = 20, 44
 	// minSpace is narrower than any space, and wider than most gaps between letters.
 	minSpace = 4
 )
 
-// lineOf cuts what was read into words, and finds their edges in the crop, which it uses up.
-// A line in which nothing was read has one empty word.
-func lineOf(read []character, crop raster.Plane, s strip) ocr.Line {
-	line, inked, back := ocr.Line{Turn: s.turn}, inkedColumns(crop), s.toLine().Inverse()
+// splitWords groups characters into words, and finds their edges in the crop, which it
+// overwrites. A line with no characters has one empty word.
+func splitWords(chars []character, crop raster.Plane, s lineBox) ocr.Line {
+	line, inked, toImage := ocr.Line{Turn: s.turn}, inkedColumns(crop), s.toCrop().Inverse()
 	var word []string
 	start, last, spaced, count := 0, character{}, false, 0
 	endWord := func(end int) {
-		// Not the box around the slanted one, which would take in the next line.
-		x, y := back.Point(float64(start+end)/2, lineHeight/2)
+		// The bounding box of the skewed word would overlap the next line, so only the centre is mapped.
+		x, y := toImage.Point(float64(start+end)/2, lineHeight/2)
 		w, h := float64(max(end-start, 1))*s.length/float64(crop.Width)/2, s.height/2
 		if s.turn%2 == 1 {
 			w, h = h, w
@@ -36,7 +37,7 @@ func lineOf(read []character, crop raster.Plane, s strip) ocr.Line {
 		line.Words = append(line.Words, ocr.Word{Text: logicalOrder(word), Box: document.Box{X0: x - w, Y0: y - h, X1: x + w, Y1: y + h}})
 		word = nil
 	}
-	for _, c := range read {
+	for _, c := range chars {
 		if strings.TrimSpace(c.text) == "" {
 			spaced = true
 			continue
@@ -44,7 +45,7 @@ func lineOf(read []character, crop raster.Plane, s strip) ocr.Line {
 		c.x = min(c.x, crop.Width-1)
 		if count == 0 {
 			start = max(0, slices.Index(inked[:c.x+1], true), c.x-lineHeight)
-		} else if from, to := widestBlank(inked, last.x, c.x); spaced || to-from >= gapOfSpace(last.text, c.text) {
+		} else if from, to := widestGap(inked, last.x, c.x); spaced || to-from >= wordGapBetween(last.text, c.text) {
 			if to-from < minSpace {
 				from, to = (last.x+c.x-minSpace)/2, (last.x+c.x+minSpace)/2
 			}
@@ -65,18 +66,18 @@ func lineOf(read []character, crop raster.Plane, s strip) ocr.Line {
 	return line
 }
 
-func gapOfSpace(before, after string) int {
+func wordGapBetween(before, after string) int {
 	isWide := func(text string) bool {
 		return unicodes.First(text) >= 0x2E80 || unicodes.Unspaced(unicodes.First(text))
 	}
 	if isWide(before) || isWide(after) {
-		return sureWideSpace
+		return wideWordGap
 	}
-	return sureSpace
+	return wordGap
 }
 
-// inkedColumns looks at the middle rows, which other lines don't reach into. A
-// column that is ink from top to bottom is a table's rule.
+// inkedColumns reports which pixel columns have ink in the middle rows, which adjacent lines
+// don't reach. A column inked from top to bottom is a table's ruling line, and doesn't count.
 func inkedColumns(crop raster.Plane) []bool {
 	const margin, half = lineHeight / 5, 112
 	inked := make([]bool, crop.Width)
@@ -84,18 +85,18 @@ func inkedColumns(crop raster.Plane) []bool {
 		return inked
 	}
 	for y := margin; y < lineHeight-margin; y++ {
-		for x, cover := range crop.Row(y) {
-			inked[x] = inked[x] || cover > half
+		for x, coverage := range crop.Row(y) {
+			inked[x] = inked[x] || coverage > half
 		}
 	}
 	for x := range inked {
-		inked[x] = inked[x] && min(crop.Shade(x, 1), crop.Shade(x, lineHeight/2), crop.Shade(x, lineHeight-2)) <= half/2
+		inked[x] = inked[x] && min(crop.Gray(x, 1), crop.Gray(x, lineHeight/2), crop.Gray(x, lineHeight-2)) <= half/2
 	}
 	return inked
 }
 
-// widestBlank finds the widest run of blank columns that reaches between two columns.
-func widestBlank(inked []bool, left, right int) (from, to int) {
+// widestGap returns the widest run of blank columns that overlaps the range from left to right.
+func widestGap(inked []bool, left, right int) (from, to int) {
 	for x := left; x <= right; x++ {
 		if inked[x] {
 			continue
@@ -114,15 +115,15 @@ func widestBlank(inked []bool, left, right int) (from, to int) {
 	return from, to
 }
 
-// logicalOrder spells a word that was read from left to right. In a right-to-left
-// word, only numbers and Latin letters keep that order.
+// logicalOrder converts a word from visual (left-to-right) to logical order. In a
+// right-to-left word, only numbers and Latin letters keep their visual order.
 func logicalOrder(characters []string) string {
 	if !slices.ContainsFunc(characters, func(c string) bool {
 		return unicodes.RightToLeft(unicodes.First(c)) && unicode.IsLetter(unicodes.First(c))
 	}) {
 		return strings.Join(characters, "")
 	}
-	runsFromLeft := func(i int) bool {
+	isLeftToRight := func(i int) bool {
 		if i < 0 || i >= len(characters) {
 			return false
 		}
@@ -132,13 +133,13 @@ func logicalOrder(characters []string) string {
 	var runs []string
 	inRun := false
 	for i, c := range characters {
-		fromLeft := runsFromLeft(i) || runsFromLeft(i-1) && runsFromLeft(i+1) && strings.Contains(".,:/-٫٬", c)
-		if fromLeft && inRun {
+		leftToRight := isLeftToRight(i) || isLeftToRight(i-1) && isLeftToRight(i+1) && strings.Contains(".,:/-٫٬", c)
+		if leftToRight && inRun {
 			runs[len(runs)-1] += c
 		} else {
 			runs = append(runs, c)
 		}
-		inRun = fromLeft
+		inRun = leftToRight
 	}
 	slices.Reverse(runs)
 	return strings.Join(runs, "")

@@ -1,5 +1,5 @@
-// Package rulings finds a page's horizontal and vertical rules in its pixels, and
-// the edges of its shaded cells. Start with [Find].
+// Package rulings detects horizontal and vertical ruling lines, and the edges of shaded cells,
+// in a page's image. Start with [Find].
 package rulings
 
 import (
@@ -11,32 +11,32 @@ import (
 )
 
 const (
-	// minStep, in grey levels, is that from white paper to the palest shading of a row.
-	minStep = 12
+	// minContrast, in gray levels, is the difference between white paper and the lightest row shading.
+	minContrast = 12
 	// The following are in ems of the body text.
-	// minAcross is longer than a dash, and minDown than a letter's stem.
-	minAcross, minDown = 2, 1.1
-	// maxThickness makes one rule of the two edges of a thick line.
+	// minHorizontal is longer than a dash, and minVertical than a letter's stem.
+	minHorizontal, minVertical = 2, 1.1
+	// maxThickness is the distance up to which two edges are merged as one thick line.
 	maxThickness = 0.25
-	// maxBreak is a flaw in the print, or another rule that crosses.
+	// maxBreak allows for a printing defect or a crossing line.
 	maxBreak = 0.15
-	// samples along each em are enough to tell a rule from a row of serifs.
-	samples = 16
-	// maxUnderWords is the share of a rule that may lie in words' boxes. With more
-	// it is an underline, or part of a letter.
-	maxUnderWords = 0.6
+	// samplesPerEm is enough to distinguish a ruling line from a row of serifs.
+	samplesPerEm = 16
+	// maxWordOverlap is the fraction of a ruling line that may lie inside word boxes. A line
+	// with more is an underline or part of a letter.
+	maxWordOverlap = 0.6
 )
 
-// Find gives the rules of a straight, grey picture whose text is em pixels high.
+// Find returns the ruling lines of a deskewed grayscale image whose text is em pixels tall.
 func Find(img raster.Plane, em float64, words []document.Box) []document.Box {
 	bounds := document.Box{X1: float64(img.Width), Y1: float64(img.Height)}
-	across := axis{img.Pix, img.Width, img.Height, 1, img.Stride}.lines(em, minAcross*em)
-	down := axis{img.Pix, img.Height, img.Width, img.Stride, 1}.lines(em, minDown*em)
-	for i, b := range down {
-		down[i] = document.Box{X0: b.Y0, Y0: b.X0, X1: b.Y1, Y1: b.X1}
+	horizontal := axis{img.Pix, img.Width, img.Height, 1, img.Stride}.lines(em, minHorizontal*em)
+	vertical := axis{img.Pix, img.Height, img.Width, img.Stride, 1}.lines(em, minVertical*em)
+	for i, b := range vertical {
+		vertical[i] = document.Box{X0: b.Y0, Y0: b.X0, X1: b.Y1, Y1: b.X1}
 	}
 	index := geometry.NewIndex(bounds, len(words), func(i int) document.Box { return words[i] })
-	return slices.DeleteFunc(append(across, down...), func(rule document.Box) bool {
+	return slices.DeleteFunc(append(horizontal, vertical...), func(rule document.Box) bool {
 		covered := 0.0
 		for i := range index.Touching(rule.Grow(maxThickness * em)) {
 			// The stem of a large letter may lie on the very edge of its word.
@@ -47,24 +47,24 @@ func Find(img raster.Plane, em float64, words []document.Box) []document.Box {
 				covered += max(shared.Width(), shared.Height())
 			}
 		}
-		// What runs along the picture's border is the paper's edge.
-		return covered > maxUnderWords*max(rule.Width(), rule.Height()) || !bounds.Grow(-em/2).Holds(rule)
+		// A line along the image's border is the edge of the paper.
+		return covered > maxWordOverlap*max(rule.Width(), rule.Height()) || !bounds.Grow(-em/2).Holds(rule)
 	})
 }
 
-// axis reads a picture in rows that run either way.
+// axis scans an image by rows or, with the strides swapped, by columns.
 type axis struct {
 	pix           []byte
 	length, rows  int
 	along, across int // strides
 }
 
-// lines gives each rule as a box of no height.
+// lines returns each ruling line as a box of zero height.
 func (a axis) lines(em, minLength float64) []document.Box {
-	step, reach := max(1, int(em/samples)), max(1, int(em/(2*samples)))
+	step, radius := max(1, int(em/samplesPerEm)), max(1, int(em/(2*samplesPerEm)))
 	var edges []document.Box
-	for y := reach; y < a.rows-reach; y += reach {
-		edges = a.appendEdges(edges, y, reach, step, maxBreak*em+float64(step), minLength)
+	for y := radius; y < a.rows-radius; y += radius {
+		edges = a.appendEdges(edges, y, radius, step, maxBreak*em+float64(step), minLength)
 	}
 	bounds := document.Box{X1: float64(a.length), Y1: float64(a.rows)}
 	index, sets := geometry.NewIndex(bounds, len(edges), func(i int) document.Box { return edges[i] }), geometry.NewSets(len(edges))
@@ -87,9 +87,9 @@ func (a axis) lines(em, minLength float64) []document.Box {
 	return rules
 }
 
-// appendEdges adds the long stretches of row y along which the shade steps the same way.
-func (a axis) appendEdges(edges []document.Box, y, reach, step int, maxGap, minLength float64) []document.Box {
-	// minFill tells an edge with flaws from the tops of letters with gaps between them.
+// appendEdges appends the long runs of row y in which the gradient has the same sign.
+func (a axis) appendEdges(edges []document.Box, y, radius, step int, maxGap, minLength float64) []document.Box {
+	// minFill distinguishes an edge with small breaks from the tops of letters with gaps between them.
 	const minFill = 0.9
 	var start, last, hits, sign int
 	end := func() {
@@ -97,9 +97,9 @@ func (a axis) appendEdges(edges []document.Box, y, reach, step int, maxGap, minL
 			edges = append(edges, document.Box{X0: float64(start), Y0: float64(y), X1: float64(last + step), Y1: float64(y)})
 		}
 	}
-	before, after := a.pix[(y-reach)*a.across:], a.pix[(y+reach)*a.across:]
+	before, after := a.pix[(y-radius)*a.across:], a.pix[(y+radius)*a.across:]
 	for x := 0; x < a.length; x += step {
-		change := (int(after[x*a.along]) - int(before[x*a.along])) / minStep
+		change := (int(after[x*a.along]) - int(before[x*a.along])) / minContrast
 		if change == 0 {
 			continue
 		}

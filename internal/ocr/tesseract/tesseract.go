@@ -23,19 +23,19 @@ import (
 )
 
 const (
-	// timeLimit ends a run on noise, which Tesseract can take hours over.
-	timeLimit = 5 * time.Minute
-	// maxSide is the most that Tesseract takes.
+	// timeout stops a run on a noisy image, which can take Tesseract hours.
+	timeout = 5 * time.Minute
+	// maxSide is the largest image dimension that Tesseract accepts.
 	maxSide = math.MaxInt16
-	// minLetter and goodLetter are letter sizes in pixels: under the first, Tesseract
-	// reads better once the picture is blown up to the second.
-	minLetter, goodLetter = 14, 20
-	maxPixels             = 64 << 20
-	// uprightScore is more than a page that lies the wrong way up gets.
-	uprightScore = 0.65
+	// Letter sizes in pixels. Below minLetterSize, Tesseract is more accurate if the image is
+	// upscaled to targetLetterSize.
+	minLetterSize, targetLetterSize = 14, 20
+	maxPixels                       = 64 << 20
+	// minUprightScore is higher than the score of a sideways or upside-down page.
+	minUprightScore = 0.65
 )
 
-// What [Open] may miss.
+// Errors that [Open] returns.
 var (
 	ErrNotInstalled = errors.New("there is no tesseract on PATH; install Tesseract")
 	ErrNoLanguage   = errors.New("tesseract has no data")
@@ -44,17 +44,18 @@ var (
 // Engine is an [ocr.Engine].
 type Engine struct {
 	program, version, languages string
-	anyWayUp                    bool
+	autoRotate                  bool
 }
 
-// Open finds the program on PATH, and checks that it has the languages, which are
-// BCP 47 codes or Tesseract's own. anyWayUp tries a doubtful picture turned, too.
-func Open(codes []string, anyWayUp bool) (*Engine, error) {
+// Open finds the program on PATH, and checks that it has data for the languages, given as BCP
+// 47 codes or Tesseract's own. With autoRotate, an image that scores low is retried in the
+// other orientations.
+func Open(codes []string, autoRotate bool) (*Engine, error) {
 	program, err := exec.LookPath("tesseract")
 	if err != nil {
 		return nil, ErrNotInstalled
 	}
-	e := &Engine{program: program, anyWayUp: anyWayUp}
+	e := &Engine{program: program, autoRotate: autoRotate}
 	version, err := e.run(context.Background(), nil, "--version")
 	if err != nil {
 		return nil, err
@@ -71,7 +72,7 @@ func Open(codes []string, anyWayUp bool) (*Engine, error) {
 	var names []string
 	for _, code := range codes {
 		if !slices.Contains(installed, code) {
-			code = dataName(code)
+			code = traineddataName(code)
 		}
 		if !slices.Contains(installed, code) {
 			return nil, fmt.Errorf("%w for %s; install it, as with apt-get install tesseract-ocr-%s", ErrNoLanguage, code, strings.ReplaceAll(code, "_", "-"))
@@ -82,7 +83,7 @@ func Open(codes []string, anyWayUp bool) (*Engine, error) {
 	return e, nil
 }
 
-func dataName(code string) string {
+func traineddataName(code string) string {
 	tag, err := language.Parse(code)
 	if err != nil {
 		return code
@@ -99,30 +100,30 @@ func dataName(code string) string {
 	return base.ISO3()
 }
 
-// Name has the version in it.
+// Name includes the version.
 func (e *Engine) Name() string { return strings.TrimSpace(e.version) }
 
-// Close does nothing, as each picture has a process of its own.
+// Close does nothing, because each image is read by a new process.
 func (e *Engine) Close() {}
 
-// Read finds and reads every line.
+// Read detects and recognizes every line.
 func (e *Engine) Read(ctx context.Context, img raster.Plane) (best []ocr.Line, err error) {
 	err = cpulimit.Do(ctx, func(ctx context.Context) error {
 		defer profiling.Span(ctx, "tesseract")()
-		zoom := 1.0
-		if size := raster.LetterSize(raster.Marks(img)); size > 0 && size < minLetter {
-			zoom = min(goodLetter/float64(size), math.Sqrt(maxPixels/float64(img.Width*img.Height)))
+		scale := 1.0
+		if size := raster.LetterSize(raster.Components(img)); size > 0 && size < minLetterSize {
+			scale = min(targetLetterSize/float64(size), math.Sqrt(maxPixels/float64(img.Width*img.Height)))
 		}
-		zoom = min(zoom, maxSide/float64(max(img.Width, img.Height)))
+		scale = min(scale, maxSide/float64(max(img.Width, img.Height)))
 		for _, turn := range []document.Turn{0, 2, 1, 3} {
-			lines, err := e.readTurned(ctx, img, turn, zoom)
+			lines, err := e.readRotated(ctx, img, turn, scale)
 			if err != nil {
 				return err
 			}
-			if turn == 0 || ocr.MeanScore(lines) >= uprightScore {
+			if turn == 0 || ocr.MeanScore(lines) >= minUprightScore {
 				best = lines
 			}
-			if !e.anyWayUp || len(best) == 0 || ocr.MeanScore(best) >= uprightScore {
+			if !e.autoRotate || len(best) == 0 || ocr.MeanScore(best) >= minUprightScore {
 				break
 			}
 		}
@@ -131,40 +132,40 @@ func (e *Engine) Read(ctx context.Context, img raster.Plane) (best []ocr.Line, e
 	return best, err
 }
 
-func (e *Engine) readTurned(ctx context.Context, img raster.Plane, turn document.Turn, zoom float64) ([]ocr.Line, error) {
+func (e *Engine) readRotated(ctx context.Context, img raster.Plane, turn document.Turn, scale float64) ([]ocr.Line, error) {
 	view := document.View{
 		Region: document.Box{X1: float64(img.Width), Y1: float64(img.Height)}, Turn: turn,
-		Width: max(1, int(float64(img.Width)*zoom)), Height: max(1, int(float64(img.Height)*zoom)),
+		Width: max(1, int(float64(img.Width)*scale)), Height: max(1, int(float64(img.Height)*scale)),
 	}
 	if turn%2 == 1 {
 		view.Width, view.Height = view.Height, view.Width
 	}
-	shown := img
-	if turn != 0 || zoom != 1 {
-		shown = raster.NewPlane(view.Width, view.Height, 1)
-		raster.Warp(shown, img, raster.OfView(view), math.MaxUint8)
+	input := img
+	if turn != 0 || scale != 1 {
+		input = raster.NewPlane(view.Width, view.Height, 1)
+		raster.Warp(input, img, raster.OfView(view), math.MaxUint8)
 	}
-	pgm := fmt.Appendf(nil, "P5 %d %d 255\n", shown.Width, shown.Height)
-	for y := range shown.Height {
-		pgm = append(pgm, shown.Row(y)...)
+	pgm := fmt.Appendf(nil, "P5 %d %d 255\n", input.Width, input.Height)
+	for y := range input.Height {
+		pgm = append(pgm, input.Row(y)...)
 	}
 	// The variable does what the "tsv" config file does, which some installations lack.
-	table, err := e.run(ctx, pgm, "stdin", "stdout", "-l", e.languages, "--psm", "3", "-c", "tessedit_create_tsv=1")
-	lines, back := parseTable(table), raster.OfView(view).Inverse()
+	tsv, err := e.run(ctx, pgm, "stdin", "stdout", "-l", e.languages, "--psm", "3", "-c", "tessedit_create_tsv=1")
+	lines, toImage := parseTSV(tsv), raster.OfView(view).Inverse()
 	for i, l := range lines {
 		lines[i].Turn = (l.Turn + turn) % 4
 		for j, w := range l.Words {
-			l.Words[j].Box = back.Box(w.Box)
+			l.Words[j].Box = toImage.Box(w.Box)
 		}
 	}
 	return lines, err
 }
 
 func (e *Engine) run(ctx context.Context, stdin []byte, args ...string) (string, error) {
-	limited, cancel := context.WithTimeout(ctx, timeLimit)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	cmd := exec.CommandContext(limited, e.program, args...)
-	// Pages run side by side already, and Tesseract's own threads then only spin.
+	// Pages already run in parallel, so Tesseract's own threads would only busy-wait.
 	cmd.Env = append(os.Environ(), "OMP_THREAD_LIMIT=1")
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(stdin), &stderr
@@ -175,7 +176,7 @@ func (e *Engine) run(ctx context.Context, stdin []byte, args ...string) (string,
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
 	case limited.Err() != nil:
-		return "", fmt.Errorf("tesseract took more than %v; try --ocr-engine ppocr", timeLimit)
+		return "", fmt.Errorf("tesseract took more than %v; try --ocr-engine ppocr", timeout)
 	}
 	cause := strings.TrimSpace(stderr.String())
 	cause = cause[strings.LastIndexByte(cause, '\n')+1:]

@@ -6,8 +6,8 @@ import (
 	"testing"
 )
 
-func TestParseTable(t *testing.T) {
-	lines := parseTable(strings.ReplaceAll(`level page_num block_num par_num line_num word_num left top width height conf text
+func TestParseTSV(t *testing.T) {
+	lines := parseTSV(strings.ReplaceAll(`level page_num block_num par_num line_num word_num left top width height conf text
 4 1 1 1 1 0 10 10 200 20 -1 
 5 1 1 1 1 1 10 10 50 20 90 "ab"
 5 1 1 1 1 2 70 10 2 20 10 |
@@ -22,16 +22,16 @@ func TestParseTable(t *testing.T) {
 	}
 }
 
-func TestDataName(t *testing.T) {
+func TestTraineddataName(t *testing.T) {
 	for code, want := range map[string]string{"en": "eng", "de-CH": "deu", "ko": "kor", "zh": "chi_sim", "zh-TW": "chi_tra", "nb": "nor"} {
-		if got := dataName(code); got != want {
+		if got := traineddataName(code); got != want {
 			t.Errorf("%s: %s", code, got)
 		}
 	}
 }
 
 func TestCentSignThatBeginsALineIsABullet(t *testing.T) {
-	lines := parseTable(strings.ReplaceAll("5 1 1 1 1 1 10 10 9 9 90 ¢\n5 1 1 1 1 2 30 10 20 9 90 50\n5 1 1 1 1 3 60 10 9 9 90 ¢", " ", "\t"))
+	lines := parseTSV(strings.ReplaceAll("5 1 1 1 1 1 10 10 9 9 90 ¢\n5 1 1 1 1 2 30 10 20 9 90 50\n5 1 1 1 1 3 60 10 9 9 90 ¢", " ", "\t"))
 	if words := lines[0].Words; words[0].Text != "•" || words[2].Text != "¢" {
 		t.Errorf("%+v", words)
 	}

@@ -1,5 +1,5 @@
-// Package modelstore names the ONNX models, keeps them in a folder and downloads them
-// when asked. Start with [Store].
+// Package modelstore lists the ONNX models, stores them in a folder and downloads them on
+// request. Start with [Store].
 package modelstore
 
 import (
@@ -14,11 +14,11 @@ import (
 // The files of a model, named as in its repository.
 const (
 	Graph = "inference.onnx"
-	// Config holds a recogniser's alphabet.
+	// Config holds a recognizer's alphabet.
 	Config = "inference.yml"
 )
 
-// Model is a repository of PaddlePaddle's on huggingface.co, at one revision.
+// Model is a PaddlePaddle repository on huggingface.co, at one revision.
 type Model struct {
 	// Name is the model's folder in a store.
 	Name     string
@@ -26,14 +26,14 @@ type Model struct {
 	Files    []File
 }
 
-// File is a pinned file.
+// File is a model file, pinned by size and hash.
 type File struct {
 	Name   string
 	Size   int64
 	SHA256 string
 }
 
-// Size is that of all the model's files.
+// Size returns the total size of the model's files.
 func (m Model) Size() (size int64) {
 	for _, f := range m.Files {
 		size += f.Size
@@ -41,58 +41,59 @@ func (m Model) Size() (size int64) {
 	return size
 }
 
-// DefaultTier is the size of PP-OCR that is used unless another is named.
-// Tiny knows little more than a third as many characters.
+// DefaultTier is the default size of the PP-OCR models. The tiny tier supports little more
+// than a third as many characters.
 const DefaultTier = "small"
 
 // Tiers lists the sizes of PP-OCR, fastest first.
 func Tiers() []string { return []string{"tiny", "small", "medium"} }
 
-// Layout is the layout model.
-func Layout() Model { return named("PP-DocLayoutV3") }
+// Layout returns the layout model.
+func Layout() Model { return byName("PP-DocLayoutV3") }
 
 // All lists every model.
 func All() []Model { return slices.Clone(catalog) }
 
-// recognizerOf names the recognisers by ISO 15924 script. The tier's own, "",
-// reads Latin, Chinese and Japanese; the others read English beside their script.
-var recognizerOf = map[string]string{
+// recognizerByScript maps an ISO 15924 script to the prefix of its recognizer's name. "" is
+// the tier's default, which reads Latin, Chinese and Japanese. The others read their script
+// and English.
+var recognizerByScript = map[string]string{
 	"Latn": "", "Hans": "", "Hant": "", "Jpan": "",
 	"Kore": "korean", "Arab": "arabic", "Cyrl": "cyrillic", "Grek": "el", "Deva": "devanagari", "Thai": "th", "Taml": "ta", "Telu": "te",
 }
 
-// ForOCR picks the text detector and the recogniser for a tier and some language codes.
+// ForOCR selects the text detector and the recognizer for a tier and a list of language codes.
 func ForOCR(tier string, languages []string) (detector, recognizer Model, err error) {
 	if !slices.Contains(Tiers(), tier) {
 		return Model{}, Model{}, fmt.Errorf("there is no OCR tier %q; use %s", tier, strings.Join(Tiers(), ", "))
 	}
-	detector, recognizer = named("PP-OCRv6_"+tier+"_det"), named("PP-OCRv6_"+tier+"_rec")
+	detector, recognizer = byName("PP-OCRv6_"+tier+"_det"), byName("PP-OCRv6_"+tier+"_rec")
 	chosenBy := ""
 	for _, code := range languages {
 		tag, _ := language.Parse(code)
 		script, _ := tag.Script()
-		prefix, known := recognizerOf[script.String()]
+		prefix, known := recognizerByScript[script.String()]
 		if !known || tag == language.Und {
 			return Model{}, Model{}, fmt.Errorf("PP-OCR has no recogniser for --lang %s; use a code such as en or ko, or --ocr-engine tesseract", code)
 		}
 		if script.String() == "Latn" {
 			continue
 		}
-		own := named("PP-OCRv6_" + tier + "_rec")
+		wanted := byName("PP-OCRv6_" + tier + "_rec")
 		if prefix != "" {
-			own = named(prefix + "_PP-OCRv5_mobile_rec")
+			wanted = byName(prefix + "_PP-OCRv5_mobile_rec")
 		} else if tier == "tiny" && script.String() == "Jpan" {
 			return Model{}, Model{}, errors.New("the tiny tier has no kana, and cannot read Japanese; use --ocr-tier small")
 		}
-		if chosenBy != "" && own.Name != recognizer.Name {
+		if chosenBy != "" && wanted.Name != recognizer.Name {
 			return Model{}, Model{}, fmt.Errorf("no PP-OCR recogniser reads both %s and %s; name one, or use --ocr-engine tesseract", chosenBy, code)
 		}
-		recognizer, chosenBy = own, code
+		recognizer, chosenBy = wanted, code
 	}
 	return detector, recognizer, nil
 }
 
-func named(name string) Model {
+func byName(name string) Model {
 	return catalog[slices.IndexFunc(catalog, func(m Model) bool { return m.Name == name })]
 }
 

@@ -56,7 +56,7 @@ func TestPullFetchesOnlyWhatIsMissingOrDamaged(t *testing.T) {
 	}
 }
 
-func TestABadDownloadLeavesNothing(t *testing.T) {
+func TestFailedDownloadLeavesNoFile(t *testing.T) {
 	for body, status := range map[string]int{"the wei": 200, "other bytes, and more": 200, weights: 403} {
 		store := Store{t.TempDir()}
 		hub, _ := serve(t, status, body)
@@ -67,11 +67,11 @@ func TestABadDownloadLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestAUserMayVouchForTheirOwnModel(t *testing.T) {
+func TestChecksumFileAllowsACustomModel(t *testing.T) {
 	store := Store{t.TempDir()}
 	path := store.Path(model, Graph)
 	_ = os.Mkdir(filepath.Dir(path), 0o700)
-	_ = os.WriteFile(path+ownSumSuffix, []byte(sum("tuned")+"  inference.onnx\n"), 0o600)
+	_ = os.WriteFile(path+checksumSuffix, []byte(sum("tuned")+"  inference.onnx\n"), 0o600)
 	for content, want := range map[string]error{"tuned": nil, "tunes": ErrDamaged} {
 		_ = os.WriteFile(path, []byte(content), 0o600)
 		if err := store.Verify(model); !errors.Is(err, want) {

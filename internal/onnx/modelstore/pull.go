@@ -15,16 +15,16 @@ import (
 	"time"
 )
 
-// Hub is where the makers publish the models.
+// Hub is where PaddlePaddle publishes the models.
 const Hub = "https://huggingface.co"
 
-// stallLimit ends a download that has stopped; a slow one may take as long as it needs.
-const stallLimit = 2 * time.Minute
+// stallTimeout aborts a download that makes no progress. There is no limit on the total time.
+const stallTimeout = 2 * time.Minute
 
-var errStalled = errors.New("nothing has arrived for " + stallLimit.String())
+var errStalled = errors.New("nothing has arrived for " + stallTimeout.String())
 
-// Pull downloads those of a model's files that are missing or damaged, and copies
-// what arrives to progress. A file gets its name only once its hash is right.
+// Pull downloads a model's missing or damaged files, and copies the received bytes to
+// progress. A file is renamed into place only after its hash is verified.
 func (s Store) Pull(ctx context.Context, hub string, m Model, progress io.Writer) error {
 	for _, f := range m.Files {
 		if s.verifyFile(m, f) == nil {
@@ -41,7 +41,7 @@ func (s Store) Pull(ctx context.Context, hub string, m Model, progress io.Writer
 func download(ctx context.Context, url string, f File, path string, progress io.Writer) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stall := watchdog{time.AfterFunc(stallLimit, func() { cancel(errStalled) })}
+	stall := watchdog{time.AfterFunc(stallTimeout, func() { cancel(errStalled) })}
 	defer stall.Stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
@@ -79,10 +79,10 @@ func save(body io.Reader, f File, path string) error {
 	return os.Rename(temp.Name(), path)
 }
 
-// watchdog starts its timer afresh with every write.
+// watchdog resets its timer on every write.
 type watchdog struct{ *time.Timer }
 
 func (w watchdog) Write(p []byte) (int, error) {
-	w.Reset(stallLimit)
+	w.Reset(stallTimeout)
 	return len(p), nil
 }

@@ -15,21 +15,21 @@ import (
 // Store is a folder with a subfolder for each model.
 type Store struct{ Dir string }
 
-// What [Store.Verify] may find.
+// Errors that [Store.Verify] wraps.
 var (
 	ErrMissing = errors.New("missing")
 	ErrDamaged = errors.New("damaged")
 )
 
-// ownSumSuffix names a file, in sha256sum's format, by which a user vouches for a
-// model of their own in the place of the pinned one.
-const ownSumSuffix = ".sha256"
+// checksumSuffix names an optional file, in sha256sum's format, with the hash of a custom
+// model that replaces the pinned one.
+const checksumSuffix = ".sha256"
 
-// Path is where one of a model's files belongs.
+// Path returns the path of one of a model's files.
 func (s Store) Path(m Model, file string) string { return filepath.Join(s.Dir, m.Name, file) }
 
-// Verify checks every file of a model against its hash. A changed weight would
-// otherwise load, and misread without a word.
+// Verify checks every file of a model against its hash. Corrupt weights would otherwise load,
+// and silently produce wrong text.
 func (s Store) Verify(m Model) error {
 	for _, f := range m.Files {
 		if err := s.verifyFile(m, f); errors.Is(err, ErrMissing) || errors.Is(err, ErrDamaged) {
@@ -55,7 +55,7 @@ func (s Store) verifyFile(m Model, f File) error {
 		return err
 	}
 	sum := hex.EncodeToString(hash.Sum(nil))
-	if own, _ := os.ReadFile(path + ownSumSuffix); sum != f.SHA256 && !strings.HasPrefix(string(own), sum) {
+	if custom, _ := os.ReadFile(path + checksumSuffix); sum != f.SHA256 && !strings.HasPrefix(string(custom), sum) {
 		return ErrDamaged
 	}
 	return nil

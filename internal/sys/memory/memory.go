@@ -1,5 +1,5 @@
-// Package memory measures this process's use of memory, C's included. Start with [Peak].
+// Package memory measures this process's memory use, including C allocations. Start with [Peak].
 package memory
 
-// Peak is the most that has been resident so far, in bytes; 0 if unknown.
+// Peak returns the peak resident set size in bytes, or 0 if it is unknown.
 func Peak() int64 { return peak() }

@@ -6,8 +6,8 @@ import (
 	"os"
 )
 
-// peak reads /proc, because getrusage reports the peak of the parent too when
-// that was larger at the time of the exec.
+// peak reads /proc, because getrusage reports the parent's peak if that was larger at the time
+// of the exec.
 func peak() int64 {
 	status, _ := os.ReadFile("/proc/self/status")
 	_, line, _ := bytes.Cut(status, []byte("VmHWM:"))

@@ -4,7 +4,7 @@ package memory
 
 import "syscall"
 
-// peak is right for macOS, which counts in bytes.
+// peak assumes macOS, where Maxrss is in bytes.
 func peak() int64 {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)

@@ -12,9 +12,9 @@ import (
 	"vlmocr/internal/text/unicodes"
 )
 
-// setLine is a line whose type has been measured. Its words' boxes are one em
-// high, on one baseline.
-type setLine struct {
+// measuredLine is a line with its estimated font size and weight. Its word boxes are one em
+// tall and share a baseline.
+type measuredLine struct {
 	words       []Word
 	turn        document.Turn
 	score, size float64
@@ -24,27 +24,27 @@ type setLine struct {
 	bold   bool
 }
 
-// How far letters reach from the baseline in most typefaces, in ems.
+// How far glyphs extend above and below the baseline in most typefaces, in ems.
 const (
-	tallReach, dottedReach, smallReach = 0.71, 0.67, 0.49
-	descent, commaDescent              = 0.21, 0.13
-	ideographReach, ideographDescent   = 0.82, 0.1
+	capHeight, dottedHeight, xHeight  = 0.71, 0.67, 0.49
+	descent, commaDescent             = 0.21, 0.13
+	ideographHeight, ideographDescent = 0.82, 0.1
 )
 
-// reach says how far a word's ink goes above and below the baseline. Punctuation
-// alone says nothing.
-func reach(text string) (above, below float64, known bool) {
+// verticalExtent estimates how far a word extends above and below the baseline, in ems. known
+// is false for a word of only punctuation.
+func verticalExtent(text string) (above, below float64, known bool) {
 	for _, r := range text {
 		known = known || unicodes.Alphanumeric(r)
 		switch {
 		case unicodes.Ideographic(r) || unicode.Is(unicode.Hangul, r):
-			above, below = max(above, ideographReach), max(below, ideographDescent)
+			above, below = max(above, ideographHeight), max(below, ideographDescent)
 		case strings.ContainsRune("acegmnopqrsuvwxyz", r), unicode.IsLower(r) && unicode.Is(unicode.Cyrillic, r) && !strings.ContainsRune("бфйё", r):
-			above = max(above, smallReach)
+			above = max(above, xHeight)
 		case r == 'i' || r == 'j' || r == 't':
-			above = max(above, dottedReach)
+			above = max(above, dottedHeight)
 		case !strings.ContainsRune(".,:;-–—_=+~", r):
-			above = max(above, tallReach)
+			above = max(above, capHeight)
 		}
 		switch {
 		case strings.ContainsRune("gjpqy()[]{}|@_çруфдцщ", r), unicodes.RightToLeft(r):
@@ -56,14 +56,15 @@ func reach(text string) (above, below float64, known bool) {
 	return above, below, known
 }
 
-// typeset measures a line word by word, so that a slope in it does no harm.
-func typeset(img raster.Plane, l Line) setLine {
+// measureLine estimates a line's font size, baseline and stroke width. It measures each word
+// separately, so that skew doesn't inflate the size.
+func measureLine(img raster.Plane, l Line) measuredLine {
 	width, height := float64(img.Width), float64(img.Height)
-	set := setLine{turn: l.Turn, score: l.Score, length: l.Length()}
+	measured := measuredLine{turn: l.Turn, score: l.Score, length: l.Length()}
 	var sizes, baselines, strokes []weighted
 	for _, w := range l.Words {
 		box := l.Turn.Upright(w.Box, width, height)
-		above, below, known := reach(w.Text)
+		above, below, known := verticalExtent(w.Text)
 		if !known {
 			continue
 		}
@@ -72,7 +73,7 @@ func typeset(img raster.Plane, l Line) setLine {
 			continue
 		}
 		size, weight := (ink.bottom-ink.top)/(above+below), float64(len(w.Text))
-		if above == smallReach { // x-heights differ more between typefaces than capitals do
+		if above == xHeight { // x-heights differ more between typefaces than capitals do
 			weight /= 4
 		}
 		sizes = append(sizes, weighted{size, weight})
@@ -80,34 +81,35 @@ func typeset(img raster.Plane, l Line) setLine {
 		strokes = append(strokes, weighted{ink.stroke, weight})
 	}
 	box := l.Turn.Upright(l.Box(), width, height)
-	const usualPadding = 1.3 // an engine's box over the em
-	set.size = max(1, cmp.Or(median(sizes), box.Height()/usualPadding))
-	set.stroke = median(strokes) / set.size
-	top := box.CenterY() - set.size/2
+	const usualPadding = 1.3 // an engine's box height, in ems
+	measured.size = max(1, cmp.Or(median(sizes), box.Height()/usualPadding))
+	measured.stroke = median(strokes) / measured.size
+	top := box.CenterY() - measured.size/2
 	if len(baselines) > 0 {
-		top = median(baselines) - document.Ascent*set.size
+		top = median(baselines) - document.Ascent*measured.size
 	}
 	for _, w := range l.Words {
 		box := l.Turn.Upright(w.Box, width, height)
-		box.Y0, box.Y1 = top, top+set.size
-		set.words = append(set.words, Word{w.Text, l.Turn.Displayed(box, width, height)})
+		box.Y0, box.Y1 = top, top+measured.size
+		measured.words = append(measured.words, Word{w.Text, l.Turn.Displayed(box, width, height)})
 	}
-	return set
+	return measured
 }
 
 // wordInk is in pixels, from the top of the word's upright box.
 type wordInk struct{ top, bottom, stroke float64 }
 
-// measureInk takes the rows of ink around the middle of a box, and so leaves out
-// what reaches in from the lines above and below.
+// measureInk measures the contiguous inked rows around the middle of a box, which excludes
+// descenders and ascenders of the adjacent lines.
 func measureInk(img raster.Plane, box document.Box, turn document.Turn) (ink wordInk, found bool) {
 	const (
-		// margin, in pixels, takes in the soft edges of the ink.
+		// margin, in pixels, includes the glyphs' anti-aliased edges.
 		margin = 2
-		// maxGap, as a share of the box's height, is that under the dot of an i.
+		// maxGap is the gap under the dot of an i, as a fraction of the box's height.
 		maxGap = 0.07
-		// ruleShare of a row is more than letters fill, in a word that is wider than high.
-		ruleShare = 0.97
+		// minRuleFill is the inked fraction above which a row of a wide word is a ruling line,
+		// as letters never fill that much.
+		minRuleFill = 0.97
 	)
 	view := document.View{Region: box.Grow(margin), Turn: turn, Width: int(box.Width()) + 2*margin, Height: int(box.Height()) + 2*margin}
 	if turn%2 == 1 {
@@ -121,10 +123,10 @@ func measureInk(img raster.Plane, box document.Box, turn document.Turn) (ink wor
 	inked, middle := make([]bool, crop.Height), -1
 	for y := range inked {
 		count := 0
-		for _, cover := range crop.Row(y) {
-			count += int(cover >> 7)
+		for _, coverage := range crop.Row(y) {
+			count += int(coverage >> 7)
 		}
-		inked[y] = count > 0 && (crop.Width < 2*crop.Height || float64(count) < ruleShare*float64(crop.Width))
+		inked[y] = count > 0 && (crop.Width < 2*crop.Height || float64(count) < minRuleFill*float64(crop.Width))
 		if distance := func(y int) int { return max(y-crop.Height/2, crop.Height/2-y) }; inked[y] && (middle < 0 || distance(y) < distance(middle)) {
 			middle = y
 		}
@@ -155,7 +157,7 @@ func measureInk(img raster.Plane, box document.Box, turn document.Turn) (ink wor
 
 type weighted struct{ value, weight float64 }
 
-// median is 0 for no values.
+// median returns the weighted median, or 0 for no values.
 func median(values []weighted) float64 {
 	slices.SortFunc(values, func(a, b weighted) int { return cmp.Compare(a.value, b.value) })
 	rest := 0.0
@@ -170,8 +172,8 @@ func median(values []weighted) float64 {
 	return 0
 }
 
-// bodySize is that of most of the text, or 0 if there is none.
-func bodySize(lines []setLine) float64 {
+// bodySize returns the font size of most of the text, or 0 if there is no text.
+func bodySize(lines []measuredLine) float64 {
 	var sizes []weighted
 	for _, l := range lines {
 		sizes = append(sizes, weighted{l.size, float64(l.length)})
@@ -180,60 +182,60 @@ func bodySize(lines []setLine) float64 {
 }
 
 const (
-	// boldStroke lies between the spread of one face's strokes, under 1.15 of the
-	// median, and the stroke of its bold, from 1.3.
+	// boldStroke is a multiple of the page's median stroke width. Regular text stays under
+	// 1.15, and bold starts at 1.3.
 	boldStroke = 1.22
-	// minBoldLength keeps a lone figure or bullet, whose strokes differ anyway, regular.
+	// minBoldLength keeps a single digit or bullet, whose strokes differ anyway, from being marked bold.
 	minBoldLength = 3
-	// sizeNoise is how far the measured sizes of one face stray; more on short lines.
-	sizeNoise, shortSizeNoise = 0.06, 0.13
-	shortLine                 = 12
+	// sizeTolerance is the relative error of a measured font size. It is larger on short lines.
+	sizeTolerance, shortSizeTolerance = 0.06, 0.13
+	shortLine                         = 12
 )
 
-// markBold finds the lines whose strokes are heavier than the page's.
-func markBold(lines []setLine) {
+// markBold marks the lines whose strokes are thicker than the page's median.
+func markBold(lines []measuredLine) {
 	var strokes []weighted
 	for _, l := range lines {
 		strokes = append(strokes, weighted{l.stroke, float64(l.length)})
 	}
 	usual, body := median(strokes), bodySize(lines)
 	for i, l := range lines {
-		// Blur adds as much to a thin stroke as to a thick one, so small print must be heavier outright.
+		// Blur widens thin and thick strokes equally, so small text must be thicker in absolute terms.
 		lines[i].bold = l.length >= minBoldLength && l.stroke*min(1, l.size/body) > boldStroke*usual
 	}
 }
 
-// snapSizes gives lines of about one size the same, commonest size first, as
-// paragraphs and headings are told apart by size.
-func snapSizes(lines []setLine) {
-	var open []*setLine
+// clusterSizes gives lines of similar size the same size, most common size first, because
+// paragraphs and headings are distinguished by size.
+func clusterSizes(lines []measuredLine) {
+	var pending []*measuredLine
 	for i := range lines {
-		open = append(open, &lines[i])
+		pending = append(pending, &lines[i])
 	}
-	near := func(l *setLine, size, noise float64) bool { return math.Abs(l.size-size) <= noise*size }
-	for len(open) > 0 {
+	near := func(l *measuredLine, size, tolerance float64) bool { return math.Abs(l.size-size) <= tolerance*size }
+	for len(pending) > 0 {
 		var commonest []weighted
 		most := -1
-		// A sample of the candidates keeps this linear.
-		for i := 0; i < len(open); i += 1 + len(open)/64 {
-			var like []weighted
+		// Sampling the candidates keeps this linear.
+		for i := 0; i < len(pending); i += 1 + len(pending)/64 {
+			var similar []weighted
 			length := 0
-			for _, l := range open {
-				if near(l, open[i].size, sizeNoise) {
-					like, length = append(like, weighted{l.size, float64(l.length)}), length+l.length
+			for _, l := range pending {
+				if near(l, pending[i].size, sizeTolerance) {
+					similar, length = append(similar, weighted{l.size, float64(l.length)}), length+l.length
 				}
 			}
 			if length > most {
-				commonest, most = like, length
+				commonest, most = similar, length
 			}
 		}
 		size := median(commonest)
-		open = slices.DeleteFunc(open, func(l *setLine) bool {
-			snaps := near(l, size, sizeNoise) || l.length < shortLine && !l.bold && near(l, size, shortSizeNoise)
-			if snaps {
+		pending = slices.DeleteFunc(pending, func(l *measuredLine) bool {
+			matches := near(l, size, sizeTolerance) || l.length < shortLine && !l.bold && near(l, size, shortSizeTolerance)
+			if matches {
 				l.size = size
 			}
-			return snaps
+			return matches
 		})
 	}
 }

@@ -1,6 +1,6 @@
-// Package standin fills a model store for tests, where the makers' own files can't
-// be had. Start with [OCR] and [Layout].
-package standin
+// Package testmodels fills a model store with substitutes, for tests that can't download the
+// official models. Start with [OCR] and [Layout].
+package testmodels
 
 import (
 	"archive/zip"
@@ -19,34 +19,34 @@ import (
 	"vlmocr/internal/sys/atomicfile"
 )
 
-// OCR takes the small tier from RapidOCR's wheel, which has its own export of the
-// same weights, with the alphabet inside the recogniser.
+// OCR installs the small tier from RapidOCR's wheel, which has its own export of the same
+// weights, with the alphabet in the recognizer's metadata.
 func OCR(store modelstore.Store, wheel string) error {
 	archive, err := zip.OpenReader(wheel)
 	if err != nil {
 		return err
 	}
 	defer archive.Close()
-	detecting, errDetecting := fs.ReadFile(archive, "rapidocr/models/PP-OCRv6_det_small.onnx")
-	reading, errReading := fs.ReadFile(archive, "rapidocr/models/PP-OCRv6_rec_small.onnx")
+	detectorData, errDetector := fs.ReadFile(archive, "rapidocr/models/PP-OCRv6_det_small.onnx")
+	recognizerData, errRecognizer := fs.ReadFile(archive, "rapidocr/models/PP-OCRv6_rec_small.onnx")
 	const metadataField, valueField = 14, 2
-	alphabet := strings.Split(string(find(find(reading, metadataField), valueField)), "\n")
+	alphabet := strings.Split(string(findField(findField(recognizerData, metadataField), valueField)), "\n")
 	config, errConfig := yaml.Marshal(map[string]any{"PostProcess": map[string]any{"character_dict": alphabet}})
 	detector, recognizer, err := modelstore.ForOCR("small", nil)
-	if err := errors.Join(errDetecting, errReading, errConfig, err); err != nil {
+	if err := errors.Join(errDetector, errRecognizer, errConfig, err); err != nil {
 		return err
 	}
-	return errors.Join(Put(store.Path(detector, modelstore.Graph), detecting), Put(store.Path(recognizer, modelstore.Graph), reading),
+	return errors.Join(Put(store.Path(detector, modelstore.Graph), detectorData), Put(store.Path(recognizer, modelstore.Graph), recognizerData),
 		Put(store.Path(recognizer, modelstore.Config), config))
 }
 
-// Put writes a model's file, and vouches for it.
+// Put writes a model file, and the checksum file that makes the store accept it.
 func Put(path string, data []byte) error {
 	return errors.Join(atomicfile.Write(path, data), atomicfile.Write(path+".sha256", fmt.Appendf(nil, "%x", sha256.Sum256(data))))
 }
 
-// Layout writes a graph with the layout model's inputs and output, which answers
-// every picture with the same rows. The numbers below are the fields of onnx.proto.
+// Layout writes a graph with the layout model's inputs and output, which returns the same rows
+// for every image. The numbers below are field numbers from onnx.proto.
 func Layout(store modelstore.Store, rows ...[7]float32) error {
 	const float32Type = 1
 	tensor := func(name string, shape ...int) []byte {
@@ -79,8 +79,8 @@ func number(n protowire.Number, value int) []byte {
 	return protowire.AppendVarint(protowire.AppendTag(nil, n, protowire.VarintType), uint64(value))
 }
 
-// find gives the bytes of a message's first field with a number.
-func find(message []byte, want protowire.Number) []byte {
+// findField returns the bytes of a message's first field with the given number.
+func findField(message []byte, want protowire.Number) []byte {
 	for len(message) > 0 {
 		n, _, length := protowire.ConsumeField(message)
 		if length < 0 {

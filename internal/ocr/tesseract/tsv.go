@@ -17,17 +17,17 @@ const (
 	lineLevel, wordLevel                = "4", "5"
 )
 
-// parseTable gives the lines of Tesseract's TSV.
-func parseTable(table string) (lines []ocr.Line) {
+// parseTSV parses Tesseract's TSV output into lines.
+func parseTSV(tsv string) (lines []ocr.Line) {
 	var line ocr.Line
 	endLine := func() {
 		if len(line.Words) > 0 {
 			line.Score /= float64(line.Length())
-			lines = append(lines, arranged(line))
+			lines = append(lines, orientAndPad(line))
 		}
 		line = ocr.Line{}
 	}
-	for row := range strings.Lines(table) {
+	for row := range strings.Lines(tsv) {
 		fields := strings.SplitN(row, "\t", textColumn+1)
 		if fields[levelColumn] == lineLevel {
 			endLine()
@@ -35,7 +35,7 @@ func parseTable(table string) (lines []ocr.Line) {
 		if len(fields) <= textColumn || fields[levelColumn] != wordLevel {
 			continue
 		}
-		// A table's vertical rules come out as bars.
+		// Tesseract reads a table's vertical ruling lines as bars.
 		text := strings.Trim(fields[textColumn], "| \r\n")
 		if text == "" {
 			continue
@@ -54,8 +54,8 @@ func parseTable(table string) (lines []ocr.Line) {
 	return lines
 }
 
-// arranged finds which way a line runs, and gives its words some paper above and below.
-func arranged(line ocr.Line) ocr.Line {
+// orientAndPad detects a line's direction, and pads its word boxes above and below.
+func orientAndPad(line ocr.Line) ocr.Line {
 	const padding = 0.2 // of a word's height
 	box, first, last := line.Box(), line.Words[0].Box, line.Words[len(line.Words)-1].Box
 	if line.Length() > 2 && box.Height() > 2*box.Width() {
