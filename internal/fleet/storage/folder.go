@@ -24,7 +24,8 @@ func (f folder) path(key string) string { return filepath.Join(string(f), key) }
 func (f folder) Read(_ context.Context, key string) ([]byte, error) { return os.ReadFile(f.path(key)) }
 
 func (f folder) Write(_ context.Context, key string, data []byte) error {
-	return atomicfile.Write(f.path(key), data)
+	// A worker may be lost as soon as it has reported its work, and paid answers are among it.
+	return atomicfile.Options{Sync: true}.Write(f.path(key), data)
 }
 
 func (f folder) Stat(_ context.Context, key string) (Info, error) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"vlmocr/document"
+	"vlmocr/internal/sys/atomicfile"
 )
 
 // Checkpoint is a finished page.
@@ -47,7 +48,7 @@ func (s *State) Checkpoint(number int, key string) *Checkpoint {
 
 // Save keeps a page. It may be called for several pages at once.
 func (s *State) Save(c Checkpoint) error {
-	return s.write(filepath.Join(s.pages(), strconv.Itoa(c.Page.Number)), c)
+	return s.write(filepath.Join(s.pages(), strconv.Itoa(c.Page.Number)), c, atomicfile.Options{Sync: true})
 }
 
 // DropCheckpoints removes them, once no page will be read again.

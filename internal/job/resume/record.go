@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"vlmocr/internal/sys/atomicfile"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -61,7 +63,7 @@ type Record struct {
 func (s *State) Record() (*Record, error) { return read[Record](s.prefix + ".done") }
 
 // Finish records the document.
-func (s *State) Finish(r Record) error { return s.write(s.prefix+".done", r) }
+func (s *State) Finish(r Record) error { return s.write(s.prefix+".done", r, atomicfile.Options{}) }
 
 // Reopen forgets the record, before the outputs that it vouches for are replaced.
 func (s *State) Reopen() {

@@ -144,7 +144,7 @@ func read[T any](path string) (*T, error) {
 	return file.Content, nil
 }
 
-func (s *State) write(path string, content any) error {
+func (s *State) write(path string, content any, opts atomicfile.Options) error {
 	if s.readOnly {
 		return nil
 	}
@@ -152,7 +152,7 @@ func (s *State) write(path string, content any) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, append(data, '\n'))
+	return opts.Write(path, append(data, '\n'))
 }
 
 // Fingerprint stands for whatever values are given.

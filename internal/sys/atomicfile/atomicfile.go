@@ -3,60 +3,132 @@
 package atomicfile
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
 )
 
-// Write replaces the file at path, making its folder if need be. Several
-// processes may write one path at once: one of them wins, whole.
-func Write(path string, data []byte) error {
-	info, err := os.Lstat(path)
-	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+// Options adjust a write. The zero value suits output that can be made again.
+type Options struct {
+	// Sync flushes the file to disk, so that it survives a power cut. It is for what
+	// would be costly to lose: paid answers, checkpoints and downloads.
+	Sync bool
+	// Private makes a new file, and any new folders, readable by their owner only.
+	Private bool
+}
+
+// Write replaces the file at path and keeps its permissions, or creates it and its
+// folder. Several processes may write one path at once: one of them wins, whole.
+func Write(path string, data []byte) error { return Options{}.Write(path, data) }
+
+// WriteFrom is [Write] for content that fill streams, and syncs it. If fill fails, its
+// error is returned and the old file stays.
+func WriteFrom(path string, fill func(io.Writer) error) error {
+	return Options{Sync: true}.write(path, fill)
+}
+
+// Write is the package's [Write] with these options.
+func (o Options) Write(path string, data []byte) error {
+	return o.write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+func (o Options) write(path string, fill func(io.Writer) error) error {
+	old, err := os.Lstat(path)
+	if err == nil && old.Mode()&fs.ModeSymlink != 0 {
 		if target, err := filepath.EvalSymlinks(path); err == nil {
 			path = target
 		}
-		info, err = os.Stat(path)
+		old, err = os.Stat(path)
 	}
-	if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		// A device or a pipe must be written to, not replaced.
-		return os.WriteFile(path, data, 0o666)
+	if err == nil && !old.Mode().IsRegular() && !old.IsDir() {
+		return writeDevice(path, fill)
 	}
-	temp, err := openTemp(path)
+	fileMode, folderMode := fs.FileMode(0o666), fs.FileMode(0o777)
+	if o.Private {
+		fileMode, folderMode = 0o600, 0o700
+	}
+	if old != nil {
+		// The temporary file must be no more readable than the one that it replaces.
+		fileMode = old.Mode().Perm() | 0o600
+	}
+	temp, err := openTemp(path, fileMode)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-			temp, err = openTemp(path)
+		if err = os.MkdirAll(filepath.Dir(path), folderMode); err == nil {
+			temp, err = openTemp(path, fileMode)
 		}
 	}
-	if err == nil {
-		defer temp.Close()
-		if _, err = temp.Write(data); err == nil {
-			err = os.Rename(temp.Name(), path)
-		}
-		if err == nil {
-			return nil
-		}
+	if err != nil {
+		return pathError(path, err)
+	}
+	defer temp.Close()
+	if err = fill(temp); err == nil {
+		err = o.commit(temp, path, old)
+	}
+	if err != nil {
 		_ = os.Remove(temp.Name())
 	}
-	// The temporary name means nothing to the user.
-	return &fs.PathError{Op: "write", Path: path, Err: cmp.Or(errors.Unwrap(err), err)}
+	return pathError(path, err)
 }
 
+// commit moves a finished temporary file into place. old is nil if path is new.
+func (o Options) commit(temp *os.File, path string, old fs.FileInfo) error {
+	if old != nil {
+		_ = temp.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	}
+	if o.Sync {
+		if err := temp.Sync(); err != nil {
+			return err
+		}
+	}
+	if err := os.Rename(temp.Name(), path); err != nil || !o.Sync {
+		return err
+	}
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = folder.Sync() // makes the rename durable, where folders can be synced
+		folder.Close()
+	}
+	return nil
+}
+
+// writeDevice writes to a device or a pipe, which must not be replaced.
+func writeDevice(path string, fill func(io.Writer) error) error {
+	device, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fill(device), device.Close())
+}
+
+// pathError names path in a file system's error, as the temporary name means nothing to the user.
+func pathError(path string, err error) error {
+	switch err.(type) { //nolint:errorlint // an error that fill wrapped keeps its own message
+	case *fs.PathError, *os.LinkError:
+		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
+	}
+	return err
+}
+
+// TempPrefix begins the name of every temporary file.
+const TempPrefix = ".vlmocr-"
+
 // openTemp returns an empty file beside path, locked against other writers. Its
-// name follows from path's, so that one left by a killed process is used up by the
-// next write, and no litter stays.
-func openTemp(path string) (*os.File, error) {
+// name is derived from path's, so that one left by a killed process is reused by the
+// next write.
+func openTemp(path string, mode fs.FileMode) (*os.File, error) {
 	hash := fnv.New64a()
 	hash.Write([]byte(filepath.Base(path)))
-	name := filepath.Join(filepath.Dir(path), fmt.Sprintf(".vlmocr-%x.tmp", hash.Sum64()))
+	name := filepath.Join(filepath.Dir(path), fmt.Sprintf("%s%x.tmp", TempPrefix, hash.Sum64()))
 	for {
-		temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, 0o666)
+		temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, mode)
 		if err != nil {
 			return nil, err
 		}
@@ -67,7 +139,7 @@ func openTemp(path string) (*os.File, error) {
 			// A file system without locks needs a name that nobody shares.
 			temp.Close()
 			_ = os.Remove(name)
-			return os.OpenFile(name+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+			return os.OpenFile(name+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 		}
 		mine, err := temp.Stat()
 		if err != nil {

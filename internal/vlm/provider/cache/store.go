@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"vlmocr/internal/sys/atomicfile"
 	"vlmocr/vlm"
 )
 
@@ -173,26 +174,10 @@ func (s *Store) Trim() error {
 	return err
 }
 
-const tempPrefix = ".vlmocr-tmp-"
-
-// WriteFile replaces a file whole. Only its owner may read it, as it holds a
-// document's text.
+// WriteFile stores what was paid for: synced, and readable by its owner only, as it
+// holds a document's text.
 func WriteFile(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), tempPrefix)
-	if err != nil {
-		return err
-	}
-	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(temp.Name())
-	}
-	return err
+	return atomicfile.Options{Sync: true, Private: true}.Write(path, data)
 }
 
 // remove deletes a file, which another process may have done already.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"vlmocr/internal/sys/atomicfile"
 )
 
 // Size is an amount of entries.
@@ -124,7 +126,7 @@ func list(dir string) ([]file, error) {
 		}
 		for _, entry := range entries {
 			name := entry.Name()
-			temp := strings.HasPrefix(name, tempPrefix)
+			temp := strings.HasPrefix(name, atomicfile.TempPrefix)
 			ours := temp || entryName.MatchString(name) && strings.HasPrefix(name, shard.Name())
 			if info, err := entry.Info(); ours && err == nil && info.Mode().IsRegular() {
 				files = append(files, file{
