@@ -141,8 +141,8 @@ func (b *Book) Exchange(now time.Time, req Request) (resp Response) {
 			delete(b.Accounts, job)
 		}
 	}
-	b.Requests.forget(now)
-	b.Tokens.forget(now)
+	b.Requests.Taken.Expire(now)
+	b.Tokens.Taken.Expire(now)
 	resp.Answers = make([]Answer, len(req.Asks))
 	for i, ask := range req.Asks {
 		if !withdrawn[ask.Ticket] {
@@ -208,6 +208,6 @@ func (b *Book) settle(bill Bill) {
 	}
 	a.Input, a.Output, a.Thinking, a.Cost = a.Input+bill.Input, a.Output+bill.Output, a.Thinking+bill.Thinking, a.Cost+bill.Cost
 	if used := bill.Input + bill.Output; used > 0 {
-		b.Tokens.correct(h.Second, used-h.Tokens)
+		b.Tokens.Taken.Correct(h.Second, used-h.Tokens)
 	}
 }

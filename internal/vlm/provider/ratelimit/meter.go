@@ -6,10 +6,6 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// window is a minute and a margin: a request that is slow to arrive, as over a
-// new connection, stays longer in the server's minute than in ours.
-const window = 62 * time.Second
-
 // meter holds a quantity to so much a minute. A nil meter has no limit.
 //
 // The bucket spreads it over the minute, as providers count by the second too.
@@ -18,14 +14,12 @@ const window = 62 * time.Second
 type meter struct {
 	perMinute int
 	bucket    *rate.Limiter
-	charges   []*charge
-	sum       int
+	taken     Window
 }
 
 type charge struct {
-	at      time.Time
-	amount  int
-	expired bool
+	at     time.Time
+	amount int
 }
 
 func newMeter(perMinute int) *meter {
@@ -42,13 +36,9 @@ func (m *meter) delay(now time.Time, amount int) time.Duration {
 	if m == nil {
 		return 0
 	}
-	for len(m.charges) > 0 && now.Sub(m.charges[0].at) >= window {
-		m.sum -= m.charges[0].amount
-		m.charges[0].expired = true
-		m.charges = m.charges[1:]
-	}
-	if len(m.charges) > 0 && m.sum+amount > m.perMinute {
-		return window - now.Sub(m.charges[0].at)
+	m.taken.Expire(now)
+	if wait := m.taken.Earliest(now, amount, m.perMinute).Sub(now); wait > 0 {
+		return wait
 	}
 	lack := float64(min(amount, m.bucket.Burst())) - m.bucket.TokensAt(now)
 	return max(0, time.Duration(lack/float64(m.bucket.Limit())*float64(time.Second)))
@@ -62,16 +52,13 @@ func (m *meter) take(now time.Time, amount int) *charge {
 	for left := min(amount, m.perMinute); left > 0; left -= m.bucket.Burst() {
 		m.bucket.ReserveN(now, min(left, m.bucket.Burst()))
 	}
-	c := &charge{at: now, amount: amount}
-	m.charges = append(m.charges, c)
-	m.sum += amount
-	return c
+	m.taken.Add(now, amount)
+	return &charge{at: now, amount: amount}
 }
 
 // correct replaces an estimate with what was used.
 func (m *meter) correct(c *charge, amount int) {
-	if m != nil && !c.expired {
-		m.sum += amount - c.amount
-		c.amount = amount
+	if m != nil {
+		m.taken.Correct(c.at.Unix(), amount-c.amount)
 	}
 }
