@@ -1,16 +1,15 @@
 package pipeline
 
 import (
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"vlmocr/detection"
 	"vlmocr/input"
+	"vlmocr/internal/job/engine"
 	"vlmocr/ordering"
 	"vlmocr/output"
 	"vlmocr/recognition"
+	"vlmocr/stages"
 	"vlmocr/vlm"
 )
 
@@ -39,10 +38,15 @@ type Options struct {
 	// Preprocess is the chain of operators that those pictures pass, as
 	// docs/preprocessing.md describes it. By default it sets a scan upright and straight.
 	Preprocess string
-	// Lang names the languages to expect, as codes parted by commas.
+	// Lang names the languages to expect, as comma-separated codes.
 	Lang string
 	// These three are extra work for the model.
 	BlockCorrection, PageCorrection, DescribeFigures bool
+
+	// Stages are the caller's own, and are timed like the eight. They run in order after
+	// block correction, when every block has its text and the page still has its pixels.
+	// One that is a stages.Finisher sees the whole document before it is assembled.
+	Stages []stages.Stage
 
 	Model ModelOptions
 	// OCR is off unless its Engine is set.
@@ -71,7 +75,7 @@ type Options struct {
 // Progress counts the pages of the documents that have been opened so far.
 type Progress struct{ PagesDone, PagesKnown int }
 
-// ModelOptions say which model reads what the text layer can't, and on what terms.
+// ModelOptions say which model reads what the text layer can't, and within what limits.
 type ModelOptions struct {
 	// Provider is gemini, openai, openrouter or ollama. If it is empty, the first
 	// that LookupKey has a key for is taken.
@@ -81,7 +85,7 @@ type ModelOptions struct {
 	BaseURL string
 	// LookupKey is given a name such as GEMINI_API_KEY. os.Getenv will do.
 	LookupKey func(name string) string
-	// Client, if set, is used in place of a provider. Name stands for it in the cache.
+	// Client, if set, is used in place of a provider. Name identifies it in the cache.
 	Client vlm.Client
 	// Offline rules out every model, whatever else is set.
 	Offline bool
@@ -119,57 +123,31 @@ type ModelOptions struct {
 	CacheSize int64
 }
 
-// The range of resolutions at which print can be read, and a page fits a request.
-const minDPI, maxDPI = 36, 1200
-
-func (o Options) validate() error {
-	switch {
-	case o.Workers < 0 || o.MaxPages < 0 || o.PageTimeout < 0:
-		return errors.New("--workers, --max-pages and --page-timeout can't be negative")
-	case min(o.Limits.FileBytes, o.Limits.WorkerMemory, o.Limits.Pixels, int64(min(o.Limits.Pages, o.Limits.Objects, o.Output.ChunkSize))) < 0:
-		return errors.New("a limit or a size can't be negative")
-	case o.DPI != 0 && !(o.DPI >= minDPI && o.DPI <= maxDPI):
-		return fmt.Errorf("--dpi must be between %d and %d", minDPI, maxDPI)
-	case !slices.Contains([]recognition.Mode{"", recognition.Auto, recognition.Text, recognition.OCR, recognition.VLM}, o.Recognizer):
-		return fmt.Errorf("there is no recognizer %q; use auto, text, ocr or vlm", o.Recognizer)
-	case !o.modelReads() && (o.VLMLayout || o.DescribeFigures):
-		return fmt.Errorf("--detector vlm and --describe-figures need a model to read the page; leave out --recognizer %s", o.Recognizer)
-	case o.Recognizer == recognition.OCR && o.OCR.Engine == "":
-		return errors.New("--recognizer ocr needs an engine; use --ocr-engine auto")
+func (o Options) forEngine() engine.Options {
+	opts := engine.Options{
+		Pages: o.Pages.set, MaxPages: o.MaxPages, Password: o.Password,
+		Detector: o.Detector, Sorter: o.Sorter, Recognizer: o.Recognizer, ONNXLayout: o.ONNXLayout, VLMLayout: o.VLMLayout,
+		DPI: o.DPI, Preprocess: o.Preprocess, Lang: o.Lang,
+		BlockCorrection: o.BlockCorrection, PageCorrection: o.PageCorrection, DescribeFigures: o.DescribeFigures,
+		Stages: o.Stages, Model: engine.ModelOptions(o.Model), OCR: o.OCR, Output: o.Output,
+		Workers: o.Workers, WorkerExecutable: o.WorkerExecutable, PageTimeout: o.PageTimeout, Limits: o.Limits, Force: o.Force,
+		Reword: reword,
 	}
-	return validateOutput(o.Output)
+	if o.Notify != nil {
+		opts.Notify = func(message string) { o.Notify(reword(message)) }
+	}
+	if o.Progress != nil {
+		opts.Progress = func(p engine.Progress) { o.Progress(Progress(p)) }
+	}
+	return opts
 }
 
-func validateOutput(o output.Options) error {
-	if !slices.Contains([]output.Images{"", output.ImagesNone, output.ImagesFiles, output.ImagesEmbed}, o.Images) {
-		return fmt.Errorf("--images can't be %q; use files, embed or none", o.Images)
-	}
-	for _, format := range o.Formats {
-		if !slices.Contains(output.Formats(), format) {
-			return fmt.Errorf("there is no format %q; use markdown, text, json, chunks or html", format)
-		}
-	}
-	return nil
-}
+// PageSet is a selection of pages. The zero value is all of them.
+type PageSet struct{ set engine.PageSet }
 
-// modelReads reports whether the Recognizer allows a model to read pages.
-func (o Options) modelReads() bool {
-	return o.Recognizer != recognition.Text && o.Recognizer != recognition.OCR
-}
-
-// modelUser names the first option that can't do without a model, or is empty.
-func (o Options) modelUser() string {
-	switch {
-	case o.Recognizer == recognition.VLM:
-		return "--recognizer vlm"
-	case o.VLMLayout:
-		return "--detector vlm"
-	case o.BlockCorrection:
-		return "--block-correction"
-	case o.PageCorrection:
-		return "--page-correction"
-	case o.DescribeFigures:
-		return "--describe-figures"
-	}
-	return ""
+// ParsePages reads a list such as "1,3,10-20". A range with no end, "10-", runs to
+// the last page.
+func ParsePages(list string) (PageSet, error) {
+	set, err := engine.ParsePages(list)
+	return PageSet{set}, err
 }

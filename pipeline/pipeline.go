@@ -10,177 +10,60 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"runtime"
-	"slices"
-	"sync"
+	"iter"
 
-	"vlmocr/correction"
-	"vlmocr/detection"
 	"vlmocr/document"
-	"vlmocr/input"
-	"vlmocr/internal/job/resume"
-	"vlmocr/internal/sys/cpulimit"
-	"vlmocr/internal/vlm/provider"
-	"vlmocr/ordering"
-	"vlmocr/output"
+	"vlmocr/internal/job/engine"
 	"vlmocr/profiling"
-	"vlmocr/recognition"
-	"vlmocr/stages"
 )
 
 // Pipeline holds what conversions share.
-type Pipeline struct {
-	opts         Options
-	opener       *input.Opener
-	models       models
-	local        local
-	states       *resume.Stores
-	fingerprints fingerprints
-	recorder     *profiling.Recorder
-	slots        cpulimit.Slots
-	// window bounds the pages in progress, and with them the memory in use.
-	window chan struct{}
-	// middle are the stages between input and rendering. All documents share them,
-	// and pageCorrection.
-	middle         []stages.Stage
-	pageCorrection stages.Stage
+type Pipeline struct{ engine *engine.Engine }
 
-	mu       sync.Mutex
-	progress Progress
-}
-
-// pagesPerWorker keeps a page ready for each worker while others are in Go.
-const pagesPerWorker = 4
-
-// New checks the options and builds the stages. It sends nothing, and opens only
+// New validates the options and builds the stages. It sends nothing, and opens only
 // the local models that every page will need. Its errors are mistakes in the
 // options or the set-up.
 func New(opts Options) (*Pipeline, error) {
-	if err := opts.validate(); err != nil {
-		return nil, err
-	}
-	opts.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
-	opts.Limits = opts.Limits.WithDefaults()
-	m, err := connect(opts)
+	e, err := engine.New(opts.forEngine())
 	if err != nil {
-		return nil, err
+		return nil, rewordError(err)
 	}
-	l, err := openLocal(opts)
-	if err != nil {
-		_ = m.session.Close() // it has written nothing
-		return nil, err
-	}
-	inProgress := pagesPerWorker * opts.Workers
-	if m.main != nil {
-		// Half as many again are rendered while the others wait for their answers.
-		inProgress += cmp.Or(opts.Model.Concurrency, provider.DefaultConcurrency) * 3 / 2
-	}
-	p := &Pipeline{
-		opts: opts, models: m, local: l, recorder: &profiling.Recorder{},
-		states: &resume.Stores{ReadOnly: opts.Model.DryRun}, fingerprints: newFingerprints(opts, m),
-		opener: input.NewOpener(input.Options{
-			Workers: opts.Workers, Executable: opts.WorkerExecutable, PageTimeout: opts.PageTimeout, Password: opts.Password, Limits: opts.Limits,
-		}),
-		slots: cpulimit.NewSlots(opts.Workers), window: make(chan struct{}, inProgress),
-		middle:         middleStages(opts, m, l),
-		pageCorrection: stages.PageCorrection(correction.NewPageCorrector(correcting(opts, m, opts.PageCorrection))),
-	}
-	p.chain(nil, output.Writer{}) // so that a report lists all eight, whatever happens
-	return p, nil
+	return &Pipeline{e}, nil
 }
 
-func middleStages(opts Options, m models, l local) []stages.Stage {
-	reading := recognition.Options{
-		Mode: opts.Recognizer, Model: m.main, SimpleModel: m.simple, FallbackModel: m.fallback, NoModel: m.missing,
-		DPI: opts.DPI, Lang: opts.Lang, DescribeFigures: opts.DescribeFigures, Layout: opts.VLMLayout,
-	}
-	if opts.Detector == nil {
-		opts.Detector = detection.Rules()
-	}
-	if opts.Sorter == nil {
-		opts.Sorter = ordering.XYCut()
-	}
-	detector, sorter := opts.Detector, opts.Sorter
-	if l.layout != nil {
-		detector, sorter = l.layout, ordering.AsDetected()
-		reading.Split = l.layout.Regions
-	}
-	reading.Local, reading.Arrange = l.ocr, arrange(stages.Detection(detector), stages.Ordering(sorter))
-	if opts.Recognizer == recognition.OCR {
-		detector, sorter = opts.Detector, opts.Sorter // no layout model for blocks that OCR replaces
-	}
-	return []stages.Stage{
-		stages.Detection(detector),
-		stages.Ordering(sorter),
-		stages.Recognition(recognition.New(reading)),
-		stages.BlockCorrection(correction.NewBlockCorrector(correcting(opts, m, opts.BlockCorrection))),
-	}
-}
-
-// arrange is the two stages in one, through which recognition passes the words that
-// local OCR has read.
-func arrange(detect, sort stages.Stage) func(context.Context, *document.Page) error {
-	return func(ctx context.Context, page *document.Page) error {
-		if err := detect.Process(ctx, page); err != nil {
-			return err
-		}
-		return sort.Process(ctx, page)
-	}
-}
-
-func correcting(opts Options, m models, withModel bool) correction.Options {
-	if !withModel {
-		return correction.Options{}
-	}
-	return correction.Options{Model: m.main, DPI: opts.DPI}
-}
-
-// chain is the eight stages for one document, each in the timing decorator.
-func (p *Pipeline) chain(file *input.File, writer output.Writer) (chain []profiling.TimedStage) {
-	first := []stages.Stage{preparing{stages.Input(file), p.local}}
-	last := []stages.Stage{stages.Rendering(writer.Options), p.pageCorrection, stages.Output(writer)}
-	for _, stage := range slices.Concat(first, p.middle, last) {
-		chain = append(chain, p.recorder.Wrap(stage))
-	}
-	return chain
-}
-
-// Convert reads one file and writes nothing. Pages that could not be read are no
+// Convert reads one file and writes nothing. Pages that could not be read are not an
 // error: their Status says so.
 func (p *Pipeline) Convert(ctx context.Context, path string) (*document.Document, error) {
-	var result Result
-	err := p.Run(ctx, slices.Values([]Job{{Path: path}}), func(r Result) { result = r })
-	return result.Document, cmp.Or(err, result.Err)
+	doc, err := p.engine.Convert(ctx, path)
+	return doc, rewordError(err)
 }
+
+// Run converts the jobs side by side, and calls done for each as it ends, one call
+// at a time. A bad document costs only itself.
+//
+// Run returns an error when it ends early: a [*vlm.StopError], a full disk, or the
+// cause of ctx. The documents in progress are then neither written nor passed to done, and
+// the answers that were paid for are in the cache.
+func (p *Pipeline) Run(ctx context.Context, jobs iter.Seq[Job], done func(Result)) error {
+	engineJobs := func(yield func(engine.Job) bool) {
+		for job := range jobs {
+			if !yield(job.forEngine()) {
+				return
+			}
+		}
+	}
+	return rewordError(p.engine.Run(ctx, engineJobs, func(r engine.Result) { done(resultOf(r)) }))
+}
+
+// Check has a MuPDF worker read a small page, as a health check. It runs no stage, so
+// it costs nothing and is in no report.
+func (p *Pipeline) Check(ctx context.Context) error { return rewordError(p.engine.Check(ctx)) }
 
 // Recorder holds the timings of the stages. Use its Context with profiling.Span to
 // time other work in the same report.
-func (p *Pipeline) Recorder() *profiling.Recorder { return p.recorder }
+func (p *Pipeline) Recorder() *profiling.Recorder { return p.engine.Recorder() }
 
-// Close ends the workers, frees the local models, and holds the cache to its size.
+// Close ends the workers, frees the local models, and trims the cache to its size limit.
 // Its error never means that output was lost.
-func (p *Pipeline) Close() error {
-	p.opener.Close()
-	p.local.close()
-	p.states.Close()
-	return p.models.session.Close()
-}
-
-func (p *Pipeline) notify(message string) {
-	if p.opts.Notify != nil {
-		p.opts.Notify(message)
-	}
-}
-
-func (p *Pipeline) advance(done, known int) {
-	if p.opts.Progress == nil {
-		return
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.progress.PagesDone += done
-	p.progress.PagesKnown += known
-	p.opts.Progress(p.progress)
-}
+func (p *Pipeline) Close() error { return rewordError(p.engine.Close()) }

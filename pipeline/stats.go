@@ -2,8 +2,6 @@ package pipeline
 
 import (
 	"context"
-
-	"vlmocr/internal/sys/memory"
 )
 
 // Usage is the bill so far, or in a dry run its estimate.
@@ -32,22 +30,10 @@ type Usage struct {
 }
 
 // Usage returns the bill of everything converted so far.
-func (p *Pipeline) Usage() Usage {
-	t := p.models.session.Totals()
-	return Usage{
-		Requests: t.Requests, Retries: t.Retries, Refused: t.Refused, CacheHits: t.CacheHits, Remembered: t.Remembered,
-		InputTokens: t.InputTokens, OutputTokens: t.OutputTokens, ThinkingTokens: t.ThinkingTokens,
-		CostUSD: t.Cost, PriceKnown: t.PriceKnown, Unanswered: t.Unanswered, UnansweredCostUSD: t.UnansweredCost, WorstCostUSD: t.WorstCost,
-	}
-}
+func (p *Pipeline) Usage() Usage { return Usage(p.engine.Usage()) }
 
 // ModelName is that of the main model, or empty if there is none.
-func (p *Pipeline) ModelName() string {
-	if p.models.main == nil {
-		return ""
-	}
-	return p.models.main.Name
-}
+func (p *Pipeline) ModelName() string { return p.engine.ModelName() }
 
 // Resources is what the conversions so far took of the machine.
 type Resources struct {
@@ -61,5 +47,5 @@ type Resources struct {
 
 // Resources asks the workers, so call it before Close.
 func (p *Pipeline) Resources(ctx context.Context) Resources {
-	return Resources{p.opener.Opens(), memory.Peak(), p.opener.PeakMemory(ctx)}
+	return Resources(p.engine.Resources(ctx))
 }

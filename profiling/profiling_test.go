@@ -32,7 +32,7 @@ func (sleeper) Process(ctx context.Context, page *document.Page) error {
 }
 
 func TestWaitsAreKeptApartFromWork(t *testing.T) {
-	// The clock in here is a pretended one, so the figures are exact.
+	// The clock in here is fake, so the numbers are exact.
 	synctest.Test(t, func(t *testing.T) {
 		var recorder profiling.Recorder
 		stage := recorder.Wrap(sleeper{})
@@ -53,6 +53,28 @@ func TestWaitsAreKeptApartFromWork(t *testing.T) {
 			if got != want {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
+		}
+	})
+}
+
+// outer works for 5 ms, and then runs another stage.
+type outer struct{ inner profiling.Stage }
+
+func (outer) Name() string { return "outer" }
+
+func (o outer) Process(ctx context.Context, page *document.Page) error {
+	time.Sleep(5 * time.Millisecond)
+	return o.inner.Process(ctx, page)
+}
+
+func TestNestedStageCountsUnderItsOwnName(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var recorder profiling.Recorder
+		if err := recorder.Wrap(outer{recorder.Wrap(sleeper{})}).Process(context.Background(), document.NewPage(20)); err != nil {
+			t.Fatal(err)
+		}
+		if rows := recorder.Report().Stages; rows[0].TotalMS != 20 || rows[0].WaitMS != 30 || rows[1].TotalMS != 5 || rows[1].WaitMS != 0 {
+			t.Errorf("got %+v", rows)
 		}
 	})
 }

@@ -69,13 +69,15 @@ func (r *Recorder) add(k kind, name string, took, waited time.Duration) {
 type scope struct {
 	recorder *Recorder
 	waits    *waitClock
+	// nested runs while another stage works inside this one. It is nil outside a stage.
+	nested *waitClock
 }
 
 type scopeKey struct{}
 
 // Context returns a context whose spans and waits go to r.
 func (r *Recorder) Context(ctx context.Context) context.Context {
-	return context.WithValue(ctx, scopeKey{}, scope{r, &waitClock{}})
+	return context.WithValue(ctx, scopeKey{}, scope{recorder: r, waits: &waitClock{}})
 }
 
 // Span starts timing a piece of work, and returns the function that ends it:

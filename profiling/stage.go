@@ -47,12 +47,18 @@ func (t TimedStage) Finish(ctx context.Context, doc *document.Document) error {
 	return t.time(ctx, func(ctx context.Context) error { return f.Finish(ctx, doc) })
 }
 
+// time records work. A stage that runs inside another, as detection does on the words
+// that OCR has read, counts under its own name only.
 func (t TimedStage) time(ctx context.Context, work func(context.Context) error) error {
-	s := scope{t.recorder, &waitClock{}}
+	s := scope{t.recorder, &waitClock{}, &waitClock{}}
 	start := time.Now()
+	if outer, _ := ctx.Value(scopeKey{}).(scope); outer.nested != nil {
+		outer.nested.change(+1, start)
+		defer func() { outer.nested.change(-1, time.Now()) }()
+	}
 	err := work(context.WithValue(ctx, scopeKey{}, s))
 	end := time.Now()
 	waited := s.waits.change(0, end)
-	t.recorder.add(stageKind, t.Name(), max(0, end.Sub(start)-waited), waited)
+	t.recorder.add(stageKind, t.Name(), max(0, end.Sub(start)-waited-s.nested.change(0, end)), waited)
 	return err
 }

@@ -43,3 +43,12 @@ type RefusedError struct {
 }
 
 func (e *RefusedError) Error() string { return e.Reason }
+
+// PermanentError is returned by a [Client] for a request that would fail again, such as
+// one that is too large. The request is not retried, and the cache remembers the failure.
+// Any other error is taken to be temporary.
+type PermanentError struct{ Err error }
+
+func (e *PermanentError) Error() string { return e.Err.Error() }
+
+func (e *PermanentError) Unwrap() error { return e.Err }

@@ -8,8 +8,9 @@ import "context"
 
 // Client answers requests. It is safe to call concurrently.
 //
-// An error costs the one request, unless it is a [*StopError], which ends the
-// run. A reply that was cut off or blocked is no error: its Finish says so.
+// A request that fails is retried, unless the error is a [*PermanentError], or a
+// [*StopError], which ends the run. A reply that was cut off or blocked is not an
+// error: its Finish says so.
 type Client interface {
 	Generate(ctx context.Context, req Request) (Reply, error)
 }

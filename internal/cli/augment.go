@@ -11,15 +11,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"vlmocr/internal/eval"
 	"vlmocr/internal/imaging/preprocess"
 	"vlmocr/internal/job/discover"
+	"vlmocr/internal/job/engine"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 )
 
 // defaultDamage is what a careless scan does to a page.
@@ -72,7 +71,7 @@ func (a *augmentation) run(cmd *cobra.Command, setDir, outputDir string, worst i
 	return a.print(cmd.OutOrStdout(), plain, damaged, worst, asJSON)
 }
 
-func convertAndScore(cmd *cobra.Command, opts pipeline.Options, setDir, outputDir string) (report *eval.Report, cost float64, err error) {
+func convertAndScore(cmd *cobra.Command, opts engine.Options, setDir, outputDir string) (report *eval.Report, cost float64, err error) {
 	docs := filepath.Join(setDir, "docs")
 	c := conversion{cmd: cmd, opts: opts, found: discover.Find([]string{docs}, outputDir)}
 	if c.plan, err = newPlan(cmd, c.found, outputDir, &c.opts); err != nil {
@@ -99,7 +98,7 @@ func convertAndScore(cmd *cobra.Command, opts pipeline.Options, setDir, outputDi
 	if c.runErr != nil {
 		return nil, 0, c.exit()
 	}
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.report.Routes)), func(route string) bool { return strings.Contains(route, ":") }) {
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.report.Routes)), func(route engine.Route) bool { return route.Reader == engine.ByOCR }) {
 		return nil, 0, errors.New("no page was read from its pixels, so damage would change nothing; add --recognizer ocr or --recognizer vlm")
 	}
 	report, err = eval.Run(cmd.Context(), setDir, outputDir)

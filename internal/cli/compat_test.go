@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"vlmocr/input"
+	"vlmocr/internal/job/engine"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 	"vlmocr/recognition"
 	"vlmocr/vlm"
 )
@@ -47,11 +47,11 @@ func TestConfigVersion1IsReadWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, err := flags.parse(cmd.Flags())
-	pages, _ := pipeline.ParsePages("1,3,10-20")
-	want := pipeline.Options{
+	pages, _ := engine.ParsePages("1,3,10-20")
+	want := engine.Options{
 		Pages: pages, MaxPages: 7, Password: "open sesame", Recognizer: recognition.VLM, ONNXLayout: true, DPI: 150, Preprocess: "none", Lang: "de,en",
 		BlockCorrection: true, PageCorrection: true, DescribeFigures: true, Workers: 3, PageTimeout: 2 * time.Minute, Force: true,
-		Model: pipeline.ModelOptions{
+		Model: engine.ModelOptions{
 			Provider: "ollama", Name: "my-ocr", BaseURL: "http://127.0.0.1:1/v1", Offline: true, Simple: "small",
 			Fallback: "ollama:other", FallbackBaseURL: "http://127.0.0.1:2/v1", ProfilesFile: "profiles.yaml", Profile: "mine",
 			Price: &vlm.Price{Input: 0.3, Output: 2.5}, Concurrency: 5, RPM: 60, TPM: 90000, Timeout: 90 * time.Second, Retries: 2,

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"vlmocr/pipeline"
+	"vlmocr/internal/job/engine"
 )
 
 const (
@@ -87,7 +87,7 @@ func (c *console) write(level slog.Level, message string, attributes ...any) {
 	}
 }
 
-func (c *console) progress(p pipeline.Progress) {
+func (c *console) progress(p engine.Progress) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := time.Now()

@@ -14,14 +14,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"vlmocr/internal/job/discover"
+	"vlmocr/internal/job/engine"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 )
 
 // conversion is one run of the pipeline, as convert, benchmark and profile make it.
 type conversion struct {
 	cmd        *cobra.Command
-	opts       pipeline.Options
+	opts       engine.Options
 	found      discover.Found
 	plan       plan
 	reportPath string
@@ -46,13 +46,13 @@ func (c *conversion) run() error {
 	console := consoleOf(c.cmd)
 	c.opts.Notify, c.opts.Progress = console.say, console.progress
 	start := time.Now()
-	p, err := pipeline.New(c.opts)
+	p, err := engine.New(c.opts)
 	if err != nil {
 		return err
 	}
 	// A list of every document is kept only for those who will read it.
 	c.report = newRunReport(c.opts.Model.DryRun, p.ModelName(), c.reportPath != "" || c.measure)
-	c.runErr = p.Run(ctx, c.jobs(console), func(result pipeline.Result) { c.finished(console, result) })
+	c.runErr = p.Run(ctx, c.jobs(console), func(result engine.Result) { c.finished(console, result) })
 	console.close()
 	c.report.finish(p, time.Since(start))
 	if c.measure {
@@ -75,8 +75,8 @@ func (c *conversion) run() error {
 
 // jobs walks the inputs as the pipeline asks for them. After a stop it walks on,
 // to account for the rest, unless the user has interrupted.
-func (c *conversion) jobs(console *console) iter.Seq[pipeline.Job] {
-	return func(yield func(pipeline.Job) bool) {
+func (c *conversion) jobs(console *console) iter.Seq[engine.Job] {
+	return func(yield func(engine.Job) bool) {
 		wanted := true
 		for f := range c.found.Files() {
 			if c.cmd.Context().Err() != nil {
@@ -88,12 +88,12 @@ func (c *conversion) jobs(console *console) iter.Seq[pipeline.Job] {
 			if f.Skipped || !wanted {
 				continue
 			}
-			job := pipeline.Job{Path: f.Path, To: c.plan.destination(f), StateDir: c.plan.stateDir}
+			job := engine.Job{Path: f.Path, To: c.plan.destination(f), StateDir: c.plan.stateDir}
 			if f.Path == discover.Stdin {
 				job.Reader = c.cmd.InOrStdin()
 			}
 			if err := cmp.Or(f.Err, c.plan.check(job.To, c.opts)); err != nil {
-				c.finished(console, pipeline.Result{Job: job, Err: err})
+				c.finished(console, engine.Result{Job: job, Err: err})
 			} else {
 				wanted = yield(job)
 			}
@@ -101,7 +101,7 @@ func (c *conversion) jobs(console *console) iter.Seq[pipeline.Job] {
 	}
 }
 
-func (c *conversion) finished(console *console, result pipeline.Result) {
+func (c *conversion) finished(console *console, result engine.Result) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// Without a model the warnings only say that there is none, so they stay in the JSON.

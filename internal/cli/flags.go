@@ -14,13 +14,13 @@ import (
 
 	"vlmocr/internal/imaging/preprocess"
 	"vlmocr/internal/job/discover"
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/mupdf"
 	"vlmocr/internal/ocr/engines"
 	"vlmocr/internal/onnx"
 	"vlmocr/internal/onnx/modelstore"
 	"vlmocr/internal/vlm/provider"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 	"vlmocr/recognition"
 	"vlmocr/vlm"
 )
@@ -28,7 +28,7 @@ import (
 // conversionFlags are the flags of convert, which benchmark and profile share.
 type conversionFlags struct {
 	// opts holds the flags that need no parsing.
-	opts pipeline.Options
+	opts engine.Options
 
 	config, report                             string
 	recognizer, detector, pages, images, price string
@@ -109,19 +109,19 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 
 // options completes the flags from the environment and the config file, and checks
 // those that the pipeline doesn't.
-func (f *conversionFlags) options(cmd *cobra.Command) (pipeline.Options, error) {
+func (f *conversionFlags) options(cmd *cobra.Command) (engine.Options, error) {
 	lookupKey, err := applySettings(cmd.Flags(), f.config)
 	if err != nil {
-		return pipeline.Options{}, err
+		return engine.Options{}, err
 	}
 	if err := consoleOf(cmd).configure(f.logFormat, f.quiet); err != nil {
-		return pipeline.Options{}, err
+		return engine.Options{}, err
 	}
 	f.opts.Model.LookupKey = lookupKey
 	return f.parse(cmd.Flags())
 }
 
-func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ pipeline.Options, err error) {
+func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ engine.Options, err error) {
 	opts := f.opts
 	opts.Recognizer, opts.VLMLayout = recognition.Mode(f.recognizer), f.detector == "vlm"
 	opts.ONNXLayout, opts.OCR = f.detector == "onnx", completeOCR(opts.OCR)
@@ -146,7 +146,7 @@ func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ pipeline.Options, err e
 		opts.Model.Retries = -1
 	}
 	if f.pages != "" {
-		if opts.Pages, err = pipeline.ParsePages(f.pages); err != nil {
+		if opts.Pages, err = engine.ParsePages(f.pages); err != nil {
 			return opts, fmt.Errorf("--pages: %w", err)
 		}
 	}

@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"vlmocr/document"
-	"vlmocr/pipeline"
+	"vlmocr/internal/job/engine"
 )
 
 // sayResult gives a line for each thing that went wrong with a document, and one
 // that says where it went. Among many, one that needed no work passes in silence.
-func sayResult(console *console, d documentReport, s pipeline.Summary, withWarnings, alone bool) {
+func sayResult(console *console, d documentReport, s engine.Summary, withWarnings, alone bool) {
 	if d.Pages == nil {
 		console.log(slog.LevelError, d.Path+": "+d.Error, "path", d.Path, "status", d.Status, "error", d.Error)
 		return
@@ -77,13 +77,12 @@ func plural(n int, noun string) string {
 func saySummary(console *console, r runReport) {
 	t := r.Totals
 	line := fmt.Sprintf("%s%s, %s%s in %.1f s", plural(r.found, "document"), byStatus(t.Documents), plural(sum(t.Pages), "page"), byStatus(t.Pages), r.Seconds)
-	sources := map[string]int{}
+	sources := map[engine.PageReader]int{}
 	for route, n := range r.Routes {
-		source, _, _ := strings.Cut(route, ":")
-		sources[source] += n
+		sources[route.Reader] += n
 	}
 	var parts []string
-	for _, source := range []string{"text", "ocr", "vlm", "json"} {
+	for _, source := range []engine.PageReader{engine.ByText, engine.ByOCR, engine.ByVLM, engine.ByJSON} {
 		if sources[source] > 0 {
 			parts = append(parts, fmt.Sprintf("%d from %s", sources[source], source))
 		}
@@ -121,7 +120,7 @@ func byStatus(count map[document.Status]int) string {
 }
 
 // describeUsage is the line of cost that ends a run.
-func describeUsage(u pipeline.Usage) string {
+func describeUsage(u engine.Usage) string {
 	line := fmt.Sprintf("cost %s: %s, %d tokens in, %d out", describeCost(u.CostUSD, u.PriceKnown), plural(u.Requests, "request"), u.InputTokens, u.OutputTokens)
 	unanswered := "unanswered, which may be billed too"
 	if u.UnansweredCostUSD > 0 {
@@ -153,8 +152,8 @@ func describeCost(usd float64, known bool) string {
 func printEstimate(w io.Writer, r runReport) {
 	row := func(name string, value any) { fmt.Fprintf(w, "%-24s %v\n", name, value) }
 	row("pages", r.Pages)
-	for _, route := range slices.Sorted(maps.Keys(r.Routes)) {
-		row("  "+route, r.Routes[route])
+	for _, route := range slices.SortedFunc(maps.Keys(r.Routes), func(a, b engine.Route) int { return strings.Compare(a.String(), b.String()) }) {
+		row("  "+route.String(), r.Routes[route])
 	}
 	if r.Model != "" {
 		row("model", r.Model)

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"vlmocr/internal/job/discover"
+	"vlmocr/internal/job/engine"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 )
 
 // plan says where each input's output goes.
@@ -25,7 +25,7 @@ type plan struct {
 
 // newPlan reads -o, and with it settles the format and what becomes of figures. It
 // finds what is wrong with the place before anything is paid for.
-func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *pipeline.Options) (p plan, err error) {
+func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *engine.Options) (p plan, err error) {
 	out := &opts.Output
 	format, named := discover.FormatOf(target)
 	info, err := os.Stat(target)
@@ -90,7 +90,7 @@ func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *pipe
 }
 
 // check refuses a destination that would replace an input.
-func (p plan) check(to output.Destination, opts pipeline.Options) error {
+func (p plan) check(to output.Destination, opts engine.Options) error {
 	for _, input := range p.atRisk {
 		for _, path := range to.Files(opts.Output) {
 			if info, err := os.Stat(path); err == nil && os.SameFile(info, input) {

@@ -7,8 +7,8 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/job/discover"
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/sys/atomicfile"
-	"vlmocr/pipeline"
 	"vlmocr/profiling"
 )
 
@@ -24,12 +24,12 @@ type runReport struct {
 	DryRun  bool     `json:"dry_run"`
 	Model   string   `json:"model,omitempty"`
 	// Routes and Pages count the pages that this run converted, the former by what read them.
-	Routes         map[string]int `json:"routes"`
-	Pages          int            `json:"pages"`
-	Usage          pipeline.Usage `json:"usage"`
-	Seconds        float64        `json:"seconds"`
-	PagesPerSecond float64        `json:"pages_per_second"`
-	*pipeline.Resources
+	Routes         map[engine.Route]int `json:"routes"`
+	Pages          int                  `json:"pages"`
+	Usage          engine.Usage         `json:"usage"`
+	Seconds        float64              `json:"seconds"`
+	PagesPerSecond float64              `json:"pages_per_second"`
+	*engine.Resources
 	profiling.Report
 
 	// listed says that Documents and Skipped are whole, at a cost in memory.
@@ -70,7 +70,7 @@ const maxCauses = 10
 
 func newRunReport(dryRun bool, model string, listed bool) runReport {
 	return runReport{
-		Documents: []documentReport{}, Skipped: []string{}, DryRun: dryRun, Model: model, Routes: map[string]int{},
+		Documents: []documentReport{}, Skipped: []string{}, DryRun: dryRun, Model: model, Routes: map[engine.Route]int{},
 		Totals: totals{Documents: map[document.Status]int{}, Pages: map[document.Status]int{}},
 		listed: listed, pending: map[string][]int{},
 	}
@@ -90,15 +90,15 @@ func (r *runReport) note(f discover.File) {
 	}
 }
 
-func (r *runReport) add(result pipeline.Result, opts pipeline.Options) documentReport {
+func (r *runReport) add(result engine.Result, opts engine.Options) documentReport {
 	s := result.Summary
 	d := documentReport{Path: result.Job.Path, Status: s.Status, Unchanged: result.Unchanged}
 	if result.Err != nil {
-		d.Status, d.Error, s = document.StatusFailed, result.Err.Error(), pipeline.Summary{}
+		d.Status, d.Error, s = document.StatusFailed, result.Err.Error(), engine.Summary{}
 	} else if d.Pages, _ = json.Marshal(s.Pages); !r.DryRun {
 		d.Outputs = result.Job.To.Files(opts.Output)
 	}
-	if i := slices.IndexFunc(s.Troubles, func(t pipeline.Trouble) bool { return t.Status != document.StatusOK }); i >= 0 {
+	if i := slices.IndexFunc(s.Troubles, func(t engine.Trouble) bool { return t.Status != document.StatusOK }); i >= 0 {
 		d.Error = s.Troubles[i].Message
 	}
 	r.count(d, s)
@@ -111,7 +111,7 @@ func (r *runReport) add(result pipeline.Result, opts pipeline.Options) documentR
 	return d
 }
 
-func (r *runReport) count(d documentReport, s pipeline.Summary) {
+func (r *runReport) count(d documentReport, s engine.Summary) {
 	r.Totals.Documents[d.Status]++
 	for status, n := range s.Pages {
 		r.Totals.Pages[status] += n
@@ -131,11 +131,11 @@ func (r *runReport) count(d documentReport, s pipeline.Summary) {
 	}
 }
 
-func (r *runReport) finish(p *pipeline.Pipeline, took time.Duration) {
+func (r *runReport) finish(p *engine.Engine, took time.Duration) {
 	r.settle(p.Usage(), p.Recorder().Report(), took)
 }
 
-func (r *runReport) settle(usage pipeline.Usage, timings profiling.Report, took time.Duration) {
+func (r *runReport) settle(usage engine.Usage, timings profiling.Report, took time.Duration) {
 	r.Usage, r.Report = usage, timings
 	r.Seconds, r.PagesPerSecond = took.Seconds(), float64(r.Pages)/took.Seconds()
 	if stopped := r.found - sum(r.Totals.Documents); stopped > 0 {

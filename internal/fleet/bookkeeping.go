@@ -100,7 +100,7 @@ func (m *machine) end(ctx context.Context, job jobRef, total effort, took time.D
 	e := ending{Stop: total.Stop, Usage: usageOf(account, total), Took: took}
 	s, leave, err := m.enter(ctx, job)
 	if err == nil {
-		e.Model = s.pipeline.ModelName()
+		e.Model = s.engine.ModelName()
 	}
 	leave()
 	m.retire(s)

@@ -9,11 +9,10 @@ import (
 	"slices"
 
 	"vlmocr/document"
-	"vlmocr/internal/job/piecework"
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/job/resume"
 	"vlmocr/internal/sys/assetpath"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 )
 
 // convert does a file that no earlier job has, unless it is long. Like every activity
@@ -45,7 +44,7 @@ func (m *machine) convert(ctx context.Context, ref fileRef) (outcome, error) {
 		if err == nil && cut != nil {
 			return outcome{Split: cut}, nil
 		}
-		return t.finish(ctx, past, []piecework.Part{part}, written{}, err)
+		return t.finish(ctx, past, []engine.Part{part}, written{}, err)
 	})
 }
 
@@ -57,7 +56,7 @@ func (m *machine) readPart(ctx context.Context, ref partRef) (outcome, error) {
 		if err = errors.Join(err, t.takeStamp(ctx)); err != nil {
 			return outcome{}, err
 		}
-		now := storedPart{Run: t.job.Run, Stamp: t.stamp, Recipe: resume.Fingerprint(t.converter.Fingerprint(), ref.Split)}
+		now := storedPart{Run: t.job.Run, Stamp: t.stamp, Recipe: resume.Fingerprint(t.engine.Fingerprint(), ref.Split)}
 		if past != nil && past.Stamp == now.Stamp && past.Recipe == now.Recipe && (past.Run == now.Run || !t.opts.Force && past.isWhole()) {
 			if intact, err := past.Figures.intact(ctx, t.output); intact || err != nil {
 				return outcome{}, err
@@ -89,7 +88,7 @@ func (m *machine) readPart(ctx context.Context, ref partRef) (outcome, error) {
 // isWhole reports whether no other reader could do better.
 func (p *storedPart) isWhole() bool {
 	return p.Error == "" && p.Part.Document.Status() == document.StatusOK &&
-		!slices.ContainsFunc(p.Part.Pages, func(page piecework.Page) bool { return page.Unsettled })
+		!slices.ContainsFunc(p.Part.Pages, func(page engine.PartPage) bool { return page.Retryable })
 }
 
 var errChanged = errors.New("it changed while it was being converted; submit the job again")
@@ -111,7 +110,7 @@ func (m *machine) join(ctx context.Context, ref partRef) (outcome, error) {
 	})
 }
 
-func (t *task) loadParts(ctx context.Context, count int) (parts []piecework.Part, figures written, _ error) {
+func (t *task) loadParts(ctx context.Context, count int) (parts []engine.Part, figures written, _ error) {
 	figures = written{}
 	for n := range count {
 		stored, err := mustLoad[storedPart](ctx, t.output, t.file.partKey(n))
@@ -141,7 +140,7 @@ func (t *task) recall(ctx context.Context) (record, error) {
 }
 
 func (t *task) isUnchanged(ctx context.Context, past record) (bool, error) {
-	if t.opts.Force || !past.Settled || past.Stamp != t.stamp || !t.converter.Stands(past.How) {
+	if t.opts.Force || !past.Settled || past.Stamp != t.stamp || !t.engine.UpToDate(past.How) {
 		return false, nil
 	}
 	return past.Written.intact(ctx, t.output)
@@ -149,10 +148,10 @@ func (t *task) isUnchanged(ctx context.Context, past record) (bool, error) {
 
 // finish writes and records a document, or records that reading it failed with err.
 // figures are those that are in the output already.
-func (t *task) finish(ctx context.Context, past record, parts []piecework.Part, figures written, err error) (outcome, error) {
+func (t *task) finish(ctx context.Context, past record, parts []engine.Part, figures written, err error) (outcome, error) {
 	now := record{Run: t.job.Run, Stamp: t.stamp}
 	if err == nil {
-		now.How, now.Settled, err = t.converter.Join(ctx, parts, t.destination())
+		now.How, now.Settled, err = t.engine.JoinParts(ctx, parts, t.destination())
 		err = blameFile(ctx, err)
 	}
 	if bad, ok := errors.AsType[badFile](err); ok {
@@ -186,7 +185,7 @@ func (t *task) replace(ctx context.Context, past record, figures written, status
 	return files, err
 }
 
-func (r record) summary() (s pipeline.Summary) {
+func (r record) summary() (s engine.Summary) {
 	if json.Unmarshal(r.How.Summary, &s) != nil {
 		s.Status = document.StatusFailed
 	}

@@ -18,7 +18,7 @@ import (
 	"vlmocr/document"
 	"vlmocr/internal/fleet/quota"
 	"vlmocr/internal/fleet/storage"
-	"vlmocr/pipeline"
+	"vlmocr/internal/job/engine"
 	"vlmocr/vlm"
 )
 
@@ -76,7 +76,7 @@ type partRef struct {
 type outcome struct {
 	Status    document.Status         `json:"status,omitempty"`
 	Pages     map[document.Status]int `json:"pages,omitempty"`
-	Routes    map[string]int          `json:"routes,omitempty"`
+	Routes    map[engine.Route]int    `json:"routes,omitempty"`
 	Unchanged bool                    `json:"unchanged,omitempty"`
 	// Abandoned says why Temporal gave up on the file. Any other cause is in its record.
 	Abandoned string `json:"abandoned,omitempty"`
@@ -88,7 +88,7 @@ type outcome struct {
 type effort struct {
 	// Stop has no Kind if its cause is not the model's, such as a full disk.
 	Stop *vlm.StopError `json:"stop,omitempty"`
-	// These are the counts of a pipeline.Usage that involve no money.
+	// These are the counts of a engine.Usage that involve no money.
 	Retries    int `json:"retries,omitempty"`
 	Refused    int `json:"refused,omitempty"`
 	CacheHits  int `json:"cache_hits,omitempty"`
@@ -106,8 +106,8 @@ func (e *effort) add(other effort) {
 	e.Remembered += other.Remembered
 }
 
-func usageOf(a quota.Account, e effort) pipeline.Usage {
-	return pipeline.Usage{
+func usageOf(a quota.Account, e effort) engine.Usage {
+	return engine.Usage{
 		Requests: a.Requests, Retries: e.Retries, Refused: e.Refused, CacheHits: e.CacheHits, Remembered: e.Remembered,
 		InputTokens: a.Input, OutputTokens: a.Output, ThinkingTokens: a.Thinking, CostUSD: a.Cost.USD(), PriceKnown: !a.Unpriced,
 		Unanswered: a.Unanswered, UnansweredCostUSD: a.Forfeited.USD(),
@@ -139,6 +139,6 @@ func (p *Progress) count(o outcome) {
 type ending struct {
 	Stop  *vlm.StopError `json:"stop,omitempty"`
 	Model string         `json:"model,omitempty"`
-	Usage pipeline.Usage `json:"usage"`
+	Usage engine.Usage   `json:"usage"`
 	Took  time.Duration  `json:"took"`
 }

@@ -24,9 +24,9 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 	"vlmocr/vlm"
 )
 
@@ -50,7 +50,7 @@ func TestTheOutputEqualsALocalRun(t *testing.T) {
 		},
 		"in a bucket": (*rig).useBucket,
 		"of some pages, with figures inside": func(r *rig) {
-			r.opts.Pages, _ = pipeline.ParsePages("1,3-")
+			r.opts.Pages, _ = engine.ParsePages("1,3-")
 			r.opts.MaxPages, r.opts.Output.Images = 5, output.ImagesEmbed
 		},
 	} {
@@ -67,7 +67,7 @@ func TestTheOutputEqualsALocalRun(t *testing.T) {
 			if err := e.files["broken.pdf"].Err; err == nil || !strings.Contains(err.Error(), "cut short") || !slices.Equal(e.skipped, []string{"notes.txt"}) {
 				t.Errorf("the broken file gave %v, and %q were skipped", err, e.skipped)
 			}
-			if s := e.files["long.pdf"].Summary; s.Status != document.StatusOK || s.Routes["text"] == 0 || len(r.state("parts/*/*")) > 0 {
+			if s := e.files["long.pdf"].Summary; s.Status != document.StatusOK || s.Routes[engine.Route{Reader: engine.ByText}] == 0 || len(r.state("parts/*/*")) > 0 {
 				t.Errorf("the long one gave %+v, and left %q", s, r.state("parts/*/*"))
 			}
 			r.equalsLocal()

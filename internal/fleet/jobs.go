@@ -15,8 +15,8 @@ import (
 
 	"vlmocr/internal/fleet/quota"
 	"vlmocr/internal/fleet/storage"
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/job/resume"
-	"vlmocr/pipeline"
 )
 
 // Jobs starts and finds jobs. A job is named by its output, so two never write to the same one.
@@ -124,7 +124,7 @@ type Status struct {
 	Found int
 	Progress
 	// Usage has only the requests, the tokens and the cost.
-	Usage pipeline.Usage
+	Usage engine.Usage
 }
 
 // queryTimeout outlasts the 5 s for which Temporal tries a worker that may be dead.

@@ -11,15 +11,15 @@ import (
 	"vlmocr/document"
 	"vlmocr/internal/fleet/storage"
 	"vlmocr/internal/job/discover"
+	"vlmocr/internal/job/engine"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 )
 
 // Results are what an ended job left in its output's state folder.
 type Results struct {
 	Spec  Spec
 	Model string
-	Usage pipeline.Usage
+	Usage engine.Usage
 	Took  time.Duration
 	// Err is why the job ended early, as a pipeline's Run would give it.
 	Err error
@@ -58,7 +58,7 @@ func (r *Results) Close() error { return r.output.Close() }
 
 // Each calls found for each file of the input, and then ended, unless the file was
 // skipped or the job ended first. It holds one batch in memory at a time.
-func (r *Results) Each(ctx context.Context, found func(discover.File), ended func(pipeline.Result)) error {
+func (r *Results) Each(ctx context.Context, found func(discover.File), ended func(engine.Result)) error {
 	err := r.batches(ctx, r.job.skippedKey, func(_ int, files []listed) error {
 		for _, file := range files {
 			found(discover.File{Path: r.Spec.Input.Show(string(file.Key)), Skipped: true})
@@ -101,10 +101,10 @@ func (r *Results) batches(ctx context.Context, key func(int) string, each func(i
 }
 
 // result reads the record only of a file that had trouble.
-func (r *Results) result(ctx context.Context, file listed, o outcome) (pipeline.Result, error) {
-	result := pipeline.Result{
-		Job:     pipeline.Job{Path: r.Spec.Input.Show(string(file.Key)), To: output.Destination{Base: r.job.Output.Show(string(file.Name))}},
-		Summary: pipeline.Summary{Status: o.Status, Pages: o.Pages, Routes: o.Routes}, Unchanged: o.Unchanged,
+func (r *Results) result(ctx context.Context, file listed, o outcome) (engine.Result, error) {
+	result := engine.Result{
+		Job:     engine.Job{Path: r.Spec.Input.Show(string(file.Key)), To: output.Destination{Base: r.job.Output.Show(string(file.Name))}},
+		Summary: engine.Summary{Status: o.Status, Pages: o.Pages, Routes: o.Routes}, Unchanged: o.Unchanged,
 	}
 	cause := cmp.Or(file.Error, o.Abandoned)
 	if cause == "" && o.Status != document.StatusOK {

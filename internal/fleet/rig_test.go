@@ -27,10 +27,10 @@ import (
 	"vlmocr/internal/fleet/quota"
 	"vlmocr/internal/fleet/storage"
 	"vlmocr/internal/job/discover"
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 	"vlmocr/vlm"
 )
 
@@ -43,7 +43,7 @@ type rig struct {
 	dir       string
 	spec      Spec
 	output    storage.Address
-	opts      pipeline.Options
+	opts      engine.Options
 	buckets   *blob.URLMux
 	model     *vlmtest.Server
 	book      quota.Book
@@ -62,7 +62,7 @@ func newRig(t *testing.T, model vlmtest.Options) *rig {
 	t.Cleanup(r.model.Close)
 	r.buckets.RegisterBucket("test", r)
 	r.spec.Input, r.output = storage.Address(r.path("in")), storage.Address(r.path("out"))
-	r.opts = pipeline.Options{Workers: 2, DPI: 72, Output: output.Options{Images: output.ImagesFiles}, Model: pipeline.ModelOptions{
+	r.opts = engine.Options{Workers: 2, DPI: 72, Output: output.Options{Images: output.ImagesFiles}, Model: engine.ModelOptions{
 		Provider: "openai", BaseURL: r.model.BaseURL("openai"), Price: &vlm.Price{Input: 1, Output: 4}, Retries: -1,
 		LookupKey: func(string) string { return testKey },
 	}}
@@ -117,7 +117,7 @@ func book(seed, pages, scans int) []byte {
 type ended struct {
 	*Results
 	// files are by their paths in the input. Those that it never got to have no status.
-	files   map[string]pipeline.Result
+	files   map[string]engine.Result
 	skipped []string
 	sent    int
 }
@@ -129,7 +129,7 @@ func (r *rig) try() (e ended, _ error) {
 	r.must(errors.Join(store(ctx, out, job.specKey(), r.spec), out.Close()))
 
 	m := newMachine(
-		WorkerOptions{Buckets: r.buckets, Configure: func(map[string]string) (pipeline.Options, error) { return r.opts, nil }},
+		WorkerOptions{Buckets: r.buckets, Configure: func(map[string]string) (engine.Options, error) { return r.opts, nil }},
 		quota.NewClient(ctx, func(_ context.Context, req quota.Request) (quota.Response, error) {
 			r.bookMutex.Lock()
 			defer r.bookMutex.Unlock()
@@ -152,15 +152,15 @@ func (r *rig) try() (e ended, _ error) {
 	e.Results, err = openResults(ctx, r.buckets, job, err != nil)
 	r.must(err)
 	defer e.Close()
-	e.files, e.sent = map[string]pipeline.Result{}, len(r.model.Tally().Requests)-before
+	e.files, e.sent = map[string]engine.Result{}, len(r.model.Tally().Requests)-before
 	short := func(path string) string { return strings.TrimPrefix(path, r.spec.Input.Show("")+"/") }
 	r.must(e.Each(ctx, func(f discover.File) {
 		if f.Skipped {
 			e.skipped = append(e.skipped, short(f.Path))
 		} else {
-			e.files[short(f.Path)] = pipeline.Result{}
+			e.files[short(f.Path)] = engine.Result{}
 		}
-	}, func(result pipeline.Result) { e.files[short(result.Job.Path)] = result }))
+	}, func(result engine.Result) { e.files[short(result.Job.Path)] = result }))
 	return e, nil
 }
 
@@ -191,16 +191,16 @@ func (r *rig) equalsLocal() {
 	r.Helper()
 	opts, local := r.opts, r.TempDir()
 	opts.Model.MaxCost = 0
-	p, err := pipeline.New(opts)
+	p, err := engine.New(opts)
 	r.must(err)
 	defer p.Close()
-	var jobs []pipeline.Job
+	var jobs []engine.Job
 	for f := range discover.Find([]string{r.path("in")}, local).Files() {
 		if !f.Skipped {
-			jobs = append(jobs, pipeline.Job{Path: f.Path, To: output.Destination{Base: filepath.Join(local, f.Name)}})
+			jobs = append(jobs, engine.Job{Path: f.Path, To: output.Destination{Base: filepath.Join(local, f.Name)}})
 		}
 	}
-	r.must(p.Run(r.Context(), slices.Values(jobs), func(pipeline.Result) {}))
+	r.must(p.Run(r.Context(), slices.Values(jobs), func(engine.Result) {}))
 	got, want := r.tree(r.path("out")), r.tree(local)
 	if names, wanted := slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want)); len(want) == 0 || !slices.Equal(names, wanted) {
 		r.Fatalf("the fleet wrote %q, and convert %q", names, wanted)

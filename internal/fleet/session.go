@@ -9,9 +9,8 @@ import (
 
 	"vlmocr/internal/fleet/quota"
 	"vlmocr/internal/fleet/storage"
-	"vlmocr/internal/job/piecework"
+	"vlmocr/internal/job/engine"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 	"vlmocr/vlm"
 )
 
@@ -45,16 +44,15 @@ type session struct {
 	spec          Spec
 	input, output storage.Place
 	// cache is nil without one.
-	cache     storage.Place
-	opts      pipeline.Options
-	rpm, tpm  int
-	pipeline  *pipeline.Pipeline
-	converter piecework.Converter
+	cache    storage.Place
+	opts     engine.Options
+	rpm, tpm int
+	engine   *engine.Engine
 
 	mu      sync.Mutex
 	batches map[int][]listed
 	// reported is the usage that outcomes have carried so far.
-	reported pipeline.Usage
+	reported engine.Usage
 	stop     *vlm.StopError
 }
 
@@ -105,7 +103,7 @@ func (m *machine) close() {
 func (s *session) open(ctx context.Context, m *machine) (err error) {
 	s.opening.Lock()
 	defer s.opening.Unlock()
-	if s.pipeline != nil {
+	if s.engine != nil {
 		return nil
 	}
 	openOnce := func(p *storage.Place, address storage.Address) (err error) {
@@ -133,10 +131,10 @@ func (s *session) open(ctx context.Context, m *machine) (err error) {
 	// The answers are in the shared cache, and the rates are the meter's to hold.
 	model := &s.opts.Model
 	s.rpm, s.tpm, model.RPM, model.TPM, model.CacheDir = model.RPM, model.TPM, 0, 0, ""
-	if s.pipeline, err = pipeline.New(s.opts); err != nil {
+	s.opts.InFleet = true
+	if s.engine, err = engine.New(s.opts); err != nil {
 		return misconfigured(err)
 	}
-	s.converter = piecework.Of(s.pipeline)
 	return nil
 }
 
@@ -148,8 +146,8 @@ func misconfigured(err error) error {
 }
 
 func (s *session) close() {
-	if s.pipeline != nil {
-		_ = s.pipeline.Close() // it has no cache to trim
+	if s.engine != nil {
+		_ = s.engine.Close() // it has no cache to trim
 	}
 	for _, p := range []storage.Place{s.input, s.output, s.cache} {
 		if p != nil {
@@ -189,7 +187,7 @@ func (s *session) halt(stop *vlm.StopError) *vlm.StopError {
 func (s *session) effort() effort {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	was, now := s.reported, s.pipeline.Usage()
+	was, now := s.reported, s.engine.Usage()
 	s.reported = now
 	return effort{
 		Retries: now.Retries - was.Retries, Refused: now.Refused - was.Refused,

@@ -11,7 +11,7 @@ import (
 
 	"vlmocr/internal/fleet/storage"
 	"vlmocr/internal/job/discover"
-	"vlmocr/internal/job/piecework"
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/job/resume"
 )
 
@@ -89,9 +89,9 @@ type storedPart struct {
 	// Recipe is the fingerprint of how it was cut and read.
 	Recipe string `json:"recipe"`
 	// Error says why the file could not be opened.
-	Error   string         `json:"error,omitempty"`
-	Part    piecework.Part `json:"part"`
-	Figures written        `json:"figures"`
+	Error   string      `json:"error,omitempty"`
+	Part    engine.Part `json:"part"`
+	Figures written     `json:"figures"`
 }
 
 type versioned[T any] struct {

@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"vlmocr/internal/fleet/storage"
-	"vlmocr/internal/job/piecework"
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/vlm/provider"
 	"vlmocr/output"
 	"vlmocr/vlm"
@@ -24,8 +24,9 @@ type task struct {
 	*session
 	file listed
 	// stamp is the input's when the task began, and empty if it is gone.
-	stamp string
-	dir   string
+	stamp  string
+	dir    string
+	shared provider.Shared
 }
 
 // badFile is an error that another attempt would meet again.
@@ -72,11 +73,11 @@ func (m *machine) perform(ctx context.Context, s *session, ref fileRef, work fun
 
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	shared := provider.Shared{Run: s.job.Run, Gate: m.meter.Gate(s.job.Run, s.rpm, s.tpm)}
+	t.shared = provider.Shared{Run: s.job.Run, Gate: m.meter.Gate(s.job.Run, s.rpm, s.tpm)}
 	if s.cache != nil {
-		shared.Answers = answers{ctx, s.cache, fail}
+		t.shared.Answers = answers{ctx, s.cache, fail}
 	}
-	if o, err = work(shared.Context(ctx), t); err != nil {
+	if o, err = work(ctx, t); err != nil {
 		err = cmp.Or(context.Cause(ctx), err)
 	}
 	// A bill that is late is booked at its worst case, should the job end first.
@@ -100,16 +101,16 @@ func (t *task) destination() output.Destination {
 }
 
 // read takes some of the file's pages through the stages.
-func (t *task) read(ctx context.Context, choose func(selected int) (from, to int)) (piecework.Part, error) {
+func (t *task) read(ctx context.Context, choose func(selected int) (from, to int)) (engine.Part, error) {
 	// One byte over the limit is enough for the pipeline to refuse it.
 	local, release, err := t.input.Fetch(ctx, string(t.file.Key), t.opts.Limits.FileBytes+1)
 	if errors.Is(err, fs.ErrNotExist) {
-		return piecework.Part{}, badFile{errors.New("it was removed after the job began")}
+		return engine.Part{}, badFile{errors.New("it was removed after the job began")}
 	} else if err != nil {
-		return piecework.Part{}, err
+		return engine.Part{}, err
 	}
 	defer release()
-	part, err := t.converter.Read(ctx, local, t.destination(), choose)
+	part, err := t.engine.ReadPart(ctx, engine.PartJob{Path: local, To: t.destination(), Choose: choose, Shared: t.shared})
 	return part, blameFile(ctx, err)
 }
 

@@ -13,14 +13,14 @@ import (
 	"gocloud.dev/blob"
 
 	"vlmocr/internal/fleet/quota"
-	"vlmocr/pipeline"
+	"vlmocr/internal/job/engine"
 )
 
 // WorkerOptions set up one machine.
 type WorkerOptions struct {
 	// Configure gives the options for a job's settings, on this machine. It may be
 	// called concurrently, as may Warn.
-	Configure func(settings map[string]string) (pipeline.Options, error)
+	Configure func(settings map[string]string) (engine.Options, error)
 	// Files is how many are in progress at once.
 	Files   int
 	Buckets *blob.URLMux

@@ -9,8 +9,8 @@ import (
 	"strconv"
 
 	"vlmocr/document"
+	"vlmocr/internal/job/engine"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 )
 
 var mediaTypes = map[output.Format]string{
@@ -23,13 +23,13 @@ var mediaTypes = map[output.Format]string{
 
 // answer is whole before its first byte is sent, so that the status and headers are true.
 type answer struct {
-	summary   pipeline.Summary
+	summary   engine.Summary
 	mediaType string
 	body      []byte
 }
 
 // newAnswer puts several formats into a form, which browsers can take apart.
-func newAnswer(result pipeline.Result, opts output.Options) (answer, error) {
+func newAnswer(result engine.Result, opts output.Options) (answer, error) {
 	if len(opts.Formats) == 1 {
 		body, err := output.Encode(result.Document, opts.Formats[0], opts)
 		return answer{result.Summary, mediaTypes[opts.Formats[0]], body}, err
@@ -62,7 +62,7 @@ func (s *Server) send(w http.ResponseWriter, a answer) error {
 }
 
 // countPages writes a dictionary as RFC 9651 has it.
-func countPages(summary pipeline.Summary) string {
+func countPages(summary engine.Summary) string {
 	n := summary.Pages
 	return fmt.Sprintf("ok=%d, blank=%d, degraded=%d, failed=%d", n[document.StatusOK], n[document.StatusBlank], n[document.StatusDegraded], n[document.StatusFailed])
 }

@@ -8,11 +8,10 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"vlmocr/document"
-	"vlmocr/pipeline"
+	"vlmocr/internal/job/engine"
 )
 
 var errBusy = refusal{http.StatusTooManyRequests, "the queue is full; try again shortly", retrySoon}
@@ -52,7 +51,7 @@ func (s *Server) convert(w http.ResponseWriter, r *http.Request) error {
 }
 
 // process waits for its turn, converts the upload, and removes it.
-func (s *Server) process(ctx context.Context, job pipeline.Job, u upload) (answer, error) {
+func (s *Server) process(ctx context.Context, job engine.Job, u upload) (answer, error) {
 	defer u.remove()
 	select {
 	case s.converting <- struct{}{}:
@@ -61,8 +60,8 @@ func (s *Server) process(ctx context.Context, job pipeline.Job, u upload) (answe
 		return answer{}, context.Cause(ctx)
 	}
 	job.Path = u.path
-	var result pipeline.Result
-	switch err := s.pipeline.Run(ctx, slices.Values([]pipeline.Job{job}), func(r pipeline.Result) { result = r }); {
+	var result engine.Result
+	switch err := s.engine.Run(ctx, slices.Values([]engine.Job{job}), func(r engine.Result) { result = r }); {
 	case err != nil:
 		return answer{}, s.explainStop(err)
 	case is[*fs.PathError](result.Err), is[*os.SyscallError](result.Err):
@@ -79,13 +78,13 @@ func (s *Server) process(ctx context.Context, job pipeline.Job, u upload) (answe
 }
 
 // explainFailure is for a document of which no page was read.
-func explainFailure(summary pipeline.Summary) error {
+func explainFailure(summary engine.Summary) error {
 	status := http.StatusUnprocessableEntity
 	for route := range summary.Routes {
-		if strings.HasPrefix(route, string(document.SourceVLM)) {
+		if route.Reader == engine.ByVLM {
 			status = http.StatusBadGateway
 		}
 	}
-	first := summary.Troubles[slices.IndexFunc(summary.Troubles, func(t pipeline.Trouble) bool { return t.Status == document.StatusFailed })]
+	first := summary.Troubles[slices.IndexFunc(summary.Troubles, func(t engine.Trouble) bool { return t.Status == document.StatusFailed })]
 	return refusef(status, "no page could be read; page %d: %s", first.Pages[0], first.Message)
 }

@@ -18,10 +18,10 @@ import (
 	"sync"
 	"testing"
 
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 )
 
 func TestEachFormatIsWhatThePipelineWrites(t *testing.T) {
@@ -31,8 +31,8 @@ func TestEachFormatIsWhatThePipelineWrites(t *testing.T) {
 	r.check(err)
 	for _, format := range output.Formats() {
 		var want strings.Builder
-		job := pipeline.Job{Path: path, Output: &output.Options{Formats: []output.Format{format}}, To: output.Destination{Stream: &want}}
-		r.check(r.server.pipeline.Run(t.Context(), slices.Values([]pipeline.Job{job}), func(pipeline.Result) {}))
+		job := engine.Job{Path: path, Output: &output.Options{Formats: []output.Format{format}}, To: output.Destination{Stream: &want}}
+		r.check(r.server.engine.Run(t.Context(), slices.Values([]engine.Job{job}), func(engine.Result) {}))
 		got := r.postForm("format="+string(format), [3]string{"file", "sample.pdf", string(pdf)}).is(http.StatusOK).with("Vlmocr-Status", "ok")
 		if got.body != want.String() || got.body == "" {
 			t.Errorf("%s: got\n%.300s\nwant\n%.300s", format, got.body, &want)
@@ -41,8 +41,8 @@ func TestEachFormatIsWhatThePipelineWrites(t *testing.T) {
 }
 
 func TestQueryBeatsTheServersDefaults(t *testing.T) {
-	second, _ := pipeline.ParsePages("2")
-	r := start(t, Options{Pipeline: pipeline.Options{Pages: second, Output: output.Options{Formats: []output.Format{output.Text}, PageMarkers: true}}})
+	second, _ := engine.ParsePages("2")
+	r := start(t, Options{Pipeline: engine.Options{Pages: second, Output: output.Options{Formats: []output.Format{output.Text}, PageMarkers: true}}})
 	pdf := book("Apples.", "Beans.", "Corn.")
 	r.post("format=markdown&pages=1,3", pdf).is(http.StatusOK, "<!-- page 3 -->", "Apples.", "Corn.").lacks("Beans.")
 	r.post("", pdf).is(http.StatusOK, "[page 2]", "Beans.").lacks("Apples.").with("Vlmocr-Pages", "ok=1, blank=0, degraded=0, failed=0")
@@ -108,7 +108,7 @@ func TestMetricsAgreeWithTheModelsTally(t *testing.T) {
 }
 
 func TestClientsAtOnceGetTheirOwnAnswers(t *testing.T) {
-	r := start(t, Options{Pipeline: pipeline.Options{Workers: 2}})
+	r := start(t, Options{Pipeline: engine.Options{Workers: 2}})
 	var clients sync.WaitGroup
 	for client := range 32 {
 		clients.Go(func() {

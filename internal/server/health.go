@@ -19,7 +19,7 @@ func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {
 	_, err, _ := s.probes.Do("", func() (any, error) {
 		ctx, cancel := context.WithTimeoutCause(context.Background(), probeTimeout, errors.New("all were busy for "+probeTimeout.String()))
 		defer cancel()
-		return nil, s.pipeline.Check(ctx)
+		return nil, s.engine.Check(ctx)
 	})
 	if err != nil {
 		return fmt.Errorf("%w: %w", errUnwell, err)

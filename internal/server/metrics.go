@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"vlmocr/document"
-	"vlmocr/pipeline"
+	"vlmocr/internal/job/engine"
 )
 
 // metrics has no label that a client can choose, so the series are few for ever.
@@ -25,7 +25,7 @@ var conversionBuckets = []float64{0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 
 
 func newMetrics(s *Server) *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), newPipelineCollector(s.pipeline))
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), newPipelineCollector(s.engine))
 	add := promauto.With(registry)
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "vlmocr_documents_held", Help: "Documents between upload and answer, which --queue bounds."},
 		func() float64 { return float64(len(s.held)) })
@@ -61,16 +61,16 @@ func sourceOf(page *document.Page) string {
 
 // pipelineCollector reports the pipeline's own accounts, so that they can't disagree.
 type pipelineCollector struct {
-	pipeline                                                       *pipeline.Pipeline
+	engine                                                         *engine.Engine
 	stages, requests, retries, tokens, cost, unanswered, cacheHits *prometheus.Desc
 }
 
-func newPipelineCollector(p *pipeline.Pipeline) pipelineCollector {
+func newPipelineCollector(p *engine.Engine) pipelineCollector {
 	describe := func(name, help string, labels ...string) *prometheus.Desc {
 		return prometheus.NewDesc(name, help, labels, nil)
 	}
 	return pipelineCollector{
-		pipeline:   p,
+		engine:     p,
 		stages:     describe("vlmocr_stage_seconds", "A stage's work on a page, without its waits. Quantiles are of the process's life.", "stage"),
 		requests:   describe("vlmocr_model_requests_total", "Attempts sent to a model, retries included."),
 		retries:    describe("vlmocr_model_retries_total", "Attempts that repeated an earlier one."),
@@ -87,14 +87,14 @@ func (c pipelineCollector) Describe(out chan<- *prometheus.Desc) {
 
 func (c pipelineCollector) Collect(out chan<- prometheus.Metric) {
 	const msPerSecond = 1000
-	for _, stage := range c.pipeline.Recorder().Report().Stages {
+	for _, stage := range c.engine.Recorder().Report().Stages {
 		quantiles := map[float64]float64{0.5: stage.P50MS / msPerSecond, 0.95: stage.P95MS / msPerSecond}
 		out <- prometheus.MustNewConstSummary(c.stages, uint64(stage.Calls), stage.TotalMS/msPerSecond, quantiles, stage.Name)
 	}
 	count := func(desc *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.CounterValue, value, labels...)
 	}
-	u := c.pipeline.Usage()
+	u := c.engine.Usage()
 	count(c.requests, float64(u.Requests))
 	count(c.retries, float64(u.Retries))
 	count(c.tokens, float64(u.InputTokens), "input")

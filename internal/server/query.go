@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"vlmocr/internal/job/engine"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 )
 
 // parseQuery makes a job of all that a request may choose. Anything else is refused,
 // so that no client believes that it has set an option.
-func (s *Server) parseQuery(raw string) (pipeline.Job, error) {
-	job := pipeline.Job{Output: new(s.opts.Pipeline.Output)}
+func (s *Server) parseQuery(raw string) (engine.Job, error) {
+	job := engine.Job{Output: new(s.opts.Pipeline.Output)}
 	query, err := url.ParseQuery(raw)
 	if err != nil {
 		return job, refusef(http.StatusBadRequest, "the query is malformed: %v", err)
@@ -26,7 +26,7 @@ func (s *Server) parseQuery(raw string) (pipeline.Job, error) {
 				return job, err
 			}
 		case "pages":
-			if job.Pages, err = pipeline.ParsePages(list); err != nil {
+			if job.Pages, err = engine.ParsePages(list); err != nil {
 				return job, refusef(http.StatusBadRequest, "pages: %v", err)
 			}
 		default:

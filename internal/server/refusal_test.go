@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"vlmocr/input"
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/testutil/vlmtest"
-	"vlmocr/pipeline"
 )
 
 func TestRefusals(t *testing.T) {
@@ -84,7 +84,7 @@ var refusals = map[int]func(t *testing.T, status int){
 	},
 	http.StatusRequestEntityTooLarge: func(t *testing.T, status int) {
 		pdf := book("Words.")
-		r := start(t, Options{Pipeline: pipeline.Options{Limits: input.Limits{FileBytes: int64(len(pdf))}}})
+		r := start(t, Options{Pipeline: engine.Options{Limits: input.Limits{FileBytes: int64(len(pdf))}}})
 		r.post("", pdf).is(http.StatusOK)
 		r.postForm("", [3]string{"file", "a.pdf", string(pdf)}).is(http.StatusOK)
 		over := append(pdf, '\n')
@@ -99,7 +99,7 @@ var refusals = map[int]func(t *testing.T, status int){
 		r.answerOn(conn).is(status)
 	},
 	http.StatusUnprocessableEntity: func(t *testing.T, status int) {
-		r := start(t, Options{Pipeline: pipeline.Options{Limits: input.Limits{Pages: 2}}})
+		r := start(t, Options{Pipeline: engine.Options{Limits: input.Limits{Pages: 2}}})
 		r.post("", nil).is(status, "the file is empty")
 		r.post("", []byte("just words")).is(status, "not a document")
 		r.post("", book("Words.")[:40]).is(status, "cut short")
@@ -123,7 +123,7 @@ var refusals = map[int]func(t *testing.T, status int){
 	},
 	http.StatusInternalServerError: func(t *testing.T, status int) {
 		missing := filepath.Join(t.TempDir(), "missing")
-		r := start(t, Options{Pipeline: pipeline.Options{WorkerExecutable: missing}})
+		r := start(t, Options{Pipeline: engine.Options{WorkerExecutable: missing}})
 		r.post("", book("Words.")).is(status, "its log").lacks(missing)
 		r.get("/healthz").is(http.StatusServiceUnavailable, "no worker").lacks(missing)
 		r.check(os.Remove(r.temp))

@@ -20,9 +20,9 @@ import (
 	"testing"
 	"time"
 
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/internal/testutil/vlmtest"
-	"vlmocr/pipeline"
 	"vlmocr/vlm"
 )
 
@@ -100,7 +100,7 @@ func (r *rig) await(what string, holds func() bool) {
 func withModel(t *testing.T, behaviour vlmtest.Options) (Options, *vlmtest.Server) {
 	model := vlmtest.New(behaviour)
 	t.Cleanup(model.Close)
-	return Options{Pipeline: pipeline.Options{DPI: 40, Preprocess: "none", Model: pipeline.ModelOptions{
+	return Options{Pipeline: engine.Options{DPI: 40, Preprocess: "none", Model: engine.ModelOptions{
 		Provider: "openai", BaseURL: model.BaseURL("openai"), LookupKey: func(string) string { return "key" },
 		Price: &vlm.Price{Input: 1, Output: 4}, Retries: -1, CacheDir: t.TempDir(),
 	}}}, model

@@ -19,8 +19,8 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"vlmocr/internal/job/engine"
 	"vlmocr/output"
-	"vlmocr/pipeline"
 )
 
 const (
@@ -46,7 +46,7 @@ const (
 type Options struct {
 	// Pipeline is shared by all requests. Its pages and formats are their defaults,
 	// and its limit on a file's size bounds an upload.
-	Pipeline pipeline.Options
+	Pipeline engine.Options
 	// Token, if set, must come with each document.
 	Token string
 	// Queue bounds the documents that are held at once, from upload to answer.
@@ -59,9 +59,9 @@ type Options struct {
 
 // Server answers requests from one pipeline.
 type Server struct {
-	opts     Options
-	pipeline *pipeline.Pipeline
-	metrics  *metrics
+	opts    Options
+	engine  *engine.Engine
+	metrics *metrics
 	// held and converting are semaphores. A slow client holds only the first.
 	held, converting chan struct{}
 	probes           singleflight.Group
@@ -86,7 +86,7 @@ func New(opts Options) (*Server, error) {
 	if len(o.Output.Formats) == 0 {
 		o.Output.Formats = []output.Format{output.Markdown}
 	}
-	p, err := pipeline.New(*o)
+	p, err := engine.New(*o)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func New(opts Options) (*Server, error) {
 	if p.ModelName() != "" {
 		atOnce += o.Model.Concurrency // so that scans of one page each keep the model busy
 	}
-	s := &Server{opts: opts, pipeline: p, held: make(chan struct{}, opts.Queue), converting: make(chan struct{}, atOnce), pace: defaultPace}
+	s := &Server{opts: opts, engine: p, held: make(chan struct{}, opts.Queue), converting: make(chan struct{}, atOnce), pace: defaultPace}
 	s.metrics = newMetrics(s)
 	return s, nil
 }
@@ -141,10 +141,10 @@ func shutDown(web *http.Server, timeout time.Duration) (drained bool) {
 }
 
 // Usage is the bill of all requests so far.
-func (s *Server) Usage() pipeline.Usage { return s.pipeline.Usage() }
+func (s *Server) Usage() engine.Usage { return s.engine.Usage() }
 
 // Close closes the pipeline.
-func (s *Server) Close() error { return s.pipeline.Close() }
+func (s *Server) Close() error { return s.engine.Close() }
 
 // errorLog passes on what net/http has to say.
 type errorLog struct{ *Server }

@@ -14,13 +14,13 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/input"
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/ocr/engines"
 	"vlmocr/internal/ocr/tesseract"
 	"vlmocr/internal/onnx"
 	"vlmocr/internal/onnx/modelstore"
 	"vlmocr/internal/sys/atomicfile"
 	"vlmocr/internal/vlm/transcribe"
-	"vlmocr/pipeline"
 	"vlmocr/recognition"
 )
 
@@ -63,14 +63,14 @@ trailer <</Root 1 0 R>>
 `
 
 // Run checks the components as opts configures them. It returns an error only for invalid options.
-func Run(ctx context.Context, opts pipeline.Options, online bool) ([]Check, error) {
+func Run(ctx context.Context, opts engine.Options, online bool) ([]Check, error) {
 	if _, err := recognition.NewLocal(opts.OCR, recognition.LocalUse{}); err != nil {
 		return nil, err
 	}
 	if online && opts.Model.Offline {
 		return nil, errors.New("--online and --offline rule each other out")
 	}
-	local := pipeline.Options{Workers: 1, Lang: opts.Lang, OCR: opts.OCR, Model: pipeline.ModelOptions{Offline: true}}
+	local := engine.Options{Workers: 1, Lang: opts.Lang, OCR: opts.OCR, Model: engine.ModelOptions{Offline: true}}
 	var checks []Check
 	check := func(name, detail string, err error) {
 		c := Check{name, Ready, detail}
@@ -136,14 +136,14 @@ func checkWritable(dir string) error {
 }
 
 // convertSample converts the sample, and returns the name of the engine or model that read it.
-func convertSample(ctx context.Context, opts pipeline.Options) (reader string, err error) {
-	p, err := pipeline.New(opts)
+func convertSample(ctx context.Context, opts engine.Options) (reader string, err error) {
+	p, err := engine.New(opts)
 	if err != nil {
 		return "", err
 	}
 	defer p.Close()
-	var result pipeline.Result
-	err = p.Run(ctx, slices.Values([]pipeline.Job{{Path: "sample.pdf", Reader: strings.NewReader(sample)}}), func(r pipeline.Result) { result = r })
+	var result engine.Result
+	err = p.Run(ctx, slices.Values([]engine.Job{{Path: "sample.pdf", Reader: strings.NewReader(sample)}}), func(r engine.Result) { result = r })
 	if err = cmp.Or(err, result.Err); err != nil {
 		return "", err
 	}
@@ -159,11 +159,11 @@ func convertSample(ctx context.Context, opts pipeline.Options) (reader string, e
 	return "", errors.New("it ran, but did not read the sample's line; check its settings")
 }
 
-func checkModel(ctx context.Context, opts pipeline.Options, online bool) Check {
+func checkModel(ctx context.Context, opts engine.Options, online bool) Check {
 	model := opts.Model
 	model.CacheDir, model.Retries, model.Batch, model.Flex, model.DryRun, model.Fallback, model.Simple = "", -1, false, false, false, "", ""
-	with := pipeline.Options{Workers: 1, Model: model, Notify: opts.Notify}
-	p, err := pipeline.New(with)
+	with := engine.Options{Workers: 1, Model: model, Notify: opts.Notify}
+	p, err := engine.New(with)
 	if err != nil {
 		return Check{"vlm", Broken, err.Error()}
 	}

@@ -12,7 +12,7 @@ import (
 
 	"vlmocr/internal/cli"
 	"vlmocr/internal/fleet"
-	"vlmocr/pipeline"
+	"vlmocr/internal/job/engine"
 )
 
 // workerFlags are the machine's own. A job can set none of them, so it never decides
@@ -43,7 +43,7 @@ On SIGTERM or Ctrl-C it lets the requests in flight finish, and hands its files 
 			return err
 		}
 		// A mistake in the flags shows now, and not with the first job.
-		p, err := pipeline.New(opts)
+		p, err := engine.New(opts)
 		if err != nil {
 			return err
 		}
@@ -64,7 +64,7 @@ On SIGTERM or Ctrl-C it lets the requests in flight finish, and hands its files 
 		return fleet.Work(cmd.Context(), c, taskQueue, fleet.WorkerOptions{
 			Files: files, Buckets: blob.DefaultURLMux(),
 			Warn: func(message string) { cli.Log(cmd, slog.LevelWarn, message) },
-			Configure: func(settings map[string]string) (pipeline.Options, error) {
+			Configure: func(settings map[string]string) (engine.Options, error) {
 				opts, err := jobOptions(flags, settings)
 				opts.Notify = func(message string) { cli.Log(cmd, slog.LevelInfo, message) }
 				return opts, err
@@ -75,10 +75,10 @@ On SIGTERM or Ctrl-C it lets the requests in flight finish, and hands its files 
 }
 
 // jobOptions puts a job's settings on top of a command's own flags.
-func jobOptions(flags *cli.Flags, settings map[string]string) (pipeline.Options, error) {
+func jobOptions(flags *cli.Flags, settings map[string]string) (engine.Options, error) {
 	for name, value := range settings {
 		if !slices.Contains(jobFlags, name) || name == "offline" && value != "true" {
-			return pipeline.Options{}, fmt.Errorf("a job can't set --%s in this vlmocr-fleet; use the same release on every machine", name)
+			return engine.Options{}, fmt.Errorf("a job can't set --%s in this vlmocr-fleet; use the same release on every machine", name)
 		}
 	}
 	return flags.With(settings)

@@ -2,8 +2,9 @@ package cpulimit
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
+
+	"vlmocr/internal/sys/guard"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -15,19 +16,15 @@ func Each(ctx context.Context, n int, work func(ctx context.Context, i int) erro
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	for range min(n, max(1, cap(slots))) {
-		group.Go(func() (err error) {
-			// The caller's own recover doesn't reach this goroutine.
-			defer func() {
-				if p := recover(); p != nil {
-					err = fmt.Errorf("internal error, worth reporting with this file: %v", p)
+		group.Go(func() error {
+			return guard.Do(func() (err error) {
+				for i := int(taken.Add(1)) - 1; i < n && err == nil; i = int(taken.Add(1)) - 1 {
+					if err = context.Cause(ctx); err == nil {
+						err = Do(ctx, func(ctx context.Context) error { return work(ctx, i) })
+					}
 				}
-			}()
-			for i := int(taken.Add(1)) - 1; i < n && err == nil; i = int(taken.Add(1)) - 1 {
-				if err = context.Cause(ctx); err == nil {
-					err = Do(ctx, func(ctx context.Context) error { return work(ctx, i) })
-				}
-			}
-			return err
+				return err
+			})
 		})
 	}
 	return group.Wait()

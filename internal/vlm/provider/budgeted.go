@@ -15,7 +15,7 @@ import (
 type budgeted struct {
 	session *Session
 	model   model
-	next    vlm.Client
+	next    step
 
 	mu sync.Mutex
 	// excess is the most by which a bill passed its worst case, as a share of it:
@@ -28,7 +28,7 @@ type unsentError struct{ error }
 
 func (e unsentError) Unwrap() error { return e.error }
 
-func (b *budgeted) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
+func (b *budgeted) generate(ctx context.Context, call *call, req vlm.Request) (vlm.Reply, error) {
 	s, price := b.session, b.model.profile.Price
 	worst := b.model.predict(req).Worst
 	waiting, done := s.halt.watch(ctx)
@@ -39,7 +39,7 @@ func (b *budgeted) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, er
 		s.halt.on(err)
 		return vlm.Reply{}, unsentError{err}
 	}
-	reply, err := b.next.Generate(ctx, req)
+	reply, err := b.next.generate(ctx, call, req)
 	switch {
 	case reply.Usage != vlm.Usage{}:
 		if reply.HalfPrice {

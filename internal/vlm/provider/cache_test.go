@@ -152,7 +152,7 @@ func TestAnAnswerHoldsItsSlotUntilItIsKept(t *testing.T) {
 		var calls atomic.Int32
 		answers := make(slowAnswers)
 		client := newSession(t, provider.Config{Concurrency: 1}).Decorate("m", counting(&calls), priced())
-		go readPages(provider.Shared{Answers: answers}.Context(t.Context()), client, 2)
+		go readPages(t.Context(), client.With(provider.Shared{Answers: answers}), 2)
 		synctest.Wait()
 		equal(t, "calls before the first is kept", calls.Load(), 1)
 		close(answers)

@@ -15,7 +15,7 @@ import (
 type cached struct {
 	session *Session
 	model   model
-	next    vlm.Client
+	next    step
 }
 
 var errNoID = errors.New("an image without an id cannot be cached")
@@ -33,18 +33,16 @@ func (m model) key(req vlm.Request) (cache.Key, error) {
 	return cache.KeyOf(parts...)
 }
 
-func (c *cached) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
-	ctx, free := holdSlot(ctx)
-	defer free()
+func (c *cached) generate(ctx context.Context, call *call, req vlm.Request) (vlm.Reply, error) {
 	req.MaxOutputTokens = cmp.Or(max(0, req.MaxOutputTokens), defaultMaxOutputTokens)
 	key, err := c.model.key(req)
 	if errors.Is(err, errNoID) {
-		return c.next.Generate(ctx, req)
+		return c.next.generate(ctx, call, req)
 	} else if err != nil {
 		return vlm.Reply{}, &vlm.StopError{Kind: vlm.StopConfig, Message: fmt.Sprintf(
 			"the sampling fields of %s cannot be sent (%v); change its profile", c.model.name, err)}
 	}
-	r := recall{c.session, c.session.sharing(ctx)}
+	r := recall{c.session, call.Shared}
 	repeated := false
 	if c.session.config.Batch {
 		_, repeated = c.session.asked.LoadOrStore(key, true)
@@ -63,7 +61,7 @@ func (c *cached) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 	} else if ok {
 		return r.replay(req, entry, repeated)
 	}
-	reply, err := c.next.Generate(ctx, req)
+	reply, err := c.next.generate(ctx, call, req)
 	if result = r.entryFor(reply, err); result != nil {
 		r.put(key, *result)
 	}
@@ -74,16 +72,6 @@ func (c *cached) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 type recall struct {
 	session *Session
 	Shared
-}
-
-// sharing fills in the session's own run and cache, where ctx names none.
-func (s *Session) sharing(ctx context.Context) Shared {
-	shared := sharedIn(ctx)
-	shared.Run = cmp.Or(shared.Run, s.run)
-	if shared.Answers == nil && s.store != nil {
-		shared.Answers = folderAnswers{s.store, s}
-	}
-	return shared
 }
 
 type folderAnswers struct {

@@ -30,6 +30,9 @@ const (
 
 // Config holds a session's settings. Zero means the default, unless a field says otherwise.
 type Config struct {
+	// NeedsGate refuses to send a request whose client has no [Gate].
+	NeedsGate bool
+
 	// Concurrency bounds the requests in flight.
 	Concurrency int
 	// RPM and TPM bound the requests and the tokens of any minute. Zero is no limit.

@@ -60,12 +60,12 @@ type deferred struct {
 	target  *batch.Target
 }
 
-func (s *Session) deferrer(m model, client *sdk.Client) vlm.Client {
+func (s *Session) deferrer(m model, client *sdk.Client) step {
 	target := &batch.Target{Client: client, Price: ledger.Half(m.profile.Price), Announce: func() { s.announce(m) }}
 	return &deferred{s, m, target}
 }
 
-func (d *deferred) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
+func (d *deferred) generate(ctx context.Context, _ *call, req vlm.Request) (vlm.Reply, error) {
 	s := d.session
 	key, err := d.model.key(req)
 	if err != nil {

@@ -17,7 +17,7 @@ type estimated struct {
 	seen sync.Map
 }
 
-func (s *Session) estimator(m model, halfPrice bool) vlm.Client {
+func (s *Session) estimator(m model, halfPrice bool) step {
 	e := &estimated{session: s, model: m, price: m.profile.Price}
 	if halfPrice {
 		e.price = ledger.Half(e.price)
@@ -25,7 +25,7 @@ func (s *Session) estimator(m model, halfPrice bool) vlm.Client {
 	return e
 }
 
-func (e *estimated) Generate(_ context.Context, req vlm.Request) (vlm.Reply, error) {
+func (e *estimated) generate(_ context.Context, _ *call, req vlm.Request) (vlm.Reply, error) {
 	if key, err := e.model.key(req); err == nil && e.session.store != nil {
 		if _, repeated := e.seen.LoadOrStore(key, true); repeated {
 			return vlm.Reply{}, vlm.ErrDryRun

@@ -13,10 +13,10 @@ import (
 type limited struct {
 	session *Session
 	model   model
-	next    vlm.Client
+	next    step
 }
 
-func (l *limited) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
+func (l *limited) generate(ctx context.Context, call *call, req vlm.Request) (vlm.Reply, error) {
 	s := l.session
 	waiting, done := s.halt.watch(ctx)
 	pass, err := s.limiter.Admit(waiting, tokens(l.model.predict(req).Likely))
@@ -28,7 +28,7 @@ func (l *limited) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, err
 		pass.Failed()
 		return vlm.Reply{}, unsentError{err}
 	}
-	reply, err := l.next.Generate(ctx, req)
+	reply, err := l.next.generate(ctx, call, req)
 	// Before the slot is freed, or the next in line would be sent.
 	s.halt.on(err)
 	if failure, ok := errors.AsType[*sdk.Error](err); ok && failure.Kind == sdk.RateLimited {
@@ -36,30 +36,9 @@ func (l *limited) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, err
 	} else if err != nil {
 		pass.Failed()
 	} else {
-		slotIn(ctx).release = func() { pass.Answered(tokens(reply.Usage)) }
+		call.releaseSlot = func() { pass.Answered(tokens(reply.Usage)) }
 	}
 	return reply, err
-}
-
-// heldSlot is the limiter's slot of an answer that is not on disk yet. Were it freed at
-// once, a kill could lose that answer as well as the request sent in its place.
-type heldSlot struct{ release func() }
-
-type slotKey struct{}
-
-// holdSlot is for one request, whose attempts never overlap.
-func holdSlot(ctx context.Context) (_ context.Context, free func()) {
-	slot := &heldSlot{}
-	return context.WithValue(ctx, slotKey{}, slot), slot.free
-}
-
-func slotIn(ctx context.Context) *heldSlot { return ctx.Value(slotKey{}).(*heldSlot) }
-
-func (s *heldSlot) free() {
-	if s.release != nil {
-		s.release()
-		s.release = nil
-	}
 }
 
 func tokens(u vlm.Usage) int { return u.InputTokens + u.OutputTokens }

@@ -11,7 +11,7 @@ import (
 // with the waits of other requests, and a retry renders nothing.
 type loaded struct {
 	halt *halt
-	next vlm.Client
+	next step
 }
 
 // loadError is the caller's own failure, which says nothing about the request.
@@ -19,7 +19,7 @@ type loadError struct{ error }
 
 func (e loadError) Unwrap() error { return e.error }
 
-func (l *loaded) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
+func (l *loaded) generate(ctx context.Context, call *call, req vlm.Request) (vlm.Reply, error) {
 	if err := l.halt.err(); err != nil {
 		return vlm.Reply{}, err
 	}
@@ -27,7 +27,7 @@ func (l *loaded) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 	if err != nil {
 		return vlm.Reply{}, err
 	}
-	return l.next.Generate(ctx, req)
+	return l.next.generate(ctx, call, req)
 }
 
 // load returns the request with its images in memory.

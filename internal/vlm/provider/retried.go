@@ -28,7 +28,7 @@ const (
 // retried repeats attempts that failed, and lets only whole, checked answers out.
 type retried struct {
 	session *Session
-	next    vlm.Client
+	next    step
 	// answers counts the replies to all requests: while it grows, a 429 is only a queue.
 	answers atomic.Int64
 	// down says that a request spent its retries and never got a connection.
@@ -36,10 +36,10 @@ type retried struct {
 	down atomic.Bool
 }
 
-// Generate asks twice at most for an answer, as each is paid for, and the caller
+// generate asks twice at most for an answer, as each is paid for, and the caller
 // has better remedies than a third.
-func (r *retried) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
-	reply, err := r.ask(ctx, req, false)
+func (r *retried) generate(ctx context.Context, call *call, req vlm.Request) (vlm.Reply, error) {
+	reply, err := r.ask(ctx, call, req, false)
 	refused, ok := errors.AsType[*vlm.RefusedError](err)
 	if !ok || refused.Reply.Finish == vlm.FinishBlocked || r.session.config.Retries == 0 {
 		return reply, err
@@ -47,8 +47,8 @@ func (r *retried) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, err
 	if refused.Reply.Finish == vlm.FinishLength && !endsInLoop(refused.Reply.Text) {
 		req.MaxOutputTokens = max(req.MaxOutputTokens, min(2*req.MaxOutputTokens, maxGrownTokens))
 	}
-	slotIn(ctx).free()
-	reply, err = r.ask(ctx, req, true)
+	call.freeSlot()
+	reply, err = r.ask(ctx, call, req, true)
 	if sdk.IsKind(err, sdk.Rejected) {
 		// The larger limit doesn't fit the model, and the first failure is the true one.
 		return vlm.Reply{}, refused
@@ -57,8 +57,8 @@ func (r *retried) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, err
 }
 
 // ask gets one answer, and judges it.
-func (r *retried) ask(ctx context.Context, req vlm.Request, again bool) (vlm.Reply, error) {
-	reply, err := r.persist(ctx, req, again)
+func (r *retried) ask(ctx context.Context, call *call, req vlm.Request, again bool) (vlm.Reply, error) {
+	reply, err := r.persist(ctx, call, req, again)
 	if err != nil {
 		return vlm.Reply{}, err
 	}
@@ -102,11 +102,11 @@ func endsInLoop(text string) bool {
 }
 
 // persist sends the request until the model replies.
-func (r *retried) persist(ctx context.Context, req vlm.Request, again bool) (vlm.Reply, error) {
+func (r *retried) persist(ctx context.Context, call *call, req vlm.Request, again bool) (vlm.Reply, error) {
 	s := r.session
 	failures, throttles, answers := 0, 0, r.answers.Load()
 	for {
-		reply, err := r.next.Generate(ctx, req)
+		reply, err := r.next.generate(ctx, call, req)
 		if _, unsent := errors.AsType[unsentError](err); again && !unsent {
 			s.ledger.Count(func(t *Totals) { t.Retries++ })
 		}

@@ -12,7 +12,7 @@
 //	timed     sends one attempt, under the timeout
 //
 // A dry run and a batch replace all that lies below the cache. The subpackages
-// hold the machinery: wire (the SDKs), cache, ledger, limit and batch.
+// hold the machinery: sdk, cache, ledger, ratelimit and batch.
 package provider
 
 import (
@@ -108,7 +108,7 @@ func (m model) predict(req vlm.Request) ledger.Estimate {
 }
 
 // Client returns a client for one model at an endpoint. It does no I/O.
-func (s *Session) Client(ep Endpoint, name string, profile vlm.Profile) (vlm.Client, error) {
+func (s *Session) Client(ep Endpoint, name string, profile vlm.Profile) (*Client, error) {
 	if err := ep.validate(); err != nil {
 		return nil, err
 	}
@@ -134,33 +134,30 @@ func (s *Session) Client(ep Endpoint, name string, profile vlm.Profile) (vlm.Cli
 	m := model{name: name, host: ep.Host(), origin: ep.Provider + " " + client.Address().Base, profile: profile}
 	switch {
 	case s.config.DryRun:
-		return &cached{s, m, s.estimator(m, s.config.Flex || s.config.Batch)}, nil
+		return &Client{cached: &cached{s, m, s.estimator(m, s.config.Flex || s.config.Batch)}}, nil
 	case s.config.Batch:
-		return &cached{s, m, s.deferrer(m, client)}, nil
+		return &Client{cached: &cached{s, m, s.deferrer(m, client)}}, nil
 	}
-	return &cached{s, m, s.sender(m, client)}, nil
+	return &Client{cached: &cached{s, m, s.sender(m, client)}}, nil
 }
 
 // Decorate puts the session's decorators around a client of the caller's own.
 // name stands for it in the cache. Flex and Batch don't apply to it.
-func (s *Session) Decorate(name string, client vlm.Client, profile vlm.Profile) vlm.Client {
+func (s *Session) Decorate(name string, client vlm.Client, profile vlm.Profile) *Client {
 	if err := s.checkPrice(name, profile); err != nil {
 		s.halt.forGood(&vlm.StopError{Kind: vlm.StopConfig, Message: err.Error()})
 	}
 	m := model{name: name, profile: profile}
 	if s.config.DryRun {
-		return &cached{s, m, s.estimator(m, false)}
+		return &Client{cached: &cached{s, m, s.estimator(m, false)}}
 	}
-	return &cached{s, m, s.sender(m, client)}
+	return &Client{cached: &cached{s, m, s.sender(m, custom{client})}}
 }
 
-func (s *Session) sender(m model, client vlm.Client) vlm.Client {
+func (s *Session) sender(m model, client vlm.Client) step {
 	budget := &budgeted{session: s, model: m}
-	client = &timed{s, m, client}
-	client = &gated{budget, client}
-	budget.next = &limited{s, m, client}
-	client = &retried{session: s, next: budget}
-	return &loaded{s.halt, client}
+	budget.next = &limited{s, m, &gated{budget, &timed{s, m, client}}}
+	return &loaded{s.halt, &retried{session: s, next: budget}}
 }
 
 func (s *Session) checkPrice(name string, profile vlm.Profile) error {

@@ -53,30 +53,21 @@ type Bill struct {
 	Cost       float64
 }
 
-type sharedKey struct{}
-
-// Context makes the requests under ctx use what is shared.
-func (s Shared) Context(ctx context.Context) context.Context {
-	return context.WithValue(ctx, sharedKey{}, s)
-}
-
-func sharedIn(ctx context.Context) Shared {
-	shared, _ := ctx.Value(sharedKey{}).(Shared)
-	return shared
-}
-
 // gated has the [Gate] admit and book an attempt, if there is one. It lies inside
 // the limiter, so that an attempt never queues after it was counted.
 type gated struct {
 	// budget knows the model, and how far its bills pass their worst case.
 	budget *budgeted
-	next   vlm.Client
+	next   step
 }
 
-func (g *gated) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
-	gate := sharedIn(ctx).Gate
+func (g *gated) generate(ctx context.Context, call *call, req vlm.Request) (vlm.Reply, error) {
+	gate := call.Gate
 	if gate == nil {
-		return g.next.Generate(ctx, req)
+		if g.budget.session.config.NeedsGate {
+			return vlm.Reply{}, unsentError{&vlm.StopError{Kind: vlm.StopConfig, Message: "internal error: a request would bypass the fleet's cost cap"}}
+		}
+		return g.next.generate(ctx, call, req)
 	}
 	s, price, estimate := g.budget.session, g.budget.model.profile.Price, g.budget.model.predict(req)
 	attempt := Attempt{Tokens: tokens(estimate.Likely), MaxCost: s.ledger.Cap(), Priced: price != nil, Timeout: s.config.Timeout}
@@ -89,7 +80,7 @@ func (g *gated) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error
 	if err != nil {
 		return vlm.Reply{}, unsentError{err}
 	}
-	reply, err := g.next.Generate(ctx, req)
+	reply, err := g.next.generate(ctx, call, req)
 	bill := Bill{Usage: reply.Usage, Unanswered: reply.Usage == vlm.Usage{} && maybeBilled(reply, err)}
 	if reply.HalfPrice {
 		price = ledger.Half(price)

@@ -18,7 +18,7 @@ type timed struct {
 	next    vlm.Client
 }
 
-func (t *timed) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
+func (t *timed) generate(ctx context.Context, _ *call, req vlm.Request) (vlm.Reply, error) {
 	s := t.session
 	s.announce(t.model)
 	s.ledger.Count(func(t *Totals) { t.Requests++ })

@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"vlmocr/internal/job/discover"
-	"vlmocr/pipeline"
+	"vlmocr/internal/job/engine"
 	"vlmocr/profiling"
 )
 
@@ -40,7 +40,7 @@ func RegisterFlags(cmd *cobra.Command, names ...string) *Flags {
 
 // Options completes the command's flags from the environment and the config file,
 // and checks them.
-func (f *Flags) Options() (pipeline.Options, error) {
+func (f *Flags) Options() (engine.Options, error) {
 	opts, err := f.flags.options(f.cmd)
 	if err == nil && f.flags.report != "" {
 		err = checkReportPath(f.flags.report)
@@ -70,14 +70,14 @@ func (f *Flags) Settings(names ...string) map[string]string {
 }
 
 // With gives the options that the flags would, had these been among them. Call it after Options.
-func (f *Flags) With(settings map[string]string) (pipeline.Options, error) {
+func (f *Flags) With(settings map[string]string) (engine.Options, error) {
 	var flags conversionFlags
 	all := &cobra.Command{}
 	flags.register(all)
 	flags = f.flags // the flags of all now point at a copy of the command's values
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if err := all.Flags().Set(name, settings[name]); err != nil {
-			return pipeline.Options{}, err
+			return engine.Options{}, err
 		}
 	}
 	return flags.parse(all.Flags())
@@ -98,7 +98,7 @@ type Account struct {
 }
 
 // NewAccount starts the account of a run with those options, over input.
-func (f *Flags) NewAccount(input, model string, opts pipeline.Options) *Account {
+func (f *Flags) NewAccount(input, model string, opts engine.Options) *Account {
 	a := &Account{console: consoleOf(f.cmd)}
 	a.cmd, a.opts, a.reportPath, a.found.Roots = f.cmd, opts, f.flags.report, []string{input}
 	a.report = newRunReport(false, model, a.reportPath != "")
@@ -109,7 +109,7 @@ func (f *Flags) NewAccount(input, model string, opts pipeline.Options) *Account 
 func (a *Account) Found(file discover.File) { a.report.note(file) }
 
 // Add speaks only of trouble, as there may be a million results at once.
-func (a *Account) Add(result pipeline.Result) {
+func (a *Account) Add(result engine.Result) {
 	if d := a.report.add(result, a.opts); d.Error != "" {
 		d.Outputs = nil
 		sayResult(a.console, d, result.Summary, false, false)
@@ -118,7 +118,7 @@ func (a *Account) Add(result pipeline.Result) {
 
 // Close sums up, writes the report, and returns the error that gives the exit code.
 // runErr is as a pipeline's Run gives it.
-func (a *Account) Close(usage pipeline.Usage, took time.Duration, runErr error) error {
+func (a *Account) Close(usage engine.Usage, took time.Duration, runErr error) error {
 	a.runErr = runErr
 	a.report.settle(usage, (&profiling.Recorder{}).Report(), took)
 	if a.report.found > 0 {

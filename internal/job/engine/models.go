@@ -1,19 +1,16 @@
-package pipeline
+package engine
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"vlmocr/internal/vlm/profiles"
 	"vlmocr/internal/vlm/provider"
-	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition"
 	"vlmocr/vlm"
 )
@@ -21,9 +18,15 @@ import (
 // models are those of a run. All are nil when there is none.
 type models struct {
 	session                *provider.Session
-	main, simple, fallback *vlm.Model
+	main, simple, fallback *model
 	// missing says how to get a page read when main is nil.
 	missing string
+}
+
+type model struct {
+	name    string
+	profile vlm.Profile
+	client  *provider.Client
 }
 
 const howToGetAModel = "set GEMINI_API_KEY or OPENAI_API_KEY, or use --provider ollama"
@@ -74,7 +77,7 @@ func newSession(opts Options) (*provider.Session, error) {
 	config := provider.Config{
 		Concurrency: o.Concurrency, RPM: o.RPM, TPM: o.TPM, Timeout: o.Timeout, Retries: max(0, cmp.Or(o.Retries, provider.DefaultRetries)),
 		StopFor: o.StopFor, MaxCost: o.MaxCost, DryRun: o.DryRun, Flex: o.Flex, Batch: o.Batch,
-		CacheDir: o.CacheDir, CacheSize: o.CacheSize, Force: opts.Force,
+		CacheDir: o.CacheDir, CacheSize: o.CacheSize, Force: opts.Force, NeedsGate: opts.InFleet,
 	}
 	if notify := opts.Notify; notify != nil {
 		warnOfJobs := sync.OnceFunc(func() {
@@ -118,9 +121,9 @@ func (c *connector) resolve() (found bool, err error) {
 	return true, err
 }
 
-func (c *connector) main() (*vlm.Model, error) {
+func (c *connector) main() (*model, error) {
 	if c.Client != nil && c.Name == "" {
-		return nil, errors.New("a Client needs a Name, which stands for it in the cache")
+		return nil, errors.New("a Client needs a Name, which identifies it in the cache")
 	}
 	name := cmp.Or(c.Name, c.catalog.DefaultModel(c.endpoint.Provider))
 	profile, err := c.catalog.Profile(c.endpoint.Provider, name, c.Profile, time.Now())
@@ -129,13 +132,13 @@ func (c *connector) main() (*vlm.Model, error) {
 	}
 	profile.Price = cmp.Or(c.Price, profile.Price)
 	if c.Client != nil {
-		return &vlm.Model{Name: name, Client: watched{c.session.Decorate(name, c.Client, profile)}, Profile: profile}, nil
+		return &model{name, profile, c.session.Decorate(name, c.Client, profile)}, nil
 	}
 	return c.model(c.endpoint, name, profile)
 }
 
 // other makes the model that "MODEL" or "PROVIDER:MODEL" names; nil for "".
-func (c *connector) other(spec, baseURL string) (*vlm.Model, error) {
+func (c *connector) other(spec, baseURL string) (*model, error) {
 	if spec == "" {
 		return nil, nil
 	}
@@ -162,26 +165,7 @@ func (c *connector) other(spec, baseURL string) (*vlm.Model, error) {
 	return c.model(endpoint, name, profile)
 }
 
-func (c *connector) model(endpoint provider.Endpoint, name string, profile vlm.Profile) (*vlm.Model, error) {
+func (c *connector) model(endpoint provider.Endpoint, name string, profile vlm.Profile) (*model, error) {
 	client, err := c.session.Client(endpoint, name, profile)
-	return &vlm.Model{Name: name, Client: watched{client}, Profile: profile}, err
-}
-
-// requests says what became of one page's requests.
-type requests struct{ made, deferred atomic.Bool }
-
-type requestsKey struct{}
-
-// watched notes each request in the page's context.
-type watched struct{ vlm.Client }
-
-func (w watched) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, error) {
-	reply, err := w.Client.Generate(ctx, req)
-	if r, ok := ctx.Value(requestsKey{}).(*requests); ok && !errors.Is(err, transcribe.ErrBlank) {
-		r.made.Store(true)
-		if errors.Is(err, vlm.ErrDeferred) {
-			r.deferred.Store(true)
-		}
-	}
-	return reply, err
+	return &model{name, profile, client}, err
 }

@@ -1,16 +1,15 @@
-package pipeline
+package engine
 
 import (
 	"fmt"
 
 	"vlmocr/internal/job/resume"
-	"vlmocr/vlm"
 )
 
-// fingerprints tell whether earlier work was done as this pipeline would do it.
+// fingerprints tell whether earlier work was done as this engine would do it.
 type fingerprints struct {
-	// reading is for one page, and recipe for a document's files.
-	reading, recipe string
+	// reading is for one page, and output for a document's files.
+	reading, output string
 	// model is empty when there is none. It is kept apart, so that a run without a
 	// key doesn't undo what a model has read.
 	model string
@@ -23,27 +22,34 @@ func newFingerprints(o Options, m models) (f fingerprints) {
 	ocr.ModelsDir, ocr.Runtime, ocr.Device = "", "", ""
 	f.reading = resume.Fingerprint(fmt.Sprintf("%T %T", o.Detector, o.Sorter), o.Recognizer, o.ONNXLayout, o.VLMLayout, o.DPI, o.Preprocess,
 		o.Lang, o.BlockCorrection, o.PageCorrection, o.DescribeFigures, ocr, o.Output.Images)
-	f.recipe = resume.Fingerprint(f.reading, fmt.Sprint(o.Pages), o.MaxPages, o.Output)
+	if len(o.Stages) > 0 {
+		names := []any{f.reading}
+		for _, stage := range o.Stages {
+			names = append(names, stage.Name())
+		}
+		f.reading = resume.Fingerprint(names...)
+	}
+	f.output = resume.Fingerprint(f.reading, fmt.Sprint(o.Pages), o.MaxPages, o.Output)
 	if m.main == nil {
 		return f
 	}
 	var used []any
-	for _, model := range []*vlm.Model{m.main, m.simple, m.fallback} {
-		if model != nil {
-			profile := model.Profile
+	for _, m := range []*model{m.main, m.simple, m.fallback} {
+		if m != nil {
+			profile := m.profile
 			profile.Price = nil
-			used = append(used, model.Name, profile)
+			used = append(used, m.name, profile)
 		}
 	}
 	f.model = resume.Fingerprint(used...)
 	return f
 }
 
-func (p *Pipeline) fingerprintsOf(job Job) fingerprints {
+func (e *Engine) fingerprintsOf(job Job) fingerprints {
 	if job.Pages.ranges == nil && job.Output == nil {
-		return p.fingerprints
+		return e.fingerprints
 	}
-	opts := p.opts
-	opts.Pages, opts.Output = p.pagesOf(job), p.outputOf(job)
-	return newFingerprints(opts, p.models)
+	opts := e.opts
+	opts.Pages, opts.Output = e.pagesOf(job), e.outputOf(job)
+	return newFingerprints(opts, e.models)
 }

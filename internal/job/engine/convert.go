@@ -1,4 +1,4 @@
-package pipeline
+package engine
 
 import (
 	"context"
@@ -10,9 +10,10 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/input"
+	"vlmocr/internal/sys/guard"
+	"vlmocr/internal/sys/problem"
 	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/output"
-	"vlmocr/profiling"
 )
 
 // minSharedPages is where a second worker gains more than it costs to open the
@@ -26,11 +27,11 @@ func (r *run) convert(ctx context.Context, job Job) Result {
 		return result
 	}
 	if isJSON(&job) {
-		result.Document, result.Err = r.rewrite(ctx, job)
+		result.Document, result.Err = r.convertJSON(ctx, job)
 		if result.Err == nil {
-			result.Summary = summarize(result.Document, func(int) string { return "json" })
+			result.Summary = summarize(result.Document, func(int) Route { return Route{Reader: ByJSON} })
 		}
-	} else if past, err := r.recall(ctx, job); err != nil {
+	} else if past, err := r.loadState(ctx, job); err != nil {
 		result.Err = err
 	} else {
 		defer past.close()
@@ -48,14 +49,14 @@ func (r *run) convert(ctx context.Context, job Job) Result {
 func (r *run) stopIfFull(err error) bool {
 	full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 	if full {
-		r.stop(fmt.Errorf("%w; make room, and the same command carries on", err))
+		r.stop(fmt.Errorf("%w; free some space, and run the same command again to resume", err))
 	}
 	return full
 }
 
 // read takes a document through the stages: its pages side by side, and then, in
 // page order, the whole.
-func (r *run) read(ctx context.Context, job Job, past *history) (*document.Document, Summary, error) {
+func (r *run) read(ctx context.Context, job Job, past *resumeState) (*document.Document, Summary, error) {
 	file, err := r.open(ctx, job)
 	if err != nil {
 		return nil, Summary{}, err
@@ -65,17 +66,16 @@ func (r *run) read(ctx context.Context, job Job, past *history) (*document.Docum
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	writer := r.writer(job)
-	chain := r.chain(file, writer)
+	c := conversion{file: file, writer: r.writer(job)}
 	past.reopen()
-	outcomes, err := r.readPages(ctx, chain, doc, past)
+	outcomes, err := r.readPages(ctx, c, doc, past)
 	if errors.Is(err, errDeferred) {
 		r.advance(-len(doc.Pages), -len(doc.Pages))
 	}
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	summary, err := r.assemble(ctx, chain, doc, outcomes)
+	summary, err := r.assemble(ctx, c, doc, outcomes)
 	if err != nil {
 		return nil, Summary{}, err
 	}
@@ -83,23 +83,37 @@ func (r *run) read(ctx context.Context, job Job, past *history) (*document.Docum
 }
 
 // assemble makes a document of finished pages, and writes it.
-func (p *Pipeline) assemble(ctx context.Context, chain []profiling.TimedStage, doc *document.Document, outcomes []pageOutcome) (Summary, error) {
+func (e *Engine) assemble(ctx context.Context, c conversion, doc *document.Document, outcomes []pageOutcome) (Summary, error) {
 	opened := false
 	for i := range outcomes {
-		opened = opened || outcomes[i].unopened == nil
+		opened = opened || outcomes[i].inputErr == nil
 	}
 	if !opened {
-		return Summary{}, outcomes[0].unopened
+		return Summary{}, outcomes[0].inputErr
 	}
-	if p.opts.Lang == "" {
+	if e.opts.Lang == "" {
 		transcribe.FlagTranslation(doc.Pages)
 	}
-	for _, stage := range chain {
-		if err := guard(func() error { return stage.Finish(ctx, doc) }); err != nil {
+	e.rewordPages(doc)
+	for _, stage := range e.stagesFor(c, &pageOutcome{}) {
+		if err := guard.Do(func() error { return stage.Finish(ctx, doc) }); err != nil {
 			return Summary{}, err
 		}
 	}
-	return summarize(doc, func(i int) string { return outcomes[i].route }), nil
+	return summarize(doc, func(i int) Route { return outcomes[i].route }), nil
+}
+
+// rewordPages puts the pages' messages in the words of the front end.
+func (e *Engine) rewordPages(doc *document.Document) {
+	if e.opts.Reword == nil {
+		return
+	}
+	for _, page := range doc.Pages {
+		page.Cause = e.opts.Reword(page.Cause)
+		for i, warning := range page.Warnings {
+			page.Warnings[i] = e.opts.Reword(warning)
+		}
+	}
 }
 
 func (r *run) writer(job Job) output.Writer {
@@ -111,7 +125,7 @@ func (r *run) writer(job Job) output.Writer {
 
 func (r *run) open(ctx context.Context, job Job) (*input.File, error) {
 	if job.Reader != nil {
-		return r.opener.OpenReader(ctx, job.Reader)
+		return r.opener.OpenNamed(ctx, job.Reader, job.Path)
 	}
 	return r.opener.Open(ctx, job.Path)
 }
@@ -123,7 +137,7 @@ func (r *run) newDocument(job Job, file *input.File) (*document.Document, error)
 		return nil, fmt.Errorf("the last page is %d, and --pages selects only later ones", file.Pages())
 	}
 	if limit := r.opts.Limits.Pages; len(numbers) > limit {
-		return nil, fmt.Errorf("%d pages are more than the limit of %d; raise --page-limit, or choose some with --pages", len(numbers), limit)
+		return nil, problem.Limit.Errorf("%d pages are more than the limit of %d; raise --page-limit, or choose some with --pages", len(numbers), limit)
 	}
 	if selected.exceeds(file.Pages()) {
 		r.notify(fmt.Sprintf("%s: --pages goes past the last page, which is %d", job.Path, file.Pages()))
@@ -133,7 +147,7 @@ func (r *run) newDocument(job Job, file *input.File) (*document.Document, error)
 	}
 	doc := &document.Document{
 		SchemaVersion: document.SchemaVersion, Name: filepath.Base(job.Path), PageCount: file.Pages(),
-		Metadata: file.Metadata(), Bookmarks: file.Bookmarks(),
+		Metadata: file.Metadata(), Bookmarks: file.Bookmarks(), Attachments: file.Attachments(),
 	}
 	for _, n := range numbers {
 		doc.Pages = append(doc.Pages, document.NewPage(n))
@@ -143,7 +157,7 @@ func (r *run) newDocument(job Job, file *input.File) (*document.Document, error)
 
 // readPages finishes every page, from its checkpoint if it has one. Its error says
 // why the document can't be finished.
-func (r *run) readPages(ctx context.Context, chain []profiling.TimedStage, doc *document.Document, past *history) ([]pageOutcome, error) {
+func (r *run) readPages(ctx context.Context, c conversion, doc *document.Document, past *resumeState) ([]pageOutcome, error) {
 	r.advance(0, len(doc.Pages))
 	outcomes := make([]pageOutcome, len(doc.Pages))
 	var pages sync.WaitGroup
@@ -154,9 +168,9 @@ func (r *run) readPages(ctx context.Context, chain []profiling.TimedStage, doc *
 		pages.Go(func() {
 			defer func() { <-r.window }()
 			if past.restore(page, &outcomes[i]) {
-				r.repaint(ctx, chain, page, past.output)
+				r.renderPreview(ctx, c, page)
 			} else {
-				r.process(ctx, chain, page, &outcomes[i])
+				r.process(ctx, c, page, &outcomes[i])
 				// Any other failure to save only costs the page again, after a stop.
 				r.stopIfFull(past.save(page, &outcomes[i]))
 			}
@@ -168,7 +182,7 @@ func (r *run) readPages(ctx context.Context, chain []profiling.TimedStage, doc *
 	var err error
 	for i := range outcomes {
 		switch o := &outcomes[i]; {
-		case o.route == "" || ctx.Err() != nil:
+		case o.route == (Route{}) || ctx.Err() != nil:
 			return nil, errStopped
 		case o.deferred.Load():
 			err = errDeferred

@@ -1,4 +1,4 @@
-package pipeline
+package engine
 
 import (
 	"bytes"
@@ -28,23 +28,23 @@ type Job struct {
 	// Any number of jobs and processes may share one.
 	StateDir string
 
-	// Pages and Output, where set, take the place of the pipeline's for this job.
+	// Pages and Output, where set, take the place of the engine's for this job.
 	Pages  PageSet
 	Output *output.Options
 }
 
-func (p *Pipeline) pagesOf(job Job) PageSet {
+func (e *Engine) pagesOf(job Job) PageSet {
 	if job.Pages.ranges != nil {
 		return job.Pages
 	}
-	return p.opts.Pages
+	return e.opts.Pages
 }
 
-func (p *Pipeline) outputOf(job Job) output.Options {
+func (e *Engine) outputOf(job Job) output.Options {
 	if job.Output != nil {
 		return *job.Output
 	}
-	return p.opts.Output
+	return e.opts.Output
 }
 
 // Result is what became of a job.
@@ -65,18 +65,18 @@ type Result struct {
 // Run returns an error when it ends early: a [*vlm.StopError], a full disk, or the
 // cause of ctx. The documents in progress are then neither written nor passed to done, and
 // the answers that were paid for are in the cache.
-func (p *Pipeline) Run(ctx context.Context, jobs iter.Seq[Job], done func(Result)) error {
-	ctx = p.slots.Context(p.recorder.Context(ctx))
+func (e *Engine) Run(ctx context.Context, jobs iter.Seq[Job], done func(Result)) error {
+	ctx = e.slots.Context(e.recorder.Context(ctx))
 	for {
-		waiting, err := p.round(ctx, jobs, done)
+		waiting, err := e.round(ctx, jobs, done)
 		if err != nil || len(waiting) == 0 {
 			return err
 		}
 		jobs = slices.Values(waiting)
-		if err := p.runBatch(ctx); err != nil {
+		if err := e.runBatch(ctx); err != nil {
 			// What did come back may finish some documents.
 			if stop := (*vlm.StopError)(nil); errors.As(err, &stop) {
-				_, _ = p.round(ctx, jobs, done)
+				_, _ = e.round(ctx, jobs, done)
 			}
 			return err
 		}
@@ -87,13 +87,13 @@ func (p *Pipeline) Run(ctx context.Context, jobs iter.Seq[Job], done func(Result
 var errDeferred = errors.New("deferred")
 
 // round converts each job once, and returns those that wait for a batch.
-func (p *Pipeline) round(ctx context.Context, jobs iter.Seq[Job], done func(Result)) (waiting []Job, err error) {
+func (e *Engine) round(ctx context.Context, jobs iter.Seq[Job], done func(Result)) (waiting []Job, err error) {
 	var (
 		documents sync.WaitGroup
 		mu        sync.Mutex
-		r         = run{Pipeline: p, stopped: make(chan struct{})}
+		r         = run{Engine: e, stopped: make(chan struct{})}
 		// Each open document holds a file, so they are bounded as pages are.
-		open = make(chan struct{}, cap(p.window))
+		open = make(chan struct{}, cap(e.window))
 	)
 	for job := range jobs {
 		if !r.acquire(ctx, open) {
@@ -102,7 +102,7 @@ func (p *Pipeline) round(ctx context.Context, jobs iter.Seq[Job], done func(Resu
 		documents.Go(func() {
 			defer func() { <-open }()
 			again := job
-			if job.Reader != nil && p.opts.Model.Batch {
+			if job.Reader != nil && e.opts.Model.Batch {
 				var kept bytes.Buffer
 				job.Reader, again.Reader = io.TeeReader(job.Reader, &kept), &kept
 			}
@@ -124,17 +124,17 @@ func (p *Pipeline) round(ctx context.Context, jobs iter.Seq[Job], done func(Resu
 	return waiting, r.cause
 }
 
-func (p *Pipeline) runBatch(ctx context.Context) error {
+func (e *Engine) runBatch(ctx context.Context) error {
 	last := ""
-	end, err := p.models.session.RunBatch(ctx, func(b provider.BatchProgress) {
+	end, err := e.models.session.RunBatch(ctx, func(b provider.BatchProgress) {
 		line := fmt.Sprintf("batch: %d requests running, %d answered, %d failed", b.Running, b.Answered, b.Failed)
 		if line != last {
 			last = line
-			p.notify(line)
+			e.notify(line)
 		}
 	})
 	for _, cause := range slices.Sorted(maps.Keys(end.Failures)) {
-		p.notify(fmt.Sprintf("batch: %d failed: %s", end.Failures[cause], cause))
+		e.notify(fmt.Sprintf("batch: %d failed: %s", end.Failures[cause], cause))
 	}
 	return err
 }
@@ -142,10 +142,10 @@ func (p *Pipeline) runBatch(ctx context.Context) error {
 // errStopped says that the run ended before a document did.
 var errStopped = errors.New("stopped")
 
-// run is one round's share of a pipeline. A stop lets the requests in flight
+// run is one round's share of an engine. A stop lets the requests in flight
 // finish, where cancelling would throw away answers that are already paid for.
 type run struct {
-	*Pipeline
+	*Engine
 	stopOnce sync.Once
 	stopped  chan struct{}
 	cause    error

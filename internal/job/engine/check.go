@@ -1,4 +1,4 @@
-package pipeline
+package engine
 
 import (
 	"context"
@@ -22,8 +22,8 @@ trailer <</Root 1 0 R>>
 
 // Check has a MuPDF worker read a small page, as a test of health. It passes no
 // stage, so it costs nothing and is in no report.
-func (p *Pipeline) Check(ctx context.Context) error {
-	file, err := p.opener.OpenReader(ctx, strings.NewReader(probePDF))
+func (e *Engine) Check(ctx context.Context) error {
+	file, err := e.opener.OpenReader(ctx, strings.NewReader(probePDF))
 	if err != nil {
 		return err
 	}

@@ -1,21 +1,18 @@
-package pipeline
+package engine
 
 import (
-	"context"
 	"fmt"
 
 	"vlmocr/detection"
-	"vlmocr/document"
 	"vlmocr/internal/imaging/preprocess"
 	"vlmocr/internal/vlm/provider/cache"
 	"vlmocr/recognition"
-	"vlmocr/stages"
 )
 
 // local is what works on pixels on this machine. ocr and layout may be nil.
 type local struct {
 	chain  preprocess.Chain
-	notes  preprocess.Notes
+	notes  preprocess.TransformCache
 	ocr    *recognition.Local
 	layout *detection.Model
 }
@@ -49,18 +46,6 @@ func (l local) close() {
 	if l.layout != nil {
 		l.layout.Close()
 	}
-}
-
-// preparing is the input stage, with the run's preprocessing attached to each page.
-type preparing struct {
-	stages.Stage
-	local
-}
-
-func (s preparing) Process(ctx context.Context, page *document.Page) error {
-	err := s.Stage.Process(ctx, page)
-	s.chain.Attach(page, s.notes)
-	return err
 }
 
 // cacheNotes keeps notes among the answers, so that they are evicted and cleared alike.

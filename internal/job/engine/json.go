@@ -1,4 +1,4 @@
-package pipeline
+package engine
 
 import (
 	"bufio"
@@ -14,8 +14,8 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/sys/filetype"
+	"vlmocr/internal/sys/guard"
 	"vlmocr/output"
-	"vlmocr/stages"
 )
 
 // isJSON reports whether the job's input is the JSON of an earlier run. A file
@@ -35,9 +35,9 @@ func isJSON(job *Job) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("{"))
 }
 
-// rewrite writes such a JSON again in the formats asked for. Only the last stage
+// convertJSON writes such a JSON again in the formats asked for. Only the last stage
 // runs, so nothing is read or sent.
-func (r *run) rewrite(ctx context.Context, job Job) (*document.Document, error) {
+func (r *run) convertJSON(ctx context.Context, job Job) (*document.Document, error) {
 	source := job.Reader
 	if source == nil {
 		f, err := os.Open(job.Path)
@@ -71,10 +71,10 @@ func (r *run) rewrite(ctx context.Context, job Job) (*document.Document, error) 
 			b.Image = r.relink(b.Image, job)
 		}
 	}
-	return doc, guard(func() error { return r.recorder.Wrap(stages.Output(r.writer(job))).Finish(ctx, doc) })
+	return doc, guard.Do(func() error { return r.outputStage(conversion{writer: r.writer(job)}).Finish(ctx, doc) })
 }
 
-// relink makes a figure's address hold from where the new output goes.
+// relink makes a figure's path relative to the new output.
 func (r *run) relink(image string, job Job) string {
 	address, err := url.Parse(image)
 	switch images := r.outputOf(job).Images; {

@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"vlmocr/document"
+	"vlmocr/internal/job/resume"
+	"vlmocr/internal/vlm/provider"
+	"vlmocr/output"
+)
+
+// Part is some finished pages of a document that the fleet converts on several
+// machines. It is the same after a round trip through JSON.
+type Part struct {
+	// Document has only the part's pages, and Pages an entry for each of them.
+	Document *document.Document `json:"document"`
+	Pages    []PartPage         `json:"pages"`
+}
+
+// PartPage is what assembly needs to know of a page, beyond the page's own JSON.
+type PartPage struct {
+	Route Route          `json:"route"`
+	Doubt document.Doubt `json:"doubt,omitempty"`
+	// InputError is the error of the input stage.
+	InputError string `json:"unopened,omitempty"`
+	// Retryable says that the page's problem may be temporary.
+	Retryable bool   `json:"unsettled,omitempty"`
+	Preview   []byte `json:"preview,omitempty"`
+}
+
+// PartJob names the pages to read.
+type PartJob struct {
+	Path string
+	To   output.Destination
+	// Choose is told how many pages are selected, and returns a range of their indexes.
+	Choose func(selected int) (from, to int)
+	// Shared is the fleet's cache and its gate for rates and cost.
+	Shared provider.Shared
+}
+
+// ReadPart takes some of a file's selected pages through the stages, and writes their
+// figures. Any error but a *vlm.StopError, a full disk and the cause of ctx is the file's own.
+func (e *Engine) ReadPart(ctx context.Context, j PartJob) (Part, error) {
+	ctx = e.slots.Context(e.recorder.Context(ctx))
+	r, job := &run{Engine: e, stopped: make(chan struct{})}, Job{Path: j.Path, To: j.To}
+	file, err := r.open(ctx, job)
+	if err != nil {
+		return Part{}, err
+	}
+	defer file.Close()
+	doc, err := r.newDocument(job, file)
+	if err != nil {
+		return Part{}, err
+	}
+	first, end := j.Choose(len(doc.Pages))
+	doc.Pages = doc.Pages[first:end]
+	outcomes, err := r.readPages(ctx, conversion{file: file, writer: r.writer(job), shared: j.Shared}, doc, nil)
+	if err != nil {
+		return Part{}, cmp.Or(context.Cause(ctx), r.cause, err)
+	}
+	part := Part{Document: doc, Pages: make([]PartPage, len(outcomes))}
+	for i := range outcomes {
+		o := &outcomes[i]
+		part.Pages[i] = PartPage{Route: o.route, Doubt: o.doubt, Retryable: o.retryable, Preview: doc.Pages[i].Preview}
+		if o.inputErr != nil {
+			part.Pages[i].InputError = o.inputErr.Error()
+		}
+	}
+	return part, nil
+}
+
+// JoinParts assembles all the parts of a document, in order, and writes it. The record
+// lacks only its Input and Files. It is final unless some page is worth another try.
+func (e *Engine) JoinParts(ctx context.Context, parts []Part, to output.Destination) (resume.Record, bool, error) {
+	ctx = e.slots.Context(e.recorder.Context(ctx))
+	doc := *parts[0].Document
+	doc.Pages = nil
+	var pages []PartPage
+	for _, part := range parts {
+		doc.Pages, pages = append(doc.Pages, part.Document.Pages...), append(pages, part.Pages...)
+	}
+	outcomes := make([]pageOutcome, len(pages))
+	for i, page := range pages {
+		o := &outcomes[i]
+		o.route, o.doubt, o.retryable, doc.Pages[i].Preview = page.Route, page.Doubt, page.Retryable, page.Preview
+		if page.InputError != "" {
+			o.inputErr = errors.New(page.InputError)
+		}
+	}
+	summary, err := e.assemble(ctx, conversion{writer: output.Writer{Options: e.opts.Output, To: to}}, &doc, outcomes)
+	if err != nil {
+		return resume.Record{}, false, err
+	}
+	record, final := e.recordOf(&doc, outcomes, summary, e.fingerprints)
+	return record, final, nil
+}
+
+// UpToDate reports whether a stored result can be reused for the same input.
+func (e *Engine) UpToDate(record resume.Record) bool { return e.upToDate(&record, e.fingerprints) }
+
+// Fingerprint is equal for engines that make the same parts.
+func (e *Engine) Fingerprint() string {
+	return resume.Fingerprint(e.fingerprints.output, e.fingerprints.model)
+}

@@ -1,0 +1,83 @@
+package pipeline
+
+import (
+	"io"
+
+	"vlmocr/document"
+	"vlmocr/internal/job/engine"
+	"vlmocr/output"
+)
+
+// Job is one document to convert.
+type Job struct {
+	// Path is the file to read or, with a Reader, only its name.
+	Path   string
+	Reader io.Reader
+	To     output.Destination
+	// StateDir, if set, is a folder in which runs note what they have done: a
+	// finished job is then not done again, and a stopped one keeps its costly pages.
+	// Any number of jobs and processes may share one.
+	StateDir string
+
+	// Pages and Output, where set, take the place of the pipeline's for this job.
+	Pages  PageSet
+	Output *output.Options
+}
+
+// Result is what became of a job.
+type Result struct {
+	Job Job
+	// Document is nil if Err or Unchanged is set.
+	Document *document.Document
+	Summary  Summary
+	// Unchanged says that an earlier run did the job, and that Summary is that run's.
+	Unchanged bool
+	// Err gives the cause and the remedy, without the file's name.
+	Err error
+}
+
+// Summary accounts for every page of a converted document.
+type Summary struct {
+	Status document.Status `json:"status"`
+	// PageCount is that of the input, of which Pages counts the selected by status.
+	PageCount int                     `json:"page_count"`
+	Pages     map[document.Status]int `json:"pages"`
+	// Routes counts the pages by what read them: "text", or "vlm: " or "ocr: " and
+	// the doubt that sent them there. The others are "blank" or "unread".
+	Routes   map[string]int `json:"routes"`
+	Troubles []Trouble      `json:"troubles,omitempty"`
+}
+
+// Trouble is a cause of failure or degradation, or a warning, with the pages that have it.
+type Trouble struct {
+	// Status is ok for a warning.
+	Status  document.Status `json:"status"`
+	Message string          `json:"message"`
+	Pages   []int           `json:"pages"`
+}
+
+func (j Job) forEngine() engine.Job {
+	return engine.Job{Path: j.Path, Reader: j.Reader, To: j.To, StateDir: j.StateDir, Pages: j.Pages.set, Output: j.Output}
+}
+
+func resultOf(r engine.Result) Result {
+	j := r.Job
+	return Result{
+		Job:      Job{Path: j.Path, Reader: j.Reader, To: j.To, StateDir: j.StateDir, Pages: PageSet{j.Pages}, Output: j.Output},
+		Document: r.Document, Summary: summaryOf(r.Summary), Unchanged: r.Unchanged, Err: rewordError(r.Err),
+	}
+}
+
+func summaryOf(s engine.Summary) Summary {
+	summary := Summary{Status: s.Status, PageCount: s.PageCount, Pages: s.Pages}
+	if s.Routes != nil {
+		summary.Routes = map[string]int{}
+	}
+	for route, n := range s.Routes {
+		summary.Routes[route.String()] = n
+	}
+	for _, t := range s.Troubles {
+		summary.Troubles = append(summary.Troubles, Trouble(t))
+	}
+	return summary
+}
