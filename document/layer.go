@@ -55,6 +55,20 @@ type Word struct {
 	// Field says that the word was filled into a form.
 	Field bool
 	Tag   Tag
+	// Formula is set if the word is mathematics. Text then has its printed characters.
+	Formula *WordFormula
+}
+
+// WordFormula is mathematics that was read from a file's glyphs. A formula is cut into
+// words before each relation and at the end of a line; neighbours belong together.
+type WordFormula struct {
+	LaTeX string
+	// Confidence, from 0 to 1, is low if a glyph is unknown or found no place in the structure.
+	Confidence float64
+	// Bounds includes what stands above and below the word's own Box.
+	Bounds Box
+	// Relation says that it begins with one, where the lines of a display may be aligned.
+	Relation bool
 }
 
 // Font is a typeface as used on one page.
