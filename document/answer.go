@@ -1,7 +1,7 @@
 package document
 
-// Answer ties what a model read to the text layer under it, so that block
-// correction can check the one against the other.
+// Answer pairs what a model read with the text layer of the same region, so that
+// block correction can check one against the other.
 type Answer struct {
 	// Blocks are the model's, and are among the page's.
 	Blocks []*Block
@@ -12,10 +12,10 @@ type Answer struct {
 	Layer []*Block
 }
 
-// Unreadable stands for a word that is printed but could not be read.
+// Unreadable is the placeholder for a word that is printed but could not be read.
 const Unreadable = "\ufffd"
 
-// OmitInvented is text from a model that the sound text layer under it lacks.
+// OmitInvented is text from a model that a reliable text layer does not have.
 const OmitInvented Omission = "invented"
 
 // Correction records a change made to a block after it was read.

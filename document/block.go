@@ -125,7 +125,7 @@ type Block struct {
 	Look        *Look        `json:"look,omitempty"`
 	Corrections []Correction `json:"corrections,omitempty"`
 
-	// Lines are the block's words, in the frame where they stand upright.
+	// Lines are the block's words, rotated so that they are upright.
 	Lines []Line `json:"-"`
 	// Embedded is a file inside a Structured page. A [Figure] has its picture here,
 	// and the text that OCR or a model finds in it is added after the figure. An
@@ -148,7 +148,7 @@ func (b *Block) Edit(change func(*Block)) {
 	b.Fragment = nil
 }
 
-// Look is what is kept of a block's typography, to compare it with blocks on
+// Look holds a block's typography features, to compare it with blocks on
 // other pages.
 type Look struct {
 	Size   float64 `json:"size"`
@@ -158,7 +158,7 @@ type Look struct {
 	Lines  int     `json:"lines,omitempty"`
 	// Indented says that the first line starts further in than the others.
 	Indented bool `json:"indented,omitempty"`
-	// Open says that the last line fills the measure, so more may follow.
+	// Open says that the last line fills the column's width, so more may follow.
 	Open bool `json:"open,omitempty"`
 	// TagLevel is the heading level that the file's own tags give.
 	TagLevel int `json:"tag_level,omitempty"`

@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// Box is a rectangle in points, with its origin at the top left of the page.
+// Box is a bounding box in points, with its origin at the top left of the page.
 // In JSON it is [x0,y0,x1,y1].
 type Box struct{ X0, Y0, X1, Y1 float64 }
 
@@ -22,7 +22,7 @@ func (b Box) CenterX() float64 { return (b.X0 + b.X1) / 2 }
 // CenterY is halfway between the top and bottom edges.
 func (b Box) CenterY() float64 { return (b.Y0 + b.Y1) / 2 }
 
-// Area is zero for an empty or inside-out box.
+// Area is zero for an empty or inverted box.
 func (b Box) Area() float64 { return max(0, b.Width()) * max(0, b.Height()) }
 
 // Union is the smallest box around both. The zero Box adds nothing.
@@ -36,7 +36,7 @@ func (b Box) Union(o Box) Box {
 	return Box{min(b.X0, o.X0), min(b.Y0, o.Y0), max(b.X1, o.X1), max(b.Y1, o.Y1)}
 }
 
-// Intersect is the part that both share; it is inside out if they share none.
+// Intersect is the part that both share; it is inverted if they share none.
 func (b Box) Intersect(o Box) Box {
 	return Box{max(b.X0, o.X0), max(b.Y0, o.Y0), min(b.X1, o.X1), min(b.Y1, o.Y1)}
 }
@@ -65,7 +65,7 @@ func (b Box) Holds(o Box) bool {
 func (b Box) Grow(d float64) Box { return Box{b.X0 - d, b.Y0 - d, b.X1 + d, b.Y1 + d} }
 
 func (b Box) rounded() Box {
-	// Adding 0 makes a plain zero of a negative one.
+	// Adding 0 turns negative zero into zero.
 	round := func(v float64) float64 { return math.Round(v*100)/100 + 0 }
 	return Box{round(b.X0), round(b.Y0), round(b.X1), round(b.Y1)}
 }
@@ -89,7 +89,7 @@ func (b *Box) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// Turn counts the quarter turns, clockwise, by which text stands rotated as
+// Turn counts the quarter turns, clockwise, by which text is rotated as
 // displayed. Vertical CJK has a Turn of 1: it too runs down, with lines from
 // right to left.
 type Turn uint8

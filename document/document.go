@@ -1,9 +1,9 @@
 // Package document holds the data that the eight stages pass along: a
 // [Document] of [Page]s, each a list of [Block]s in reading order.
 //
-// Start with [Block]. Blocks are the one truth: Markdown, text and JSON are all
-// made from them. A page's [Layer] and [Rasterizer] are the raw material, and
-// are let go once the page is finished.
+// Start with [Block]. Markdown, text and JSON are all made from
+// the blocks. A page's [Layer] and [Rasterizer] are the raw material, and
+// are released once the page is finished.
 package document
 
 import "slices"
@@ -132,13 +132,13 @@ func (p *Page) Degrade(cause string) {
 	}
 }
 
-// Fail marks the page as not read, and drops whatever was half made.
+// Fail marks the page as not read, and drops any partial content.
 func (p *Page) Fail(cause string) {
 	p.Warn(cause)
 	p.Status, p.Cause, p.Blocks = StatusFailed, cause, []*Block{}
 }
 
-// Release lets go of the page's words and pixels, and keeps its content. It rounds
+// Release frees the page's words and pixels, and keeps its content. It rounds
 // the boxes as JSON does, so that the page is the same when it is read back.
 func (p *Page) Release() {
 	p.Layer, p.Pixels, p.Answers = nil, nil, nil

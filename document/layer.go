@@ -1,10 +1,10 @@
 package document
 
-// Layer is what the file itself says about a page. Its boxes are as displayed.
+// Layer is a page's text layer, with its lines, shapes and images. Its boxes are as displayed.
 type Layer struct {
 	// Words are in the order drawn.
 	Words []Word
-	// Rules are the horizontal and vertical lines.
+	// Rules are the horizontal and vertical ruling lines.
 	Rules []Box
 	// Shapes are the other painted paths.
 	Shapes []Shape
@@ -22,7 +22,7 @@ type Layer struct {
 	MaxDPI float64
 	// Color says that something on the page isn't grey.
 	Color bool
-	// MissingGlyphs says that a font isn't embedded and has no stand-in, so
+	// MissingGlyphs says that a font isn't embedded and has no substitute, so
 	// that a picture of the page would lack its text.
 	MissingGlyphs bool
 }
@@ -43,7 +43,7 @@ type Word struct {
 	// Color is 0xRRGGBB.
 	Color uint32
 	Turn  Turn
-	// Glued says that no space parts this word from the one before it in its
+	// Glued says that no space separates this word from the one before it in its
 	// Line: they differ only in style.
 	Glued bool
 	// Spaced says that the file has a space character before this word.
@@ -112,7 +112,7 @@ type Image struct {
 type Line struct {
 	Words []Word
 	Box   Box
-	// Break says that the line ends where its author ended it, not where the
-	// measure did.
+	// Break says that the line ends where its author ended it, not because it
+	// reached the column's edge.
 	Break bool
 }

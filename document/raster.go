@@ -19,7 +19,7 @@ type Rasterizer interface {
 // View is a region of a page at a size.
 type View struct {
 	Region Box
-	// Turn is undone in the picture, so that text of that Turn stands upright.
+	// Turn is undone in the picture, so that text of that Turn is upright.
 	Turn Turn
 	// Width and Height are the picture's, in pixels. The region is stretched
 	// to them.

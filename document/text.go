@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Style is how a stretch of text is set.
+// Style is how a run of text is formatted.
 type Style struct {
 	Bold   bool `json:"bold,omitempty"`
 	Italic bool `json:"italic,omitempty"`
@@ -22,7 +22,7 @@ type Style struct {
 	Link string `json:"link,omitempty"`
 }
 
-// Span is a stretch of text in one style. Its Text is never markup.
+// Span is a run of text in one style. Its Text is never markup.
 type Span struct {
 	Text string `json:"text"`
 	Style

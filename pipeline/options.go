@@ -62,7 +62,7 @@ type Options struct {
 	PageTimeout time.Duration
 	Limits      input.Limits
 	// Force converts again what an earlier run finished, and sends again the requests
-	// that failed for good. Good answers still come from the cache.
+	// that failed permanently. Good answers still come from the cache.
 	Force bool
 
 	// Notify receives the lines that a person should see as they happen, such as
@@ -106,7 +106,7 @@ type ModelOptions struct {
 	Timeout time.Duration
 	// Retries is how often a failed request is sent again. Zero is 4; negative is never.
 	Retries int
-	// StopFor is how long a spent quota or a refused key stops all requests, for a
+	// StopFor is how long an exhausted quota or a rejected key stops all requests, for a
 	// pipeline that outlives one run. Zero is for its life, as with MaxCost.
 	StopFor time.Duration
 

@@ -1,7 +1,7 @@
 // Package pipeline converts PDFs and images to Markdown, text and JSON.
 //
 // Start with [New]. [Pipeline.Convert] gives one file as a document, which
-// output.Encode turns into bytes; [Pipeline.Run] converts many side by side and
+// output.Encode turns into bytes; [Pipeline.Run] converts many in parallel and
 // writes them out. One pipeline shares its workers, limiter, cache and budget
 // among everything that it converts, and is safe to use concurrently.
 //
@@ -39,8 +39,8 @@ func (p *Pipeline) Convert(ctx context.Context, path string) (*document.Document
 	return doc, rewordError(err)
 }
 
-// Run converts the jobs side by side, and calls done for each as it ends, one call
-// at a time. A bad document costs only itself.
+// Run converts the jobs in parallel, and calls done for each as it ends, one call
+// at a time. A bad document does not affect the others.
 //
 // Run returns an error when it ends early: a [*vlm.StopError], a full disk, or the
 // cause of ctx. The documents in progress are then neither written nor passed to done, and

@@ -45,7 +45,7 @@ func (r *run) convert(ctx context.Context, job Job) Result {
 	return result
 }
 
-// stopIfFull ends the run when the disk is, as all that followed would be lost too.
+// stopIfFull ends the run when the disk is full, as all that followed would be lost too.
 func (r *run) stopIfFull(err error) bool {
 	full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 	if full {
@@ -54,7 +54,7 @@ func (r *run) stopIfFull(err error) bool {
 	return full
 }
 
-// read takes a document through the stages: its pages side by side, and then, in
+// read takes a document through the stages: its pages in parallel, and then, in
 // page order, the whole.
 func (r *run) read(ctx context.Context, job Job, past *resumeState) (*document.Document, Summary, error) {
 	file, err := r.open(ctx, job)

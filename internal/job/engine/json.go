@@ -19,7 +19,7 @@ import (
 )
 
 // isJSON reports whether the job's input is the JSON of an earlier run. A file
-// must be named so, to spare every other one an extra look.
+// must be named so, so that other files are not opened twice.
 func isJSON(job *Job) bool {
 	var head []byte
 	if job.Reader != nil {

@@ -59,8 +59,8 @@ type Result struct {
 	Err error
 }
 
-// Run converts the jobs side by side, and calls done for each as it ends, one call
-// at a time. A bad document costs only itself.
+// Run converts the jobs in parallel, and calls done for each as it ends, one call
+// at a time. A bad document does not affect the others.
 //
 // Run returns an error when it ends early: a [*vlm.StopError], a full disk, or the
 // cause of ctx. The documents in progress are then neither written nor passed to done, and
@@ -142,7 +142,7 @@ func (e *Engine) runBatch(ctx context.Context) error {
 // errStopped says that the run ended before a document did.
 var errStopped = errors.New("stopped")
 
-// run is one round's share of an engine. A stop lets the requests in flight
+// run is one round over the jobs. A stop lets the requests in flight
 // finish, where cancelling would throw away answers that are already paid for.
 type run struct {
 	*Engine
@@ -158,7 +158,7 @@ func (r *run) stop(cause error) {
 	})
 }
 
-// acquire takes a place in a semaphore, unless the run has ended.
+// acquire acquires a semaphore, unless the run has ended.
 func (r *run) acquire(ctx context.Context, semaphore chan struct{}) bool {
 	select {
 	case <-r.stopped:
