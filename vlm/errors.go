@@ -5,7 +5,7 @@ import "errors"
 // These say that a request was not sent, and that nothing went wrong: asking
 // again in another way, or asking another model, would only add to the bill.
 var (
-	// ErrDryRun says that the request was booked as an estimate.
+	// ErrDryRun says that the request was recorded as an estimate.
 	ErrDryRun = errors.New("not sent in a dry run")
 	// ErrDeferred says that the request waits for a batch. Once that is
 	// collected, the same request is answered from the cache.

@@ -1,4 +1,4 @@
-// Package vlm is the seam between the pipeline and a vision language model.
+// Package vlm is the interface between the pipeline and a vision language model.
 //
 // Start with [Client]: implement it to add a provider. Caching, retries, the
 // budget and the rate limit are decorators that the pipeline puts around it.
@@ -17,7 +17,7 @@ type Client interface {
 
 // Request is images and a prompt.
 type Request struct {
-	// System holds the standing instructions, and may be empty.
+	// System holds the system prompt, and may be empty.
 	System string
 	Prompt string
 	Images []Image
@@ -29,9 +29,9 @@ type Request struct {
 	Check func(Reply) error
 }
 
-// Image is a picture that is only made when a request is really sent.
+// Image is a picture that is only rendered when a request is really sent.
 type Image struct {
-	// ID stands for the pixels in the cache key: the source's hash, the page,
+	// ID identifies the pixels in the cache key: the source's hash, the page,
 	// the region, the size and the preprocessing. Without one, the request is
 	// not cached.
 	ID            string

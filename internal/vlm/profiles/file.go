@@ -34,13 +34,13 @@ func parseFile(data []byte) (*file, error) {
 	strict := yaml.NewDecoder(bytes.NewReader(data))
 	strict.KnownFields(true)
 	if err := strict.Decode(f); err != nil && !errors.Is(err, io.EOF) {
-		return nil, inPlainWords(err)
+		return nil, simplifyYAMLError(err)
 	}
 	var written struct {
 		Profiles map[string]yaml.Node `yaml:"profiles"`
 	}
 	if err := yaml.Unmarshal(data, &written); err != nil {
-		return nil, inPlainWords(err)
+		return nil, simplifyYAMLError(err)
 	}
 	f.nodes = written.Profiles
 	return f, f.validate()
@@ -67,18 +67,18 @@ func (f *file) validate() error {
 	return nil
 }
 
-// inPlainWords gives the first fault on one line, without Go's type names.
-func inPlainWords(err error) error {
-	var faults *yaml.TypeError
-	if !errors.As(err, &faults) || len(faults.Errors) == 0 {
+// simplifyYAMLError gives the first error on one line, without Go's type names.
+func simplifyYAMLError(err error) error {
+	var typeErr *yaml.TypeError
+	if !errors.As(err, &typeErr) || len(typeErr.Errors) == 0 {
 		return err
 	}
-	fault := faults.Errors[0]
-	if head, _, unknown := strings.Cut(fault, " not found in type "); unknown {
+	message := typeErr.Errors[0]
+	if head, _, unknown := strings.Cut(message, " not found in type "); unknown {
 		return errors.New(strings.Replace(head, "field ", "unknown key ", 1))
 	}
-	if head, _, mistyped := strings.Cut(fault, " into "); mistyped {
+	if head, _, mistyped := strings.Cut(message, " into "); mistyped {
 		return errors.New(strings.Replace(head, "cannot unmarshal !!", "wrong kind of value: ", 1))
 	}
-	return errors.New(fault)
+	return errors.New(message)
 }

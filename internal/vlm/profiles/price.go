@@ -8,7 +8,7 @@ import (
 	"vlmocr/vlm"
 )
 
-// datedPrice holds from its day until a later one does.
+// datedPrice applies from its day until a later one does.
 type datedPrice struct {
 	From   time.Time `yaml:"from"`
 	Input  float64   `yaml:"input"`
@@ -34,7 +34,7 @@ func (c *Catalog) price(provider, model string, now time.Time) *vlm.Price {
 	return nil
 }
 
-// priceKeys lists the names under which a model's price may stand, best first.
+// priceKeys lists the names under which a model's price may be listed, best first.
 func priceKeys(provider, model string) []string {
 	model = strings.TrimPrefix(model, "models/")
 	keys := []string{provider + "/" + model}

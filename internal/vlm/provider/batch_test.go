@@ -34,14 +34,14 @@ func TestBatch(t *testing.T) {
 			eachProvider(t, func(r rig) {
 				server := r.serve(vlmtest.Options{Scenario: c.scenario, BatchPolls: 2, Key: testKey})
 				s, client := r.run(server, provider.Config{Batch: true, Retries: 1, CacheSize: 1 << 20})
-				equal(r, "deferred", verdicts(readPages(r.Context(), client, pages))["deferred"], pages)
+				equal(r, "deferred", errorClasses(readPages(r.Context(), client, pages))["deferred"], pages)
 				result, err := s.RunBatch(r.Context(), nil)
 				if err != nil {
 					r.Fatal(err)
 				}
 				equal(r, "answered and failed", [2]int{result.Answered, result.Failed}, [2]int{pages - c.failed, c.failed})
-				got := verdicts(readPages(r.Context(), client, pages))
-				equal(r, "verdicts", [3]int{got["ok"], got["refused"], got["failed"]}, [3]int{c.ok, c.refused, c.failed})
+				got := errorClasses(readPages(r.Context(), client, pages))
+				equal(r, "errorClasses", [3]int{got["ok"], got["refused"], got["failed"]}, [3]int{c.ok, c.refused, c.failed})
 				equal(r, "jobs, files and deferred", [3]int{server.Tally().BatchJobs, server.Tally().Files, s.Deferred()}, [3]int{1, 0, 0})
 				if c.scenario == "batch-results-gone.once" {
 					equal(r, "unanswered", s.Totals().Unanswered, pages)
@@ -88,7 +88,7 @@ func TestBatchSurvivesAKill(t *testing.T) {
 				result, err := s.RunBatch(r.Context(), nil)
 				equal(r, "error", err, nil)
 				equal(r, "resumed", result.Resumed, 3)
-				equal(r, "ok", verdicts(readPages(r.Context(), client, 4))["ok"], 4)
+				equal(r, "ok", errorClasses(readPages(r.Context(), client, 4))["ok"], 4)
 				equal(r, "requests", len(server.Tally().Requests), 4)
 				sameBill(r, s, server)
 			})
@@ -101,7 +101,7 @@ func TestDamagedBatchRecordStopsTheRun(t *testing.T) {
 		server := r.serve(vlmtest.Options{})
 		equal(r, "error", os.WriteFile(r.submitAndDie(server, 1), []byte(`{"version":1,"lab`), 0o600), nil)
 		_, client := r.run(server, provider.Config{Batch: true})
-		equal(r, "stopped", verdicts(readPages(r.Context(), client, 1))["config"], 1)
+		equal(r, "stopped", errorClasses(readPages(r.Context(), client, 1))["config"], 1)
 	})
 }
 
@@ -129,11 +129,11 @@ func TestBatchStaysUnderTheCap(t *testing.T) {
 		s, client := r.run(server, provider.Config{Batch: true, MaxCost: limit})
 		readPages(r.Context(), client, 20)
 		result, err := s.RunBatch(r.Context(), nil)
-		equal(r, "verdict", verdict(err), "budget")
+		equal(r, "errorClass", errorClass(err), "budget")
 		if tally := server.Tally(); tally.Cost(1, 4) > limit || tally.BatchJobs < 2 {
 			r.Errorf("%d jobs cost %v", tally.BatchJobs, tally.Cost(1, 4))
 		}
-		got := verdicts(readPages(r.Context(), client, 20))
+		got := errorClasses(readPages(r.Context(), client, 20))
 		equal(r, "ok and stopped", [2]int{got["ok"], got["budget"]}, [2]int{result.Answered, result.Unsent})
 		sameBill(r, s, server)
 	})
@@ -148,7 +148,7 @@ func TestForcedBatchSendsAFailureOnce(t *testing.T) {
 			_, err := s.RunBatch(r.Context(), nil)
 			equal(r, "error", err, nil)
 			for range 2 {
-				equal(r, "refused", verdicts(readPages(r.Context(), client, 1))["refused"], 1)
+				equal(r, "refused", errorClasses(readPages(r.Context(), client, 1))["refused"], 1)
 			}
 			equal(r, "requests", len(server.Tally().Requests), run)
 		}

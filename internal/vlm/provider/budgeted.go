@@ -11,19 +11,19 @@ import (
 	"vlmocr/vlm"
 )
 
-// budgeted reserves an attempt's worst case, and books what came of it.
+// budgeted reserves an attempt's worst case, and records its actual cost.
 type budgeted struct {
 	session *Session
 	model   model
 	next    step
 
 	mu sync.Mutex
-	// excess is the most by which a bill passed its worst case, as a share of it:
+	// excess is the largest fraction by which a bill exceeded its worst case:
 	// a model may count images in a way of its own, or ignore the output limit.
 	excess struct{ input, output float64 }
 }
 
-// unsentError is the error of an attempt that never left.
+// unsentError is the error of an attempt that was never sent.
 type unsentError struct{ error }
 
 func (e unsentError) Unwrap() error { return e.error }
@@ -31,12 +31,12 @@ func (e unsentError) Unwrap() error { return e.error }
 func (b *budgeted) generate(ctx context.Context, call *call, req vlm.Request) (vlm.Reply, error) {
 	s, price := b.session, b.model.profile.Price
 	worst := b.model.predict(req).Worst
-	waiting, done := s.halt.watch(ctx)
+	waiting, done := s.breaker.watch(ctx)
 	// At the full price, as a server may ignore a request for the flex tier.
 	hold, err := s.ledger.Reserve(waiting, price, b.corrected(worst))
 	done()
 	if err != nil {
-		s.halt.on(err)
+		s.breaker.tripOn(err)
 		return vlm.Reply{}, unsentError{err}
 	}
 	reply, err := b.next.generate(ctx, call, req)
@@ -55,7 +55,7 @@ func (b *budgeted) generate(ctx context.Context, call *call, req vlm.Request) (v
 	return reply, err
 }
 
-// maybeBilled judges an attempt that brought no count of tokens.
+// maybeBilled reports whether an attempt that returned no token counts may have been billed.
 func maybeBilled(reply vlm.Reply, err error) bool {
 	if err == nil {
 		return reply.Finish != vlm.FinishBlocked || reply.Text != ""

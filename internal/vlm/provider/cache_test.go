@@ -25,7 +25,7 @@ func counting(calls *atomic.Int32) vlm.Client {
 	})
 }
 
-func TestKeyCoversWhatShapesTheAnswer(t *testing.T) {
+func TestKeyCoversWhatAffectsTheAnswer(t *testing.T) {
 	var calls atomic.Int32
 	s := newSession(t, provider.Config{CacheDir: t.TempDir()})
 	ask := func(name string, profile vlm.Profile, req vlm.Request) bool {
@@ -60,25 +60,25 @@ func TestForceSendsOnlyFailuresAgain(t *testing.T) {
 			requests, remembered int
 		}{{false, 3, 0}, {false, 0, 1}, {true, 1, 0}} {
 			s, client := r.run(server, provider.Config{Force: c.force})
-			equal(r, "failed", verdicts(readPages(r.Context(), client, 3))["failed"], 1)
+			equal(r, "failed", errorClasses(readPages(r.Context(), client, 3))["failed"], 1)
 			equal(r, "requests and remembered", [2]int{s.Totals().Requests, s.Totals().Remembered}, [2]int{c.requests, c.remembered})
 		}
 	})
 }
 
-func TestCachedAnswerMeetsTheCheckOfTheDay(t *testing.T) {
+func TestCachedAnswerIsValidatedAgain(t *testing.T) {
 	var calls atomic.Int32
 	client := newSession(t, provider.Config{CacheDir: t.TempDir()}).Decorate("m", counting(&calls), priced())
 	strict := page(1)
 	strict.Check = func(vlm.Reply) error { return errors.New("no") }
 	for i, req := range []vlm.Request{page(1), strict, page(1)} {
 		_, err := client.Generate(t.Context(), req)
-		equal(t, "verdict", verdict(err), []string{"ok", "refused", "ok"}[i])
+		equal(t, "errorClass", errorClass(err), []string{"ok", "refused", "ok"}[i])
 	}
 	equal(t, "calls", calls.Load(), 2)
 }
 
-func TestLoadErrorIsNeitherRetriedBookedNorRemembered(t *testing.T) {
+func TestLoadErrorIsNotRetriedBilledOrCached(t *testing.T) {
 	eachProvider(t, func(r rig) {
 		s, client := r.run(r.serve(vlmtest.Options{Scenario: "server-error.once"}), provider.Config{Retries: 3})
 		broken, loads := errors.New("cannot render"), 0
@@ -135,7 +135,7 @@ func TestIdenticalRequestsShareOneCallAndNoCancellation(t *testing.T) {
 			synctest.Wait()
 		}
 		cancel()
-		equal(t, "ok", verdicts([]error{<-errs, <-errs, <-errs, <-errs})["ok"], 3)
+		equal(t, "ok", errorClasses([]error{<-errs, <-errs, <-errs, <-errs})["ok"], 3)
 		equal(t, "requests and hits", [2]int{s.Totals().Requests, s.Totals().CacheHits}, [2]int{2, 2})
 	})
 }
@@ -167,7 +167,7 @@ func TestUnwritableCacheWarnsOnceAndKeepsTheAnswer(t *testing.T) {
 	var calls, warnings atomic.Int32
 	for _, warn := range []func(error){func(error) { warnings.Add(1) }, nil} {
 		s := newSession(t, provider.Config{CacheDir: file, Warn: warn})
-		equal(t, "ok", verdicts(readPages(t.Context(), s.Decorate("m", counting(&calls), priced()), 3))["ok"], 3)
+		equal(t, "ok", errorClasses(readPages(t.Context(), s.Decorate("m", counting(&calls), priced()), 3))["ok"], 3)
 		equal(t, "close fails", s.Close() != nil, warn == nil)
 	}
 	equal(t, "warnings", warnings.Load(), 1)

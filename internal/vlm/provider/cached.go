@@ -11,7 +11,7 @@ import (
 	"vlmocr/vlm"
 )
 
-// cached answers from disk what was answered before, good or failed for good.
+// cached serves stored answers and stored permanent failures.
 type cached struct {
 	session *Session
 	model   model
@@ -20,7 +20,7 @@ type cached struct {
 
 var errNoID = errors.New("an image without an id cannot be cached")
 
-// key covers all that shapes an answer. The tier and the price don't, so an
+// key covers everything that affects an answer. The tier and the price don't, so an
 // answer bought in a batch serves a plain run.
 func (m model) key(req vlm.Request) (cache.Key, error) {
 	parts := []any{m.origin, m.name, m.profile.Sampling, req.System, req.Prompt, req.MaxOutputTokens}
@@ -42,12 +42,12 @@ func (c *cached) generate(ctx context.Context, call *call, req vlm.Request) (vlm
 		return vlm.Reply{}, &vlm.StopError{Kind: vlm.StopConfig, Message: fmt.Sprintf(
 			"the sampling fields of %s cannot be sent (%v); change its profile", c.model.name, err)}
 	}
-	r := recall{c.session, call.Shared}
+	r := cacheAccess{c.session, call.Shared}
 	repeated := false
 	if c.session.config.Batch {
 		_, repeated = c.session.asked.LoadOrStore(key, true)
 	}
-	shared, land, err := c.session.flights.board(ctx, key, func(e cache.Entry) bool { return judge(req, e.Reply()) == "" || failed(e) })
+	shared, finish, err := c.session.inflight.join(ctx, key, func(e cache.Entry) bool { return refusalReason(req, e.Reply()) == "" || failed(e) })
 	if err != nil {
 		return vlm.Reply{}, err
 	}
@@ -55,7 +55,7 @@ func (c *cached) generate(ctx context.Context, call *call, req vlm.Request) (vlm
 		return r.replay(req, *shared, repeated)
 	}
 	var result *cache.Entry
-	defer func() { land(result) }()
+	defer func() { finish(result) }()
 	if entry, ok, err := r.lookup(key, req); err != nil {
 		return vlm.Reply{}, err
 	} else if ok {
@@ -68,18 +68,18 @@ func (c *cached) generate(ctx context.Context, call *call, req vlm.Request) (vlm
 	return reply, err
 }
 
-// recall is one request's way to the answers.
-type recall struct {
+// cacheAccess is one request's view of the cache.
+type cacheAccess struct {
 	session *Session
 	Shared
 }
 
-type folderAnswers struct {
+type diskAnswers struct {
 	*cache.Store
 	session *Session
 }
 
-func (f folderAnswers) Put(key cache.Key, entry cache.Entry) {
+func (f diskAnswers) Put(key cache.Key, entry cache.Entry) {
 	if err := f.Store.Put(key, entry); err != nil {
 		f.session.cacheFailed(err)
 	}
@@ -87,8 +87,8 @@ func (f folderAnswers) Put(key cache.Key, entry cache.Entry) {
 
 func failed(e cache.Entry) bool { return e.Refused != "" || e.Rejected != "" }
 
-// lookup finds an entry that settles the request.
-func (r recall) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool, error) {
+// lookup finds an entry that makes sending unnecessary.
+func (r cacheAccess) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool, error) {
 	s := r.session
 	if r.Answers == nil {
 		return cache.Entry{}, false, nil
@@ -100,10 +100,10 @@ func (r recall) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool, error
 	if !ok {
 		return entry, false, err
 	}
-	reason := judge(req, entry.Reply())
+	reason := refusalReason(req, entry.Reply())
 	switch {
 	case entry.Unread:
-		// A batch's answer meets its check only now.
+		// A batch's answer is validated on first use.
 		entry.Unread, entry.Refused, entry.Run = false, reason, r.Run
 		if reason != "" {
 			s.ledger.Count(func(t *Totals) { t.Refused++ })
@@ -117,15 +117,15 @@ func (r recall) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool, error
 	return entry, true, nil
 }
 
-// replay gives what the request gave before. An answer that an older check
+// replay returns the stored outcome. An answer that an older check
 // refused is good if it passes now. A repeated request was counted the first time.
-func (r recall) replay(req vlm.Request, entry cache.Entry, repeated bool) (vlm.Reply, error) {
+func (r cacheAccess) replay(req vlm.Request, entry cache.Entry, repeated bool) (vlm.Reply, error) {
 	s := r.session
 	count := s.ledger.Count
 	if repeated {
 		count = func(func(*Totals)) {}
 	}
-	if !failed(entry) || judge(req, entry.Reply()) == "" {
+	if !failed(entry) || refusalReason(req, entry.Reply()) == "" {
 		count(func(t *Totals) { t.CacheHits++ })
 		return entry.Reply(), nil
 	}
@@ -139,7 +139,7 @@ func (r recall) replay(req vlm.Request, entry cache.Entry, repeated bool) (vlm.R
 }
 
 // entryFor returns nil for an outcome that another try might change.
-func (r recall) entryFor(reply vlm.Reply, err error) *cache.Entry {
+func (r cacheAccess) entryFor(reply vlm.Reply, err error) *cache.Entry {
 	if err == nil {
 		return new(cache.EntryOf(reply))
 	}
@@ -157,7 +157,7 @@ func (r recall) entryFor(reply vlm.Reply, err error) *cache.Entry {
 	return nil
 }
 
-func (r recall) put(key cache.Key, entry cache.Entry) {
+func (r cacheAccess) put(key cache.Key, entry cache.Entry) {
 	if r.Answers != nil && !r.session.config.DryRun {
 		r.Answers.Put(key, entry)
 	}

@@ -21,7 +21,7 @@ func (c *Client) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 	s, call := c.cached.session, &call{Shared: c.shared}
 	call.Run = cmp.Or(call.Run, s.run)
 	if call.Answers == nil && s.store != nil {
-		call.Answers = folderAnswers{s.store, s}
+		call.Answers = diskAnswers{s.store, s}
 	}
 	defer call.freeSlot()
 	return c.cached.generate(ctx, call, req)

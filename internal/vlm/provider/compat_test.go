@@ -76,7 +76,7 @@ func TestANewerBatchRecordStopsTheRunUnpaid(t *testing.T) {
 
 func stoppedAsNewer(t testing.TB, err error) {
 	t.Helper()
-	if verdict(err) != "config" || !strings.Contains(err.Error(), "newer vlmocr; upgrade") {
+	if errorClass(err) != "config" || !strings.Contains(err.Error(), "newer vlmocr; upgrade") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 const (
 	// DefaultConcurrency is within the lowest paid tiers' rate limits.
 	DefaultConcurrency = 8
-	// DefaultRetries rides out a hiccup of several seconds.
+	// DefaultRetries outlasts an outage of several seconds.
 	DefaultRetries = 4
 	// DefaultTimeout lets a slow local model finish a dense page.
 	DefaultTimeout = 5 * time.Minute
@@ -44,13 +44,13 @@ type Config struct {
 	Retries int
 	// RetryDelay is the first pause when the server names none. It doubles each time.
 	RetryDelay time.Duration
-	// StopFor is how long nothing is sent after a provider has caused a stop. Zero is for good.
+	// StopFor is how long nothing is sent after a provider has caused a stop. Zero is forever.
 	StopFor time.Duration
 
 	// MaxCost is the hard cap in US dollars. Zero is no cap, or [GuessedMaxCost]
 	// once a guessed endpoint with a known price is in use.
 	MaxCost float64
-	// DryRun answers from the cache only. Any other request is booked as an
+	// DryRun answers from the cache only. Any other request is recorded as an
 	// estimate, and returns [vlm.ErrDryRun].
 	DryRun bool
 	// Flex asks for the slow tier that costs half.
@@ -63,7 +63,7 @@ type Config struct {
 	CacheDir string
 	// CacheSize is its limit in bytes. Negative is no limit.
 	CacheSize int64
-	// Force sends again the requests that failed for good in an earlier run.
+	// Force sends again the requests that failed permanently in an earlier run.
 	// Good answers still come from the cache.
 	Force bool
 

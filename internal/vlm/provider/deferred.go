@@ -24,11 +24,11 @@ func (s *Session) RunBatch(ctx context.Context, progress func(BatchProgress)) (B
 	if s.queue == nil {
 		return BatchProgress{}, nil
 	}
-	if err := s.halt.err(); err != nil {
+	if err := s.breaker.err(); err != nil {
 		return BatchProgress{}, err
 	}
 	result, err := s.queue.Run(ctx, progress)
-	s.halt.on(err)
+	s.breaker.tripOn(err)
 	return result, err
 }
 
@@ -53,7 +53,7 @@ func PendingBatches(cacheDir string) string {
 	return fmt.Sprintf("batch jobs are not collected yet (jobs: %d, requests: %d); run their command again, with --batch", jobs, requests)
 }
 
-// deferred stands below the cache in a batch run, and queues what would be sent.
+// deferred sits below the cache in a batch run, and queues what would be sent.
 type deferred struct {
 	session *Session
 	model   model
@@ -74,7 +74,7 @@ func (d *deferred) generate(ctx context.Context, _ *call, req vlm.Request) (vlm.
 	if err := s.queue.Failure(key); err != nil {
 		return vlm.Reply{}, err
 	}
-	if err := s.halt.err(); err != nil {
+	if err := s.breaker.err(); err != nil {
 		return vlm.Reply{}, err
 	}
 	err = s.queue.Add(d.target, key, d.model.predict(req).Worst, func() ([]byte, error) {
@@ -83,7 +83,7 @@ func (d *deferred) generate(ctx context.Context, _ *call, req vlm.Request) (vlm.
 			return nil, err
 		}
 		line, err := d.target.Client.BatchLine(ctx, string(key), req)
-		s.halt.on(err)
+		s.breaker.tripOn(err)
 		return line, err
 	})
 	if err != nil {

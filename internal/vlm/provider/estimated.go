@@ -8,7 +8,7 @@ import (
 	"vlmocr/vlm"
 )
 
-// estimated stands below the cache in a dry run, and books what would be sent.
+// estimated sits below the cache in a dry run, and records what would be sent.
 type estimated struct {
 	session *Session
 	model   model
@@ -31,6 +31,6 @@ func (e *estimated) generate(_ context.Context, _ *call, req vlm.Request) (vlm.R
 			return vlm.Reply{}, vlm.ErrDryRun
 		}
 	}
-	e.session.ledger.Foresee(e.price, e.model.predict(req))
+	e.session.ledger.AddEstimate(e.price, e.model.predict(req))
 	return vlm.Reply{}, vlm.ErrDryRun
 }

@@ -16,8 +16,8 @@ import (
 
 func TestFaults(t *testing.T) {
 	for _, c := range []struct {
-		scenario, verdict, says string
-		requests, unanswered    int
+		scenario, errorClass, says string
+		requests, unanswered       int
 		// again is how many requests a second run sends.
 		again int
 	}{
@@ -69,7 +69,7 @@ func TestFaults(t *testing.T) {
 				}
 				s, client := r.run(server, provider.Config{Retries: 2})
 				_, err := client.Generate(r.Context(), req)
-				equal(r, "verdict", verdict(err), c.verdict)
+				equal(r, "errorClass", errorClass(err), c.errorClass)
 				if err != nil {
 					message := err.Error()
 					leaks := strings.Contains(strings.ToLower(message), strings.ToLower(testKey))
@@ -90,7 +90,7 @@ func TestFaults(t *testing.T) {
 				_, client = r.run(server, provider.Config{Retries: 2})
 				_, second := client.Generate(r.Context(), req)
 				equal(r, "requests of a second run", len(server.Tally().Requests)-c.requests, c.again)
-				equal(r, "second verdict", verdict(second), c.verdict)
+				equal(r, "second errorClass", errorClass(second), c.errorClass)
 				if err != nil && second != nil {
 					equal(r, "second error", second.Error(), err.Error())
 				}
@@ -99,7 +99,7 @@ func TestFaults(t *testing.T) {
 	}
 }
 
-func TestTimeoutIsBookedApart(t *testing.T) {
+func TestTimeoutCostIsRecordedSeparately(t *testing.T) {
 	eachProvider(t, func(r rig) {
 		s, client := r.run(r.serve(vlmtest.Options{Scenario: "timeout"}), provider.Config{Timeout: 200 * time.Millisecond})
 		_, err := client.Generate(r.Context(), page(1))
@@ -110,13 +110,13 @@ func TestTimeoutIsBookedApart(t *testing.T) {
 	})
 }
 
-func TestOnlyAnAnswerThatIsNoLoopGetsMoreRoom(t *testing.T) {
+func TestLoopingAnswerGetsNoLargerLimit(t *testing.T) {
 	eachProvider(t, func(r rig) {
 		for scenario, want := range map[string]int{"cut-off": 2000, "endless": 1000} {
 			server := r.serve(vlmtest.Options{Scenario: scenario})
 			_, client := r.run(server, provider.Config{Retries: 1})
 			_, err := client.Generate(r.Context(), page(1))
-			equal(r, "verdict", verdict(err), "refused")
+			equal(r, "errorClass", errorClass(err), "refused")
 			equal(r, scenario+": second limit", server.Tally().Requests[1].MaxOutputTokens, want)
 		}
 	})
@@ -126,10 +126,10 @@ func TestNothingIsSentAfterAStop(t *testing.T) {
 	eachProvider(t, func(r rig) {
 		server := r.serve(vlmtest.Options{DailyQuota: 3})
 		_, client := r.run(server, provider.Config{Concurrency: 1, Retries: 3})
-		got := verdicts(readPages(r.Context(), client, 20))
+		got := errorClasses(readPages(r.Context(), client, 20))
 		equal(r, "ok and stopped", [2]int{got["ok"], got["quota"]}, [2]int{3, 17})
 		_, err := client.Generate(r.Context(), unloadable(r.T, 99))
-		equal(r, "later verdict", verdict(err), "quota")
+		equal(r, "later errorClass", errorClass(err), "quota")
 		equal(r, "requests", len(server.Tally().Requests), 4)
 	})
 }
@@ -152,7 +152,7 @@ func TestEndlessRateLimitStopsTheRun(t *testing.T) {
 		client := newSession(t, provider.Config{Retries: 2}).Decorate("m", clientFunc(func(context.Context, vlm.Request) (vlm.Reply, error) {
 			return vlm.Reply{}, &sdk.Error{Kind: sdk.RateLimited, Message: "slow down", Delay: time.Minute}
 		}), priced())
-		equal(t, "stopped", verdicts(readPages(t.Context(), client, 30))["quota"], 30)
+		equal(t, "stopped", errorClasses(readPages(t.Context(), client, 30))["quota"], 30)
 	})
 }
 
@@ -178,7 +178,7 @@ func TestCheckThatStopsTheRunIsNotRemembered(t *testing.T) {
 		for run := range 2 {
 			_, client := r.run(server, provider.Config{Retries: 2})
 			_, err := client.Generate(r.Context(), req)
-			equal(r, "verdict", verdict(err), "config")
+			equal(r, "errorClass", errorClass(err), "config")
 			equal(r, "requests", len(server.Tally().Requests), run+1)
 		}
 	})

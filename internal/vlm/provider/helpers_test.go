@@ -91,8 +91,8 @@ func readPages(ctx context.Context, client vlm.Client, n int) []error {
 	return errs
 }
 
-// verdict names how a request ended.
-func verdict(err error) string {
+// errorClass names how a request ended.
+func errorClass(err error) string {
 	if stop, ok := errors.AsType[*vlm.StopError](err); ok {
 		return map[vlm.StopKind]string{vlm.StopConfig: "config", vlm.StopQuota: "quota", vlm.StopBudget: "budget"}[stop.Kind]
 	}
@@ -110,10 +110,10 @@ func verdict(err error) string {
 	return "failed"
 }
 
-func verdicts(errs []error) map[string]int {
+func errorClasses(errs []error) map[string]int {
 	counts := map[string]int{}
 	for _, err := range errs {
-		counts[verdict(err)]++
+		counts[errorClass(err)]++
 	}
 	return counts
 }

@@ -18,25 +18,25 @@ type limited struct {
 
 func (l *limited) generate(ctx context.Context, call *call, req vlm.Request) (vlm.Reply, error) {
 	s := l.session
-	waiting, done := s.halt.watch(ctx)
-	pass, err := s.limiter.Admit(waiting, tokens(l.model.predict(req).Likely))
+	waiting, done := s.breaker.watch(ctx)
+	permit, err := s.limiter.Admit(waiting, tokens(l.model.predict(req).Likely))
 	done()
 	if err != nil {
 		return vlm.Reply{}, unsentError{err}
 	}
-	if err := s.halt.err(); err != nil {
-		pass.Failed()
+	if err := s.breaker.err(); err != nil {
+		permit.Failed()
 		return vlm.Reply{}, unsentError{err}
 	}
 	reply, err := l.next.generate(ctx, call, req)
 	// Before the slot is freed, or the next in line would be sent.
-	s.halt.on(err)
+	s.breaker.tripOn(err)
 	if failure, ok := errors.AsType[*sdk.Error](err); ok && failure.Kind == sdk.RateLimited {
-		pass.Throttled(failure.Delay)
+		permit.Throttled(failure.Delay)
 	} else if err != nil {
-		pass.Failed()
+		permit.Failed()
 	} else {
-		call.releaseSlot = func() { pass.Answered(tokens(reply.Usage)) }
+		call.releaseSlot = func() { permit.Answered(tokens(reply.Usage)) }
 	}
 	return reply, err
 }

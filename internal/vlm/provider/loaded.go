@@ -7,11 +7,11 @@ import (
 	"vlmocr/vlm"
 )
 
-// loaded makes the images before the request queues, so that rendering overlaps
+// loaded renders the images before the request queues, so that rendering overlaps
 // with the waits of other requests, and a retry renders nothing.
 type loaded struct {
-	halt *halt
-	next step
+	breaker *breaker
+	next    step
 }
 
 // loadError is the caller's own failure, which says nothing about the request.
@@ -20,7 +20,7 @@ type loadError struct{ error }
 func (e loadError) Unwrap() error { return e.error }
 
 func (l *loaded) generate(ctx context.Context, call *call, req vlm.Request) (vlm.Reply, error) {
-	if err := l.halt.err(); err != nil {
+	if err := l.breaker.err(); err != nil {
 		return vlm.Reply{}, err
 	}
 	req, err := load(ctx, req)

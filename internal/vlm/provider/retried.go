@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"vlmocr/internal/text/repetition"
 	"vlmocr/internal/vlm/provider/sdk"
 	"vlmocr/profiling"
 	"vlmocr/vlm"
@@ -25,30 +26,30 @@ const (
 	maxGrownTokens = 32768
 )
 
-// retried repeats attempts that failed, and lets only whole, checked answers out.
+// retried repeats attempts that failed, and returns only complete, validated answers.
 type retried struct {
 	session *Session
 	next    step
-	// answers counts the replies to all requests: while it grows, a 429 is only a queue.
+	// answers counts the replies to all requests: while it grows, a 429 only means waiting.
 	answers atomic.Int64
-	// down says that a request spent its retries and never got a connection.
+	// down says that a request used up its retries and never got a connection.
 	// Until one does, each request gets one attempt, so a long run fails fast.
 	down atomic.Bool
 }
 
-// generate asks twice at most for an answer, as each is paid for, and the caller
-// has better remedies than a third.
+// generate pays for two answers at most: the caller has better fallbacks than a third.
 func (r *retried) generate(ctx context.Context, call *call, req vlm.Request) (vlm.Reply, error) {
-	reply, err := r.ask(ctx, call, req, false)
+	reply, err := r.sendAndValidate(ctx, call, req, false)
 	refused, ok := errors.AsType[*vlm.RefusedError](err)
 	if !ok || refused.Reply.Finish == vlm.FinishBlocked || r.session.config.Retries == 0 {
 		return reply, err
 	}
-	if refused.Reply.Finish == vlm.FinishLength && !endsInLoop(refused.Reply.Text) {
+	// A model in a loop would fill any limit, so it does not get a larger one.
+	if _, loops := repetition.AtEnd(refused.Reply.Text); refused.Reply.Finish == vlm.FinishLength && !loops {
 		req.MaxOutputTokens = max(req.MaxOutputTokens, min(2*req.MaxOutputTokens, maxGrownTokens))
 	}
 	call.freeSlot()
-	reply, err = r.ask(ctx, call, req, true)
+	reply, err = r.sendAndValidate(ctx, call, req, true)
 	if sdk.IsKind(err, sdk.Rejected) {
 		// The larger limit doesn't fit the model, and the first failure is the true one.
 		return vlm.Reply{}, refused
@@ -56,17 +57,17 @@ func (r *retried) generate(ctx context.Context, call *call, req vlm.Request) (vl
 	return reply, err
 }
 
-// ask gets one answer, and judges it.
-func (r *retried) ask(ctx context.Context, call *call, req vlm.Request, again bool) (vlm.Reply, error) {
-	reply, err := r.persist(ctx, call, req, again)
+// sendAndValidate gets one answer and validates it.
+func (r *retried) sendAndValidate(ctx context.Context, call *call, req vlm.Request, isRetry bool) (vlm.Reply, error) {
+	reply, err := r.sendWithRetries(ctx, call, req, isRetry)
 	if err != nil {
 		return vlm.Reply{}, err
 	}
-	if reason := judge(req, reply); reason != "" {
+	if reason := refusalReason(req, reply); reason != "" {
 		r.session.ledger.Count(func(t *Totals) { t.Refused++ })
 		if reply.Finish == vlm.FinishStop { // so it was the check that refused
 			if stop, ok := errors.AsType[*vlm.StopError](req.Check(reply)); ok {
-				r.session.halt.on(stop)
+				r.session.breaker.tripOn(stop)
 				return vlm.Reply{}, stop
 			}
 		}
@@ -75,8 +76,8 @@ func (r *retried) ask(ctx context.Context, call *call, req vlm.Request, again bo
 	return reply, nil
 }
 
-// judge says why a reply can't be used, or returns "".
-func judge(req vlm.Request, reply vlm.Reply) (reason string) {
+// refusalReason says why a reply can't be used, or returns "".
+func refusalReason(req vlm.Request, reply vlm.Reply) (reason string) {
 	detail := strings.ToLower(cmp.Or(reply.Detail, "no reason given"))
 	switch reply.Finish {
 	case vlm.FinishStop:
@@ -94,20 +95,13 @@ func judge(req vlm.Request, reply vlm.Reply) (reason string) {
 	return fmt.Sprintf("the model stopped early (%s)", detail)
 }
 
-// endsInLoop spots a model that would fill any limit, and so isn't given a larger one.
-func endsInLoop(text string) bool {
-	// Longer than any run that a real page repeats so often.
-	const tail, repeats = 200, 4
-	return len(text) >= tail && strings.Count(text, text[len(text)-tail:]) >= repeats
-}
-
-// persist sends the request until the model replies.
-func (r *retried) persist(ctx context.Context, call *call, req vlm.Request, again bool) (vlm.Reply, error) {
+// sendWithRetries sends the request until the model replies.
+func (r *retried) sendWithRetries(ctx context.Context, call *call, req vlm.Request, isRetry bool) (vlm.Reply, error) {
 	s := r.session
 	failures, throttles, answers := 0, 0, r.answers.Load()
 	for {
 		reply, err := r.next.generate(ctx, call, req)
-		if _, unsent := errors.AsType[unsentError](err); again && !unsent {
+		if _, unsent := errors.AsType[unsentError](err); isRetry && !unsent {
 			s.ledger.Count(func(t *Totals) { t.Retries++ })
 		}
 		if err == nil {
@@ -133,7 +127,7 @@ func (r *retried) persist(ctx context.Context, call *call, req vlm.Request, agai
 				answers, throttles = now, 0
 			}
 			if throttles++; s.config.Retries == 0 || throttles > s.config.Retries+throttleRetries {
-				return reply, r.giveUp(failure)
+				return reply, r.stopRun(failure)
 			}
 		default:
 			unreachable := failure.Kind == sdk.Unreachable
@@ -145,15 +139,15 @@ func (r *retried) persist(ctx context.Context, call *call, req vlm.Request, agai
 		if err := r.pause(ctx, cmp.Or(failure.Delay, r.backoff(failures+throttles))); err != nil {
 			return reply, err
 		}
-		again = true
+		isRetry = true
 	}
 }
 
-// giveUp stops the run, as a server that lets nothing through would fail every page.
-func (r *retried) giveUp(failure *sdk.Error) error {
+// stopRun stops the run, as a server that lets nothing through would fail every page.
+func (r *retried) stopRun(failure *sdk.Error) error {
 	stop := &vlm.StopError{Kind: vlm.StopQuota, Message: fmt.Sprintf(
 		"the rate limit lets no request through (%s); run the same command again later, or with a lower --rpm or --tpm", failure)}
-	r.session.halt.on(stop)
+	r.session.breaker.tripOn(stop)
 	return stop
 }
 
@@ -168,7 +162,7 @@ func (r *retried) backoff(failures int) time.Duration {
 
 func (r *retried) pause(ctx context.Context, delay time.Duration) error {
 	defer profiling.Wait(ctx, "retry delay")()
-	ctx, done := r.session.halt.watch(ctx)
+	ctx, done := r.session.breaker.watch(ctx)
 	defer done()
 	select {
 	case <-time.After(delay):

@@ -4,11 +4,11 @@
 // decorators, one file each, outermost first:
 //
 //	cached    answers from disk, and merges identical requests
-//	loaded    makes the images, once
+//	loaded    renders the images, once
 //	retried   repeats what failed, and refuses what is unusable
-//	budgeted  reserves the worst case, and books the bill
-//	limited   waits for the rate limits and a slot, held until the answer is kept
-//	gated     in a fleet, waits for its limits and books its bill
+//	budgeted  reserves the worst case, and records the cost
+//	limited   waits for the rate limits and a slot, held until the answer is stored
+//	gated     in a fleet, waits for its limits and records its bill
 //	timed     sends one attempt, under the timeout
 //
 // A dry run and a batch replace all that lies below the cache. The subpackages
@@ -44,8 +44,8 @@ type Session struct {
 	limiter   *ratelimit.Limiter
 	store     *cache.Store // nil without a cache
 	queue     *batch.Queue // nil without Config.Batch
-	flights   flights
-	halt      *halt
+	inflight  inflight
+	breaker   *breaker
 	transport *http.Transport
 	// announcements holds a *sync.Once for each model and host.
 	announcements sync.Map
@@ -64,7 +64,7 @@ func NewSession(config Config) (*Session, error) {
 	}
 	config = config.withDefaults()
 	s := &Session{
-		config: config, run: rand.Text(), ledger: &ledger.Ledger{}, halt: newHalt(config.StopFor),
+		config: config, run: rand.Text(), ledger: &ledger.Ledger{}, breaker: newBreaker(config.StopFor),
 		limiter: ratelimit.New(config.Concurrency, config.RPM, config.TPM), transport: newTransport(config.Concurrency),
 	}
 	if config.MaxCost > 0 {
@@ -98,7 +98,7 @@ func newTransport(concurrency int) *http.Transport {
 // model is what the decorators know of the client inside them.
 type model struct {
 	name, host string
-	// origin stands for the endpoint in the cache key.
+	// origin identifies the endpoint in the cache key.
 	origin  string
 	profile vlm.Profile
 }
@@ -142,10 +142,10 @@ func (s *Session) Client(ep Endpoint, name string, profile vlm.Profile) (*Client
 }
 
 // Decorate puts the session's decorators around a client of the caller's own.
-// name stands for it in the cache. Flex and Batch don't apply to it.
+// name identifies it in the cache. Flex and Batch don't apply to it.
 func (s *Session) Decorate(name string, client vlm.Client, profile vlm.Profile) *Client {
 	if err := s.checkPrice(name, profile); err != nil {
-		s.halt.forGood(&vlm.StopError{Kind: vlm.StopConfig, Message: err.Error()})
+		s.breaker.tripPermanently(&vlm.StopError{Kind: vlm.StopConfig, Message: err.Error()})
 	}
 	m := model{name: name, profile: profile}
 	if s.config.DryRun {
@@ -157,7 +157,7 @@ func (s *Session) Decorate(name string, client vlm.Client, profile vlm.Profile) 
 func (s *Session) sender(m model, client vlm.Client) step {
 	budget := &budgeted{session: s, model: m}
 	budget.next = &limited{s, m, &gated{budget, &timed{s, m, client}}}
-	return &loaded{s.halt, &retried{session: s, next: budget}}
+	return &loaded{s.breaker, &retried{session: s, next: budget}}
 }
 
 func (s *Session) checkPrice(name string, profile vlm.Profile) error {
@@ -189,7 +189,7 @@ func (s *Session) cacheFailed(err error) {
 // Totals returns the bill so far.
 func (s *Session) Totals() Totals { return s.ledger.Totals() }
 
-// Close holds the cache to its size and closes the connections. Call it once no
+// Close trims the cache to its size limit and closes the connections. Call it once no
 // request is running. Its error never means that an answer was lost.
 func (s *Session) Close() error {
 	s.transport.CloseIdleConnections()

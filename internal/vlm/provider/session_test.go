@@ -77,7 +77,7 @@ func TestConcurrencyIsBoundedAndConnectionsAreKept(t *testing.T) {
 			equal(r, "announced", model+" http://"+host, "model "+server.URL)
 			equal(r, "requests before the announcement", len(server.Tally().Requests), 0)
 		}})
-		equal(r, "ok", verdicts(readPages(r.Context(), client, pages))["ok"], pages)
+		equal(r, "ok", errorClasses(readPages(r.Context(), client, pages))["ok"], pages)
 		equal(r, "announcements", announced.Load(), 1)
 		if tally := server.Tally(); tally.PeakInFlight > concurrency || tally.Connections > pages/2 {
 			r.Errorf("%d in flight over %d connections", tally.PeakInFlight, tally.Connections)

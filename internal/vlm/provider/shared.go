@@ -18,7 +18,7 @@ type Shared struct {
 	Gate    Gate
 }
 
-// Answers keeps how requests ended.
+// Answers stores the outcomes of requests.
 type Answers interface {
 	// Get's error keeps the request from being sent. Put deals with its own.
 	Get(cache.Key) (entry cache.Entry, found bool, err error)
@@ -27,11 +27,11 @@ type Answers interface {
 	Touch(cache.Key)
 }
 
-// Gate holds the attempts of all the sessions to one rate limit and one cost cap.
+// Gate applies one rate limit and one cost cap to the attempts of all the sessions.
 type Gate interface {
-	// Admit waits until an attempt may be sent, and returns the way to book its bill.
+	// Admit waits until an attempt may be sent, and returns a function that records its bill.
 	// A [*vlm.StopError] says that none may.
-	Admit(context.Context, Attempt) (book func(Bill), err error)
+	Admit(context.Context, Attempt) (record func(Bill), err error)
 }
 
 // Attempt is a request that is ready to be sent.
@@ -45,18 +45,18 @@ type Attempt struct {
 	Timeout time.Duration
 }
 
-// Bill is what came of an attempt.
+// Bill is the cost of an attempt.
 type Bill struct {
-	// Unanswered says that it may have been billed, and brought no count of tokens.
+	// Unanswered says that it may have been billed, and returned no token counts.
 	Unanswered bool
 	Usage      vlm.Usage
 	Cost       float64
 }
 
-// gated has the [Gate] admit and book an attempt, if there is one. It lies inside
+// gated has the [Gate] admit and record an attempt, if there is one. It lies inside
 // the limiter, so that an attempt never queues after it was counted.
 type gated struct {
-	// budget knows the model, and how far its bills pass their worst case.
+	// budget knows the model, and how far its bills exceed their worst case.
 	budget *budgeted
 	next   step
 }
@@ -74,8 +74,8 @@ func (g *gated) generate(ctx context.Context, call *call, req vlm.Request) (vlm.
 	if price != nil {
 		attempt.WorstCost = price.Cost(g.budget.corrected(estimate.Worst))
 	}
-	waiting, done := s.halt.watch(ctx)
-	book, err := gate.Admit(waiting, attempt)
+	waiting, done := s.breaker.watch(ctx)
+	record, err := gate.Admit(waiting, attempt)
 	done()
 	if err != nil {
 		return vlm.Reply{}, unsentError{err}
@@ -88,6 +88,6 @@ func (g *gated) generate(ctx context.Context, call *call, req vlm.Request) (vlm.
 	if price != nil {
 		bill.Cost = price.Cost(reply.Usage)
 	}
-	book(bill)
+	record(bill)
 	return reply, err
 }

@@ -14,8 +14,8 @@ import (
 	"vlmocr/vlm"
 )
 
-// maxSilences lets a wait of hours outlast some minutes without a network.
-const maxSilences = 15
+// maxFailedPolls lets a wait of hours outlast some minutes without a network.
+const maxFailedPolls = 15
 
 // check collects a job if it has ended.
 func (r *run) check(ctx context.Context, j *job) error {
@@ -31,11 +31,11 @@ func (r *run) check(ctx context.Context, j *job) error {
 		err = r.locked(ctx, func() error { return r.collect(ctx, j, state) })
 	}
 	if err == nil {
-		j.silences = 0
+		j.failedPolls = 0
 		return nil
 	}
-	if _, ok := passing(err); ok && j.silences < maxSilences {
-		j.silences++
+	if _, ok := asTransient(err); ok && j.failedPolls < maxFailedPolls {
+		j.failedPolls++
 		return nil
 	}
 	if isStop(err) {
@@ -44,7 +44,7 @@ func (r *run) check(ctx context.Context, j *job) error {
 	return fmt.Errorf("cannot collect the batch: %w; run the same command again to carry on", err)
 }
 
-// collect puts a job's answers in the cache, and only then lets go of the job.
+// collect puts a job's answers in the cache, and only then deletes its record.
 func (r *run) collect(ctx context.Context, j *job, state sdk.Job) error {
 	if _, err := os.Stat(j.path(r.dir)); errors.Is(err, fs.ErrNotExist) {
 		// Another process has collected it, and has it on its bill.
@@ -72,7 +72,7 @@ func (r *run) collect(ctx context.Context, j *job, state sdk.Job) error {
 	}
 	for key := range j.holds {
 		if result, ok := results[key]; ok {
-			if err := r.keep(key, result); err != nil {
+			if err := r.store(key, result); err != nil {
 				return diskError(err)
 			}
 		}
@@ -83,13 +83,13 @@ func (r *run) collect(ctx context.Context, j *job, state sdk.Job) error {
 		if !ok {
 			result.Err = &sdk.Error{Message: missing, MaybeBilled: lost}
 		}
-		r.book(j, key, result)
+		r.settle(j, key, result)
 	}
 	r.untrack(j)
 	return r.discard(ctx, j, state.Files...)
 }
 
-func (r *run) keep(key cache.Key, result sdk.Result) error {
+func (r *run) store(key cache.Key, result sdk.Result) error {
 	if sdk.IsKind(result.Err, sdk.Rejected) {
 		return r.Store.Put(key, cache.Entry{Rejected: result.Err.Error(), Run: r.Options.Run})
 	}
@@ -101,7 +101,7 @@ func (r *run) keep(key cache.Key, result sdk.Result) error {
 	return r.Store.Put(key, entry)
 }
 
-func (r *run) book(j *job, key cache.Key, result sdk.Result) {
+func (r *run) settle(j *job, key cache.Key, result sdk.Result) {
 	failure, _ := errors.AsType[*sdk.Error](result.Err)
 	switch hold := j.holds[key]; {
 	case result.Reply.Usage != vlm.Usage{}:

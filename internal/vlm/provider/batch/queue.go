@@ -45,7 +45,7 @@ type item struct {
 	worst  vlm.Usage
 	// offset and size place its line in the spool. It has none if a job held it already.
 	offset, size int64
-	// replaces says that the cache held an entry for it that would not do.
+	// replaces says that the cache held an unusable entry for it.
 	replaces bool
 }
 

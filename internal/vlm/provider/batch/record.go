@@ -20,8 +20,8 @@ import (
 const (
 	// recordVersion changes with the format of a record.
 	recordVersion = 1
-	// keptFor: no provider has a job's results after this long.
-	keptFor = 45 * 24 * time.Hour
+	// recordLifetime: no provider has a job's results after this long.
+	recordLifetime = 45 * 24 * time.Hour
 )
 
 // record is a job on disk. It is written before the job is created, and again

@@ -18,7 +18,7 @@ import (
 // maxPause between polls: jobs take minutes to hours.
 const maxPause = time.Minute
 
-// Progress counts requests, but for Jobs.
+// Progress counts requests, except in Jobs.
 type Progress struct {
 	// Jobs is how many are running.
 	Jobs int
@@ -36,8 +36,8 @@ type job struct {
 	*record
 	target *Target
 	holds  map[cache.Key]*ledger.Hold
-	// silences counts the polls in a row that failed.
-	silences int
+	// failedPolls counts the polls in a row that failed.
+	failedPolls int
 }
 
 // run is one call of [Queue.Run].
@@ -108,7 +108,7 @@ func (r *run) snapshot() Progress {
 func (r *run) call(ctx context.Context, attempt func(context.Context) error) error {
 	for failures, pause := 0, r.RetryDelay; ; failures, pause = failures+1, min(2*pause, maxPause) {
 		err := r.once(ctx, attempt)
-		failure, ok := passing(err)
+		failure, ok := asTransient(err)
 		if !ok || failures >= r.Retries {
 			return err
 		}
@@ -125,8 +125,8 @@ func (r *run) once(ctx context.Context, attempt func(context.Context) error) err
 	return attempt(ctx)
 }
 
-// passing returns an error that another try may not meet.
-func passing(err error) (*sdk.Error, bool) {
+// asTransient returns the error if a retry may succeed.
+func asTransient(err error) (*sdk.Error, bool) {
 	failure, ok := errors.AsType[*sdk.Error](err)
 	return failure, ok && failure.Kind != sdk.Rejected
 }

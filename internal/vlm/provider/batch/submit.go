@@ -27,7 +27,7 @@ func (r *run) submit(ctx context.Context) error {
 		return err
 	}
 	for len(r.unsent) > 0 {
-		j, items, err := r.fill()
+		j, items, err := r.reserveJob()
 		if len(items) == 0 {
 			return err
 		}
@@ -53,7 +53,7 @@ func (r *run) resume(ctx context.Context) error {
 		i := slices.IndexFunc(r.unsent, func(it *item) bool { _, ok := rec.Items[it.key]; return ok })
 		if i >= 0 {
 			err = r.adopt(ctx, rec, r.unsent[i].target)
-		} else if time.Since(rec.Created) > keptFor {
+		} else if time.Since(rec.Created) > recordLifetime {
 			err = rec.remove(r.dir)
 		}
 		if err != nil {
@@ -84,7 +84,7 @@ func (r *run) adopt(ctx context.Context, rec *record, target *Target) error {
 		}
 	}
 	for key, worst := range rec.Items {
-		j.holds[key] = r.Ledger.Assume(target.Price, vlm.Usage{InputTokens: worst.Input, OutputTokens: worst.Output})
+		j.holds[key] = r.Ledger.ForceReserve(target.Price, vlm.Usage{InputTokens: worst.Input, OutputTokens: worst.Output})
 	}
 	r.progress.Resumed += len(j.holds)
 	r.track(j)
@@ -97,9 +97,9 @@ func (r *run) track(j *job) {
 	r.Ledger.Count(func(t *ledger.Totals) { t.Requests += len(j.holds) })
 }
 
-// fill reserves the next job's worth of requests. With none and no error, the
+// reserveJob reserves the next job's worth of requests. With none and no error, the
 // cap has no room until a job ends.
-func (r *run) fill() (*job, []*item, error) {
+func (r *run) reserveJob() (*job, []*item, error) {
 	j := &job{
 		record: &record{Version: recordVersion, Label: labelPrefix + rand.Text(), Created: time.Now(), Items: map[cache.Key]tokens{}},
 		target: r.unsent[0].target, holds: map[cache.Key]*ledger.Hold{},
@@ -145,7 +145,7 @@ func (r *run) start(ctx context.Context, j *job, items []*item) error {
 }
 
 // create never repeats itself blindly: a call that failed may have made the job.
-// While that is in doubt the record stays, for the next run to look into.
+// Until that is known the record stays, for the next run to check.
 func (r *run) create(ctx context.Context, j *job) error {
 	for failures := 0; ; failures++ {
 		err := r.once(ctx, func(ctx context.Context) (err error) {
@@ -155,7 +155,7 @@ func (r *run) create(ctx context.Context, j *job) error {
 		if err == nil {
 			return nil
 		}
-		failure, ok := passing(err)
+		failure, ok := asTransient(err)
 		if !ok {
 			return cmp.Or(r.discard(ctx, j), err)
 		}

@@ -1,7 +1,7 @@
 // Package cache keeps models' answers on disk, one file to a request. Files are
 // replaced whole, so several processes can share a folder without locks.
 //
-// Start with [Store]. [Measure], [Prune] and [Clear] look after the folder.
+// Start with [Store]. [Measure], [Prune] and [Clear] maintain the folder.
 package cache
 
 import (
@@ -25,14 +25,14 @@ const version = 1
 // Key is a SHA-256 in hex.
 type Key string
 
-// KeyOf hashes the JSON of whatever shapes an answer.
+// KeyOf hashes the JSON of whatever affects an answer.
 func KeyOf(parts ...any) (Key, error) {
 	data, err := json.Marshal(parts)
 	sum := sha256.Sum256(data)
 	return Key(hex.EncodeToString(sum[:])), err
 }
 
-// Entry is how a request ended.
+// Entry is the outcome of a request.
 type Entry struct {
 	Text   string     `json:"text"`
 	Finish vlm.Finish `json:"finish,omitempty"`
@@ -53,7 +53,7 @@ func (e Entry) Reply() vlm.Reply {
 	return vlm.Reply{Text: e.Text, Finish: e.Finish, Detail: e.Detail, Cached: true}
 }
 
-// EntryOf keeps a reply.
+// EntryOf returns the entry for a reply.
 func EntryOf(r vlm.Reply) Entry { return Entry{Text: r.Text, Finish: r.Finish, Detail: r.Detail} }
 
 type envelope struct {
@@ -67,7 +67,7 @@ type envelope struct {
 type Store struct {
 	dir   string
 	limit int64
-	// written counts the bytes since the folder was last held to its limit.
+	// written counts the bytes since the folder was last trimmed.
 	written atomic.Int64
 }
 
@@ -165,7 +165,7 @@ func Encode(key Key, entry Entry) ([]byte, error) {
 	return json.Marshal(envelope{version, sum, raw})
 }
 
-// Trim holds the folder to its limit. It does nothing unless this store added to it.
+// Trim evicts entries until the folder is within its limit. It does nothing unless this store added to it.
 func (s *Store) Trim() error {
 	if s.limit <= 0 || s.written.Swap(0) == 0 {
 		return nil

@@ -1,4 +1,4 @@
-// Package ledger counts what a run spends, and holds it under a cap.
+// Package ledger counts what a run spends, and keeps it under a cap.
 //
 // Start with [Ledger.Reserve]: a request sets its worst case aside before it is
 // sent, and the [Hold] is settled with what was billed. [Predict] gives the
@@ -30,7 +30,7 @@ type Totals struct {
 	Cost float64
 	// PriceKnown is false when Cost leaves out a model that has no price.
 	PriceKnown bool
-	// Unanswered counts attempts that may have been billed and brought no count
+	// Unanswered counts attempts that may have been billed and returned no count
 	// of tokens. UnansweredCost is their worst case. It counts against the cap,
 	// and is no part of Cost.
 	Unanswered     int
@@ -72,7 +72,7 @@ type Ledger struct {
 	mu     sync.Mutex
 	totals Totals
 	capped bool
-	// spent, unanswered and held together never pass limit.
+	// spent, unanswered and held together never exceed limit.
 	limit, spent, unanswered, held money
 	worst                          money
 	unpriced                       bool
@@ -111,16 +111,16 @@ func (l *Ledger) Count(change func(*Totals)) {
 	change(&l.totals)
 }
 
-// Foresee books a dry run's request.
-func (l *Ledger) Foresee(price *vlm.Price, e Estimate) {
+// AddEstimate records a dry run's request.
+func (l *Ledger) AddEstimate(price *vlm.Price, e Estimate) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.totals.Requests++
-	l.book(price, e.Likely)
+	l.record(price, e.Likely)
 	l.worst += cost(price, e.Worst)
 }
 
-func (l *Ledger) book(price *vlm.Price, u vlm.Usage) {
+func (l *Ledger) record(price *vlm.Price, u vlm.Usage) {
 	l.totals.InputTokens += u.InputTokens
 	l.totals.OutputTokens += u.OutputTokens
 	l.totals.ThinkingTokens += u.ThinkingTokens
@@ -173,8 +173,8 @@ func (l *Ledger) try(price *vlm.Price, worst vlm.Usage) (*Hold, <-chan struct{},
 	return nil, l.settled, nil
 }
 
-// Assume takes on a worst case whether it fits or not, for what is already sent.
-func (l *Ledger) Assume(price *vlm.Price, worst vlm.Usage) *Hold {
+// ForceReserve reserves a worst case whether it fits or not, for what is already sent.
+func (l *Ledger) ForceReserve(price *vlm.Price, worst vlm.Usage) *Hold {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.hold(price, cost(price, worst))
@@ -195,10 +195,10 @@ type Hold struct {
 // Release ends a hold whose attempt cost nothing.
 func (h *Hold) Release() { h.end(func(*Ledger) {}) }
 
-// Settle books what was billed, at the price that it was billed at.
-func (h *Hold) Settle(price *vlm.Price, u vlm.Usage) { h.end(func(l *Ledger) { l.book(price, u) }) }
+// Settle records what was billed, at the price that it was billed at.
+func (h *Hold) Settle(price *vlm.Price, u vlm.Usage) { h.end(func(l *Ledger) { l.record(price, u) }) }
 
-// Forfeit books the worst case, for an attempt whose cost will never be known.
+// Forfeit records the worst case, for an attempt whose cost will never be known.
 func (h *Hold) Forfeit() {
 	h.end(func(l *Ledger) {
 		l.totals.Unanswered++
@@ -207,12 +207,12 @@ func (h *Hold) Forfeit() {
 	})
 }
 
-func (h *Hold) end(book func(*Ledger)) {
+func (h *Hold) end(record func(*Ledger)) {
 	l := h.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.held -= h.amount
-	book(l)
+	record(l)
 	if l.settled != nil {
 		close(l.settled)
 		l.settled = nil

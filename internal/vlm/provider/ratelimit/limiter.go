@@ -1,4 +1,4 @@
-// Package ratelimit decides when a request may leave: it bounds the requests in
+// Package ratelimit decides when a request may be sent: it bounds the requests in
 // flight, and the requests and tokens of any minute.
 //
 // Start with [Limiter.Admit].
@@ -28,7 +28,7 @@ type Limiter struct {
 	// answers adds one, up to concurrency.
 	allowed     float64
 	concurrency int
-	// round counts the halvings. Requests that left before the last one can't cause another.
+	// round counts the halvings. Requests sent before the last one can't cause another.
 	round       int
 	pausedUntil time.Time
 }
@@ -44,7 +44,7 @@ func New(concurrency, rpm, tpm int) *Limiter {
 
 // Admit waits until a request of so many tokens may be sent. The slot and the
 // rates are granted in one instant, so that nothing queues after being counted.
-func (l *Limiter) Admit(ctx context.Context, tokens int) (*Pass, error) {
+func (l *Limiter) Admit(ctx context.Context, tokens int) (*Permit, error) {
 	if !l.queue.TryAcquire(1) {
 		end := profiling.Wait(ctx, l.bottleneck())
 		err := l.queue.Acquire(ctx, 1)
@@ -55,9 +55,9 @@ func (l *Limiter) Admit(ctx context.Context, tokens int) (*Pass, error) {
 	}
 	defer l.queue.Release(1)
 	for ctx.Err() == nil {
-		pass, delay := l.try(tokens)
-		if pass != nil {
-			return pass, nil
+		permit, delay := l.try(tokens)
+		if permit != nil {
+			return permit, nil
 		}
 		var due <-chan time.Time
 		if delay > 0 {
@@ -86,8 +86,8 @@ func (l *Limiter) bottleneck() string {
 	return "concurrency"
 }
 
-// try returns a pass, or how long to wait: zero means until a slot is free.
-func (l *Limiter) try(tokens int) (*Pass, time.Duration) {
+// try returns a permit, or how long to wait: zero means until a slot is free.
+func (l *Limiter) try(tokens int) (*Permit, time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.full() {
@@ -99,18 +99,18 @@ func (l *Limiter) try(tokens int) (*Pass, time.Duration) {
 	}
 	l.inFlight++
 	l.requests.take(now, 1)
-	return &Pass{limiter: l, round: l.round, tokens: l.tokens.take(now, tokens)}, 0
+	return &Permit{limiter: l, round: l.round, tokens: l.tokens.take(now, tokens)}, 0
 }
 
-// Pass is a request in flight. Exactly one of its methods ends it.
-type Pass struct {
+// Permit is a request in flight. Exactly one of its methods ends it.
+type Permit struct {
 	limiter *Limiter
 	round   int
 	tokens  *charge
 }
 
 // Answered ends a request that used so many tokens, or zero if that is unknown.
-func (p *Pass) Answered(tokens int) {
+func (p *Permit) Answered(tokens int) {
 	p.end(func(l *Limiter) {
 		l.allowed = min(l.allowed+1/l.allowed, float64(l.concurrency))
 		if tokens > 0 {
@@ -119,8 +119,8 @@ func (p *Pass) Answered(tokens int) {
 	})
 }
 
-// Throttled ends a request that got a 429. Nothing leaves until the delay is over.
-func (p *Pass) Throttled(delay time.Duration) {
+// Throttled ends a request that got a 429. Nothing is sent until the delay is over.
+func (p *Permit) Throttled(delay time.Duration) {
 	p.end(func(l *Limiter) {
 		if p.round == l.round {
 			l.round++
@@ -133,9 +133,9 @@ func (p *Pass) Throttled(delay time.Duration) {
 }
 
 // Failed ends any other request.
-func (p *Pass) Failed() { p.end(func(*Limiter) {}) }
+func (p *Permit) Failed() { p.end(func(*Limiter) {}) }
 
-func (p *Pass) end(learn func(*Limiter)) {
+func (p *Permit) end(learn func(*Limiter)) {
 	l := p.limiter
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -16,7 +16,7 @@ func send(t *testing.T, l *Limiter, n, tokens int, latency func(i int) time.Dura
 	var wg sync.WaitGroup
 	for range n {
 		wg.Go(func() {
-			pass, err := l.Admit(t.Context(), tokens)
+			permit, err := l.Admit(t.Context(), tokens)
 			if err != nil {
 				t.Error(err)
 				return
@@ -26,7 +26,7 @@ func send(t *testing.T, l *Limiter, n, tokens int, latency func(i int) time.Dura
 			i := len(left)
 			mu.Unlock()
 			time.Sleep(latency(i))
-			pass.Answered(tokens)
+			permit.Answered(tokens)
 		})
 	}
 	wg.Wait()
@@ -46,7 +46,7 @@ func busiestMinute(left []time.Time) (most int) {
 
 func instant(int) time.Duration { return 0 }
 
-func TestRatesAreReachedAndNeverPassed(t *testing.T) {
+func TestRatesAreReachedButNeverExceeded(t *testing.T) {
 	// The first requests are slow, so that a queue builds up behind the slots.
 	stall := func(i int) time.Duration {
 		if i <= 4 {
@@ -72,8 +72,8 @@ func TestRatesAreReachedAndNeverPassed(t *testing.T) {
 func TestTokensThatWereUsedReplaceTheEstimate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, start := New(4, 0, 6000), time.Now()
-		pass, _ := l.Admit(t.Context(), 10)
-		pass.Answered(6000)
+		permit, _ := l.Admit(t.Context(), 10)
+		permit.Answered(6000)
 		if waited := send(t, l, 1, 10, instant)[0].Sub(start); waited < time.Minute {
 			t.Errorf("waited %v", waited)
 		}
@@ -83,13 +83,13 @@ func TestTokensThatWereUsedReplaceTheEstimate(t *testing.T) {
 func TestBacksOffOnceARoundAndRecovers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, start := New(8, 0, 0), time.Now()
-		var passes []*Pass
+		var passes []*Permit
 		for range 8 {
-			pass, _ := l.Admit(t.Context(), 0)
-			passes = append(passes, pass)
+			permit, _ := l.Admit(t.Context(), 0)
+			passes = append(passes, permit)
 		}
-		for _, pass := range passes {
-			pass.Throttled(10 * time.Second)
+		for _, permit := range passes {
+			permit.Throttled(10 * time.Second)
 		}
 		together := map[time.Duration]int{}
 		for _, at := range send(t, l, 100, 0, func(int) time.Duration { return time.Second }) {

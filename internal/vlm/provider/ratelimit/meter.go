@@ -6,7 +6,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// meter holds a quantity to so much a minute. A nil meter has no limit.
+// meter limits a quantity per minute. A nil meter has no limit.
 //
 // The bucket spreads it over the minute, as providers count by the second too.
 // A bucket alone lets a minute's worth and its burst through, so the charges of

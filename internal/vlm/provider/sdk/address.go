@@ -36,7 +36,7 @@ func (a Address) basicAuth() string {
 }
 
 const (
-	// minSecret: hiding anything shorter would shred messages and protect nothing.
+	// minSecret: hiding anything shorter would garble messages and protect nothing.
 	minSecret = 4
 	// minRealKey: local servers take keys like "ollama" or "sk-no-key-required",
 	// which a document may well contain. Real keys are longer.
@@ -84,7 +84,7 @@ func (s secrets) scrubAnswer(text string) string {
 	return text
 }
 
-// quote makes foreign text fit for one of our messages.
+// quote redacts and shortens a server's text for use in a message.
 func (s secrets) quote(text string) string {
 	words := strings.FieldsFunc(s.scrub(text), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	line := []rune(strings.ToLower(strings.Join(words, " ")))

@@ -30,8 +30,8 @@ type Result struct {
 // ErrGone says that the provider doesn't have a job or a file.
 var ErrGone = errors.New("the provider no longer has the batch")
 
-// batchDialect is a batch API. The methods of [Client] say what each call does.
-type batchDialect interface {
+// batchAPI is a batch API. The methods of [Client] say what each call does.
+type batchAPI interface {
 	line(key string, body json.RawMessage) any
 	upload(ctx context.Context, label string, lines []byte) (file string, err error)
 	create(ctx context.Context, label, file string) (id string, err error)
@@ -54,18 +54,18 @@ func (c *Client) BatchLine(ctx context.Context, key string, req vlm.Request) ([]
 	if err != nil {
 		return nil, err
 	}
-	x.holdBack = true
-	if _, err := c.dialect.generate(x.context(context.WithoutCancel(ctx)), req, x); !errors.Is(err, errHeldBack) {
+	x.captureOnly = true
+	if _, err := c.api.generate(x.context(context.WithoutCancel(ctx)), req, x); !errors.Is(err, errCaptured) {
 		return nil, c.noResponse(x, err)
 	}
-	line, err := json.Marshal(c.dialect.line(key, x.request))
+	line, err := json.Marshal(c.api.line(key, x.request))
 	return append(line, '\n'), err
 }
 
 // Upload stores a job's input.
 func (c *Client) Upload(ctx context.Context, label string, lines []byte) (file string, err error) {
 	x := &exchange{}
-	file, err = c.dialect.upload(x.context(ctx), label, lines)
+	file, err = c.api.upload(x.context(ctx), label, lines)
 	if x.status == http.StatusNotFound {
 		return "", &vlm.StopError{Kind: vlm.StopConfig, Message: c.address.Host + " has no batch api; leave out --batch"}
 	}
@@ -75,7 +75,7 @@ func (c *Client) Upload(ctx context.Context, label string, lines []byte) (file s
 // Create starts a job, which is billed from then on.
 func (c *Client) Create(ctx context.Context, label, file string) (id string, err error) {
 	x := &exchange{}
-	if id, err = c.dialect.create(x.context(ctx), label, file); err == nil && id == "" {
+	if id, err = c.api.create(x.context(ctx), label, file); err == nil && id == "" {
 		err = errNoAnswer
 	}
 	return id, c.explain(x, err)
@@ -84,14 +84,14 @@ func (c *Client) Create(ctx context.Context, label, file string) (id string, err
 // Find returns the id of the job that was created with a label, or "".
 func (c *Client) Find(ctx context.Context, label string) (id string, err error) {
 	x := &exchange{}
-	id, err = c.dialect.find(x.context(ctx), label)
+	id, err = c.api.find(x.context(ctx), label)
 	return id, c.explain(x, err)
 }
 
-// Poll asks how a job stands. Its error may be [ErrGone].
+// Poll returns a job's state. Its error may be [ErrGone].
 func (c *Client) Poll(ctx context.Context, id string) (Job, error) {
 	x := &exchange{}
-	job, err := c.dialect.poll(x.context(ctx), id, x)
+	job, err := c.api.poll(x.context(ctx), id, x)
 	if x.status == http.StatusNotFound {
 		return Job{}, ErrGone
 	}
@@ -102,7 +102,7 @@ func (c *Client) Poll(ctx context.Context, id string) (Job, error) {
 // Results reads one of a job's files. Its error may be [ErrGone].
 func (c *Client) Results(ctx context.Context, file string) ([]Result, error) {
 	x := &exchange{}
-	err := c.dialect.download(x.context(ctx), file)
+	err := c.api.download(x.context(ctx), file)
 	// Gemini answers 403 for a file that has expired.
 	if x.status == http.StatusNotFound || x.status == http.StatusForbidden {
 		return nil, ErrGone
@@ -112,8 +112,8 @@ func (c *Client) Results(ctx context.Context, file string) ([]Result, error) {
 	}
 	var results []Result
 	for line := range bytes.Lines(x.body) {
-		key, status, body := c.dialect.item(line)
-		reply, err := c.dialect.decode(body)
+		key, status, body := c.api.item(line)
+		reply, err := c.api.decode(body)
 		reply, err = c.outcome(&exchange{status: status, body: body}, reply, err)
 		results = append(results, Result{key, reply, err})
 	}
@@ -123,14 +123,14 @@ func (c *Client) Results(ctx context.Context, file string) ([]Result, error) {
 // Remove deletes a file at the provider.
 func (c *Client) Remove(ctx context.Context, file string) error {
 	x := &exchange{}
-	return c.explain(x, c.dialect.remove(x.context(ctx), file))
+	return c.explain(x, c.api.remove(x.context(ctx), file))
 }
 
-// explain goes by the status first: genai's download returns an error body as data.
+// explain checks the status first: genai's download returns an error body as data.
 func (c *Client) explain(x *exchange, err error) error {
 	switch {
 	case x.status >= http.StatusMultipleChoices:
-		f, _ := readFault(x.status, x.header, x.body)
+		f, _ := parseServerError(x.status, x.header, x.body)
 		return c.classify(f)
 	case err == nil:
 		return nil

@@ -36,14 +36,14 @@ type Client struct {
 	options Options
 	address Address
 	secrets secrets
-	dialect dialect
+	api     api
 }
 
-// dialect is what differs between the two wire formats.
-type dialect interface {
+// api is what differs between the two wire formats.
+type api interface {
 	// generate calls the SDK, with x.placeholders standing for the images.
 	generate(ctx context.Context, req vlm.Request, x *exchange) (vlm.Reply, error)
-	batchDialect
+	batchAPI
 }
 
 // New returns a client. It does no I/O.
@@ -54,9 +54,9 @@ func New(o Options) (*Client, error) {
 	}
 	c := &Client{options: o, address: address, secrets: newSecrets(o.APIKey, address)}
 	if o.Provider == Gemini {
-		c.dialect = newGemini(o, address)
+		c.api = newGemini(o, address)
 	} else {
-		c.dialect = newOpenAI(o, address)
+		c.api = newOpenAI(o, address)
 	}
 	return c, nil
 }
@@ -71,20 +71,20 @@ func (c *Client) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 	if err != nil {
 		return vlm.Reply{}, err
 	}
-	reply, err := c.dialect.generate(x.context(ctx), req, x)
+	reply, err := c.api.generate(x.context(ctx), req, x)
 	return c.outcome(x, reply, err)
 }
 
 var errNoAnswer = errors.New("the reply holds no answer")
 
-// outcome judges a call by what crossed the wire. The SDKs' own errors lose the
+// outcome classifies a call by its raw HTTP response. The SDKs' own errors lose the
 // headers, the status or the body, and an error inside HTTP 200 altogether.
 func (c *Client) outcome(x *exchange, reply vlm.Reply, err error) (vlm.Reply, error) {
 	if !x.answered() {
 		return vlm.Reply{}, c.noResponse(x, err)
 	}
 	billed := vlm.Reply{Usage: reply.Usage, HalfPrice: reply.HalfPrice}
-	if f, failed := readFault(x.status, x.header, x.body); failed {
+	if f, failed := parseServerError(x.status, x.header, x.body); failed {
 		if f.blocked() {
 			billed.Finish, billed.Detail = vlm.FinishBlocked, "content_filter"
 			return billed, nil

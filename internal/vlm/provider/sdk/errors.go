@@ -17,7 +17,7 @@ type Kind int
 
 // The kinds of error.
 const (
-	// Transient may pass: try again.
+	// Transient may succeed on a retry.
 	Transient Kind = iota
 	// RateLimited is the server asking for less.
 	RateLimited
@@ -62,14 +62,14 @@ var (
 		`(thinking|media.?resolution|service.?tier).*(not supported|not enabled|invalid)|invalid.*(thinking|service.?tier)`)
 )
 
-// classify turns a fault into an [*Error], or a [*vlm.StopError] when no other
-// request could fare better.
-func (c *Client) classify(f fault) error {
+// classify turns a serverError into an [*Error], or a [*vlm.StopError] when no other
+// request could succeed.
+func (c *Client) classify(f serverError) error {
 	if stop := c.stopFor(f); stop != nil {
 		return stop
 	}
-	host, said := c.address.Host, c.secrets.quote(f.text())
-	e := &Error{Delay: min(f.delay, maxDelay), Message: fmt.Sprintf("%s answered %d: %s", host, f.status, said)}
+	host, message := c.address.Host, c.secrets.quote(f.text())
+	e := &Error{Delay: min(f.delay, maxDelay), Message: fmt.Sprintf("%s answered %d: %s", host, f.status, message)}
 	switch {
 	case f.status == http.StatusTooManyRequests, f.status == http.StatusPaymentRequired:
 		e.Kind = RateLimited
@@ -79,19 +79,19 @@ func (c *Client) classify(f fault) error {
 	case f.status >= http.StatusBadRequest && f.status < http.StatusInternalServerError:
 		e.Kind = Rejected
 	case f.inSuccess:
-		e.MaybeBilled, e.Message = true, fmt.Sprintf("%s answered with an error: %s", host, said)
+		e.MaybeBilled, e.Message = true, fmt.Sprintf("%s answered with an error: %s", host, message)
 	}
 	return e
 }
 
-func (c *Client) stopFor(f fault) *vlm.StopError {
-	host, model, said := c.address.Host, c.options.Model, c.secrets.quote(f.text())
+func (c *Client) stopFor(f serverError) *vlm.StopError {
+	host, model, message := c.address.Host, c.options.Model, c.secrets.quote(f.text())
 	stop := func(kind vlm.StopKind, format string, args ...any) *vlm.StopError {
 		return &vlm.StopError{Kind: kind, Message: fmt.Sprintf(format, args...)}
 	}
 	limited := f.status == http.StatusTooManyRequests
 	switch {
-	case f.status == http.StatusUnauthorized, f.says(badKey):
+	case f.status == http.StatusUnauthorized, f.matches(badKey):
 		// Not quoted, because servers repeat a part of the key.
 		if c.options.APIKey == "" {
 			return stop(vlm.StopConfig, "%s wants a key; set %s", host, KeyNames(c.options.Provider)[0])
@@ -101,18 +101,18 @@ func (c *Client) stopFor(f fault) *vlm.StopError {
 		f.is("insufficient_quota", "credit_balance_exhausted", "billing_hard_limit_reached", "organization_spend_limit_exceeded",
 			"project_spend_limit_exceeded", "organization_usage_limit_exceeded"):
 		return stop(vlm.StopQuota, "the account at %s is out of credit or over its spending limit; add credit, then run the same command again", host)
-	case limited && f.says(dailyQuota):
+	case limited && f.matches(dailyQuota):
 		return stop(vlm.StopQuota, "the daily quota for %s at %s is used up; run the same command again when it resets, or choose another --model", model, host)
 	case limited && f.delay > maxDelay:
 		return stop(vlm.StopQuota, "%s asks for a pause of %s; run the same command again after it", host, f.delay.Round(time.Second))
-	case f.says(noVision):
+	case f.matches(noVision):
 		return stop(vlm.StopConfig, "%s at %s takes no images; choose a vision model with --model (llama.cpp needs its --mmproj file)", model, host)
-	case f.status == http.StatusNotFound, f.status == http.StatusMethodNotAllowed, f.says(noModel):
-		return stop(vlm.StopConfig, "%s has no model %s (%s); check --model and --base-url", host, model, said)
+	case f.status == http.StatusNotFound, f.status == http.StatusMethodNotAllowed, f.matches(noModel):
+		return stop(vlm.StopConfig, "%s has no model %s (%s); check --model and --base-url", host, model, message)
 	case f.status == http.StatusForbidden, f.status == http.StatusProxyAuthRequired, f.is("failed_precondition"):
-		return stop(vlm.StopConfig, "%s denies access (%s); check the key's permissions and the account's billing", host, said)
-	case f.status == http.StatusBadRequest && f.says(badSetting):
-		return stop(vlm.StopConfig, "%s refuses a setting (%s); change the model's profile or the flag that sets it", model, said)
+		return stop(vlm.StopConfig, "%s denies access (%s); check the key's permissions and the account's billing", host, message)
+	case f.status == http.StatusBadRequest && f.matches(badSetting):
+		return stop(vlm.StopConfig, "%s refuses a setting (%s); change the model's profile or the flag that sets it", model, message)
 	case f.status >= http.StatusMultipleChoices && f.status < http.StatusBadRequest:
 		return stop(vlm.StopConfig, "%s redirects elsewhere; give the final address as --base-url", host)
 	}

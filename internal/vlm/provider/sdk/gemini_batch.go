@@ -74,7 +74,7 @@ func (g *gemini) poll(ctx context.Context, id string, x *exchange) (Job, error) 
 	case "FAILED", "CANCELLED", "EXPIRED":
 		job.Ended, job.Failure = true, "the batch ended as "+state
 		// The SDK drops the job's error.
-		if f, failed := readFault(x.status, x.header, x.body); failed {
+		if f, failed := parseServerError(x.status, x.header, x.body); failed {
 			job.Failure += ": " + f.text()
 		}
 	}

@@ -32,9 +32,9 @@ type exchange struct {
 	placeholders []placeholder
 	// fields are set at the top level of the body.
 	fields map[string]any
-	// holdBack keeps the finished body in request, and sends nothing.
-	holdBack bool
-	request  []byte
+	// captureOnly keeps the finished body in request, and sends nothing.
+	captureOnly bool
+	request     []byte
 
 	// started says that the SDK accepted the call, and sent that a server may have seen it.
 	started bool
@@ -128,20 +128,20 @@ func (t *transport) client() *http.Client {
 	}}
 }
 
-var errHeldBack = errors.New("the request was held back")
+var errCaptured = errors.New("the request was held back")
 
 func (t *transport) RoundTrip(original *http.Request) (*http.Response, error) {
 	req := original.Clone(original.Context())
 	t.authorize(req)
 	x := req.Context().Value(exchangeKey{}).(*exchange)
 	x.status = 0
-	if len(x.placeholders) > 0 || len(x.fields) > 0 || x.holdBack {
+	if len(x.placeholders) > 0 || len(x.fields) > 0 || x.captureOnly {
 		if err := x.rewrite(req); err != nil {
 			return nil, err
 		}
 	}
-	if x.holdBack {
-		return nil, errHeldBack
+	if x.captureOnly {
+		return nil, errCaptured
 	}
 	x.started = true
 	resp, err := t.next.RoundTrip(req)
@@ -174,7 +174,7 @@ func (x *exchange) rewrite(req *http.Request) error {
 		again, _ := x.join(pieces)
 		return again, nil
 	}
-	if x.holdBack {
+	if x.captureOnly {
 		x.request, err = io.ReadAll(req.Body)
 	}
 	return err

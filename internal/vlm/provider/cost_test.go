@@ -19,7 +19,7 @@ func TestCostCapIsHardAndTheNextRunCarriesOn(t *testing.T) {
 			return vlmtest.Reply{Text: "text", OutputTokens: 600, ThinkingTokens: 300}
 		}})
 		s, client := r.run(server, provider.Config{Concurrency: 16, MaxCost: limit})
-		got := verdicts(readPages(r.Context(), client, pages))
+		got := errorClasses(readPages(r.Context(), client, pages))
 		equal(r, "ok and stopped", got["ok"]+got["budget"], pages)
 		// It waited for the requests in flight, and so came within one worst case.
 		if billed := server.Tally().Cost(1, 4); billed > limit || billed < limit-0.01 {
@@ -28,7 +28,7 @@ func TestCostCapIsHardAndTheNextRunCarriesOn(t *testing.T) {
 		sameBill(r, s, server)
 
 		_, client = r.run(server, provider.Config{MaxCost: limit})
-		equal(r, "ok", verdicts(readPages(r.Context(), client, pages))["ok"], pages)
+		equal(r, "ok", errorClasses(readPages(r.Context(), client, pages))["ok"], pages)
 		equal(r, "requests", len(server.Tally().Requests), pages)
 	})
 }
@@ -40,7 +40,7 @@ func TestCapLearnsFromABillAboveTheWorstCase(t *testing.T) {
 	}), priced())
 	for n, want := range []string{"ok", "ok", "budget"} {
 		_, err := client.Generate(t.Context(), page(n))
-		equal(t, "verdict", verdict(err), want)
+		equal(t, "errorClass", errorClass(err), want)
 	}
 }
 
@@ -62,17 +62,17 @@ func TestGuessedProviderIsCapped(t *testing.T) {
 		ep := r.endpoint(r.serve(vlmtest.Options{}))
 		ep.Guessed = true
 		client, _ := newSession(r.T, provider.Config{}).Client(ep, "model", vlm.Profile{Price: &vlm.Price{Output: 10_000}})
-		if _, err := client.Generate(r.Context(), page(1)); verdict(err) != "budget" || !strings.Contains(err.Error(), "5 USD") {
+		if _, err := client.Generate(r.Context(), page(1)); errorClass(err) != "budget" || !strings.Contains(err.Error(), "5 USD") {
 			r.Errorf("error = %v", err)
 		}
 	})
 }
 
-func TestFlexIsBookedAsItIsBilled(t *testing.T) {
+func TestFlexIsRecordedAsBilled(t *testing.T) {
 	eachProvider(t, func(r rig) {
 		server := r.serve(vlmtest.Options{Scenario: "flex-ignored.only2"})
 		s, client := r.run(server, provider.Config{Flex: true})
-		equal(r, "ok", verdicts(readPages(r.Context(), client, 2))["ok"], 2)
+		equal(r, "ok", errorClasses(readPages(r.Context(), client, 2))["ok"], 2)
 		equal(r, "share at half price", server.Tally().HalfPriceInput*2, server.Tally().InputTokens)
 		sameBill(r, s, server)
 	})
@@ -87,7 +87,7 @@ func TestDryRunEstimatesWhatIsNotCached(t *testing.T) {
 		for _, n := range []int{0, 1, 1, 2} {
 			_, err := client.Generate(r.Context(), unloadable(r.T, n))
 			equal(r, "served", err == nil, n == 0)
-			equal(r, "estimated", verdict(err) == "dry", n != 0)
+			equal(r, "estimated", errorClass(err) == "dry", n != 0)
 		}
 		if got := s.Totals(); got.Requests != 2 || got.CacheHits != 1 || got.Cost <= 0 || got.WorstCost <= got.Cost {
 			r.Errorf("totals = %+v", got)

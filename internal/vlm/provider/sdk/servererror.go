@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// fault is what a server said went wrong, in either wire format.
-type fault struct {
+// serverError is what a server said went wrong, in either wire format.
+type serverError struct {
 	status  int
 	message string
 	// labels are the codes, types, reasons and quota ids, in lower case.
@@ -37,8 +37,8 @@ type errorObject struct {
 	}
 }
 
-// readFault reports whether a response is a failure, and which.
-func readFault(status int, header http.Header, body []byte) (f fault, failed bool) {
+// parseServerError reports whether a response is a failure, and which.
+func parseServerError(status int, header http.Header, body []byte) (f serverError, failed bool) {
 	var envelope struct {
 		Error   json.RawMessage
 		Choices []struct{ Error json.RawMessage }
@@ -48,12 +48,12 @@ func readFault(status int, header http.Header, body []byte) (f fault, failed boo
 	if !present(object) && len(envelope.Choices) > 0 {
 		object = envelope.Choices[0].Error
 	}
-	f = fault{status: status, inSuccess: status < http.StatusMultipleChoices, delay: retryAfter(header)}
+	f = serverError{status: status, inSuccess: status < http.StatusMultipleChoices, delay: retryAfter(header)}
 	switch {
 	case present(object):
 		f.read(object)
 	case f.inSuccess:
-		return fault{}, false
+		return serverError{}, false
 	case json.Valid(body):
 		f.read(body) // vLLM has no envelope.
 	case !bytes.Contains(body, []byte("<")):
@@ -64,7 +64,7 @@ func readFault(status int, header http.Header, body []byte) (f fault, failed boo
 
 func present(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }
 
-func (f *fault) read(object []byte) {
+func (f *serverError) read(object []byte) {
 	if json.Unmarshal(object, &f.message) == nil {
 		return // Ollama's errors are bare strings.
 	}
@@ -86,7 +86,7 @@ func (f *fault) read(object []byte) {
 	}
 }
 
-func (f *fault) label(values ...any) {
+func (f *serverError) label(values ...any) {
 	for _, value := range values {
 		if s, _ := value.(string); s != "" {
 			f.labels = append(f.labels, strings.ToLower(s))
@@ -94,22 +94,22 @@ func (f *fault) label(values ...any) {
 	}
 }
 
-func (f fault) is(labels ...string) bool {
+func (f serverError) is(labels ...string) bool {
 	return slices.ContainsFunc(labels, func(label string) bool { return slices.Contains(f.labels, label) })
 }
 
-func (f fault) says(pattern *regexp.Regexp) bool {
+func (f serverError) matches(pattern *regexp.Regexp) bool {
 	return pattern.MatchString(f.message) || slices.ContainsFunc(f.labels, pattern.MatchString)
 }
 
 var flagged = regexp.MustCompile(`(?i)requires moderation|input was flagged`)
 
 // blocked says that a content filter refused the prompt, which is an answer of sorts.
-func (f fault) blocked() bool {
-	return f.is("content_filter", "content_policy_violation") || f.says(flagged)
+func (f serverError) blocked() bool {
+	return f.is("content_filter", "content_policy_violation") || f.matches(flagged)
 }
 
-func (f fault) text() string {
+func (f serverError) text() string {
 	return cmp.Or(strings.TrimSpace(f.message), http.StatusText(f.status), "no reason given")
 }
 

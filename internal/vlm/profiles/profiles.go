@@ -1,6 +1,6 @@
 // Package profiles holds what is known about models: each provider's default,
 // prices, and the profiles that say how to talk to them. The facts are in
-// profiles.yaml, and a user's file in the same form lies over them. Start with
+// profiles.yaml, and a user's file in the same form overrides them. Start with
 // [Load].
 package profiles
 
@@ -30,12 +30,12 @@ const (
 var builtin = sync.OnceValue(func() *file {
 	f, err := parseFile(builtinYAML)
 	if err != nil {
-		panic("catalog: profiles.yaml: " + err.Error())
+		panic("profiles: profiles.yaml: " + err.Error())
 	}
 	return f
 })
 
-// Catalog is the built-in facts with a user's over them. It never changes.
+// Catalog is the built-in facts with a user's overrides. It never changes.
 type Catalog struct {
 	// files has the one that wins last.
 	files []*file
@@ -68,7 +68,7 @@ func Load(userFile string) (*Catalog, error) {
 func Generic() vlm.Profile { return generic() }
 
 var generic = sync.OnceValue(func() vlm.Profile {
-	profile, _ := (&Catalog{files: []*file{builtin()}}).resolve(genericProfile) // a test holds it valid
+	profile, _ := (&Catalog{files: []*file{builtin()}}).resolve(genericProfile) // a test checks that it is valid
 	return profile
 })
 
@@ -125,14 +125,14 @@ func (c *Catalog) match(model string) string {
 	return genericProfile
 }
 
-// resolve lays a profile's keys over those of its ancestors.
+// resolve merges a profile with its ancestors.
 func (c *Catalog) resolve(name string) (vlm.Profile, error) {
-	lineage, err := c.lineage(name)
+	ancestry, err := c.ancestry(name)
 	if err != nil {
 		return vlm.Profile{}, err
 	}
 	profile := vlm.Profile{Name: name}
-	for _, ancestor := range slices.Backward(lineage) {
+	for _, ancestor := range slices.Backward(ancestry) {
 		for _, f := range c.files {
 			if node, ok := f.nodes[ancestor]; ok {
 				if err := node.Decode(&profile); err != nil {
@@ -150,14 +150,14 @@ func (c *Catalog) resolve(name string) (vlm.Profile, error) {
 	return profile, err
 }
 
-// lineage lists a profile and those that it extends, ending with the base.
-func (c *Catalog) lineage(name string) ([]string, error) {
-	var lineage []string
+// ancestry lists a profile and those that it extends, ending with the base.
+func (c *Catalog) ancestry(name string) ([]string, error) {
+	var ancestry []string
 	for name != baseProfile {
-		if slices.Contains(lineage, name) {
+		if slices.Contains(ancestry, name) {
 			return nil, fmt.Errorf("profile %s extends itself", name)
 		}
-		lineage = append(lineage, name)
+		ancestry = append(ancestry, name)
 		parent, known := baseProfile, false
 		for _, f := range c.files {
 			entry, ok := f.Profiles[name]
@@ -171,5 +171,5 @@ func (c *Catalog) lineage(name string) ([]string, error) {
 		}
 		name = parent
 	}
-	return append(lineage, baseProfile), nil
+	return append(ancestry, baseProfile), nil
 }

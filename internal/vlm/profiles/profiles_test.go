@@ -62,7 +62,7 @@ func TestPrices(t *testing.T) {
 	}
 }
 
-func TestUsersFileLiesOverTheBuiltIn(t *testing.T) {
+func TestUserFileOverridesBuiltIn(t *testing.T) {
 	c, err := load(t, "\ufeff"+strings.ReplaceAll(`defaults: {ollama: mine}
 prices: {ollama/mine: [{input: 1, output: 2}]}
 profiles:
@@ -85,7 +85,7 @@ profiles:
 	}
 }
 
-func TestFaultsAreNamed(t *testing.T) {
+func TestInvalidProfilesAreExplained(t *testing.T) {
 	for user, want := range map[string]string{
 		"profiles:\n  a:\n    promts: {}":                "line 3: unknown key promts",
 		"profiles: {a: {max_output_tokens: many}}":       "wrong kind of value",
