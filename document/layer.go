@@ -9,6 +9,9 @@ type Layer struct {
 	// Shapes are the other painted paths.
 	Shapes []Shape
 	Images []Image
+	// Annotations are reviewers' comments. They become [Comment] blocks once the
+	// page's own blocks are final.
+	Annotations []Annotation
 	// Turn is that of most of the text.
 	Turn Turn
 	// Scan says that the page is a picture of a page.
@@ -79,6 +82,17 @@ type Font struct {
 	Math bool
 	// Garbled says that the font's codes don't map to the letters it draws.
 	Garbled bool
+	// Incomplete, set together with Garbled, says that only some of a word's characters
+	// are unknown or doubtful. If nothing reads it from pixels, the word is kept as it is.
+	Incomplete bool
+}
+
+// Annotation is a reviewer's comment on a part of the page.
+type Annotation struct {
+	Box          Box
+	Author, Text string
+	// Quote is the page's text that it refers to, if any.
+	Quote string
 }
 
 // Tag is what a tagged PDF says about a word.
