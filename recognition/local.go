@@ -115,7 +115,7 @@ func noteFailure(page *document.Page, m unreadReason) {
 }
 
 // blocksOf takes a sheet through detection and ordering, and puts its blocks on the real page.
-func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.Sheet, doubt document.Doubt) ([]*document.Block, error) {
+func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.Result, doubt document.Doubt) ([]*document.Block, error) {
 	if sheet.Ink == ink.None {
 		return []*document.Block{}, nil
 	}
@@ -125,7 +125,7 @@ func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.S
 	for _, box := range sheet.Pictures {
 		addFigure(sheet.Page, box)
 	}
-	turn := document.Turn(int(math.Round(math.Atan2(sheet.Back.C, sheet.Back.A)*2/math.Pi)+4) % 4)
+	turn := document.Turn(int(math.Round(math.Atan2(sheet.ToPage.C, sheet.ToPage.A)*2/math.Pi)+4) % 4)
 	for _, b := range sheet.Page.Blocks {
 		blocktext.Fill(b)
 		b.Source, b.Confidence = document.SourceOCR, sheet.Confidence(b.Box)
@@ -133,9 +133,9 @@ func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.S
 		if b.Doubt == "" && b.Confidence < minBlockConfidence && b.Type != document.Figure {
 			b.Doubt = document.DoubtScan
 		}
-		b.Box = sheet.Back.Box(b.Box).Intersect(page.Bounds())
+		b.Box = sheet.ToPage.Box(b.Box).Intersect(page.Bounds())
 		for cell := range b.Table.Cells() {
-			cell.Box = sheet.Back.Box(cell.Box).Intersect(page.Bounds())
+			cell.Box = sheet.ToPage.Box(cell.Box).Intersect(page.Bounds())
 		}
 		if b.Look != nil {
 			b.Look.Turn = (b.Look.Turn + turn) % 4

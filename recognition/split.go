@@ -21,12 +21,12 @@ func (r *router) splits(page *document.Page, t task, model *transcribe.Client) b
 
 // readSplit sets the scan upright, and has each of its regions read.
 func (r *router) readSplit(ctx context.Context, page *document.Page, t task, model *transcribe.Client) ([]reading, error) {
-	chain, _ := preprocess.Of(page)
+	chain, _ := preprocess.ChainFor(page)
 	prepared, err := chain.Prepare(ctx, page, page.View(page.Bounds(), model.Profile.Image.DPI, maxSplitPixels))
 	if err != nil {
 		return nil, err
 	}
-	upright, back := prepared.StandIn(page.Number, prepared.FromPage.Zoom())
+	upright, back := prepared.AsPage(page.Number, prepared.FromPage.Zoom())
 	regions, err := r.Split(ctx, upright)
 	if err != nil {
 		return nil, err

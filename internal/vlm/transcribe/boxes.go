@@ -23,7 +23,7 @@ func (s *requestImage) inPicture(b document.Box) document.Box {
 // modelToPage maps the model's boxes to the page. How the chain turned the picture is
 // noted beside the answer, so that an answer from the cache needs no picture.
 func (s *requestImage) modelToPage(ctx context.Context) (raster.Affine, error) {
-	if !s.chain.Measures() {
+	if !s.chain.IsAdaptive() {
 		return s.toModel(s.planned).Inverse(), nil
 	}
 	image, err := s.image()

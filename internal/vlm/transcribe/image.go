@@ -23,7 +23,7 @@ type requestImage struct {
 	page  *document.Page
 	view  document.View
 	chain preprocess.Chain
-	notes preprocess.Notes
+	notes preprocess.TransformCache
 	// planned is the picture before the chain has measured anything.
 	planned   preprocess.Frame
 	regions   []Region
@@ -40,9 +40,9 @@ type requestImage struct {
 
 func (a *Client) plan(page *document.Page, q Request) *requestImage {
 	s := &requestImage{page: page, view: a.view(page, q.Area), regions: q.Regions, skipBlank: q.SkipBlank}
-	s.chain, s.notes = preprocess.Of(page)
+	s.chain, s.notes = preprocess.ChainFor(page)
 	// Only a scan can be skewed, and a prompt that lists regions must know where they will be.
-	if mayBeSkewed := page.Layer != nil && page.Layer.Scan || s.chain.Moves(); !mayBeSkewed || len(q.Regions) > 0 {
+	if mayBeSkewed := page.Layer != nil && page.Layer.Scan || s.chain.HasFixedTransform(); !mayBeSkewed || len(q.Regions) > 0 {
 		s.chain = s.chain.Fixed()
 	}
 	s.planned = s.chain.Plan(s.view.Width, s.view.Height)
