@@ -23,6 +23,9 @@ type Document struct {
 	// Attachments lists the files that are attached to the document.
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Pages       []*Page      `json:"pages"`
+	// Neighbours are the pages next to a selection, read from their text layers only.
+	// Assembly compares margins with them. They are never written.
+	Neighbours []*Page `json:"-"`
 }
 
 // Attachment describes a file that is attached to a document.
