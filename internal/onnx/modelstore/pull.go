@@ -2,17 +2,16 @@ package modelstore
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
+
+	"vlmocr/internal/sys/atomicfile"
 )
 
 // Hub is where PaddlePaddle publishes the models.
@@ -59,24 +58,16 @@ func download(ctx context.Context, url string, f File, path string, progress io.
 }
 
 func save(body io.Reader, f File, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	// Not os.CreateTemp, whose mode would keep other users from a shared store.
-	temp, err := os.Create(path + "." + rand.Text() + ".part")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	hash := sha256.New()
-	_, err = io.Copy(io.MultiWriter(temp, hash), io.LimitReader(body, f.Size))
-	if err = errors.Join(err, temp.Close()); err != nil {
-		return err
-	}
-	if hex.EncodeToString(hash.Sum(nil)) != f.SHA256 {
-		return fmt.Errorf("%s does not have the pinned SHA-256", f.Name)
-	}
-	return os.Rename(temp.Name(), path)
+	return atomicfile.WriteFrom(path, func(w io.Writer) error {
+		hash := sha256.New()
+		if _, err := io.Copy(io.MultiWriter(w, hash), io.LimitReader(body, f.Size)); err != nil {
+			return err
+		}
+		if hex.EncodeToString(hash.Sum(nil)) != f.SHA256 {
+			return fmt.Errorf("%s does not have the pinned SHA-256", f.Name)
+		}
+		return nil
+	})
 }
 
 // watchdog resets its timer on every write.
