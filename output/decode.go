@@ -12,13 +12,13 @@ import (
 	"vlmocr/output/internal/validate"
 )
 
-var errForeign = errors.New("this JSON is not a document that vlmocr wrote; make one with --format json")
+var errNotADocument = errors.New("this JSON is not a document that vlmocr wrote; make one with --format json")
 
-// Decode reads what [Encode] wrote as [JSON], edited or not. The document is
-// assembled already, and safe to encode in any format. Unknown keys are ignored.
+// Decode reads what [Encode] wrote as [JSON], which may have been edited. The document is
+// already assembled, and is safe to encode in any format. Unknown keys are ignored.
 func Decode(data []byte) (*document.Document, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	// The version comes first, as a newer one may not fit our types.
+	// Check the version first, because a newer schema may not fit these types.
 	var head struct {
 		Version int              `json:"schema_version"`
 		Pages   *json.RawMessage `json:"pages"`
@@ -31,13 +31,13 @@ func Decode(data []byte) (*document.Document, error) {
 	case head.Version > document.SchemaVersion:
 		return nil, fmt.Errorf("the JSON has schema_version %d, and this vlmocr reads up to %d; use a newer one", head.Version, document.SchemaVersion)
 	case err != nil, head.Version < 1, head.Pages == nil:
-		return nil, errForeign
+		return nil, errNotADocument
 	}
 	doc := &document.Document{}
-	var mistyped *json.UnmarshalTypeError
+	var typeErr *json.UnmarshalTypeError
 	err := json.Unmarshal(data, doc)
-	if errors.As(err, &mistyped) {
-		err = fmt.Errorf("%s must be %s", lastKey(mistyped.Field), kindInWords(mistyped.Type))
+	if errors.As(err, &typeErr) {
+		err = fmt.Errorf("%s must be %s", lastKey(typeErr.Field), describeType(typeErr.Type))
 	}
 	if err == nil {
 		err = validate.Document(doc, len(data))
@@ -48,12 +48,12 @@ func Decode(data []byte) (*document.Document, error) {
 	return doc, nil
 }
 
-// lastKey leaves out the path before a key, which has the names of Go types in it.
+// lastKey drops the path before a key, because it contains Go type names.
 func lastKey(path string) string {
 	return fmt.Sprintf("%q", path[strings.LastIndexByte(path, '.')+1:])
 }
 
-func kindInWords(t reflect.Type) string {
+func describeType(t reflect.Type) string {
 	switch t.Kind() {
 	case reflect.String:
 		return "a string"

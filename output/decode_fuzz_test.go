@@ -45,7 +45,7 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("the text %q becomes %q through JSON", a, b)
 		}
 		if output.Assemble(doc); !json.Valid([]byte(encode(t, doc, output.JSON, opts))) {
-			t.Error("assembled again, it is no JSON")
+			t.Error("the JSON is invalid after assembling again")
 		}
 	})
 }

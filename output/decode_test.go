@@ -18,19 +18,19 @@ func TestVersion1IsRead(t *testing.T) {
 	}
 }
 
-func TestDecodeNamesTheFault(t *testing.T) {
-	refuses := func(data, want string) {
+func TestDecodeErrors(t *testing.T) {
+	wantError := func(data, want string) {
 		t.Helper()
 		if _, err := output.Decode([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 	for _, foreign := range []string{`{}`, `[1]`, `null`, `{"pages":[]}`, `{"schema_version":"1","pages":[]}`, `{"schema_version":1,"pages":null}`} {
-		refuses(foreign, "not a document that vlmocr wrote")
+		wantError(foreign, "not a document that vlmocr wrote")
 	}
-	refuses("", "damaged on line 1")
-	refuses("{\n\n\"pages\"", "damaged on line 3")
-	refuses(`{"schema_version":2,"pages":"elsewhere"}`, "schema_version 2")
+	wantError("", "damaged on line 1")
+	wantError("{\n\n\"pages\"", "damaged on line 3")
+	wantError(`{"schema_version":2,"pages":"elsewhere"}`, "schema_version 2")
 	tall := `{"type":"table","source":"text","table":{"columns":1000,"rows":[[{"rowspan":5000,"colspan":1000}]` + strings.Repeat(",[]", 4999) + `]}},`
 	for _, edit := range [][3]string{
 		{`"pages":[`, `"pages":[null,`, "entry 1 of pages is null"},
@@ -56,6 +56,6 @@ func TestDecodeNamesTheFault(t *testing.T) {
 		{`harbour.assets/`, `//example.org/`, "image must be"},
 		{`harbour.assets/`, `data:image/svg+xml;base64,`, "image must be"},
 	} {
-		refuses(strings.Replace(version1(t), edit[0], edit[1], 1), edit[2])
+		wantError(strings.Replace(version1(t), edit[0], edit[1], 1), edit[2])
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"vlmocr/output"
 )
 
-// readFile undoes a checkout's CRLF.
+// readFile reads a file, and converts any CRLF from the checkout to LF.
 func readFile(t testing.TB, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
@@ -26,7 +26,7 @@ func readFile(t testing.TB, path string) string {
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
-// version1 must stay readable for good: change the code, never the file.
+// version1 returns a frozen fixture that must stay readable: change the code, never the file.
 func version1(t testing.TB) string { return readFile(t, "testdata/version-1.json") }
 
 func decode(t *testing.T, data string) *document.Document {
@@ -71,7 +71,7 @@ func chunksOf(t *testing.T, doc *document.Document, size int) (chunks []chunk) {
 	return chunks
 }
 
-// documentOf makes a page of each list of blocks.
+// documentOf returns a document with one page for each list of blocks.
 func documentOf(pages ...[]*document.Block) *document.Document {
 	doc := &document.Document{SchemaVersion: 1, Name: "test.pdf", PageCount: len(pages)}
 	for i, blocks := range pages {
@@ -93,7 +93,7 @@ var viewer = goldmark.New(
 	goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList, extension.Footnote),
 	goldmark.WithRendererOptions(rawHTML.WithUnsafe()))
 
-// view is what a Markdown viewer that allows everything makes of it.
+// view renders Markdown with raw HTML allowed, and parses the result.
 func view(t *testing.T, markdown string) *html.Node {
 	t.Helper()
 	var page bytes.Buffer
@@ -131,7 +131,7 @@ func elements(root *html.Node, name string) (found []*html.Node) {
 	return found
 }
 
-// checkHarmless allows as many scripts as are ours, and no other way to run one.
+// checkHarmless checks for exactly the expected number of scripts, and no other way to run one.
 func checkHarmless(t *testing.T, root *html.Node, scripts int) {
 	t.Helper()
 	if n := len(elements(root, "script")); n != scripts {

@@ -29,17 +29,17 @@ const (
 	Markdown Format = "markdown"
 	Text     Format = "text"
 	JSON     Format = "json"
-	// Chunks is JSON Lines for retrieval: the Markdown in pieces, each with its place.
+	// Chunks is JSON Lines for retrieval: the Markdown in pieces, each with its location in the document.
 	Chunks Format = "chunks"
-	// HTML is one self-contained page on which to check the result against the source.
+	// HTML is one self-contained page for checking the result against the source.
 	HTML Format = "html"
 )
 
-// Formats lists them all.
+// Formats returns all the formats.
 func Formats() []Format { return []Format{Markdown, Text, JSON, Chunks, HTML} }
 
-// Extension is what a file of this format ends in, dot included. That of [Chunks]
-// has two dots, so compare it as a suffix.
+// Extension returns the format's file extension, including the dot. That of [Chunks] has two
+// dots, so compare it as a suffix.
 func (f Format) Extension() string {
 	switch f {
 	case Markdown:
@@ -52,33 +52,32 @@ func (f Format) Extension() string {
 	return "." + string(f)
 }
 
-// Images says what becomes of figures' pictures.
+// Images selects how figures' images are saved.
 type Images string
 
-// The choices.
+// The values of Images.
 const (
-	// ImagesNone renders no picture; the words printed on a figure are still kept.
+	// ImagesNone renders no images. The text inside a figure is still kept.
 	ImagesNone Images = "none"
 	// ImagesFiles writes them to a folder beside the output.
 	ImagesFiles Images = "files"
-	// ImagesEmbed puts them into the output as data URLs.
+	// ImagesEmbed embeds them in the output as data URLs.
 	ImagesEmbed Images = "embed"
 )
 
-// Options shape the output. The zero value is Markdown without pictures.
+// Options configure the output. The zero value is Markdown without images.
 type Options struct {
 	Formats []Format
 	Images  Images
-	// KeepHeaders keeps running heads, footers and page numbers in Markdown and text.
+	// KeepHeaders keeps running headers, footers and page numbers in Markdown and text.
 	KeepHeaders bool
-	// PageMarkers marks where each page begins, and so joins nothing across pages.
+	// PageMarkers marks where each page begins. Nothing is then joined across pages.
 	PageMarkers bool
-	// ChunkSize is the most characters in a chunk's text; 0 is [DefaultChunkSize].
+	// ChunkSize is the maximum number of characters in a chunk's text; 0 means [DefaultChunkSize].
 	ChunkSize int
 }
 
-// DefaultChunkSize is about 500 tokens of English, which common embedding models
-// take whole.
+// DefaultChunkSize is about 500 tokens of English, which fits common embedding models.
 const DefaultChunkSize = 2000
 
 func (o Options) formats() []Format {
@@ -88,8 +87,8 @@ func (o Options) formats() []Format {
 	return o.Formats
 }
 
-// Render gives each block of a page its Fragment. The Markdown is always made,
-// because page correction shows it to the model.
+// Render sets the Fragment of each block on a page. Markdown is always rendered, because page
+// correction shows it to the model.
 func Render(page *document.Page, opts Options) {
 	withText := slices.Contains(opts.Formats, Text)
 	for _, b := range page.Blocks {
@@ -100,9 +99,9 @@ func Render(page *document.Page, opts Options) {
 	}
 }
 
-// Assemble settles what only the whole document can tell: running heads, heading
-// levels, captions, and the paragraphs and tables that carry on over a column or
-// a page. It depends on nothing but the finished pages.
+// Assemble resolves what needs the whole document: running headers, heading levels, captions,
+// and paragraphs and tables that continue across columns or pages. It depends only on the
+// finished pages.
 func Assemble(doc *document.Document) { assemble.Document(doc) }
 
 // Encode writes an assembled document in one format.

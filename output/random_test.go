@@ -9,11 +9,11 @@ import (
 	"vlmocr/document"
 )
 
-// author writes seeded documents. Every text has words of its own ("w12x"), so that
-// a test can tell where each went.
+// author generates random documents from a seed. Every word is unique ("w12x"), so that a test
+// can trace it in the output.
 type author struct {
 	*rand.Rand
-	// signs stand between the words.
+	// signs are the separators between words.
 	signs []string
 	words int
 }
@@ -47,7 +47,7 @@ func (a *author) text(maxWords int) (text document.Text) {
 	return text
 }
 
-// formula has what would end a sentence in it.
+// formula returns a formula that contains something like the end of a sentence.
 func (a *author) formula() string { return "f{" + a.word() + ". A + " + a.word() + "}" }
 
 func (a *author) table() *document.Table {

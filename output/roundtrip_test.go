@@ -12,8 +12,8 @@ import (
 	"vlmocr/output"
 )
 
-// TestMarkdownGivesBackTheDocument checks that no block's markup reaches into the next.
-func TestMarkdownGivesBackTheDocument(t *testing.T) {
+// TestMarkdownRoundTrip checks that no block's markup leaks into the next.
+func TestMarkdownRoundTrip(t *testing.T) {
 	for seed := range uint64(50) {
 		doc := newAuthor(seed, markupSigns).document()
 		var body, notes strings.Builder
@@ -22,9 +22,9 @@ func TestMarkdownGivesBackTheDocument(t *testing.T) {
 			for _, b := range page.Blocks {
 				want[elementFor(b)]++
 				if b.Type == document.Footnote {
-					notes.WriteString(shownText(b)) // a viewer moves them to the end
+					notes.WriteString(displayedText(b)) // a viewer moves them to the end
 				} else {
-					body.WriteString(shownText(b))
+					body.WriteString(displayedText(b))
 				}
 			}
 		}
@@ -36,7 +36,7 @@ func TestMarkdownGivesBackTheDocument(t *testing.T) {
 		}
 		for _, link := range elements(root, "a") {
 			if slices.ContainsFunc(link.Attr, func(a html.Attribute) bool { return strings.HasPrefix(a.Val, "#fn") }) {
-				link.FirstChild.Data = "" // a footnote's number, or the way back
+				link.FirstChild.Data = "" // a footnote's number or back link
 			}
 		}
 		if !maps.Equal(got, want) {
@@ -69,8 +69,8 @@ func elementFor(b *document.Block) string {
 	return "p"
 }
 
-// shownText is for a viewer that knows no maths, and so shows its dollars.
-func shownText(b *document.Block) string {
+// displayedText returns a block's text as a viewer without math support shows it, with dollar signs.
+func displayedText(b *document.Block) string {
 	if b.Type == document.Formula {
 		return "$$" + b.Text.String() + "$$"
 	}

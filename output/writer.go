@@ -17,16 +17,16 @@ import (
 	"vlmocr/internal/sys/cpulimit"
 )
 
-// Destination says where one document goes. The zero value is nowhere.
+// Destination says where one document is written. The zero value discards it.
 type Destination struct {
 	// Base is the path of the files without their extension. Figures go to the
 	// folder Base + ".assets".
 	Base string
-	// Stream takes the output when there is no Base.
+	// Stream receives the output when Base is empty.
 	Stream io.Writer
 }
 
-// Files lists the paths that will be written, figures aside.
+// Files lists the paths that will be written, excluding figures.
 func (d Destination) Files(opts Options) (paths []string) {
 	for _, format := range opts.formats() {
 		if d.Base != "" {
@@ -45,9 +45,9 @@ type Writer struct {
 const (
 	// figureDPI keeps a chart's labels legible on a screen.
 	figureDPI = 150
-	// maxFigurePixels is a whole A4 page at that resolution, twice over.
+	// maxFigurePixels is about twice an A4 page at that resolution.
 	maxFigurePixels = 4 << 20
-	// figureMargin, in points, keeps strokes on the edge whole.
+	// figureMargin, in points, avoids clipping strokes on the edge.
 	figureMargin = 1.5
 	// previewDPI fills half a wide screen, and keeps footnotes legible.
 	previewDPI = 110
@@ -55,14 +55,14 @@ const (
 	maxPreviewPixels = 1_500_000
 )
 
-// SavePage crops the page's figures, keeps a preview of it for [HTML], and lets go
-// of its pixels and words. It may be called for several pages at once, and for a
-// page that failed.
+// SavePage crops the page's figures, keeps a preview for [HTML], and releases the page's
+// pixels and words. It may be called concurrently for different pages, and for a page that
+// failed.
 func (w Writer) SavePage(ctx context.Context, page *document.Page) error {
 	defer page.Release()
 	if slices.Contains(w.Formats, HTML) && page.Pixels != nil && page.Bounds().Area() > 0 {
-		// The review page says when it has no picture, and the content is none the worse.
-		page.Preview, _, _ = photograph(ctx, page, previewOf(page))
+		// A failed preview doesn't affect the content, and the review page says that it is missing.
+		page.Preview, _, _ = renderImage(ctx, page, previewView(page))
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -72,12 +72,12 @@ func (w Writer) SavePage(ctx context.Context, page *document.Page) error {
 	}
 	count := 0
 	for _, b := range page.Blocks {
-		// A figure that a model gave no box for has the whole page's.
+		// A figure for which the model gave no bounding box has that of the whole page.
 		if b.Type != document.Figure || b.Omitted != "" || b.Box.Area() == 0 || b.Source == document.SourceVLM && b.Box == page.Bounds() {
 			continue
 		}
 		count++
-		data, mimeType, err := photograph(ctx, page, page.View(b.Box.Grow(figureMargin), figureDPI, maxFigurePixels))
+		data, mimeType, err := renderImage(ctx, page, page.View(b.Box.Grow(figureMargin), figureDPI, maxFigurePixels))
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
@@ -85,16 +85,17 @@ func (w Writer) SavePage(ctx context.Context, page *document.Page) error {
 			page.Degrade("a figure could not be rendered: " + err.Error())
 			continue
 		}
-		if b.Image, err = w.store(assetpath.Figure(page.Number, count), data, mimeType); err != nil {
+		address, err := w.store(assetpath.Figure(page.Number, count), data, mimeType)
+		if err != nil {
 			page.Degrade("a figure could not be saved: " + err.Error())
 		}
-		b.Fragment = nil
+		b.Edit(func(b *document.Block) { b.Image = address })
 	}
 	return nil
 }
 
-// previewOf plans a picture of the page as displayed, which is how boxes are measured.
-func previewOf(page *document.Page) document.View {
+// previewView returns a view of the page as displayed, which is the coordinate system of its boxes.
+func previewView(page *document.Page) document.View {
 	view := page.View(page.Bounds(), previewDPI, maxPreviewPixels)
 	if view.Turn%2 == 1 {
 		view.Width, view.Height = view.Height, view.Width
@@ -103,7 +104,7 @@ func previewOf(page *document.Page) document.View {
 	return view
 }
 
-func photograph(ctx context.Context, page *document.Page, view document.View) (data []byte, mimeType string, err error) {
+func renderImage(ctx context.Context, page *document.Page, view document.View) (data []byte, mimeType string, err error) {
 	img, err := page.Pixels.Render(ctx, view)
 	if err != nil {
 		return nil, "", err
@@ -115,7 +116,7 @@ func photograph(ctx context.Context, page *document.Page, view document.View) (d
 	return data, mimeType, err
 }
 
-// store returns the address that the output links a picture by.
+// store saves an image, and returns the URL that the output links to.
 func (w Writer) store(name string, data []byte, mimeType string) (string, error) {
 	if w.Images == ImagesEmbed {
 		return "data:" + mimeType + ";base64," + base64.StdEncoding.EncodeToString(data), nil
@@ -132,8 +133,8 @@ func (w Writer) store(name string, data []byte, mimeType string) (string, error)
 	return (&url.URL{Path: filepath.Base(folder) + "/" + name}).String(), nil
 }
 
-// Write writes an assembled document in each format, each file whole or not at all.
-// A document of which nothing was read replaces no earlier output.
+// Write writes an assembled document in each format, each file atomically. A failed document
+// never overwrites an earlier output.
 func (w Writer) Write(doc *document.Document) error {
 	if w.To.Base == "" && w.To.Stream == nil {
 		return nil

@@ -1,5 +1,5 @@
-// Command vlmocr-fleet converts a folder or a bucket on many machines. It is apart from
-// vlmocr, which would be several times larger and slower to start with all this in it.
+// Command vlmocr-fleet converts a folder or a bucket on many machines. It is a separate binary
+// because its dependencies would make vlmocr several times larger and slower to start.
 package main
 
 import (

@@ -22,9 +22,9 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"vlmocr": mai
 
 type serverKey struct{}
 
-// TestScripts runs testdata/script. Each script starts with sample.pdf, locked.pdf
-// (password "anchor"), scan.png and the three pages of scans.pdf, a home of its own,
-// and a model server at $URL.
+// TestScripts runs testdata/script. Each script starts with sample.pdf, locked.pdf (password
+// "anchor"), scan.png, the three-page scans.pdf, its own home folder, and a model server at
+// $URL.
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("../..")
 	if err != nil {
@@ -83,7 +83,7 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// requests URL|SLOW N waits until that server has had N requests, and no more.
+// requests URL|SLOW N waits until that server has received N requests, and fails if it has more.
 func requests(ts *testscript.TestScript, _ bool, args []string) {
 	server := ts.Value(serverKey{}).(map[string]*vlmtest.Server)[args[0]]
 	want, err := strconv.Atoi(args[1])
@@ -96,7 +96,7 @@ func requests(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// cut FILE BYTES COPY writes the start of a file.
+// cut FILE BYTES COPY writes a truncated copy of a file.
 func cut(ts *testscript.TestScript, _ bool, args []string) {
 	n, err := strconv.Atoi(args[1])
 	ts.Check(err)

@@ -12,7 +12,8 @@ import (
 	"vlmocr/internal/testutil/vlmtest"
 )
 
-// TestReadmeExamples runs each line of the README's shell blocks, among the files that they name.
+// TestReadmeExamples runs each line of the README's shell blocks, in a folder with the files
+// that they name.
 func TestReadmeExamples(t *testing.T) {
 	root, _ := filepath.Abs("../..")
 	readme, err := os.ReadFile(filepath.Join(root, "README.md"))
@@ -34,7 +35,8 @@ func TestReadmeExamples(t *testing.T) {
 
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(readme), -1) {
 		for line := range strings.Lines(block[1]) {
-			// TestMain has put this package's vlmocr on the PATH. Make is only asked if it knows the target.
+			// TestMain has put this package's vlmocr on the PATH. make -n only checks that the
+			// target exists.
 			script := strings.NewReplacer("go run ./cmd/vlmocr", "vlmocr", "make ", `make -n -C "$ROOT" `).Replace(line)
 			cmd := exec.Command("sh", "-c", script)
 			cmd.Dir, cmd.Env = folder, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + folder, "ROOT=" + root, "GORACE=atexit_sleep_ms=0"}

@@ -23,7 +23,7 @@ const (
 	concurrency                 = 2
 )
 
-// archive is a folder of scanned documents, and a model that tells their pages apart.
+// archive is a folder of scanned documents, and a model that gives each page a distinct reply.
 type archive struct {
 	t      *testing.T
 	in     string
@@ -69,8 +69,8 @@ func (a archive) wait(cmd *exec.Cmd) {
 
 func (a archive) requests() int { return len(a.server.Tally().Requests) }
 
-// sameFiles compares two folders, with all that is hidden in them.
-func (a archive) sameFiles(got, want string) {
+// wantSameFiles compares two folders, including hidden files.
+func (a archive) wantSameFiles(got, want string) {
 	a.t.Helper()
 	read := func(root string) map[string]string {
 		files := map[string]string{}
@@ -97,11 +97,11 @@ func (a archive) sameFiles(got, want string) {
 	}
 }
 
-func TestKilledRunEndsWithTheSameBytes(t *testing.T) {
+func TestKilledRunResumesToIdenticalOutput(t *testing.T) {
 	t.Parallel()
 	a := newArchive(t)
-	whole, killed, home := t.TempDir(), t.TempDir(), t.TempDir()
-	a.wait(a.start(whole, t.TempDir()))
+	uninterrupted, killed, home := t.TempDir(), t.TempDir(), t.TempDir()
+	a.wait(a.start(uninterrupted, t.TempDir()))
 	const pages, kills = archiveDocuments * scansEach, 20
 	if a.requests() != pages {
 		t.Fatalf("an undisturbed run makes %d requests", a.requests())
@@ -124,7 +124,7 @@ func TestKilledRunEndsWithTheSameBytes(t *testing.T) {
 		<-ended
 	}
 	a.wait(a.start(killed, home))
-	a.sameFiles(killed, whole)
+	a.wantSameFiles(killed, uninterrupted)
 	repeated := a.requests() - 2*pages
 	if t.Logf("%d requests were repeated", repeated); repeated > kills*concurrency {
 		t.Errorf("that is more than the %d that can have been in flight", kills*concurrency)
@@ -139,7 +139,7 @@ func TestTwoRunsShareTheWork(t *testing.T) {
 	first, second := a.start(shared, t.TempDir(), "--no-cache"), a.start(shared, t.TempDir(), "--no-cache")
 	a.wait(first)
 	a.wait(second)
-	a.sameFiles(shared, alone)
+	a.wantSameFiles(shared, alone)
 	if got := a.requests(); got != 2*archiveDocuments*scansEach {
 		t.Errorf("one run and then two at once make %d requests", got)
 	}

@@ -21,23 +21,23 @@ import (
 	"vlmocr/output"
 )
 
-// defaultDamage is what a careless scan does to a page.
-const defaultDamage = "rotate=-5..5@0.5,rotate=90@0.1,rotate=180@0.1,flip=horizontal@0.05,brightness=0.7..1.3@0.5,contrast=0.5..1.5@0.5"
+// defaultAugmentations imitate a careless scan.
+const defaultAugmentations = "rotate=-5..5@0.5,rotate=90@0.1,rotate=180@0.1,flip=horizontal@0.05,brightness=0.7..1.3@0.5,contrast=0.5..1.5@0.5"
 
-// augmentation converts a set twice, the second time with its pictures damaged.
+// augmentation converts a set twice, the second time with distorted page images.
 type augmentation struct {
-	on     bool
-	damage string
-	seed   uint64
-	flags  conversionFlags
+	on        bool
+	operators string
+	seed      uint64
+	flags     conversionFlags
 }
 
 func (a *augmentation) register(cmd *cobra.Command) {
 	a.flags.register(cmd)
 	showOnly(cmd.Flags())
-	cmd.Flags().BoolVar(&a.on, "augment", false, "convert SET_DIR/docs with and without damage, and report the fall; takes convert's flags")
-	cmd.Flags().StringVar(&a.damage, "augmentations", defaultDamage, "the damage, as a `CHAIN` of operators with ranges and probabilities")
-	cmd.Flags().Uint64Var(&a.seed, "seed", 1, "draw the damage from this `NUMBER`")
+	cmd.Flags().BoolVar(&a.on, "augment", false, "convert SET_DIR/docs with and without image distortions, and report the drop in score; takes convert's flags")
+	cmd.Flags().StringVar(&a.operators, "augmentations", defaultAugmentations, "the distortions, as a `CHAIN` of operators with ranges and probabilities")
+	cmd.Flags().Uint64Var(&a.seed, "seed", 1, "the random seed for the distortions, a `NUMBER`")
 }
 
 func (a *augmentation) run(cmd *cobra.Command, setDir, outputDir string, worst int, asJSON bool) error {
@@ -45,13 +45,13 @@ func (a *augmentation) run(cmd *cobra.Command, setDir, outputDir string, worst i
 	if err != nil {
 		return err
 	}
-	if _, err := preprocess.Parse(a.damage); err != nil {
+	if _, err := preprocess.Parse(a.operators); err != nil {
 		return fmt.Errorf("--augmentations: %w", err)
 	}
 	if opts.Model.DryRun {
 		return errors.New("a dry run leaves nothing to score; leave out --dry-run")
 	}
-	// The set is checked before anything is paid for.
+	// Validate the set before anything is paid for.
 	if _, err := eval.Run(cmd.Context(), setDir, setDir); err != nil {
 		return err
 	}
@@ -63,12 +63,12 @@ func (a *augmentation) run(cmd *cobra.Command, setDir, outputDir string, worst i
 	if opts.Model.MaxCost > 0 { // the cap is for both runs together
 		opts.Model.MaxCost = max(opts.Model.MaxCost-cost, math.SmallestNonzeroFloat64)
 	}
-	opts.Preprocess = fmt.Sprintf("seed=%d,%s,%s", a.seed, cmp.Or(a.damage, "none"), cmp.Or(opts.Preprocess, preprocess.Default))
-	damaged, _, err := convertAndScore(cmd, opts, setDir, filepath.Join(outputDir, "augmented"))
+	opts.Preprocess = fmt.Sprintf("seed=%d,%s,%s", a.seed, cmp.Or(a.operators, "none"), cmp.Or(opts.Preprocess, preprocess.Default))
+	augmented, _, err := convertAndScore(cmd, opts, setDir, filepath.Join(outputDir, "augmented"))
 	if err != nil {
 		return err
 	}
-	return a.print(cmd.OutOrStdout(), plain, damaged, worst, asJSON)
+	return a.print(cmd.OutOrStdout(), plain, augmented, worst, asJSON)
 }
 
 func convertAndScore(cmd *cobra.Command, opts engine.Options, setDir, outputDir string) (report *eval.Report, cost float64, err error) {
@@ -77,7 +77,7 @@ func convertAndScore(cmd *cobra.Command, opts engine.Options, setDir, outputDir 
 	if c.plan, err = newPlan(cmd, c.found, outputDir, &c.opts); err != nil {
 		return nil, 0, err
 	}
-	// A page that fails now must not score by what an earlier run wrote.
+	// Remove earlier outputs, so that a document that fails now isn't scored on stale output.
 	documents := 0
 	for f := range c.found.Files() {
 		if f.Skipped || f.Path == docs {
@@ -99,27 +99,27 @@ func convertAndScore(cmd *cobra.Command, opts engine.Options, setDir, outputDir 
 		return nil, 0, c.exit()
 	}
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.report.Routes)), func(route engine.Route) bool { return route.Reader == engine.ByOCR }) {
-		return nil, 0, errors.New("no page was read from its pixels, so damage would change nothing; add --recognizer ocr or --recognizer vlm")
+		return nil, 0, errors.New("no page was read from its image, so distortions would change nothing; add --recognizer ocr or --recognizer vlm")
 	}
 	report, err = eval.Run(cmd.Context(), setDir, outputDir)
 	return report, c.report.Usage.CostUSD, err
 }
 
-func (a *augmentation) print(w io.Writer, plain, damaged *eval.Report, worst int, asJSON bool) error {
-	before, after, fall := map[string]float64{}, map[string]float64{}, map[string]float64{}
-	for _, m := range damaged.Means() {
+func (a *augmentation) print(w io.Writer, plain, augmented *eval.Report, worst int, asJSON bool) error {
+	before, after, drop := map[string]float64{}, map[string]float64{}, map[string]float64{}
+	for _, m := range augmented.Means() {
 		after[m.Metric] = m.Value
 	}
 	table := fmt.Sprintf("%-10s %6s %10s %7s\n", "metric", "plain", "augmented", "fall")
 	for _, m := range plain.Means() {
-		before[m.Metric], fall[m.Metric] = m.Value, m.Value-after[m.Metric]
-		table += fmt.Sprintf("%-10s %6.3f %10.3f %7.3f\n", m.Metric, m.Value, after[m.Metric], fall[m.Metric])
+		before[m.Metric], drop[m.Metric] = m.Value, m.Value-after[m.Metric]
+		table += fmt.Sprintf("%-10s %6.3f %10.3f %7.3f\n", m.Metric, m.Value, after[m.Metric], drop[m.Metric])
 	}
 	if asJSON {
-		return json.NewEncoder(w).Encode(map[string]any{"seed": a.seed, "augmentations": a.damage, "plain": before, "augmented": after, "fall": fall})
+		return json.NewEncoder(w).Encode(map[string]any{"seed": a.seed, "augmentations": a.operators, "plain": before, "augmented": after, "fall": drop})
 	}
 	if worst > 0 {
-		if err := damaged.WriteText(w, worst); err != nil {
+		if err := augmented.WriteText(w, worst); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// measureFlags are those that benchmark and profile add to convert's.
+// measureFlags are the flags of benchmark and profile: convert's, plus their own.
 type measureFlags struct {
 	conversionFlags
 	inputs  []string
@@ -16,12 +16,12 @@ type measureFlags struct {
 }
 
 func (f *measureFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.inputs, "input", nil, "the `FILE` to convert, in place of an argument")
+	cmd.Flags().StringArrayVar(&f.inputs, "input", nil, "the `FILE` to convert, instead of an argument")
 	cmd.Flags().StringVarP(&f.results, "output", "o", "", "write the results as JSON to `FILE`")
 	f.conversionFlags.register(cmd)
 }
 
-// plan checks the flags before anything is timed.
+// plan validates the flags before anything is timed.
 func (f *measureFlags) plan(cmd *cobra.Command, args []string) (*conversion, error) {
 	if f.results != "" {
 		if err := checkReportPath(f.results); err != nil {
@@ -31,8 +31,8 @@ func (f *measureFlags) plan(cmd *cobra.Command, args []string) (*conversion, err
 	return newMeasurement(cmd, &f.conversionFlags, append(f.inputs, args...))
 }
 
-// present prints and saves the results of a run that converted anything.
-func (f *measureFlags) present(c *conversion) {
+// printResults prints and saves the timings, unless no page was converted.
+func (f *measureFlags) printResults(c *conversion) {
 	if c.report.Pages == 0 {
 		return
 	}
@@ -47,11 +47,11 @@ func newBenchmarkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "benchmark INPUT...",
 		Short: "Time each of the eight stages",
-		Long: `Convert as vlmocr convert would, throw the output away, and print where the
-time went. It takes all of convert's flags, and pays for a model as convert does.
+		Long: `Convert as vlmocr convert would, discard the output, and print the time taken by
+each stage. It takes all of convert's flags, and pays for a model as convert does.
 
-Times are summed over pages that run side by side. A stage's total is its work;
-the time that it spent in queues and limiters is shown beside it.`,
+Times are summed over pages that run in parallel. A stage's total is its working
+time; time spent waiting in queues and rate limiters is shown separately.`,
 		Example: `  vlmocr benchmark paper.pdf --max-pages 5
   vlmocr benchmark --input paper.pdf --output results.json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -62,7 +62,7 @@ the time that it spent in queues and limiters is shown beside it.`,
 			if err := c.run(); err != nil {
 				return err
 			}
-			flags.present(c)
+			flags.printResults(c)
 			return c.exit()
 		},
 	}

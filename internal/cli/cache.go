@@ -15,7 +15,7 @@ import (
 	"vlmocr/internal/vlm/provider/cache"
 )
 
-// cacheFlags say where the cache is and how large it may grow.
+// cacheFlags set the cache's location and size limit.
 type cacheFlags struct {
 	dir  string
 	size byteSize
@@ -24,10 +24,10 @@ type cacheFlags struct {
 func (f *cacheFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.dir, "cache-dir", "", "keep the model's answers in `DIR` (default: vlmocr in your cache folder)")
 	f.size = provider.DefaultCacheSize
-	flags.Var(&f.size, "cache-size", "hold the cache to this `SIZE`; 0 is no limit")
+	flags.Var(&f.size, "cache-size", "limit the cache to this `SIZE`; 0 is no limit")
 }
 
-// folder is empty when the user has no home, and names none.
+// folder returns the cache folder, or "" if --cache-dir is unset and the user has no home.
 func (f *cacheFlags) folder() string {
 	if base, err := os.UserCacheDir(); f.dir == "" && err == nil {
 		return filepath.Join(base, "vlmocr")
@@ -41,7 +41,7 @@ func newCacheCommand() *cobra.Command {
 		config string
 		days   int
 	)
-	// action runs work on the cache's folder, and then shows what is left.
+	// action returns a RunE function that runs work on the cache folder, and then prints what remains.
 	action := func(work func(dir string, limit int64) (removed cache.Size, err error)) func(*cobra.Command, []string) error {
 		return func(cmd *cobra.Command, _ []string) error {
 			if _, err := applySettings(cmd.Flags(), config); err != nil {

@@ -1,7 +1,7 @@
-// Package cli is the vlmocr command. Start with [Main]; each subcommand has a file.
+// Package cli is the vlmocr command. Start with [Main]; each subcommand has its own file.
 //
-// Only results go to stdout. Messages go to stderr, one line each, after the
-// program's name, in lower case, with the cause and then the remedy.
+// Only results go to stdout. Messages go to stderr, one lower-case line each, prefixed by the
+// program's name. An error gives the cause and then the remedy.
 package cli
 
 import (
@@ -19,24 +19,24 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// heapFloorBytes are never touched, so they take no memory, but the collector counts
-// them as live. Without them the heap is so small that it is collected every few pages.
-// A higher GOGC would grow a large heap as well.
-const heapFloorBytes = 16 << 20
+// heapBallastBytes are never touched, so they use no physical memory, but the garbage
+// collector counts them as live. Without them the heap is so small that it is collected every
+// few pages. Raising GOGC instead would also enlarge big heaps.
+const heapBallastBytes = 16 << 20
 
 // Main runs the command line in os.Args, and returns the exit code.
 func Main() int { return Execute(NewRootCommand()) }
 
-// Execute is Main for any command of ours.
+// Execute is Main for any root command, such as vlmocr-fleet's.
 func Execute(root *cobra.Command) int {
-	defer runtime.KeepAlive(make([]byte, heapFloorBytes))
+	defer runtime.KeepAlive(make([]byte, heapBallastBytes))
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()
 	context.AfterFunc(ctx, restoreSignals) // a second Ctrl-C ends the process at once
 	return Run(ctx, root, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 
-// Run is Execute without the process's own arguments, streams and signals.
+// Run is Execute with explicit arguments and streams, and no signal handling.
 func Run(ctx context.Context, root *cobra.Command, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -55,7 +55,7 @@ func Run(ctx context.Context, root *cobra.Command, args []string, stdin io.Reade
 	}
 	if _, _, unknown := root.Find(args); unknown != nil && root.Name() == "vlmocr" {
 		if _, missing := os.Stat(args[0]); missing == nil {
-			err = fmt.Errorf("%[1]s is no command; to convert it, run: vlmocr convert %[1]s", args[0])
+			err = fmt.Errorf("%[1]s is not a command; to convert it, run: vlmocr convert %[1]s", args[0])
 		}
 	}
 	exit := exitError{code: exitUsage, err: err}
@@ -73,8 +73,8 @@ func NewRootCommand() *cobra.Command {
 		Short: "Turn PDFs and images into Markdown and JSON",
 		Long: `vlmocr turns PDFs and images into Markdown and JSON.
 
-It reads a sound text layer for free, and sends only scans, broken fonts,
-formulas and doubtful tables to a vision language model, if one is set up.
+It reads a reliable text layer for free, and sends only scans, broken fonts,
+formulas and uncertain tables to a vision language model, if one is set up.
 Without one, scans are read by local OCR: see vlmocr doctor.`,
 		Example: `  vlmocr convert paper.pdf > paper.md
   vlmocr convert archive/ -o out/ --format markdown,json
@@ -84,8 +84,8 @@ Without one, scans are read by local OCR: see vlmocr doctor.`,
 	return root
 }
 
-// oneLine keeps a file's name or a server's words from breaking up a message, or
-// from driving the terminal.
+// oneLine replaces control characters, so that a file name or a server's message can't break a
+// line or send escape sequences to the terminal.
 func oneLine(message string) string {
 	return strings.Join(strings.FieldsFunc(message, func(r rune) bool { return r < ' ' || r >= 0x7F && r <= 0x9F }), " ")
 }

@@ -16,8 +16,8 @@ import (
 	"vlmocr/vlm"
 )
 
-// The file names every flag that is a setting, so this also holds their names and meanings.
-func TestConfigVersion1IsReadWhole(t *testing.T) {
+// The file sets every flag that is a setting, so this test also pins their names and meanings.
+func TestConfigVersion1Loads(t *testing.T) {
 	const path = "testdata/config-1.yaml"
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, variablePrefix) || strings.HasSuffix(name, "_API_KEY") {

@@ -17,41 +17,41 @@ import (
 )
 
 const (
-	// barDelay keeps a quick run from flashing a bar.
+	// barDelay avoids flashing a progress bar in a short run.
 	barDelay = 200 * time.Millisecond
-	// barRefresh is as often as the eye can follow.
+	// barRefresh is the progress bar's redraw interval; faster is unreadable.
 	barRefresh = 100 * time.Millisecond
-	// lineInterval shows a log that the run is alive, without filling it.
+	// lineInterval is often enough to show that the run is alive, without flooding a log.
 	lineInterval = 10 * time.Second
 )
 
-// console writes messages and progress to stderr: a bar on a terminal, and plain
-// lines or JSON elsewhere. It is safe to use concurrently.
+// console writes messages and progress to stderr: a progress bar on a terminal, and plain
+// lines or JSON otherwise. It is safe for concurrent use.
 type console struct {
 	mu       sync.Mutex
 	w        io.Writer
 	program  string
 	terminal bool
-	// quiet leaves out all but trouble.
+	// quiet suppresses everything but warnings and errors.
 	quiet bool
 	// json is nil for plain lines.
 	json *slog.Logger
 	bar  *progressbar.ProgressBar
-	// due is when progress is next worth showing.
-	due time.Time
+	// nextProgress is the earliest time for the next progress update.
+	nextProgress time.Time
 }
 
 func newConsole(w io.Writer) *console {
-	c := &console{w: w, due: time.Now().Add(lineInterval)}
+	c := &console{w: w, nextProgress: time.Now().Add(lineInterval)}
 	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
-		c.terminal, c.due = true, time.Now().Add(barDelay)
+		c.terminal, c.nextProgress = true, time.Now().Add(barDelay)
 	}
 	return c
 }
 
 type consoleKey struct{}
 
-// consoleOf is the one console of the command line that cmd belongs to.
+// consoleOf returns the console shared by the whole command line.
 func consoleOf(cmd *cobra.Command) *console { return cmd.Context().Value(consoleKey{}).(*console) }
 
 // configure applies --log-format and --quiet, before anything else uses the console.
@@ -59,7 +59,7 @@ func (c *console) configure(format string, quiet bool) error {
 	c.quiet = quiet
 	switch format {
 	case "json":
-		c.terminal, c.json, c.due = false, slog.New(slog.NewJSONHandler(c.w, nil)), time.Now().Add(lineInterval)
+		c.terminal, c.json, c.nextProgress = false, slog.New(slog.NewJSONHandler(c.w, nil)), time.Now().Add(lineInterval)
 	case "text":
 	default:
 		return fmt.Errorf("--log-format can't be %q; use text or json", format)
@@ -69,7 +69,7 @@ func (c *console) configure(format string, quiet bool) error {
 
 func (c *console) say(message string) { c.log(slog.LevelInfo, message) }
 
-// log writes a message. The attributes, in pairs, repeat its facts for JSON.
+// log writes a message. attributes are key-value pairs that repeat its facts for JSON logs.
 func (c *console) log(level slog.Level, message string, attributes ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -94,12 +94,12 @@ func (c *console) progress(p engine.Progress) {
 	switch {
 	case p.PagesDone >= p.PagesKnown:
 		c.clearBar() // the document may be about to go to the same terminal
-	case c.quiet || now.Before(c.due):
+	case c.quiet || now.Before(c.nextProgress):
 	case !c.terminal:
-		c.due = now.Add(lineInterval)
+		c.nextProgress = now.Add(lineInterval)
 		c.write(slog.LevelInfo, fmt.Sprintf("%d of %d pages done", p.PagesDone, p.PagesKnown), "pages_done", p.PagesDone, "pages_known", p.PagesKnown)
 	default:
-		c.due = now.Add(barRefresh)
+		c.nextProgress = now.Add(barRefresh)
 		if c.bar == nil {
 			c.bar = progressbar.NewOptions(p.PagesKnown, progressbar.OptionSetWriter(c.w), progressbar.OptionSetDescription("pages"),
 				progressbar.OptionShowCount(), progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(true))

@@ -18,24 +18,24 @@ import (
 	"vlmocr/output"
 )
 
-// conversion is one run of the pipeline, as convert, benchmark and profile make it.
+// conversion is one run of the engine, for convert, benchmark or profile.
 type conversion struct {
 	cmd        *cobra.Command
 	opts       engine.Options
 	found      discover.Found
 	plan       plan
 	reportPath string
-	// measure asks the workers for their memory too.
+	// measure also collects the workers' memory use.
 	measure bool
 
-	// mu guards report, which the walk and the results both add to.
+	// mu guards report, which both the input walk and the result callback update.
 	mu     sync.Mutex
 	report runReport
 	runErr error
 }
 
-// run converts the inputs and tells the user how it goes. Its error is one of usage;
-// how the run itself ended is for [conversion.exit].
+// run converts the inputs and logs the progress. It returns only usage errors;
+// [conversion.exit] reports how the run itself ended.
 func (c *conversion) run() error {
 	if c.reportPath != "" {
 		if err := checkReportPath(c.reportPath); err != nil {
@@ -50,7 +50,7 @@ func (c *conversion) run() error {
 	if err != nil {
 		return err
 	}
-	// A list of every document is kept only for those who will read it.
+	// List every document only if a report will be written.
 	c.report = newRunReport(c.opts.Model.DryRun, p.ModelName(), c.reportPath != "" || c.measure)
 	c.runErr = p.Run(ctx, c.jobs(console), func(result engine.Result) { c.finished(console, result) })
 	console.close()
@@ -64,17 +64,17 @@ func (c *conversion) run() error {
 	}
 
 	if !c.found.Single() && c.report.found > 0 && !c.opts.Model.DryRun {
-		saySummary(console, c.report)
+		logSummary(console, c.report)
 	}
-	c.sayCost(console)
+	c.logCost(console)
 	if c.reportPath != "" {
 		c.runErr = cmp.Or(c.runErr, writeJSON(c.reportPath, c.report))
 	}
 	return nil
 }
 
-// jobs walks the inputs as the pipeline asks for them. After a stop it walks on,
-// to account for the rest, unless the user has interrupted.
+// jobs walks the inputs lazily. After the run stops it keeps walking, to count the remaining
+// files, unless the user interrupted it.
 func (c *conversion) jobs(console *console) iter.Seq[engine.Job] {
 	return func(yield func(engine.Job) bool) {
 		wanted := true
@@ -83,7 +83,7 @@ func (c *conversion) jobs(console *console) iter.Seq[engine.Job] {
 				return
 			}
 			c.mu.Lock()
-			c.report.note(f)
+			c.report.addInput(f)
 			c.mu.Unlock()
 			if f.Skipped || !wanted {
 				continue
@@ -104,13 +104,13 @@ func (c *conversion) jobs(console *console) iter.Seq[engine.Job] {
 func (c *conversion) finished(console *console, result engine.Result) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// Without a model the warnings only say that there is none, so they stay in the JSON.
+	// Without a model, the warnings only say that there is none, so they appear only in the JSON.
 	withWarnings := c.report.Model != "" && !c.report.DryRun && !result.Unchanged
-	sayResult(console, c.report.add(result, c.opts), result.Summary, withWarnings, c.found.Single())
+	logResult(console, c.report.add(result, c.opts), result.Summary, withWarnings, c.found.Single())
 }
 
-// sayCost keeps quiet if every request was turned away, so that a bad key is one line.
-func (c *conversion) sayCost(console *console) {
+// logCost logs nothing if every request was rejected, so that a bad key gives a single line.
+func (c *conversion) logCost(console *console) {
 	u := c.report.Usage
 	spent := u.InputTokens+u.OutputTokens+u.Unanswered > 0
 	if c.report.DryRun || !spent && u.CacheHits+u.Remembered == 0 {
@@ -129,7 +129,7 @@ func (c *conversion) exit() error {
 	return exitFor(c.cmd.Context(), c.runErr, c.report)
 }
 
-// newMeasurement plans a run whose output is made and thrown away.
+// newMeasurement plans a run whose output is generated and discarded.
 func newMeasurement(cmd *cobra.Command, flags *conversionFlags, paths []string) (*conversion, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("name a file or a folder, as in: " + cmd.CommandPath() + " paper.pdf")
@@ -139,7 +139,7 @@ func newMeasurement(cmd *cobra.Command, flags *conversionFlags, paths []string) 
 		return nil, err
 	}
 	if opts.Output.Images == output.ImagesFiles {
-		opts.Output.Images = output.ImagesEmbed // the same work, with nothing left behind
+		opts.Output.Images = output.ImagesEmbed // the same work, without leaving files
 	}
 	discard := plan{destination: func(discover.File) output.Destination { return output.Destination{Stream: io.Discard} }}
 	return &conversion{cmd: cmd, opts: opts, found: discover.Find(paths, ""), plan: discard, reportPath: flags.report, measure: true}, nil

@@ -18,14 +18,14 @@ func newConvertCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert INPUT... [-o FILE|DIR]",
 		Short: "Convert PDFs and images to Markdown, JSON and more",
-		Long: `Convert files, folders (with all that is in them), or - for standard input.
+		Long: `Convert files, folders (recursively), or - for standard input.
 
-Each flag can also be set by a variable, such as VLMOCR_MAX_COST, or in the
-config file. A model is used if one of GEMINI_API_KEY, GOOGLE_API_KEY,
+Each flag can also be set by an environment variable, such as VLMOCR_MAX_COST, or
+in the config file. A model is used if one of GEMINI_API_KEY, GOOGLE_API_KEY,
 OPENAI_API_KEY and OPENROUTER_API_KEY is set, or a provider is named.
 Without one, scans are read by local OCR, if an engine is set up.
 
-Run the same command again to carry on: documents that are finished, and whose
+Run the same command again to resume: documents that are finished, and whose
 input and options are unchanged, are skipped.
 
 Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
@@ -50,7 +50,7 @@ Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
   # Every page by local OCR, in Korean
   vlmocr convert scan.pdf --recognizer ocr --lang ko
 
-  # A server of your own
+  # A self-hosted server
   vlmocr convert scan.png --provider openai --base-url http://localhost:8080/v1 --model my-model`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 && list == "" {
@@ -83,7 +83,7 @@ Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
 		},
 	}
 	cmd.Flags().StringVarP(&target, "output", "o", "", "write to this `PATH`: a file for one input, or a folder (default: stdout)")
-	cmd.Flags().StringVar(&list, "files-from", "", "also convert the paths in `FILE`, one to a line; - is standard input")
+	cmd.Flags().StringVar(&list, "files-from", "", "also convert the paths in `FILE`, one per line; - is standard input")
 	flags.register(cmd)
 	return cmd
 }

@@ -18,10 +18,10 @@ func newDoctorCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Try each part, and say what is ready and how to get the rest",
-		Long: `Try each part for real, with the settings that convert would use.
+		Short: "Check which components work, and show how to set up the rest",
+		Long: `Run each component on a sample page, with the settings that convert would use.
 
-A part is ready, missing (it is optional and not set up) or broken. The exit code
+A component is ready, missing (optional and not set up) or broken. The exit code
 is 1 if any is broken. Nothing is sent anywhere without --online.`,
 		Example: `  vlmocr doctor
   vlmocr doctor --online --provider gemini
@@ -39,15 +39,15 @@ is 1 if any is broken. Nothing is sent anywhere without --online.`,
 			} else if err != nil {
 				return err
 			}
-			sound := !slices.ContainsFunc(checks, func(c doctor.Check) bool { return c.Status == doctor.Broken })
+			ok := !slices.ContainsFunc(checks, func(c doctor.Check) bool { return c.Status == doctor.Broken })
 			if asJSON {
-				err = json.NewEncoder(cmd.OutOrStdout()).Encode(map[string]any{"version": buildVersion(), "ok": sound, "checks": checks})
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(map[string]any{"version": buildVersion(), "ok": ok, "checks": checks})
 			} else {
 				for _, c := range checks {
 					fmt.Fprintf(cmd.OutOrStdout(), "%-12s %-8s %s\n", c.Name, c.Status, oneLine(c.Detail))
 				}
 			}
-			if err != nil || !sound {
+			if err != nil || !ok {
 				return exitError{exitNothing, err}
 			}
 			return nil
@@ -60,7 +60,7 @@ is 1 if any is broken. Nothing is sent anywhere without --online.`,
 	return cmd
 }
 
-// showOnly keeps the other flags out of the help. They still work.
+// showOnly hides all other flags from the help. They still work.
 func showOnly(flags *pflag.FlagSet, names ...string) {
 	flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = !slices.Contains(names, flag.Name) })
 }

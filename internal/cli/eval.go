@@ -25,7 +25,7 @@ func newEvalCommand() *cobra.Command {
 The files in SET_DIR choose the metrics, for all of which 1 is perfect:
   truth/NAME.md      text and order (nid), tables (teds), sections (mhs)
   tables/NAME.html   adjacent cell pairs (f1, precision, recall)
-  facts.jsonl        the share of facts that hold, by type
+  facts.jsonl        the fraction of facts that pass, by type
 
 Each document is read from OUTPUT_DIR/NAME.md, with subfolders mirrored.
 A missing output scores as an empty one.
@@ -40,10 +40,10 @@ table or regex:
   # See the ten worst documents, and the facts that they fail
   vlmocr eval myset out --worst 10
 
-  # Read one figure in a script
+  # Read one score in a script
   vlmocr eval myset out --json | jq .overall
 
-  # See how far the score falls on turned, mirrored and faded pages
+  # See how far the score drops on rotated, mirrored and faded pages
   vlmocr eval myset out --augment --recognizer ocr --seed 7`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
@@ -77,7 +77,7 @@ table or regex:
 	return cmd
 }
 
-// firstChanged names a flag that is on the command line and not among the allowed.
+// firstChanged returns the name of a flag that is set on the command line and is not in allowed.
 func firstChanged(flags *pflag.FlagSet, allowed ...string) (name string) {
 	flags.Visit(func(flag *pflag.Flag) {
 		if name == "" && !slices.Contains(allowed, flag.Name) {

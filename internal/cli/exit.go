@@ -9,7 +9,7 @@ import (
 	"vlmocr/vlm"
 )
 
-// The exit codes are a promise to scripts.
+// The exit codes must not change, because scripts depend on them.
 const (
 	exitOK          = 0
 	exitNothing     = 1
@@ -19,8 +19,8 @@ const (
 	exitInterrupted = 130
 )
 
-// exitError gives a command's exit code; any other error is one of usage. Its err
-// is nil when all has been said already.
+// exitError carries a command's exit code; any other error is a usage error. err is nil if
+// everything has already been reported.
 type exitError struct {
 	code int
 	err  error
@@ -28,12 +28,12 @@ type exitError struct {
 
 func (e exitError) Error() string { return fmt.Sprintf("exit %d: %v", e.code, e.err) }
 
-// exitFor maps how a run ended, and how its documents came out, to the exit code.
+// exitFor maps a run's error and its documents' statuses to an exit code.
 func exitFor(ctx context.Context, runErr error, report runReport) error {
 	var stop *vlm.StopError
 	switch {
 	case runErr != nil && ctx.Err() != nil:
-		return exitError{exitInterrupted, errors.New("interrupted; the same command carries on")}
+		return exitError{exitInterrupted, errors.New("interrupted; run the same command again to resume")}
 	case errors.As(runErr, &stop) && stop.Kind == vlm.StopConfig:
 		return exitError{exitUsage, stop}
 	case stop != nil:

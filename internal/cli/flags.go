@@ -45,31 +45,31 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
 
-	flags.StringSliceVar(&f.formats, "format", nil, "one or more `FORMATS`: markdown (default), text, json, chunks, html")
+	flags.StringSliceVar(&f.formats, "format", nil, "comma-separated `FORMATS`: markdown (default), text, json, chunks, html")
 	choice("format", "markdown", "text", "json", "chunks", "html")
 	flags.StringVar(&f.pages, "pages", "", "convert only this `LIST` of pages, such as 1,3,10-20")
 	flags.IntVar(&o.MaxPages, "max-pages", 0, "convert only the first `N` pages of each document")
-	flags.StringVar(&f.images, "images", "", "figures' pictures: `MODE` files (default with -o), embed or none")
+	flags.StringVar(&f.images, "images", "", "how to save figures: `MODE` files (default with -o), embed or none")
 	choice("images", "files", "embed", "none")
-	flags.BoolVar(&o.Output.KeepHeaders, "keep-headers", false, "keep running heads, footers and page numbers")
+	flags.BoolVar(&o.Output.KeepHeaders, "keep-headers", false, "keep running headers, footers and page numbers")
 	flags.BoolVar(&o.Output.PageMarkers, "page-markers", false, "mark where each page begins")
-	flags.IntVar(&o.Output.ChunkSize, "chunk-size", output.DefaultChunkSize, "hold each chunk to `N` characters")
-	flags.StringVar(&o.Password, "password", "", "the `PASSWORD` of locked documents")
-	flags.StringVar(&f.report, "report", "", "write the run as JSON to `FILE`")
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "say nothing but what went wrong")
+	flags.IntVar(&o.Output.ChunkSize, "chunk-size", output.DefaultChunkSize, "limit each chunk to `N` characters")
+	flags.StringVar(&o.Password, "password", "", "the `PASSWORD` of encrypted documents")
+	flags.StringVar(&f.report, "report", "", "write a JSON report of the run to `FILE`")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only warnings and errors")
 	flags.StringVar(&f.logFormat, "log-format", "text", "write messages in this `FORMAT`: text or json")
 	choice("log-format", "text", "json")
 
-	flags.StringVar(&f.recognizer, "recognizer", "auto", "`SOURCE` of the text: auto, or for every page text, ocr or vlm")
+	flags.StringVar(&f.recognizer, "recognizer", "auto", "`SOURCE` of the text: auto, or text, ocr or vlm for every page")
 	choice("recognizer", "auto", "text", "ocr", "vlm")
 	flags.StringVar(&m.Provider, "provider", "", "`NAME`: gemini, openai, openrouter or ollama (default: the first with a key)")
 	choice("provider", provider.Gemini, provider.OpenAI, provider.OpenRouter, provider.Ollama)
-	flags.StringVar(&m.Name, "model", "", "the model's `NAME` (default: a cheap one of the provider's)")
-	flags.StringVar(&m.BaseURL, "base-url", "", "the provider's `URL`, for a server of your own; needs --provider")
+	flags.StringVar(&m.Name, "model", "", "the model's `NAME` (default: a low-cost model of the provider)")
+	flags.StringVar(&m.BaseURL, "base-url", "", "the provider's `URL`, for a self-hosted server; needs --provider")
 	flags.BoolVar(&m.Offline, "offline", false, "use no network, whatever keys are set")
 	flags.BoolVar(&m.DryRun, "dry-run", false, "estimate requests and cost; send and write nothing")
 	flags.Float64Var(&m.MaxCost, "max-cost", 0, "stop before spending more than `USD`")
-	flags.StringVar(&f.price, "price", "", "the model's price as `IN,OUT`, in USD for a million tokens")
+	flags.StringVar(&f.price, "price", "", "the model's price as `IN,OUT`, in USD per million tokens")
 	flags.BoolVar(&m.Flex, "flex", false, "use the provider's slow tier, at half price")
 	flags.BoolVar(&m.Batch, "batch", false, "use the provider's batch API, at half price; may take a day")
 
@@ -78,37 +78,37 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&m.Simple, "simple-model", "", "a cheaper `[PROVIDER:]MODEL` for regions of plain text")
 	flags.StringVar(&f.detector, "detector", "rules", "`SOURCE` of the layout: rules, onnx or vlm")
 	choice("detector", "rules", "onnx", "vlm")
-	flags.BoolVar(&o.BlockCorrection, "block-correction", false, "have the model look again at doubtful blocks")
+	flags.BoolVar(&o.BlockCorrection, "block-correction", false, "have the model recheck low-confidence blocks")
 	flags.BoolVar(&o.PageCorrection, "page-correction", false, "have the model proofread each page")
 	flags.BoolVar(&o.DescribeFigures, "describe-figures", false, "have the model write alt text, and a chart's data")
-	flags.Float64Var(&o.DPI, "dpi", 0, "the `DPI` of pictures for the model or OCR (default: its profile's; 300)")
-	flags.StringVar(&o.Lang, "lang", "", "the language `CODES` to expect, such as de,en")
+	flags.Float64Var(&o.DPI, "dpi", 0, "the `DPI` of page images (default: the model profile's; 300 for OCR)")
+	flags.StringVar(&o.Lang, "lang", "", "comma-separated language `CODES` to expect, such as de,en")
 	flags.StringVar(&m.ProfilesFile, "profiles", "", "a YAML `FILE` of model profiles, prompts and prices")
-	flags.StringVar(&m.Profile, "model-profile", "", "the profile's `NAME` (default: found from the model's)")
+	flags.StringVar(&m.Profile, "model-profile", "", "the profile's `NAME` (default: matched by the model's name)")
 
-	flags.StringVar(&o.Preprocess, "preprocess", preprocess.Default, "the `CHAIN` of operators that pictures pass before they are read, or none")
+	flags.StringVar(&o.Preprocess, "preprocess", preprocess.Default, "a comma-separated `CHAIN` of image operators applied before OCR or the model, or none")
 	registerOCR(flags, &o.OCR)
 	choice("ocr-engine", engines.Auto, engines.PPOCR, engines.Tesseract)
 	choice("ocr-tier", modelstore.Tiers()...)
 	choice("device", string(onnx.Auto), string(onnx.CPU), string(onnx.CUDA))
 
-	flags.IntVar(&o.Workers, "workers", 0, "use `N` CPU workers (default: one a core)")
+	flags.IntVar(&o.Workers, "workers", 0, "use `N` CPU workers (default: one per core)")
 	flags.IntVar(&m.Concurrency, "concurrency", provider.DefaultConcurrency, "keep at most `N` requests in flight")
-	flags.IntVar(&m.RPM, "rpm", 0, "send at most `N` requests a minute")
-	flags.IntVar(&m.TPM, "tpm", 0, "use at most `N` tokens a minute")
-	flags.IntVar(&m.Retries, "retries", provider.DefaultRetries, "send a failed request again up to `N` times")
+	flags.IntVar(&m.RPM, "rpm", 0, "send at most `N` requests per minute")
+	flags.IntVar(&m.TPM, "tpm", 0, "use at most `N` tokens per minute")
+	flags.IntVar(&m.Retries, "retries", provider.DefaultRetries, "retry a failed request up to `N` times")
 	flags.DurationVar(&m.Timeout, "timeout", 0, "give up on a request after this `TIME` (default 5m; 15m with --flex)")
 	flags.DurationVar(&o.PageTimeout, "page-timeout", mupdf.DefaultTimeout, "give up on reading a page after this `TIME`")
 	registerLimits(flags, &o.Limits)
 
 	f.cache.register(flags)
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
-	flags.BoolVar(&o.Force, "force", false, "convert again what is done, and try again what failed for good")
+	flags.BoolVar(&o.Force, "force", false, "reconvert finished documents, and retry permanent failures")
 	registerConfig(flags, &f.config)
 }
 
-// options completes the flags from the environment and the config file, and checks
-// those that the pipeline doesn't.
+// options fills in unset flags from the environment and the config file, and validates those
+// that the engine doesn't.
 func (f *conversionFlags) options(cmd *cobra.Command) (engine.Options, error) {
 	lookupKey, err := applySettings(cmd.Flags(), f.config)
 	if err != nil {
@@ -124,7 +124,7 @@ func (f *conversionFlags) options(cmd *cobra.Command) (engine.Options, error) {
 func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ engine.Options, err error) {
 	opts := f.opts
 	opts.Recognizer, opts.VLMLayout = recognition.Mode(f.recognizer), f.detector == "vlm"
-	opts.ONNXLayout, opts.OCR = f.detector == "onnx", completeOCR(opts.OCR)
+	opts.ONNXLayout, opts.OCR = f.detector == "onnx", withOCRDefaults(opts.OCR)
 	opts.Output.Images = output.Images(f.images)
 	for _, name := range f.formats {
 		if format := parseFormat(name); !slices.Contains(opts.Output.Formats, format) {
@@ -159,7 +159,7 @@ func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ engine.Options, err err
 	return opts, nil
 }
 
-// parseFormat also takes a format's extension for its name.
+// parseFormat accepts a format's name or its file extension.
 func parseFormat(name string) output.Format {
 	name = strings.ToLower(strings.TrimSpace(name))
 	if format, ok := discover.FormatOf("." + name); ok {
@@ -178,7 +178,7 @@ func parsePrice(text string) (*vlm.Price, error) {
 		var err error
 		amounts[i], err = strconv.ParseFloat(strings.TrimSpace(part), 64)
 		if err != nil || !(amounts[i] >= 0) || math.IsInf(amounts[i], 0) {
-			return nil, fmt.Errorf("--price can't be %q; give USD for a million tokens in and out, such as 0.30,2.50", text)
+			return nil, fmt.Errorf("--price can't be %q; give USD per million input and output tokens, such as 0.30,2.50", text)
 		}
 	}
 	return &vlm.Price{Input: amounts[0], Output: amounts[1]}, nil

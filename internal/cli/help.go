@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// flagGroups order the flags of convert, and of the commands that share them. Any flag
-// that is in none comes first, with the common ones.
+// flagGroups are the help sections of convert, and of the commands that share its flags. A
+// flag in no group is listed first, under "Common flags".
 var flagGroups = []struct{ title, names string }{
 	{"Output", "images keep-headers page-markers chunk-size"},
 	{"Reading", "recognizer detector dpi preprocess"},
@@ -24,7 +24,7 @@ var flagGroups = []struct{ title, names string }{
 // maxUngrouped flags fit on a screen.
 const maxUngrouped = 20
 
-// FlagUsages lists a command's flags, under titles if they are many.
+// FlagUsages lists a command's flags, in sections if there are many.
 func FlagUsages(cmd *cobra.Command) string {
 	var flags []*pflag.Flag
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) { flags = append(flags, flag) })
@@ -56,7 +56,8 @@ func usages(title string, flags []*pflag.Flag) string {
 	return title + ":\n" + strings.TrimRight(set.FlagUsages(), "\n")
 }
 
-// Cobra keeps template functions in one unguarded map, and commands may run side by side.
+// Register once, in init: Cobra keeps template functions in an unsynchronized global map, and
+// commands may run concurrently.
 func init() { cobra.AddTemplateFunc("flagUsages", FlagUsages) }
 
 func groupFlagsInHelp(root *cobra.Command) {

@@ -12,11 +12,11 @@ import (
 
 func registerLimits(flags *pflag.FlagSet, l *input.Limits) {
 	*l = l.WithDefaults()
-	flags.Var((*byteSize)(&l.WorkerMemory), "worker-memory", "give up on a page that takes a worker past this `SIZE`")
-	flags.Var((*byteSize)(&l.FileBytes), "file-size-limit", "refuse a file over this `SIZE`")
-	flags.IntVar(&l.Pages, "page-limit", l.Pages, "refuse a document of more than `N` pages")
-	flags.Int64Var(&l.Pixels, "pixel-limit", l.Pixels, "refuse a page with a picture of more than `N` pixels")
-	flags.IntVar(&l.Objects, "object-limit", l.Objects, "refuse a page that draws more than `N` glyphs and shapes")
+	flags.Var((*byteSize)(&l.WorkerMemory), "worker-memory", "give up on a page if a worker's memory exceeds this `SIZE`")
+	flags.Var((*byteSize)(&l.FileBytes), "file-size-limit", "reject a file over this `SIZE`")
+	flags.IntVar(&l.Pages, "page-limit", l.Pages, "reject a document of more than `N` pages")
+	flags.Int64Var(&l.Pixels, "pixel-limit", l.Pixels, "reject a page with an image of more than `N` pixels")
+	flags.IntVar(&l.Objects, "object-limit", l.Objects, "reject a page that draws more than `N` glyphs and shapes")
 }
 
 // byteSize is a flag that takes sizes such as 500MB and 2GiB.

@@ -13,9 +13,9 @@ import (
 	"vlmocr/internal/job/engine"
 )
 
-// sayResult gives a line for each thing that went wrong with a document, and one
-// that says where it went. Among many, one that needed no work passes in silence.
-func sayResult(console *console, d documentReport, s engine.Summary, withWarnings, alone bool) {
+// logResult logs a line for each problem with a document, and one with its output paths. An
+// unchanged document is mentioned only if it is the single input.
+func logResult(console *console, d documentReport, s engine.Summary, withWarnings, single bool) {
 	if d.Pages == nil {
 		console.log(slog.LevelError, d.Path+": "+d.Error, "path", d.Path, "status", d.Status, "error", d.Error)
 		return
@@ -33,21 +33,21 @@ func sayResult(console *console, d documentReport, s engine.Summary, withWarning
 		console.log(level, fmt.Sprintf("%s: %s%s: %s", d.Path, describePages(t.Pages), label, t.Message),
 			"path", d.Path, "pages", t.Pages, "status", t.Status, "cause", t.Message)
 	}
-	if len(d.Outputs) == 0 || d.Status == document.StatusFailed || d.Unchanged && !alone {
+	if len(d.Outputs) == 0 || d.Status == document.StatusFailed || d.Unchanged && !single {
 		return
 	}
-	note := plural(sum(s.Pages), "page")
+	detail := plural(sum(s.Pages), "page")
 	switch {
 	case d.Unchanged:
-		note = "unchanged; --force converts it again"
+		detail = "unchanged; --force converts it again"
 	case sum(s.Pages) < s.PageCount:
-		note = fmt.Sprintf("%d of %d pages", sum(s.Pages), s.PageCount)
+		detail = fmt.Sprintf("%d of %d pages", sum(s.Pages), s.PageCount)
 	}
-	console.log(slog.LevelInfo, fmt.Sprintf("%s -> %s (%s)", d.Path, strings.Join(d.Outputs, ", "), note),
+	console.log(slog.LevelInfo, fmt.Sprintf("%s -> %s (%s)", d.Path, strings.Join(d.Outputs, ", "), detail),
 		"path", d.Path, "status", d.Status, "outputs", d.Outputs, "pages", s.Pages, "unchanged", d.Unchanged)
 }
 
-// describePages writes rising numbers as --pages takes them.
+// describePages formats ascending page numbers in the syntax of --pages.
 func describePages(numbers []int) string {
 	var ranges []string
 	for start, i := 0, 1; i <= len(numbers); i++ {
@@ -73,8 +73,8 @@ func plural(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun + "s"
 }
 
-// saySummary closes a run over many documents.
-func saySummary(console *console, r runReport) {
+// logSummary logs the summary of a run over several documents.
+func logSummary(console *console, r runReport) {
 	t := r.Totals
 	line := fmt.Sprintf("%s%s, %s%s in %.1f s", plural(r.found, "document"), byStatus(t.Documents), plural(sum(t.Pages), "page"), byStatus(t.Pages), r.Seconds)
 	sources := map[engine.PageReader]int{}
@@ -119,7 +119,7 @@ func byStatus(count map[document.Status]int) string {
 	return " (" + strings.Join(parts, ", ") + ")"
 }
 
-// describeUsage is the line of cost that ends a run.
+// describeUsage returns the cost line that ends a run.
 func describeUsage(u engine.Usage) string {
 	line := fmt.Sprintf("cost %s: %s, %d tokens in, %d out", describeCost(u.CostUSD, u.PriceKnown), plural(u.Requests, "request"), u.InputTokens, u.OutputTokens)
 	unanswered := "unanswered, which may be billed too"
@@ -148,7 +148,7 @@ func describeCost(usd float64, known bool) string {
 	return fmt.Sprintf("$%.4f", usd)
 }
 
-// printEstimate is the result of a dry run.
+// printEstimate prints the result of a dry run.
 func printEstimate(w io.Writer, r runReport) {
 	row := func(name string, value any) { fmt.Fprintf(w, "%-24s %v\n", name, value) }
 	row("pages", r.Pages)

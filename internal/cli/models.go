@@ -18,7 +18,7 @@ import (
 	"vlmocr/recognition"
 )
 
-// modelsFlags are those of convert that say which models a run needs.
+// modelsFlags are the flags of convert that determine which local models a run needs.
 type modelsFlags struct {
 	ocr                    recognition.LocalOptions
 	lang, detector, config string
@@ -50,7 +50,7 @@ func newModelsCommand() *cobra.Command {
 	registerConfig(set, &flags.config)
 	pull := &cobra.Command{
 		Use:   "pull [MODEL...]",
-		Short: "Download the named models, or those that the flags and settings call for",
+		Short: "Download the named models, or those that the flags and settings need",
 		RunE: func(cmd *cobra.Command, names []string) error {
 			store, needed, err := flags.resolve(cmd)
 			if err == nil && len(names) > 0 {
@@ -62,7 +62,7 @@ func newModelsCommand() *cobra.Command {
 			return pullModels(cmd, store, needed, flags.offline)
 		},
 	}
-	pull.Flags().BoolVar(&flags.offline, "offline", false, "only check the models that are there")
+	pull.Flags().BoolVar(&flags.offline, "offline", false, "only verify the installed models")
 	cmd.AddCommand(pull)
 	return cmd
 }
@@ -71,7 +71,7 @@ func (f *modelsFlags) resolve(cmd *cobra.Command) (modelstore.Store, []modelstor
 	if _, err := applySettings(cmd.Flags(), f.config); err != nil {
 		return modelstore.Store{}, nil, err
 	}
-	store := modelstore.Store{Dir: completeOCR(f.ocr).ModelsDir}
+	store := modelstore.Store{Dir: withOCRDefaults(f.ocr).ModelsDir}
 	if store.Dir == "" {
 		return store, nil, errors.New("you have no cache folder; name one for the models with --models-dir")
 	}
@@ -112,7 +112,7 @@ func listModels(w io.Writer, store modelstore.Store, needed []modelstore.Model) 
 }
 
 func pullModels(cmd *cobra.Command, store modelstore.Store, wanted []modelstore.Model, offline bool) error {
-	// The variable by which every Hugging Face client is told of a mirror.
+	// HF_ENDPOINT is the standard way to point a Hugging Face client at a mirror.
 	hub := cmp.Or(os.Getenv("HF_ENDPOINT"), modelstore.Hub)
 	console := consoleOf(cmd)
 	for _, m := range wanted {

@@ -18,7 +18,7 @@ import (
 	"vlmocr/internal/testutil/vlmtest"
 )
 
-// fakeTesseract reads the same line wherever it looks.
+// fakeTesseract returns the same line for every image.
 const fakeTesseract = `#!/bin/sh
 case $1 in
 --version) echo tesseract 0.1 ;;
@@ -29,7 +29,7 @@ esac
 
 // withTesseract puts the fake on the PATH of the tests that withEachProvider starts.
 func withTesseract(t *testing.T, test func(r *modelRig)) {
-	withEachProvider(t, test) // whose tests wait until this one returns
+	withEachProvider(t, test) // its subtests are parallel, so they start after this function returns
 	if err := os.WriteFile(filepath.Join(os.Getenv("PATH"), "tesseract"), []byte(fakeTesseract), 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +42,7 @@ func (r *modelRig) scanAndText() string {
 	return r.write("set/docs/mixed.pdf", pdf.Bytes())
 }
 
-func TestOCRIsTheLastRung(t *testing.T) {
+func TestOCRIsTheLastFallback(t *testing.T) {
 	withTesseract(t, func(r *modelRig) {
 		r.serve(vlmtest.Options{})
 		file := r.scanAndText()
@@ -66,7 +66,7 @@ func TestOCRIsTheLastRung(t *testing.T) {
 	})
 }
 
-func TestWithoutAnEngineTheRemedyIsOneLine(t *testing.T) {
+func TestOCRSetupErrorsAreOneLine(t *testing.T) {
 	withEachProvider(t, func(r *modelRig) {
 		r.serve(vlmtest.Options{})
 		file := r.scanAndText()
@@ -123,7 +123,7 @@ func TestDoctor(t *testing.T) {
 	})
 }
 
-func TestModelsPullRefusesWhatIsNotPinned(t *testing.T) {
+func TestModelsPullRejectsAWrongHash(t *testing.T) {
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("other weights")) }))
 	t.Cleanup(hub.Close)
 	t.Setenv("HF_ENDPOINT", hub.URL)
@@ -140,9 +140,9 @@ func TestModelsPullRefusesWhatIsNotPinned(t *testing.T) {
 	})
 }
 
-func TestAugmentReportsTheFall(t *testing.T) {
+func TestAugmentReportsTheDropInScore(t *testing.T) {
 	withEachProvider(t, func(r *modelRig) {
-		// This model reads only a page that stands upright.
+		// This model can read only an upright page.
 		r.serve(vlmtest.Options{Reply: func(req vlmtest.Request) vlmtest.Reply {
 			if config, _, _ := image.DecodeConfig(bytes.NewReader(req.Images[0].Data)); config.Width > config.Height {
 				return vlmtest.Reply{Text: "Nonsense."}
@@ -154,8 +154,8 @@ func TestAugmentReportsTheFall(t *testing.T) {
 		augment := func(code int, args ...string) modelRun {
 			return r.command(r.Context(), code, slices.Concat([]string{"eval", r.path("set"), r.path("out"), "--augment", "--json"}, r.arguments(args...)[1:])...)
 		}
-		r.has("a turn", augment(exitOK, "--augmentations", "rotate=90", "--preprocess", "none").stdout, `"fall":{"pass":1`)
-		r.has("a turn that is never drawn", augment(exitOK, "--augmentations", "rotate=90@0").stdout, `"fall":{"pass":0`)
+		r.has("a rotation", augment(exitOK, "--augmentations", "rotate=90", "--preprocess", "none").stdout, `"fall":{"pass":1`)
+		r.has("a rotation with probability 0", augment(exitOK, "--augmentations", "rotate=90@0").stdout, `"fall":{"pass":0`)
 		r.has("no pixels", augment(exitUsage, "--pages", "2").stderr, "--recognizer ocr")
 	})
 }

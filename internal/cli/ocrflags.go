@@ -20,9 +20,9 @@ func registerOCR(flags *pflag.FlagSet, o *recognition.LocalOptions) {
 	flags.StringVar(&o.Runtime, "onnxruntime", "", "ONNX Runtime's shared library `FILE` (default: the one from make setup-ocr)")
 	flags.StringVar(&o.Device, "device", string(onnx.Auto), "run local models on `DEVICE` cpu or cuda; auto tries cuda first")
 	flags.Float64Var(&o.Border, "ocr-border", ppocr.DefaultBorder, "crop each line with a border of `N` times its core's height")
-	flags.Float64Var(&o.Merge, "ocr-merge", ppocr.DefaultMerge, "read boxes on one row as one if at most `N` line heights apart")
-	flags.Float64Var(&o.MinScore, "ocr-min-score", ocr.DefaultMinScore, "drop lines read with less confidence than `SCORE`")
-	flags.Float64Var(&o.MinPunctuationScore, "ocr-min-punctuation-score", ocr.DefaultMinPunctuationScore, "the same `SCORE` for lines of only punctuation, or a lone letter")
+	flags.Float64Var(&o.Merge, "ocr-merge", ppocr.DefaultMerge, "merge boxes on one row that are at most `N` line heights apart")
+	flags.Float64Var(&o.MinScore, "ocr-min-score", ocr.DefaultMinScore, "drop lines with a confidence below `SCORE`")
+	flags.Float64Var(&o.MinPunctuationScore, "ocr-min-punctuation-score", ocr.DefaultMinPunctuationScore, "the minimum `SCORE` for lines of only punctuation or a single letter")
 }
 
 func registerModels(flags *pflag.FlagSet, o *recognition.LocalOptions) {
@@ -30,12 +30,13 @@ func registerModels(flags *pflag.FlagSet, o *recognition.LocalOptions) {
 	flags.StringVar(&o.ModelsDir, "models-dir", "", "the local models' `DIR` (default: vlmocr/models in your cache folder)")
 }
 
-// completeOCR fills in the default paths, which --cache-dir doesn't move.
-func completeOCR(o recognition.LocalOptions) recognition.LocalOptions {
+// withOCRDefaults fills in the default paths, which don't depend on --cache-dir.
+func withOCRDefaults(o recognition.LocalOptions) recognition.LocalOptions {
 	if home := (&cacheFlags{}).folder(); home != "" {
 		o.ModelsDir, o.Runtime = cmp.Or(o.ModelsDir, filepath.Join(home, "models")), cmp.Or(o.Runtime, onnx.LibraryIn(home))
 	}
-	// On the command line 0 is a number, and not the default.
+	// On the command line 0 means zero, but in LocalOptions it means the default, and a
+	// negative value means zero.
 	for _, setting := range []*float64{&o.Border, &o.Merge, &o.MinScore, &o.MinPunctuationScore} {
 		*setting = cmp.Or(*setting, -1)
 	}

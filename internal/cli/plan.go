@@ -19,12 +19,12 @@ import (
 type plan struct {
 	destination func(discover.File) output.Destination
 	stateDir    string
-	// atRisk are the inputs that an output could replace: those named like one.
-	atRisk []os.FileInfo
+	// protectedInputs are the inputs that an output could overwrite, because they are named like one.
+	protectedInputs []os.FileInfo
 }
 
-// newPlan reads -o, and with it settles the format and what becomes of figures. It
-// finds what is wrong with the place before anything is paid for.
+// newPlan interprets -o, which also determines the format and how figures are saved. It
+// validates the destination before anything is paid for.
 func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *engine.Options) (p plan, err error) {
 	out := &opts.Output
 	format, named := discover.FormatOf(target)
@@ -33,10 +33,10 @@ func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *engi
 	switch {
 	case target == "" || target == "-":
 		if !opts.Model.DryRun && (!found.Single() || len(out.Formats) > 1) {
-			return p, errors.New("a folder, several files or several formats need a folder to go to; add -o DIR")
+			return p, errors.New("a folder, several files or several formats need an output folder; add -o DIR")
 		}
 		if out.Images == output.ImagesFiles && cmd.Flags().Changed("images") && !opts.Model.DryRun {
-			return p, errors.New("--images files needs a place for them; add -o, or use --images embed")
+			return p, errors.New("--images files needs an output path; add -o, or use --images embed")
 		}
 		p.destination = func(discover.File) output.Destination { return output.Destination{Stream: cmd.OutOrStdout()} }
 		return p, nil
@@ -50,7 +50,7 @@ func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *engi
 		p.destination = func(discover.File) output.Destination {
 			return output.Destination{Base: strings.TrimSuffix(target, format.Extension())}
 		}
-		// The folder that the file is in is the user's, and no place for our notes.
+		// Keep resume state in the cache, to avoid cluttering the folder of a single output file.
 		if opts.Model.CacheDir != "" {
 			p.stateDir = filepath.Join(opts.Model.CacheDir, "state")
 		}
@@ -67,9 +67,9 @@ func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *engi
 		return p, nil
 	}
 	for _, path := range found.Named {
-		if _, like := discover.FormatOf(path); like || found.Single() {
+		if _, hasOutputExtension := discover.FormatOf(path); hasOutputExtension || found.Single() {
 			if info, err := os.Stat(path); err == nil {
-				p.atRisk = append(p.atRisk, info)
+				p.protectedInputs = append(p.protectedInputs, info)
 			}
 		}
 	}
@@ -89,9 +89,9 @@ func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *engi
 	return p, checkWritable(target)
 }
 
-// check refuses a destination that would replace an input.
+// check rejects a destination that would overwrite an input.
 func (p plan) check(to output.Destination, opts engine.Options) error {
-	for _, input := range p.atRisk {
+	for _, input := range p.protectedInputs {
 		for _, path := range to.Files(opts.Output) {
 			if info, err := os.Stat(path); err == nil && os.SameFile(info, input) {
 				return fmt.Errorf("%s is an input, and would be overwritten; choose another -o", path)

@@ -56,7 +56,7 @@ go tool pprof.`,
 			if err := runProfiled(c, scratch); err != nil {
 				return err
 			}
-			flags.present(c)
+			flags.printResults(c)
 			if c.report.Pages > 0 {
 				c.runErr = cmp.Or(c.runErr, printProfile(cmd.OutOrStdout(), c.report, scratch, detailed, folder))
 			}
@@ -69,14 +69,14 @@ go tool pprof.`,
 	return cmd
 }
 
-// runProfiled leaves both profiles in folder.
+// runProfiled runs the conversion, and writes the CPU and heap profiles to folder.
 func runProfiled(c *conversion, folder string) error {
-	// The package's own signal hook would exit with 0, and it runs one profile at a time.
+	// pkg/profile's signal hook would exit with 0, and it runs only one profile at a time.
 	common := []func(*profile.Profile){profile.ProfilePath(folder), profile.NoShutdownHook, profile.Quiet}
 	cpu := profile.Start(append(common, profile.CPUProfile)...)
 	err := c.run()
 	cpu.Stop()
-	// The runtime has sampled allocations all along, at this rate.
+	// The runtime has been sampling allocations at this rate since the process started.
 	runtime.GC()
 	profile.Start(append(common, profile.MemProfileAllocs, profile.MemProfileRate(runtime.MemProfileRate))...).Stop()
 	return err

@@ -12,18 +12,18 @@ import (
 	"vlmocr/profiling"
 )
 
-// statusStopped is that of a document that the run ended before.
+// statusStopped marks a document that wasn't finished when the run ended.
 const statusStopped document.Status = "stopped"
 
 // runReport is what --report and benchmark's --output write.
 type runReport struct {
 	Documents []documentReport `json:"documents"`
-	// Skipped lists the files in the input folders that are no documents.
+	// Skipped lists the files in the input folders that are not documents.
 	Skipped []string `json:"skipped"`
 	Totals  totals   `json:"totals"`
 	DryRun  bool     `json:"dry_run"`
 	Model   string   `json:"model,omitempty"`
-	// Routes and Pages count the pages that this run converted, the former by what read them.
+	// Pages counts the pages that this run converted, and Routes counts them by route.
 	Routes         map[engine.Route]int `json:"routes"`
 	Pages          int                  `json:"pages"`
 	Usage          engine.Usage         `json:"usage"`
@@ -32,10 +32,10 @@ type runReport struct {
 	*engine.Resources
 	profiling.Report
 
-	// listed says that Documents and Skipped are whole, at a cost in memory.
-	listed bool
-	found  int
-	// pending finds the documents in progress among Documents, by their paths.
+	// listAll means that Documents and Skipped are complete, which costs memory.
+	listAll bool
+	found   int
+	// pending maps the path of each unfinished document to its indices in Documents.
 	pending map[string][]int
 	causes  []cause
 }
@@ -52,39 +52,39 @@ type documentReport struct {
 	Path   string          `json:"path"`
 	Status document.Status `json:"status"`
 	Error  string          `json:"error,omitempty"`
-	// Unchanged says that an earlier run did the work.
+	// Unchanged means that an earlier run's output was up to date.
 	Unchanged bool     `json:"unchanged,omitempty"`
 	Outputs   []string `json:"outputs,omitempty"`
-	// Pages counts the pages by status. It is kept as JSON, in a tenth of a map's memory.
+	// Pages counts the pages by status. It is stored as JSON, which takes a tenth of a map's memory.
 	Pages json.RawMessage `json:"pages,omitempty"`
 }
 
-// cause is one reason for trouble, with the first document that had it.
+// cause is one distinct error message, with the first document that had it.
 type cause struct {
 	message, path string
 	documents     int
 }
 
-// maxCauses keeps the summary short. The log and the report have all.
+// maxCauses keeps the summary short. The log and the report list every error.
 const maxCauses = 10
 
-func newRunReport(dryRun bool, model string, listed bool) runReport {
+func newRunReport(dryRun bool, model string, listAll bool) runReport {
 	return runReport{
 		Documents: []documentReport{}, Skipped: []string{}, DryRun: dryRun, Model: model, Routes: map[engine.Route]int{},
-		Totals: totals{Documents: map[document.Status]int{}, Pages: map[document.Status]int{}},
-		listed: listed, pending: map[string][]int{},
+		Totals:  totals{Documents: map[document.Status]int{}, Pages: map[document.Status]int{}},
+		listAll: listAll, pending: map[string][]int{},
 	}
 }
 
-// note lists an input, in order, as not yet converted.
-func (r *runReport) note(f discover.File) {
+// addInput records an input, in order, as not yet converted.
+func (r *runReport) addInput(f discover.File) {
 	if f.Skipped {
-		if r.Totals.Skipped++; r.listed || r.Totals.Skipped == 1 {
+		if r.Totals.Skipped++; r.listAll || r.Totals.Skipped == 1 {
 			r.Skipped = append(r.Skipped, f.Path)
 		}
 		return
 	}
-	if r.found++; r.listed {
+	if r.found++; r.listAll {
 		r.pending[f.Path] = append(r.pending[f.Path], len(r.Documents))
 		r.Documents = append(r.Documents, documentReport{Path: f.Path, Status: statusStopped, Error: "the run ended first"})
 	}
@@ -102,9 +102,9 @@ func (r *runReport) add(result engine.Result, opts engine.Options) documentRepor
 		d.Error = s.Troubles[i].Message
 	}
 	r.count(d, s)
-	if places := r.pending[d.Path]; len(places) > 0 {
-		r.Documents[places[0]] = d
-		if r.pending[d.Path] = places[1:]; len(places) == 1 {
+	if indices := r.pending[d.Path]; len(indices) > 0 {
+		r.Documents[indices[0]] = d
+		if r.pending[d.Path] = indices[1:]; len(indices) == 1 {
 			delete(r.pending, d.Path)
 		}
 	}
@@ -132,10 +132,10 @@ func (r *runReport) count(d documentReport, s engine.Summary) {
 }
 
 func (r *runReport) finish(p *engine.Engine, took time.Duration) {
-	r.settle(p.Usage(), p.Recorder().Report(), took)
+	r.setTotals(p.Usage(), p.Recorder().Report(), took)
 }
 
-func (r *runReport) settle(usage engine.Usage, timings profiling.Report, took time.Duration) {
+func (r *runReport) setTotals(usage engine.Usage, timings profiling.Report, took time.Duration) {
 	r.Usage, r.Report = usage, timings
 	r.Seconds, r.PagesPerSecond = took.Seconds(), float64(r.Pages)/took.Seconds()
 	if stopped := r.found - sum(r.Totals.Documents); stopped > 0 {

@@ -21,16 +21,15 @@ const variablePrefix = "VLMOCR_"
 // keyNames are the API keys, which the config file may hold too.
 var keyNames = []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY"}
 
-// perRunFlags name this run's files, and so are no settings.
+// perRunFlags apply to one run only, so the environment and the config file can't set them.
 var perRunFlags = []string{"output", "input", "files-from", "config", "help"}
 
 func registerConfig(flags *pflag.FlagSet, path *string) {
 	flags.StringVar(path, "config", "", "read settings from this YAML `FILE` (default: vlmocr/config.yaml in your config folder)")
 }
 
-// applySettings gives each flag that isn't on the command line its value from the
-// environment or, failing that, from the config file. It returns the way to look
-// up API keys, which follows the same order.
+// applySettings sets each flag that isn't on the command line from the environment, falling
+// back to the config file. It returns a function that looks up API keys in the same order.
 func applySettings(flags *pflag.FlagSet, configPath string) (lookupKey func(string) string, err error) {
 	file, err := readConfig(cmp.Or(configPath, os.Getenv(variablePrefix+"CONFIG")))
 	if err != nil {
@@ -62,7 +61,7 @@ func describeType(flag *pflag.Flag) string {
 	}[flag.Value.Type()], "text")
 }
 
-// variableName makes one name of max-cost, max_cost and MAX_COST.
+// variableName normalizes max-cost, max_cost and MAX_COST to one name.
 func variableName(name string) string { return strings.ToUpper(strings.ReplaceAll(name, "-", "_")) }
 
 type config struct {
@@ -75,7 +74,7 @@ type setting struct {
 	line  int
 }
 
-// readConfig reads the named file, or the user's own if there is one.
+// readConfig reads the named file or, if none is named, the default file if it exists.
 func readConfig(named string) (config, error) {
 	c := config{path: named, settings: map[string]setting{}}
 	if named == "" {
@@ -92,7 +91,7 @@ func readConfig(named string) (config, error) {
 	if err != nil {
 		return c, fmt.Errorf("cannot read the config file %s: %w", c.path, errors.Unwrap(err))
 	}
-	// Files that an editor leaves may hold more than one document, all but one empty.
+	// A file may contain several YAML documents, as when an editor leaves empty ones.
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var root yaml.Node
 		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
@@ -111,20 +110,20 @@ func (c config) add(top *yaml.Node) error {
 		return nil
 	}
 	if top.Kind != yaml.MappingNode {
-		return errors.New("write one setting a line, as in \"max-cost: 2\"")
+		return errors.New("write one setting per line, as in \"max-cost: 2\"")
 	}
-	known := newServeCommand().Flags() // those of convert, and its own
+	known := newServeCommand().Flags() // serve has convert's flags and its own
 	for i := 0; i < len(top.Content); i += 2 {
 		key, node := top.Content[i], top.Content[i+1]
 		name := variableName(key.Value)
 		flagName := strings.ToLower(strings.ReplaceAll(name, "_", "-"))
 		if !slices.Contains(keyNames, name) && (known.Lookup(flagName) == nil || slices.Contains(perRunFlags, flagName)) {
-			return fmt.Errorf("line %d: there is no setting %q; settings are named as the flags of vlmocr convert are", key.Line, key.Value)
+			return fmt.Errorf("line %d: there is no setting %q; settings have the same names as the flags of vlmocr convert", key.Line, key.Value)
 		}
 		if earlier, twice := c.settings[name]; twice {
 			return fmt.Errorf("line %d: %s is set on line %d already", key.Line, key.Value, earlier.line)
 		}
-		value, ok := scalars(node)
+		value, ok := flagValue(node)
 		if !ok {
 			return fmt.Errorf("line %d: %s takes a value or a list of values", key.Line, key.Value)
 		}
@@ -133,8 +132,8 @@ func (c config) add(top *yaml.Node) error {
 	return nil
 }
 
-// scalars gives a value as a flag takes it, with commas between those of a list.
-func scalars(node *yaml.Node) (string, bool) {
+// flagValue returns a YAML value in flag syntax. A list becomes comma-separated.
+func flagValue(node *yaml.Node) (string, bool) {
 	node = cmp.Or(node.Alias, node)
 	if node.Tag == "!!null" {
 		return "", true

@@ -8,13 +8,13 @@ import (
 	"testing"
 )
 
-func TestConfigReadsTheSameFromAnyEditor(t *testing.T) {
+func TestConfigAcceptsBOMAndCRLF(t *testing.T) {
 	const text = "pages: 1-3\n# a comment\nformat:\n  - text\n  - json\npassword: open sesame\n"
 	want := map[string]setting{"PAGES": {"1-3", 1}, "FORMAT": {"text,json", 3}, "PASSWORD": {"open sesame", 6}}
-	for _, style := range []struct{ mark, newline string }{{"", "\n"}, {"\ufeff", "\n"}, {"", "\r\n"}, {"\ufeff", "\r\n"}} {
+	for _, style := range []struct{ bom, newline string }{{"", "\n"}, {"\ufeff", "\n"}, {"", "\r\n"}, {"\ufeff", "\r\n"}} {
 		read := func(text string) (config, error) {
 			path := filepath.Join(t.TempDir(), "config.yaml")
-			if err := os.WriteFile(path, []byte(style.mark+strings.ReplaceAll(text, "\n", style.newline)), 0o600); err != nil {
+			if err := os.WriteFile(path, []byte(style.bom+strings.ReplaceAll(text, "\n", style.newline)), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			return readConfig(path)

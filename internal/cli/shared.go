@@ -1,7 +1,7 @@
 package cli
 
-// This file is what another command of ours, vlmocr-fleet, takes from this one, so
-// that the two have the same flags, messages, report and exit codes.
+// This file is the API that vlmocr-fleet uses, so that both commands have the same flags,
+// messages, report and exit codes.
 
 import (
 	"context"
@@ -21,13 +21,13 @@ import (
 	"vlmocr/profiling"
 )
 
-// Flags are some of convert's flags, on another command.
+// Flags is a subset of convert's flags, registered on another command.
 type Flags struct {
 	flags conversionFlags
 	cmd   *cobra.Command
 }
 
-// RegisterFlags gives cmd the named flags, and those for settings and messages.
+// RegisterFlags adds the named flags to cmd, along with --quiet, --log-format and --config.
 func RegisterFlags(cmd *cobra.Command, names ...string) *Flags {
 	f, all := &Flags{cmd: cmd}, &cobra.Command{}
 	f.flags.register(all)
@@ -38,8 +38,7 @@ func RegisterFlags(cmd *cobra.Command, names ...string) *Flags {
 	return f
 }
 
-// Options completes the command's flags from the environment and the config file,
-// and checks them.
+// Options fills in unset flags from the environment and the config file, and validates them.
 func (f *Flags) Options() (engine.Options, error) {
 	opts, err := f.flags.options(f.cmd)
 	if err == nil && f.flags.report != "" {
@@ -48,12 +47,12 @@ func (f *Flags) Options() (engine.Options, error) {
 	return opts, err
 }
 
-// Settings gives those of the named flags that were set, as [Flags.With] takes them.
-// Call it after Options.
+// Settings returns the named flags that were set, in the form that [Flags.With] takes. Call it
+// after Options.
 func (f *Flags) Settings(names ...string) map[string]string {
 	settings := map[string]string{}
 	f.cmd.Flags().Visit(func(flag *pflag.Flag) {
-		// A switch that is off says nothing, and must not turn off another command's.
+		// Omit a false boolean, which would otherwise turn off another command's flag.
 		if !slices.Contains(names, flag.Name) || flag.Value.Type() == "bool" && flag.Value.String() == "false" {
 			return
 		}
@@ -69,7 +68,7 @@ func (f *Flags) Settings(names ...string) map[string]string {
 	return settings
 }
 
-// With gives the options that the flags would, had these been among them. Call it after Options.
+// With returns the command's options with settings applied over its flags. Call it after Options.
 func (f *Flags) With(settings map[string]string) (engine.Options, error) {
 	var flags conversionFlags
 	all := &cobra.Command{}
@@ -88,50 +87,50 @@ func Log(cmd *cobra.Command, level slog.Level, message string, attributes ...any
 	consoleOf(cmd).log(level, message, attributes...)
 }
 
-// Interrupted is an error with the exit code of that name.
+// Interrupted wraps err so that the command exits with the code for an interruption.
 func Interrupted(err error) error { return exitError{exitInterrupted, err} }
 
-// Account reports on a run that was made elsewhere, as convert does on its own.
-type Account struct {
+// RemoteReport reports on a run that happened elsewhere, in the same way as convert.
+type RemoteReport struct {
 	conversion
 	console *console
 }
 
-// NewAccount starts the account of a run with those options, over input.
-func (f *Flags) NewAccount(input, model string, opts engine.Options) *Account {
-	a := &Account{console: consoleOf(f.cmd)}
+// NewRemoteReport starts the report of a run over input.
+func (f *Flags) NewRemoteReport(input, model string, opts engine.Options) *RemoteReport {
+	a := &RemoteReport{console: consoleOf(f.cmd)}
 	a.cmd, a.opts, a.reportPath, a.found.Roots = f.cmd, opts, f.flags.report, []string{input}
 	a.report = newRunReport(false, model, a.reportPath != "")
 	return a
 }
 
-// Found lists a file, and Add what became of it, unless the run ended first.
-func (a *Account) Found(file discover.File) { a.report.note(file) }
+// Found records an input file. Add then records its result, unless the run ended first.
+func (a *RemoteReport) Found(file discover.File) { a.report.addInput(file) }
 
-// Add speaks only of trouble, as there may be a million results at once.
-func (a *Account) Add(result engine.Result) {
+// Add records a result. It logs only problems, because a million results may arrive at once.
+func (a *RemoteReport) Add(result engine.Result) {
 	if d := a.report.add(result, a.opts); d.Error != "" {
 		d.Outputs = nil
-		sayResult(a.console, d, result.Summary, false, false)
+		logResult(a.console, d, result.Summary, false, false)
 	}
 }
 
-// Close sums up, writes the report, and returns the error that gives the exit code.
-// runErr is as a pipeline's Run gives it.
-func (a *Account) Close(usage engine.Usage, took time.Duration, runErr error) error {
+// Close logs the summary, writes the report, and returns the error that sets the exit code.
+// runErr is in the form that an engine's Run returns.
+func (a *RemoteReport) Close(usage engine.Usage, took time.Duration, runErr error) error {
 	a.runErr = runErr
-	a.report.settle(usage, (&profiling.Recorder{}).Report(), took)
+	a.report.setTotals(usage, (&profiling.Recorder{}).Report(), took)
 	if a.report.found > 0 {
-		saySummary(a.console, a.report)
+		logSummary(a.console, a.report)
 	}
-	a.sayCost(a.console)
+	a.logCost(a.console)
 	if a.reportPath != "" {
 		if err := writeJSON(a.reportPath, a.report); a.runErr == nil {
 			a.runErr = err
 		}
 	}
 	if errors.Is(runErr, context.Canceled) {
-		return Interrupted(errors.New("the job was cancelled; the same command carries on"))
+		return Interrupted(errors.New("the job was cancelled; run the same command again to resume"))
 	}
 	return a.exit()
 }

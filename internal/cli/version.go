@@ -5,7 +5,7 @@ import "runtime/debug"
 // Release is the version of both commands.
 const Release = "0.1.0"
 
-// buildVersion adds the commit, where the build knows it.
+// buildVersion returns Release, with the commit if the build recorded one.
 func buildVersion() string {
 	const shortHash = 7
 	if info, ok := debug.ReadBuildInfo(); ok {

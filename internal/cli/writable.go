@@ -12,7 +12,7 @@ import (
 	"vlmocr/internal/sys/filetype"
 )
 
-// checkReportPath also guards against "--report doc.pdf", a slip that would cost the document.
+// checkReportPath also guards against "--report doc.pdf", a mistake that would overwrite the document.
 func checkReportPath(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filetype.IsDocument(path) {
 		return fmt.Errorf("%s is a document, and would be overwritten; name a .json file", path)
@@ -20,8 +20,7 @@ func checkReportPath(path string) error {
 	return checkWritable(path)
 }
 
-// checkWritable reports whether a file could be made at path, without making it or
-// its folders.
+// checkWritable checks that a file could be created at path, without creating it or its folders.
 func checkWritable(path string) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return fmt.Errorf("cannot write %s: it is a folder", path)
@@ -43,7 +42,7 @@ func checkWritable(path string) error {
 		err = unix.Access(folder, unix.W_OK)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w; choose another place", path, err)
+		return fmt.Errorf("cannot write %s: %w; choose another path", path, err)
 	}
 	return nil
 }

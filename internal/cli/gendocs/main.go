@@ -1,5 +1,5 @@
-// Manual prints docs/commands.md or, with -man DIR, writes the man pages. Both come from
-// the commands' own help.
+// Gendocs prints docs/commands.md or, with -man DIR, writes the man pages. Both are generated
+// from the commands' help.
 package main
 
 import (
@@ -61,7 +61,7 @@ func reference() string {
 	return strings.ReplaceAll(out.String(), "\n\n\n```", "\n```")
 }
 
-// flagsOf lists the flags, but for those of a command that takes all of convert's.
+// flagsOf lists a command's flags. If it takes all of convert's, those are omitted.
 func flagsOf(cmd, convert *cobra.Command) string {
 	if !cmd.HasAvailableLocalFlags() {
 		return ""
@@ -69,10 +69,10 @@ func flagsOf(cmd, convert *cobra.Command) string {
 	if cmd == convert || cmd.Parent() != convert.Parent() || cmd.Flags().Lookup("recognizer") == nil {
 		return cli.FlagUsages(cmd)
 	}
-	return cli.FlagUsages(withoutFlagsOf(cmd, convert)) + "\n\nIt also takes the flags of vlmocr convert."
+	return cli.FlagUsages(withoutSharedFlags(cmd, convert)) + "\n\nIt also takes the flags of vlmocr convert."
 }
 
-func withoutFlagsOf(cmd, other *cobra.Command) *cobra.Command {
+func withoutSharedFlags(cmd, other *cobra.Command) *cobra.Command {
 	rest := &cobra.Command{}
 	rest.Flags().SortFlags = false
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {

@@ -14,7 +14,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 }
 
-func TestLinksInTheManualLeadSomewhere(t *testing.T) {
+func TestLinksInTheDocsResolve(t *testing.T) {
 	pages, _ := filepath.Glob("../../../docs/*.md")
 	var (
 		link    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
@@ -39,7 +39,7 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 				found = found || strings.ReplaceAll(noise.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == m[2]
 			}
 			if !found {
-				t.Errorf("%s: %s leads nowhere", page, m[0])
+				t.Errorf("%s: %s is a broken link", page, m[0])
 			}
 		}
 	}

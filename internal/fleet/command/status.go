@@ -116,11 +116,11 @@ func follow(cmd *cobra.Command, flags *cli.Flags, job *fleet.Job) error {
 	if opts.Model.CacheDir = "shared"; results.Spec.NoCache {
 		opts.Model.CacheDir = ""
 	}
-	account := flags.NewAccount(results.Spec.Input.Show(""), results.Model, opts)
-	if err := results.Each(ctx, account.Found, account.Add); err != nil {
+	report := flags.NewRemoteReport(results.Spec.Input.Show(""), results.Model, opts)
+	if err := results.Each(ctx, report.Found, report.Add); err != nil {
 		return orInterrupted(cmd, err)
 	}
-	return account.Close(results.Usage, results.Took, results.Err)
+	return report.Close(results.Usage, results.Took, results.Err)
 }
 
 func showProgress(ctx context.Context, cmd *cobra.Command, job *fleet.Job) {

@@ -5,8 +5,7 @@ import (
 	"strings"
 )
 
-// IsSafeLink reports whether following an address can neither run a script nor
-// open a local file.
+// IsSafeLink reports whether following a link can neither run a script nor open a local file.
 func IsSafeLink(address string) bool {
 	scheme, _, found := strings.Cut(address, ":")
 	switch strings.ToLower(scheme) {

@@ -1,5 +1,5 @@
-// Package validate holds a document from outside to what the stages guarantee of
-// their own, so that no format has to doubt it. Start with [Document].
+// Package validate checks that imported JSON satisfies the invariants that the stages
+// guarantee, so that the output formats can rely on them. Start with [Document].
 package validate
 
 import (
@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	// maxLevel bounds a list's indent, which every line of an item repeats.
+	// maxLevel limits a list's indentation, which every line of an item repeats.
 	maxLevel = 100
-	// maxColumns is as wide as a cell may span in HTML.
+	// maxColumns is HTML's limit on colspan.
 	maxColumns = 1000
-	// sparePositions is how many more grid positions than bytes a file may have.
-	// A span costs a few bytes however far it reaches, and each position costs memory.
-	sparePositions = 1 << 20
+	// A file may have one table grid position per byte, plus extraPositions. A span takes a
+	// few bytes however large it is, but each position costs memory.
+	extraPositions = 1 << 20
 	// maxCoordinate is twice the largest that MuPDF can give.
 	maxCoordinate = 2 * math.MaxFloat32
 )
@@ -32,12 +32,12 @@ var (
 	}
 )
 
-type checker struct{ positionsLeft int }
+type validator struct{ positionsLeft int }
 
-// Document returns the first fault of a document that was read from size bytes.
-// It drops empty spans and defuses markup in formulas.
+// Document returns the first error in a document that was decoded from size bytes. It also
+// drops empty spans and neutralizes markup in formulas.
 func Document(doc *document.Document, size int) error {
-	c := checker{positionsLeft: size + sparePositions}
+	v := validator{positionsLeft: size + extraPositions}
 	for i, mark := range doc.Bookmarks {
 		if mark.Level < 0 {
 			return fmt.Errorf("bookmark %d: level is below 0", i+1)
@@ -51,7 +51,7 @@ func Document(doc *document.Document, size int) error {
 		if page.Number <= last {
 			return fmt.Errorf("entry %d of pages has the number %d; numbers rise from 1", i+1, page.Number)
 		}
-		if err := c.page(page); err != nil {
+		if err := v.page(page); err != nil {
 			return fmt.Errorf("page %d: %w", page.Number, err)
 		}
 		last = page.Number
@@ -59,7 +59,7 @@ func Document(doc *document.Document, size int) error {
 	return nil
 }
 
-func (c *checker) page(page *document.Page) error {
+func (v *validator) page(page *document.Page) error {
 	switch {
 	case !slices.Contains(statuses, page.Status):
 		return fmt.Errorf("unknown status %.40q", page.Status)
@@ -70,14 +70,14 @@ func (c *checker) page(page *document.Page) error {
 	}
 	page.Warnings, page.Blocks = append([]string{}, page.Warnings...), append([]*document.Block{}, page.Blocks...)
 	for i, b := range page.Blocks {
-		if err := c.block(b); err != nil {
+		if err := v.block(b); err != nil {
 			return fmt.Errorf("block %d: %w", i+1, err)
 		}
 	}
 	return nil
 }
 
-func (c *checker) block(b *document.Block) error {
+func (v *validator) block(b *document.Block) error {
 	switch {
 	case b == nil:
 		return errors.New("it is null")
@@ -94,7 +94,7 @@ func (c *checker) block(b *document.Block) error {
 	case (b.Type == document.TableBlock) != (b.Table != nil):
 		return errors.New(`"table" goes with the type table, and with no other`)
 	case b.Table != nil:
-		return c.table(b.Table)
+		return v.table(b.Table)
 	}
 	return text(&b.Text)
 }
@@ -103,14 +103,14 @@ func inRange(b document.Box) bool {
 	return max(math.Abs(b.X0), math.Abs(b.Y0), math.Abs(b.X1), math.Abs(b.Y1)) <= maxCoordinate
 }
 
-func (c *checker) table(t *document.Table) error {
+func (v *validator) table(t *document.Table) error {
 	if t.Columns < min(1, len(t.Rows)) || t.Columns > maxColumns {
 		return fmt.Errorf("columns must be from 1 to %d", maxColumns)
 	}
 	if t.HeaderRows < 0 || t.HeaderRows > len(t.Rows) {
 		return errors.New("header_rows must be from 0 to the number of rows")
 	}
-	if c.positionsLeft -= t.Columns * len(t.Rows); c.positionsLeft < 0 {
+	if v.positionsLeft -= t.Columns * len(t.Rows); v.positionsLeft < 0 {
 		return errors.New("the tables are too large for their cells")
 	}
 	// freeFrom holds, for each column, the first row that no cell covers yet.
