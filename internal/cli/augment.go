@@ -98,7 +98,8 @@ func convertAndScore(cmd *cobra.Command, opts engine.Options, setDir, outputDir 
 	if c.runErr != nil {
 		return nil, 0, c.exit()
 	}
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.report.Routes)), func(route engine.Route) bool { return route.Reader == engine.ByOCR }) {
+	readsImage := func(route engine.Route) bool { return route.Reader == engine.ByOCR || route.Reader == engine.ByVLM }
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(c.report.Routes)), readsImage) {
 		return nil, 0, errors.New("no page was read from its image, so distortions would change nothing; add --recognizer ocr or --recognizer vlm")
 	}
 	report, err = eval.Run(cmd.Context(), setDir, outputDir)
