@@ -65,6 +65,9 @@ type Options struct {
 	DescribeFigures bool
 	// Layout sends every page, and takes the blocks' boxes and types from the model.
 	Layout bool
+	// Verify checks a model's reading of a scan against Local, or an old OCR layer.
+	// What they disagree on is asked for again, and marked if they still do.
+	Verify bool
 	// NoModel is one line that says how to get a page read. It is the remedy
 	// given when a model is needed and there is none.
 	NoModel string

@@ -66,7 +66,7 @@ func TestWithoutAModel(t *testing.T) {
 		warning string
 	}{
 		"sound":     {[]*document.Block{Paragraph("Hi")}, document.StatusOK, "paragraph: Hi", ""},
-		"head only": {[]*document.Block{runningHead("7")}, document.StatusBlank, "header [running_head]: 7", ""},
+		"head only": {[]*document.Block{runningHead("7")}, document.StatusOK, "header [running_head]: 7", ""},
 		"scan":      {[]*document.Block{Scan()}, document.StatusFailed, "", "the page is a scan: " + remedy},
 		"stamp":     {[]*document.Block{Scan(), Paragraph("PAID")}, document.StatusDegraded, "paragraph: PAID", "the page is a scan: " + remedy},
 		"garbled": {[]*document.Block{garbledLine()}, document.StatusDegraded,
@@ -75,9 +75,9 @@ func TestWithoutAModel(t *testing.T) {
 			"table: a|\nparagraph [garbled_font]: E", "text in a garbled font is left out: " + remedy},
 		"old OCR": {[]*document.Block{Block(document.Paragraph, document.DoubtOldOCR, "tbe")}, document.StatusDegraded,
 			"paragraph: tbe", "the text is that of an earlier OCR run, and looks poor: " + remedy},
-		"formula": {[]*document.Block{formula()}, document.StatusOK, "formula: E = mc2", "maths is kept as plain text: " + remedy},
+		"formula": {[]*document.Block{formula()}, document.StatusOK, "formula: E = mc2", "a formula may be misread: " + remedy},
 		"table and picture": {[]*document.Block{Table(document.DoubtTable, "a|b"), Block(document.Figure, document.DoubtPicture, "")},
-			document.StatusOK, "table: a|b\nfigure:", ""},
+			document.StatusOK, "table: a|b\nfigure:", "a table may be misread: " + remedy},
 	} {
 		t.Run(name, func(t *testing.T) {
 			page, _ := NewPage(c.blocks...)

@@ -95,11 +95,14 @@ func (r *router) resolveUnread(ctx context.Context, page *document.Page, outcome
 		page.Degrade(unreadCause)
 	case unreadCause != "":
 		page.Fail(unreadCause)
-	case page.Status == document.StatusOK && !notSent && len(page.Answers) == 0 && !slices.ContainsFunc(page.Blocks, blockkind.IsContent):
+	case page.Status == document.StatusOK && !notSent && len(page.Answers) == 0 && !slices.ContainsFunc(page.Blocks, isVisible):
 		page.Status = document.StatusBlank
 	}
 	return nil
 }
+
+// isVisible reports whether a reader sees a block on the page, even if only in its margin.
+func isVisible(b *document.Block) bool { return !isInvisible(b) }
 
 // resolveScan says why a scan is lost; "" if it is blank or was deferred.
 func (r *router) resolveScan(ctx context.Context, page *document.Page, b *document.Block, m unreadReason) (cause string, err error) {
@@ -133,13 +136,15 @@ func fallBackToTextLayer(page *document.Page, b *document.Block, m unreadReason)
 	case b.Doubt == document.DoubtOldOCR:
 		what, degrades = "the text is that of an earlier OCR run, and looks poor", true
 	case b.Doubt == document.DoubtFormula || b.Doubt == document.DoubtInlineMath:
-		what = "maths is kept as plain text"
+		what = "a formula may be misread"
+	case b.Doubt == document.DoubtTable:
+		what = "a table may be misread"
 	case b.Doubt == "" && b.Type == document.Figure:
 		what, degrades = "a figure was not shown to the model", false
 	case b.Doubt == "" || m.failed:
 		what = "the text layer stands in for the model"
 	default:
-		return // a doubtful table or a picture stays as it is
+		return // a picture stays as it is
 	}
 	if degrades && !m.notSent {
 		page.Degrade(what + ": " + m.full())
