@@ -1,6 +1,6 @@
-// Package latex cleans up the formulas that a model wrote. [Safe] removes what is
-// not maths, [Balance] closes what was left open, and [CutNumber] finds an
-// equation's number.
+// Package latex works on formulas that are written in LaTeX. [Safe], [Balance] and
+// [CutNumber] clean up what a model wrote. [MathML], [Linear] and [Symbols] give a
+// formula in other forms, and [Command] is the table of symbols.
 package latex
 
 import (
