@@ -78,7 +78,7 @@ type symbolTables struct {
 var symbols = sync.OnceValue(func() symbolTables {
 	t := symbolTables{
 		byChar:    make(map[rune]symbol, 512),
-		byCommand: map[string]rune{`\vert`: '|', `\lvert`: '|', `\rvert`: '|', `\colon`: ':', `\lbrack`: '[', `\rbrack`: ']', `\lt`: '<', `\gt`: '>'},
+		byCommand: map[string]rune{`\vert`: '|', `\lvert`: '|', `\rvert`: '|', `\colon`: ':', `\lbrack`: '[', `\rbrack`: ']', `\lt`: '<', `\textless`: '<', `\textdollar`: '$', `\gt`: '>'},
 	}
 	for class, list := range symbolLists {
 		for entry := range strings.FieldsSeq(list) {
@@ -148,3 +148,9 @@ func TakesLimits(name string) bool {
 	}
 	return false
 }
+
+var textEscaper = strings.NewReplacer(`\`, `\textbackslash `, "{", `\{`, "}", `\}`, "$", `\textdollar `, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
+	"^", `\textasciicircum `, "~", `\textasciitilde `, "<", `\textless `, "`", "'", "](", "] (")
+
+// Text writes words of prose for use inside a formula.
+func Text(words string) string { return `\text{` + textEscaper.Replace(words) + "}" }
