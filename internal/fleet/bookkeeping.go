@@ -12,13 +12,13 @@ import (
 	"vlmocr/vlm"
 )
 
-// list writes the input's files out in batches, so that no history has to hold them.
-// It also finds what is wrong with the set-up, before any file is queued.
-func (m *machine) list(ctx context.Context, job jobRef) (listing, error) {
-	defer beat(ctx)()
-	s, leave, err := m.enter(ctx, job)
-	defer leave()
-	if _, stop := errors.AsType[*vlm.StopError](err); stop || errors.Is(err, errLost) {
+// list stores the input's file list in batches, so that no history has to contain it. It also
+// detects configuration errors before any file is queued.
+func (w *fleetWorker) list(ctx context.Context, job jobRef) (listing, error) {
+	defer startHeartbeat(ctx)()
+	s, release, err := w.acquireSession(ctx, job)
+	defer release()
+	if _, stop := errors.AsType[*vlm.StopError](err); stop || errors.Is(err, errStateMissing) {
 		return listing{}, temporal.NewNonRetryableApplicationError(err.Error(), "", nil)
 	} else if err != nil {
 		return listing{}, err
@@ -26,10 +26,10 @@ func (m *machine) list(ctx context.Context, job jobRef) (listing, error) {
 	if err := s.output.Clear(ctx, jobsFolder, job.Run); err != nil {
 		return listing{}, err
 	}
-	files := batcher{place: s.output, size: m.batchFiles, key: job.filesKey}
-	skipped := batcher{place: s.output, size: m.batchFiles, key: job.skippedKey}
+	files := batcher{store: s.output, size: w.batchFiles, key: job.filesKey}
+	skipped := batcher{store: s.output, size: w.batchFiles, key: job.skippedKey}
 	for file, err := range s.input.Walk(ctx, job.Output) {
-		f, to := listed{Key: rawText(file.Path), Name: rawText(file.Name)}, &files
+		f, to := listedFile{Key: rawName(file.Path), Name: rawName(file.Name)}, &files
 		if file.Err != nil {
 			f.Error = file.Err.Error()
 		} else if file.Skipped {
@@ -42,35 +42,35 @@ func (m *machine) list(ctx context.Context, job jobRef) (listing, error) {
 			return listing{}, fmt.Errorf("cannot list the input: %w", err)
 		}
 	}
-	return listing{files.count, m.batchFiles}, errors.Join(files.end(ctx), skipped.end(ctx))
+	return listing{files.count, w.batchFiles}, errors.Join(files.end(ctx), skipped.end(ctx))
 }
 
-// batcher stores a list as numbered batches. An empty one ends it, as an earlier
-// attempt may have left more.
+// batcher stores a list as numbered batches. An empty batch marks the end, because an earlier
+// attempt may have left further batches.
 type batcher struct {
-	place          storage.Place
+	store          storage.Store
 	key            func(n int) string
 	size           int
 	count, batches int
-	open           []listed
+	pending        []listedFile
 }
 
-func (b *batcher) add(ctx context.Context, file listed) error {
+func (b *batcher) add(ctx context.Context, file listedFile) error {
 	b.count++
-	if b.open = append(b.open, file); len(b.open) < b.size {
+	if b.pending = append(b.pending, file); len(b.pending) < b.size {
 		return nil
 	}
 	return b.flush(ctx)
 }
 
 func (b *batcher) flush(ctx context.Context) error {
-	batch, key := b.open, b.key(b.batches)
-	b.open, b.batches = nil, b.batches+1
-	return store(ctx, b.place, key, batch)
+	batch, key := b.pending, b.key(b.batches)
+	b.pending, b.batches = nil, b.batches+1
+	return save(ctx, b.store, key, batch)
 }
 
 func (b *batcher) end(ctx context.Context) error {
-	if len(b.open) > 0 {
+	if len(b.pending) > 0 {
 		if err := b.flush(ctx); err != nil {
 			return err
 		}
@@ -78,9 +78,9 @@ func (b *batcher) end(ctx context.Context) error {
 	return b.flush(ctx)
 }
 
-// inOutput is for work that needs only the output, whatever else is wrong with this worker.
-func (m *machine) inOutput(ctx context.Context, job jobRef, work func(storage.Place) error) error {
-	p, err := storage.Open(ctx, m.Buckets, job.Output)
+// withOutput opens only the output, so that work can run even if this worker can't open the job's session.
+func (w *fleetWorker) withOutput(ctx context.Context, job jobRef, work func(storage.Store) error) error {
+	p, err := storage.Open(ctx, w.Buckets, job.Output)
 	if err != nil {
 		return err
 	}
@@ -88,21 +88,21 @@ func (m *machine) inOutput(ctx context.Context, job jobRef, work func(storage.Pl
 	return work(p)
 }
 
-func (m *machine) noteBatch(ctx context.Context, job jobRef, batch int, outcomes []outcome) error {
-	return m.inOutput(ctx, job, func(p storage.Place) error { return store(ctx, p, job.outcomesKey(batch), outcomes) })
+func (w *fleetWorker) saveOutcomes(ctx context.Context, job jobRef, batch int, outcomes []outcome) error {
+	return w.withOutput(ctx, job, func(p storage.Store) error { return save(ctx, p, job.outcomesKey(batch), outcomes) })
 }
 
-func (m *machine) end(ctx context.Context, job jobRef, total effort, took time.Duration) error {
-	account, err := m.meter.Close(ctx, job.Run)
+func (w *fleetWorker) endJob(ctx context.Context, job jobRef, total usageDelta, took time.Duration) error {
+	account, err := w.quota.Close(ctx, job.Run)
 	if err != nil {
 		return err
 	}
-	e := ending{Stop: total.Stop, Usage: usageOf(account, total), Took: took}
-	s, leave, err := m.enter(ctx, job)
+	result := jobResult{Stop: total.Stop, Usage: totalUsage(account, total), Took: took}
+	s, release, err := w.acquireSession(ctx, job)
 	if err == nil {
-		e.Model = s.engine.ModelName()
+		result.Model = s.engine.ModelName()
 	}
-	leave()
-	m.retire(s)
-	return m.inOutput(ctx, job, func(p storage.Place) error { return store(ctx, p, job.endingKey(), e) })
+	release()
+	w.closeIfUnused(s)
+	return w.withOutput(ctx, job, func(p storage.Store) error { return save(ctx, p, job.resultKey(), result) })
 }

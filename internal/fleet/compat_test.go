@@ -13,15 +13,15 @@ import (
 	"vlmocr/vlm"
 )
 
-func TestStateVersion1IsReadWholeAndANewerRefused(t *testing.T) {
-	job, long := jobRef{Run: "RUN"}, listed{Name: "long"}
+func TestStateVersion1LoadsAndNewerIsRejected(t *testing.T) {
+	job, long := jobRef{Run: "RUN"}, listedFile{Name: "long"}
 	checkStored[Spec](t, job.specKey())
-	checkStored[[]listed](t, job.filesKey(0))
-	checkStored[[]listed](t, job.skippedKey(0))
+	checkStored[[]listedFile](t, job.filesKey(0))
+	checkStored[[]listedFile](t, job.skippedKey(0))
 	checkStored[[]outcome](t, job.outcomesKey(0))
-	checkStored[ending](t, job.endingKey())
+	checkStored[jobResult](t, job.resultKey())
 	checkStored[record](t, long.recordKey())
-	checkStored[record](t, listed{Name: "broken"}.recordKey())
+	checkStored[record](t, listedFile{Name: "broken"}.recordKey())
 	checkStored[storedPart](t, long.partKey(0))
 	checkStored[storedPart](t, long.partKey(1))
 }
@@ -46,18 +46,18 @@ func checkStored[T any](t *testing.T, key string) {
 	}
 }
 
-// payloads has one of each thing that Temporal keeps for us, and gives to a later release.
+// payloads has one of each type that Temporal stores, and that a later release must be able to read.
 type payloads struct {
 	Memo     memo           `json:"memo"`
-	Lane     lane           `json:"lane"`
+	Runner   batchRunner    `json:"lane"`
 	Part     partRef        `json:"part"`
 	Outcome  outcome        `json:"outcome"`
-	Book     quota.Book     `json:"book"`
+	Ledger   quota.Ledger   `json:"book"`
 	Request  quota.Request  `json:"request"`
 	Response quota.Response `json:"response"`
 }
 
-func TestHistoryVersion1IsReadWhole(t *testing.T) {
+func TestHistoryVersion1Loads(t *testing.T) {
 	const path = "testdata/history-1.json"
 	var read payloads
 	if err := json.Unmarshal(compattest.Read(t, path), &read); err != nil {

@@ -15,94 +15,94 @@ import (
 	"vlmocr/output"
 )
 
-// convert does a file that no earlier job has, unless it is long. Like every activity
-// here, it can be repeated at any point: each write replaces a file whole with the
-// same bytes, and the record comes last.
-func (m *machine) convert(ctx context.Context, ref fileRef) (outcome, error) {
-	return m.onFile(ctx, ref, func(ctx context.Context, t *task) (outcome, error) {
+// convert converts a file, unless an earlier job already did or it is long enough to split.
+// Like every activity here, it is idempotent: each write replaces a whole file with the same
+// bytes, and the record is written last.
+func (w *fleetWorker) convert(ctx context.Context, ref fileRef) (outcome, error) {
+	return w.runFileActivity(ctx, ref, func(ctx context.Context, t *task) (outcome, error) {
 		if t.file.Error != "" {
 			return outcome{Status: document.StatusFailed}, nil
 		}
-		past, err := t.recall(ctx)
-		if err != nil || past.Run == t.job.Run {
-			return past.outcome(), err
+		previous, err := t.loadRecord(ctx)
+		if err != nil || previous.Run == t.job.Run {
+			return previous.outcome(), err
 		}
-		if unchanged, err := t.isUnchanged(ctx, past); err != nil || unchanged {
-			o := past.outcome()
+		if unchanged, err := t.isUnchanged(ctx, previous); err != nil || unchanged {
+			o := previous.outcome()
 			o.Unchanged = true
 			return o, err
 		}
-		var cut *split
+		var docSplit *split
 		part, err := t.read(ctx, func(selected int) (int, int) {
-			if selected <= m.partPages {
+			if selected <= w.partPages {
 				return 0, selected
 			}
-			pages := max(m.partPages, (selected+maxParts-1)/maxParts)
-			cut = &split{Parts: (selected + pages - 1) / pages, PartPages: pages}
+			pages := max(w.partPages, (selected+maxParts-1)/maxParts)
+			docSplit = &split{Parts: (selected + pages - 1) / pages, PartPages: pages}
 			return 0, 0
 		})
-		if err == nil && cut != nil {
-			return outcome{Split: cut}, nil
+		if err == nil && docSplit != nil {
+			return outcome{Split: docSplit}, nil
 		}
-		return t.finish(ctx, past, []engine.Part{part}, written{}, err)
+		return t.finish(ctx, previous, []engine.Part{part}, outputSizes{}, err)
 	})
 }
 
-// readPart stores one part of a long file, unless this job or an earlier one has.
-func (m *machine) readPart(ctx context.Context, ref partRef) (outcome, error) {
-	return m.onFile(ctx, ref.File, func(ctx context.Context, t *task) (outcome, error) {
+// readPart converts and stores one part of a long file, unless this job or an earlier one already did.
+func (w *fleetWorker) readPart(ctx context.Context, ref partRef) (outcome, error) {
+	return w.runFileActivity(ctx, ref.File, func(ctx context.Context, t *task) (outcome, error) {
 		key := t.file.partKey(ref.Part)
-		past, err := load[storedPart](ctx, t.output, key)
-		if err = errors.Join(err, t.takeStamp(ctx)); err != nil {
+		previous, err := load[storedPart](ctx, t.output, key)
+		if err = errors.Join(err, t.statInput(ctx)); err != nil {
 			return outcome{}, err
 		}
-		now := storedPart{Run: t.job.Run, Stamp: t.stamp, Recipe: resume.Fingerprint(t.engine.Fingerprint(), ref.Split)}
-		if past != nil && past.Stamp == now.Stamp && past.Recipe == now.Recipe && (past.Run == now.Run || !t.opts.Force && past.isWhole()) {
-			if intact, err := past.Figures.intact(ctx, t.output); intact || err != nil {
+		current := storedPart{Run: t.job.Run, Stamp: t.stamp, Fingerprint: resume.Fingerprint(t.engine.Fingerprint(), ref.Split)}
+		if previous != nil && previous.Stamp == current.Stamp && previous.Fingerprint == current.Fingerprint && (previous.Run == current.Run || !t.opts.Force && previous.succeeded()) {
+			if intact, err := previous.Figures.intact(ctx, t.output); intact || err != nil {
 				return outcome{}, err
 			}
 		}
-		// A file that grew before any part took its stamp has pages that no part would read.
+		// If the file grew before any part recorded its stamp, it has pages that no part covers.
 		grown := false
-		now.Part, err = t.read(ctx, func(selected int) (int, int) {
+		current.Part, err = t.read(ctx, func(selected int) (int, int) {
 			if grown = selected > ref.Split.Parts*ref.Split.PartPages; grown {
 				return 0, 0
 			}
 			return min(selected, ref.Part*ref.Split.PartPages), min(selected, (ref.Part+1)*ref.Split.PartPages)
 		})
 		if grown && err == nil {
-			err = badFile{errChanged}
+			err = permanentError{errChanged}
 		}
-		if bad, ok := errors.AsType[badFile](err); ok {
-			now.Error = bad.Error()
+		if permanent, ok := errors.AsType[permanentError](err); ok {
+			current.Error = permanent.Error()
 		} else if err != nil {
 			return outcome{}, err
 		}
-		if now.Figures, err = t.publish(ctx, false); err != nil {
+		if current.Figures, err = t.publish(ctx, false); err != nil {
 			return outcome{}, err
 		}
-		return outcome{}, store(ctx, t.output, key, now)
+		return outcome{}, save(ctx, t.output, key, current)
 	})
 }
 
-// isWhole reports whether no other reader could do better.
-func (p *storedPart) isWhole() bool {
+// succeeded reports whether every page is ok and none is worth retrying.
+func (p *storedPart) succeeded() bool {
 	return p.Error == "" && p.Part.Document.Status() == document.StatusOK &&
 		!slices.ContainsFunc(p.Part.Pages, func(page engine.PartPage) bool { return page.Retryable })
 }
 
 var errChanged = errors.New("it changed while it was being converted; submit the job again")
 
-// join makes a long file's outputs of its parts.
-func (m *machine) join(ctx context.Context, ref partRef) (outcome, error) {
-	return m.onFile(ctx, ref.File, func(ctx context.Context, t *task) (outcome, error) {
-		past, err := t.recall(ctx)
-		o := past.outcome()
-		if err == nil && past.Run != t.job.Run {
+// join assembles a long file's outputs from its parts.
+func (w *fleetWorker) join(ctx context.Context, ref partRef) (outcome, error) {
+	return w.runFileActivity(ctx, ref.File, func(ctx context.Context, t *task) (outcome, error) {
+		previous, err := t.loadRecord(ctx)
+		o := previous.outcome()
+		if err == nil && previous.Run != t.job.Run {
 			parts, figures, failure := t.loadParts(ctx, ref.Split.Parts)
-			o, err = t.finish(ctx, past, parts, figures, failure)
+			o, err = t.finish(ctx, previous, parts, figures, failure)
 		}
-		// Those of a document with trouble spare the next job its good pages.
+		// Keep the parts of a degraded or failed document, so that the next job can reuse the good ones.
 		if err == nil && o.Status == document.StatusOK {
 			err = t.output.Clear(ctx, t.file.partsFolder(), "")
 		}
@@ -110,72 +110,71 @@ func (m *machine) join(ctx context.Context, ref partRef) (outcome, error) {
 	})
 }
 
-func (t *task) loadParts(ctx context.Context, count int) (parts []engine.Part, figures written, _ error) {
-	figures = written{}
+func (t *task) loadParts(ctx context.Context, count int) (parts []engine.Part, figures outputSizes, _ error) {
+	figures = outputSizes{}
 	for n := range count {
 		stored, err := mustLoad[storedPart](ctx, t.output, t.file.partKey(n))
 		switch {
 		case err != nil:
 			return nil, nil, err
 		case stored.Error != "":
-			return nil, nil, badFile{errors.New(stored.Error)}
+			return nil, nil, permanentError{errors.New(stored.Error)}
 		case stored.Stamp != t.stamp:
-			return nil, nil, badFile{errChanged}
+			return nil, nil, permanentError{errChanged}
 		}
-		// JSON has changed a name that isn't UTF-8.
-		stored.Part.Document.Name = path.Base(t.spec.Input.Show(string(t.file.Key)))
+		// Restore the name, which JSON encoding alters if it isn't UTF-8.
+		stored.Part.Document.Name = path.Base(t.spec.Input.Display(string(t.file.Key)))
 		parts = append(parts, stored.Part)
 		maps.Copy(figures, stored.Figures)
 	}
 	return parts, figures, nil
 }
 
-// recall takes the input's stamp, and gives the file's record, or an empty one.
-func (t *task) recall(ctx context.Context) (record, error) {
-	past, err := load[record](ctx, t.output, t.file.recordKey())
-	if err = errors.Join(err, t.takeStamp(ctx)); err != nil || past == nil {
+// loadRecord reads the input's stamp, and returns the file's record, or an empty one.
+func (t *task) loadRecord(ctx context.Context) (record, error) {
+	previous, err := load[record](ctx, t.output, t.file.recordKey())
+	if err = errors.Join(err, t.statInput(ctx)); err != nil || previous == nil {
 		return record{}, err
 	}
-	return *past, nil
+	return *previous, nil
 }
 
-func (t *task) isUnchanged(ctx context.Context, past record) (bool, error) {
-	if t.opts.Force || !past.Settled || past.Stamp != t.stamp || !t.engine.UpToDate(past.How) {
+func (t *task) isUnchanged(ctx context.Context, previous record) (bool, error) {
+	if t.opts.Force || !previous.Final || previous.Stamp != t.stamp || !t.engine.UpToDate(previous.Conversion) {
 		return false, nil
 	}
-	return past.Written.intact(ctx, t.output)
+	return previous.Outputs.intact(ctx, t.output)
 }
 
-// finish writes and records a document, or records that reading it failed with err.
-// figures are those that are in the output already.
-func (t *task) finish(ctx context.Context, past record, parts []engine.Part, figures written, err error) (outcome, error) {
-	now := record{Run: t.job.Run, Stamp: t.stamp}
+// finish writes a document's outputs and record or, if err is set, records the failure.
+// figures lists the figures that are already in the output.
+func (t *task) finish(ctx context.Context, previous record, parts []engine.Part, figures outputSizes, err error) (outcome, error) {
+	current := record{Run: t.job.Run, Stamp: t.stamp}
 	if err == nil {
-		now.How, now.Settled, err = t.engine.JoinParts(ctx, parts, t.destination())
-		err = blameFile(ctx, err)
+		current.Conversion, current.Final, err = t.engine.JoinParts(ctx, parts, t.destination())
+		err = markPermanent(ctx, err)
 	}
-	if bad, ok := errors.AsType[badFile](err); ok {
-		now.Error, now.Written = bad.Error(), past.Written
+	if permanent, ok := errors.AsType[permanentError](err); ok {
+		current.Error, current.Outputs = permanent.Error(), previous.Outputs
 	} else if err != nil {
 		return outcome{}, err
-	} else if now.Written, err = t.replace(ctx, past, figures, now.summary().Status); err != nil {
+	} else if current.Outputs, err = t.replace(ctx, previous, figures, current.summary().Status); err != nil {
 		return outcome{}, err
 	}
-	return now.outcome(), store(ctx, t.output, t.file.recordKey(), now)
+	return current.outcome(), save(ctx, t.output, t.file.recordKey(), current)
 }
 
-// replace puts the new outputs in the place of the old. A document of which nothing
-// was read replaces none.
-func (t *task) replace(ctx context.Context, past record, figures written, status document.Status) (written, error) {
-	if past.Settled {
-		past.Settled = false // it must not vouch for outputs that are half replaced
-		if err := store(ctx, t.output, t.file.recordKey(), past); err != nil {
+// replace replaces the old outputs with the new. A failed document never overwrites existing outputs.
+func (t *task) replace(ctx context.Context, previous record, figures outputSizes, status document.Status) (outputSizes, error) {
+	if previous.Final {
+		previous.Final = false // the record must not mark half-replaced outputs as up to date
+		if err := save(ctx, t.output, t.file.recordKey(), previous); err != nil {
 			return nil, err
 		}
 	}
 	files, err := t.publish(ctx, status == document.StatusFailed)
 	maps.Copy(files, figures)
-	for key := range past.Written {
+	for key := range previous.Outputs {
 		_, kept := files[key]
 		isFigure := path.Dir(string(key)) == string(t.file.Name)+assetpath.Suffix
 		if err == nil && isFigure && !kept && status != document.StatusFailed && t.opts.Output.Images == output.ImagesFiles {
@@ -186,7 +185,7 @@ func (t *task) replace(ctx context.Context, past record, figures written, status
 }
 
 func (r record) summary() (s engine.Summary) {
-	if json.Unmarshal(r.How.Summary, &s) != nil {
+	if json.Unmarshal(r.Conversion.Summary, &s) != nil {
 		s.Status = document.StatusFailed
 	}
 	return s

@@ -1,14 +1,14 @@
-// Package fleet converts a folder or a bucket on many machines, with Temporal as the
-// queue and the scheduler. Start with [Jobs.Submit] and [Work].
+// Package fleet converts a folder or a bucket on many machines, with Temporal as the queue and
+// the scheduler. Start with [Jobs.Submit] and [Work].
 //
-//	job workflow        lists the input into batches, starts the lanes, and sums up
-//	  lane workflow     one batch a run, then continues as new with its next
-//	    convert         one file, whole; or says that it is long
-//	    long workflow   a read for each range of pages, then a join
+//	job workflow               lists the input in batches, starts the runners, and totals the usage
+//	  batch runner workflow    converts one batch per run, then continues as new with the next
+//	    convert activity       converts one file, or reports that it must be split
+//	    long document workflow runs a read activity per page range, then a join activity
 //
-// Histories hold only numbers and the output's address. The options, the files' names,
-// the pages and what went wrong with them are in the output's state folder: see
-// state.go. Package meter holds the limits, and package command is the command line.
+// Workflow histories contain only numbers and the output's address. The options, file names,
+// pages and errors are in the output's state folder: see state.go. Package quota enforces the
+// rate and cost limits, and package command is the command line.
 package fleet
 
 import (
@@ -22,10 +22,10 @@ import (
 	"vlmocr/vlm"
 )
 
-// version is that of all that is stored, and of what histories hold.
+// version is the format version of the stored state and of workflow histories.
 const version = 1
 
-// checkVersion refuses what a later release made.
+// checkVersion rejects data written by a later release.
 func checkVersion(what string, v int) error {
 	if v <= version {
 		return nil
@@ -34,32 +34,32 @@ func checkVersion(what string, v int) error {
 		"%s has version %d, and this vlmocr-fleet reads up to %d; upgrade it on every machine", what, v, version)}
 }
 
-// Spec is what a job is to do.
+// Spec describes a job.
 type Spec struct {
 	Input storage.Address `json:"input"`
-	// Cache is where the answers are. It is empty for the output's state folder.
+	// Cache is the location of the answer cache. Empty means the output's state folder.
 	Cache   storage.Address `json:"cache,omitempty"`
 	NoCache bool            `json:"no_cache,omitempty"`
 	// Settings are convert's flags, by name.
 	Settings map[string]string `json:"settings"`
 }
 
-// jobRef leads a worker to all that there is to know of a job.
+// jobRef identifies a job, and is enough for a worker to load its state.
 type jobRef struct {
 	Version int             `json:"version"`
 	Output  storage.Address `json:"output"`
-	// Run is new with each submission.
+	// Run is unique to each submission.
 	Run string `json:"run"`
 }
 
-// fileRef is a file, by its place in the listing.
+// fileRef identifies a file by its position in the listing.
 type fileRef struct {
 	Job   jobRef `json:"job"`
 	Batch int    `json:"batch"`
 	Index int    `json:"index"`
 }
 
-// split is how a long document is cut.
+// split is how a long document is divided into parts.
 type split struct {
 	Parts     int `json:"parts"`
 	PartPages int `json:"part_pages"`
@@ -72,54 +72,55 @@ type partRef struct {
 	Part  int     `json:"part,omitempty"`
 }
 
-// outcome is what an activity tells its workflow. With no Status, the file is not finished.
+// outcome is the result that an activity returns to its workflow. An empty Status means that
+// the file is not finished.
 type outcome struct {
 	Status    document.Status         `json:"status,omitempty"`
 	Pages     map[document.Status]int `json:"pages,omitempty"`
 	Routes    map[engine.Route]int    `json:"routes,omitempty"`
 	Unchanged bool                    `json:"unchanged,omitempty"`
-	// Abandoned says why Temporal gave up on the file. Any other cause is in its record.
-	Abandoned string `json:"abandoned,omitempty"`
-	Split     *split `json:"split,omitempty"`
-	Effort    effort `json:"effort,omitzero"`
+	// RetriesExhausted says why Temporal gave up on the file. Other errors are in the file's record.
+	RetriesExhausted string     `json:"abandoned,omitempty"`
+	Split            *split     `json:"split,omitempty"`
+	Delta            usageDelta `json:"effort,omitzero"`
 }
 
-// effort is what a job keeps of each outcome, finished or not.
-type effort struct {
-	// Stop has no Kind if its cause is not the model's, such as a full disk.
+// usageDelta is the part of each outcome that the job accumulates, whether or not the file finished.
+type usageDelta struct {
+	// Stop has no Kind if the cause is unrelated to the model, such as a full disk.
 	Stop *vlm.StopError `json:"stop,omitempty"`
-	// These are the counts of a engine.Usage that involve no money.
+	// These are the counters of an engine.Usage that the quota ledger doesn't track.
 	Retries    int `json:"retries,omitempty"`
 	Refused    int `json:"refused,omitempty"`
 	CacheHits  int `json:"cache_hits,omitempty"`
 	Remembered int `json:"remembered,omitempty"`
 }
 
-func (e *effort) add(other effort) {
-	// A mistake in the set-up comes first among the exit codes.
-	if e.Stop == nil || other.Stop != nil && other.Stop.Kind == vlm.StopConfig {
-		e.Stop = other.Stop
+func (d *usageDelta) add(other usageDelta) {
+	// A configuration error takes precedence in the exit code.
+	if d.Stop == nil || other.Stop != nil && other.Stop.Kind == vlm.StopConfig {
+		d.Stop = other.Stop
 	}
-	e.Retries += other.Retries
-	e.Refused += other.Refused
-	e.CacheHits += other.CacheHits
-	e.Remembered += other.Remembered
+	d.Retries += other.Retries
+	d.Refused += other.Refused
+	d.CacheHits += other.CacheHits
+	d.Remembered += other.Remembered
 }
 
-func usageOf(a quota.Account, e effort) engine.Usage {
+func totalUsage(a quota.Account, d usageDelta) engine.Usage {
 	return engine.Usage{
-		Requests: a.Requests, Retries: e.Retries, Refused: e.Refused, CacheHits: e.CacheHits, Remembered: e.Remembered,
+		Requests: a.Requests, Retries: d.Retries, Refused: d.Refused, CacheHits: d.CacheHits, Remembered: d.Remembered,
 		InputTokens: a.Input, OutputTokens: a.Output, ThinkingTokens: a.Thinking, CostUSD: a.Cost.USD(), PriceKnown: !a.Unpriced,
-		Unanswered: a.Unanswered, UnansweredCostUSD: a.Forfeited.USD(),
+		Unanswered: a.Unanswered, UnansweredCostUSD: a.UnansweredCost.USD(),
 	}
 }
 
-// Progress counts the files that have ended.
+// Progress counts the finished files.
 type Progress struct {
 	Documents int `json:"documents"`
-	// Troubled are those of them that are degraded or failed.
-	Troubled int `json:"troubled"`
-	Pages    int `json:"pages"`
+	// Incomplete counts the documents that are degraded or failed.
+	Incomplete int `json:"troubled"`
+	Pages      int `json:"pages"`
 }
 
 func (p *Progress) count(o outcome) {
@@ -128,15 +129,15 @@ func (p *Progress) count(o outcome) {
 	}
 	p.Documents++
 	if o.Status != document.StatusOK {
-		p.Troubled++
+		p.Incomplete++
 	}
 	for _, n := range o.Pages {
 		p.Pages += n
 	}
 }
 
-// ending is how a job ended.
-type ending struct {
+// jobResult is a finished job's stop reason, model, usage and duration.
+type jobResult struct {
 	Stop  *vlm.StopError `json:"stop,omitempty"`
 	Model string         `json:"model,omitempty"`
 	Usage engine.Usage   `json:"usage"`

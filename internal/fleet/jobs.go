@@ -19,7 +19,7 @@ import (
 	"vlmocr/internal/job/resume"
 )
 
-// Jobs starts and finds jobs. A job is named by its output, so two never write to the same one.
+// Jobs starts and finds jobs. A job is identified by its output, so two never write to the same one.
 type Jobs struct {
 	Temporal client.Client
 	Buckets  *blob.URLMux
@@ -32,14 +32,14 @@ type Job struct {
 	spec      string
 	runID     string
 	taskQueue string
-	// Running is as of when the job was found.
+	// Running is the job's state when it was found.
 	Running bool
 }
 
-// memo is kept with the workflow, where it can be read without a worker.
+// memo is the workflow's Temporal memo, which can be read without a worker.
 type memo struct {
 	Job jobRef `json:"job"`
-	// Spec is a fingerprint.
+	// Spec is the fingerprint of the job's Spec and task queue.
 	Spec string `json:"spec"`
 }
 
@@ -49,7 +49,7 @@ func workflowID(output storage.Address) string { return "vlmocr-job-" + resume.F
 
 var errNoJob = errors.New("there is no job for that output; give it as it was given to submit")
 
-// Submit starts a job, or finds that the same one is running already.
+// Submit starts a job, or returns the identical job if it is already running.
 func (j Jobs) Submit(ctx context.Context, taskQueue string, spec Spec, output storage.Address) (job *Job, started bool, err error) {
 	m := memo{jobRef{version, output, rand.Text()}, resume.Fingerprint(spec, taskQueue)}
 	p, err := storage.Open(ctx, j.Buckets, output)
@@ -57,7 +57,7 @@ func (j Jobs) Submit(ctx context.Context, taskQueue string, spec Spec, output st
 		return nil, false, err
 	}
 	defer p.Close()
-	if err := store(ctx, p, m.Job.specKey(), spec); err != nil {
+	if err := save(ctx, p, m.Job.specKey(), spec); err != nil {
 		return nil, false, fmt.Errorf("cannot write to the output: %w", err)
 	}
 	run, err := j.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
@@ -68,28 +68,28 @@ func (j Jobs) Submit(ctx context.Context, taskQueue string, spec Spec, output st
 	} else if !temporal.IsWorkflowExecutionAlreadyStartedError(err) {
 		return nil, false, err
 	}
-	_ = p.Clear(ctx, m.Job.key(""), "") // or the next job will
+	_ = p.Clear(ctx, m.Job.key(""), "") // if this fails, the next job cleans up
 	if job, err = j.Find(ctx, output); err == nil && job.spec != m.Spec {
 		return nil, false, errors.New("a job with another input or other flags is writing to that output; wait for it, or cancel it")
 	}
 	return job, false, err
 }
 
-// Find gives an output's latest job.
+// Find returns the latest job for an output.
 func (j Jobs) Find(ctx context.Context, output storage.Address) (*Job, error) {
-	described, err := j.Temporal.DescribeWorkflow(ctx, workflowID(output), "")
+	description, err := j.Temporal.DescribeWorkflow(ctx, workflowID(output), "")
 	if isNotFound(err) {
 		return nil, errNoJob
 	} else if err != nil {
 		return nil, err
 	}
 	var m memo
-	err = described.GetMemoValue(memoKey, &m)
+	err = description.GetMemoValue(memoKey, &m)
 	if err = errors.Join(checkVersion("the job", m.Job.Version), err); err != nil {
 		return nil, err
 	}
-	running := described.Status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING
-	return &Job{j, m.Job, m.Spec, described.WorkflowExecution.RunID, described.TaskQueueName, running}, nil
+	running := description.Status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING
+	return &Job{j, m.Job, m.Spec, description.WorkflowExecution.RunID, description.TaskQueueName, running}, nil
 }
 
 func isNotFound(err error) bool {
@@ -97,10 +97,10 @@ func isNotFound(err error) bool {
 	return is
 }
 
-// ID is the workflow's, for Temporal's own tools.
+// ID returns the workflow ID, for use with Temporal's own tools.
 func (j *Job) ID() string { return workflowID(j.ref.Output) }
 
-// Cancel asks the job to end. What is finished stays, and a new job carries on from it.
+// Cancel asks the job to stop. Finished work is kept, and a new job resumes from it.
 func (j *Job) Cancel(ctx context.Context) error {
 	if err := j.jobs.Temporal.CancelWorkflow(ctx, j.ID(), j.runID); !isNotFound(err) {
 		return err
@@ -108,7 +108,7 @@ func (j *Job) Cancel(ctx context.Context) error {
 	return nil // it has just ended
 }
 
-// Wait returns when the job has ended, with its results.
+// Wait waits for the job to end, and returns its results.
 func (j *Job) Wait(ctx context.Context) (*Results, error) {
 	err := j.jobs.Temporal.GetWorkflow(ctx, j.ID(), j.runID).Get(ctx, nil)
 	cancelled := temporal.IsCanceledError(err) || temporal.IsTerminatedError(err)
@@ -118,39 +118,39 @@ func (j *Job) Wait(ctx context.Context) (*Results, error) {
 	return openResults(ctx, j.jobs.Buckets, j.ref, cancelled)
 }
 
-// Status is how far a running job is.
+// Status is a running job's progress.
 type Status struct {
-	// Found is zero until the input is listed.
+	// Found is the number of input files, or zero until they are listed.
 	Found int
 	Progress
 	// Usage has only the requests, the tokens and the cost.
 	Usage engine.Usage
 }
 
-// queryTimeout outlasts the 5 s for which Temporal tries a worker that may be dead.
+// queryTimeout is longer than the 5 s that Temporal waits for a worker that may be dead.
 const queryTimeout = 10 * time.Second
 
-// ErrNoWorker says that a job is waiting for one.
+// ErrNoWorker means that the job is waiting for a worker.
 var ErrNoWorker = errors.New("no worker answers; the job waits until one is started with vlmocr-fleet worker")
 
-// Status asks the job's workflows, which takes a worker.
+// Status queries the job's workflows, which needs a running worker.
 func (j *Job) Status(ctx context.Context) (s Status, err error) {
 	var found listing
 	if err := j.query(ctx, j.ID(), listingQuery, &found); err != nil {
 		return s, err
 	}
 	s.Found = found.Files
-	for n := range found.lanes() {
+	for n := range found.runners() {
 		var p Progress
-		if err := j.query(ctx, laneID(j.ref.Run, n), progressQuery, &p); err != nil && !isNotFound(err) { // it is about to start
+		if err := j.query(ctx, runnerID(j.ref.Run, n), progressQuery, &p); err != nil && !isNotFound(err) { // not found: the runner is about to start
 			return s, err
 		}
-		s.Documents, s.Troubled, s.Pages = s.Documents+p.Documents, s.Troubled+p.Troubled, s.Pages+p.Pages
+		s.Documents, s.Incomplete, s.Pages = s.Documents+p.Documents, s.Incomplete+p.Incomplete, s.Pages+p.Pages
 	}
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	account, err := quota.AccountOf(ctx, j.jobs.Temporal, j.taskQueue, j.ref.Run)
-	s.Usage = usageOf(account, effort{})
+	account, err := quota.QueryAccount(ctx, j.jobs.Temporal, j.taskQueue, j.ref.Run)
+	s.Usage = totalUsage(account, usageDelta{})
 	return s, err
 }
 
@@ -159,8 +159,8 @@ func (j *Job) query(ctx context.Context, id, name string, result any) error {
 	defer cancel()
 	value, err := j.jobs.Temporal.QueryWorkflow(ctx, id, "", name)
 	_, noPoller := errors.AsType[*serviceerror.FailedPrecondition](err)
-	_, late := errors.AsType[*serviceerror.DeadlineExceeded](err)
-	if noPoller || late || errors.Is(err, context.DeadlineExceeded) {
+	_, timedOut := errors.AsType[*serviceerror.DeadlineExceeded](err)
+	if noPoller || timedOut || errors.Is(err, context.DeadlineExceeded) {
 		return ErrNoWorker
 	} else if err != nil {
 		return err

@@ -15,17 +15,17 @@ import (
 	"vlmocr/output"
 )
 
-// Results are what an ended job left in its output's state folder.
+// Results are a finished job's results, read from its output's state folder.
 type Results struct {
 	Spec  Spec
 	Model string
 	Usage engine.Usage
 	Took  time.Duration
-	// Err is why the job ended early, as a pipeline's Run would give it.
+	// Err is why the job ended early, in the form that an engine's Run returns.
 	Err error
 
 	job    jobRef
-	output storage.Place
+	output storage.Store
 }
 
 func openResults(ctx context.Context, buckets *blob.URLMux, job jobRef, cancelled bool) (*Results, error) {
@@ -34,9 +34,9 @@ func openResults(ctx context.Context, buckets *blob.URLMux, job jobRef, cancelle
 		return nil, err
 	}
 	spec, specErr := mustLoad[Spec](ctx, p, job.specKey())
-	end, err := mustLoad[ending](ctx, p, job.endingKey())
-	if cancelled && errors.Is(err, errLost) {
-		err = nil // a job that was terminated wrote none
+	end, err := mustLoad[jobResult](ctx, p, job.resultKey())
+	if cancelled && errors.Is(err, errStateMissing) {
+		err = nil // a terminated job writes no result
 	}
 	if err = cmp.Or(specErr, err); err != nil {
 		return nil, errors.Join(err, p.Close())
@@ -53,28 +53,28 @@ func openResults(ctx context.Context, buckets *blob.URLMux, job jobRef, cancelle
 	return r, nil
 }
 
-// Close lets go of the output.
+// Close closes the output.
 func (r *Results) Close() error { return r.output.Close() }
 
-// Each calls found for each file of the input, and then ended, unless the file was
-// skipped or the job ended first. It holds one batch in memory at a time.
+// Each calls found for each input file, and then ended, unless the file was skipped or the job
+// stopped before finishing it. It holds one batch in memory at a time.
 func (r *Results) Each(ctx context.Context, found func(discover.File), ended func(engine.Result)) error {
-	err := r.batches(ctx, r.job.skippedKey, func(_ int, files []listed) error {
+	err := r.batches(ctx, r.job.skippedKey, func(_ int, files []listedFile) error {
 		for _, file := range files {
-			found(discover.File{Path: r.Spec.Input.Show(string(file.Key)), Skipped: true})
+			found(discover.File{Path: r.Spec.Input.Display(string(file.Key)), Skipped: true})
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return r.batches(ctx, r.job.filesKey, func(n int, files []listed) error {
+	return r.batches(ctx, r.job.filesKey, func(n int, files []listedFile) error {
 		outcomes, err := load[[]outcome](ctx, r.output, r.job.outcomesKey(n))
 		if err != nil {
 			return err
 		}
 		for i, file := range files {
-			found(discover.File{Path: r.Spec.Input.Show(string(file.Key))})
+			found(discover.File{Path: r.Spec.Input.Display(string(file.Key))})
 			if outcomes == nil || (*outcomes)[i].Status == "" {
 				continue
 			}
@@ -88,9 +88,9 @@ func (r *Results) Each(ctx context.Context, found func(discover.File), ended fun
 	})
 }
 
-func (r *Results) batches(ctx context.Context, key func(int) string, each func(int, []listed) error) error {
+func (r *Results) batches(ctx context.Context, key func(int) string, each func(int, []listedFile) error) error {
 	for n := 0; ; n++ {
-		files, err := load[[]listed](ctx, r.output, key(n))
+		files, err := load[[]listedFile](ctx, r.output, key(n))
 		if err != nil || files == nil {
 			return err
 		}
@@ -100,13 +100,13 @@ func (r *Results) batches(ctx context.Context, key func(int) string, each func(i
 	}
 }
 
-// result reads the record only of a file that had trouble.
-func (r *Results) result(ctx context.Context, file listed, o outcome) (engine.Result, error) {
+// result reads the file's record only if its status is not ok.
+func (r *Results) result(ctx context.Context, file listedFile, o outcome) (engine.Result, error) {
 	result := engine.Result{
-		Job:     engine.Job{Path: r.Spec.Input.Show(string(file.Key)), To: output.Destination{Base: r.job.Output.Show(string(file.Name))}},
+		Job:     engine.Job{Path: r.Spec.Input.Display(string(file.Key)), To: output.Destination{Base: r.job.Output.Display(string(file.Name))}},
 		Summary: engine.Summary{Status: o.Status, Pages: o.Pages, Routes: o.Routes}, Unchanged: o.Unchanged,
 	}
-	cause := cmp.Or(file.Error, o.Abandoned)
+	cause := cmp.Or(file.Error, o.RetriesExhausted)
 	if cause == "" && o.Status != document.StatusOK {
 		stored, err := mustLoad[record](ctx, r.output, file.recordKey())
 		if err != nil {

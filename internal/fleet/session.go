@@ -14,101 +14,101 @@ import (
 	"vlmocr/vlm"
 )
 
-// idleFor keeps a job's MuPDF processes and models over a lull in its queue.
-const idleFor = time.Minute
+// idleTimeout keeps a job's MuPDF processes and models loaded through a gap in its queue.
+const idleTimeout = time.Minute
 
-// machine is one worker. Its methods are the activities.
-type machine struct {
+// fleetWorker is one worker process. Its methods are the activities.
+type fleetWorker struct {
 	WorkerOptions
-	meter *quota.Client
-	// Tests make these small.
+	quota *quota.Client
+	// These are fields so that tests can lower them.
 	batchFiles, partPages int
 
 	mu       sync.Mutex
 	sessions map[jobRef]*session
 }
 
-func newMachine(opts WorkerOptions, limits *quota.Client) *machine {
-	return &machine{WorkerOptions: opts, meter: limits, batchFiles: batchFiles, partPages: partPages, sessions: map[jobRef]*session{}}
+func newFleetWorker(opts WorkerOptions, quotaClient *quota.Client) *fleetWorker {
+	return &fleetWorker{WorkerOptions: opts, quota: quotaClient, batchFiles: batchFiles, partPages: partPages, sessions: map[jobRef]*session{}}
 }
 
-// session is what a worker keeps warm for one job.
+// session holds the resources that a worker keeps open for one job.
 type session struct {
 	job jobRef
-	// users and idle are guarded by the machine's lock.
-	users int
-	idle  *time.Timer
+	// refs and idle are guarded by the worker's lock.
+	refs int
+	idle *time.Timer
 
-	// opening guards the fields up to mu, until they are set.
-	opening       sync.Mutex
+	// openMu guards the fields from here to mu while they are being initialized.
+	openMu        sync.Mutex
 	spec          Spec
-	input, output storage.Place
-	// cache is nil without one.
-	cache    storage.Place
+	input, output storage.Store
+	// cache is nil if caching is off.
+	cache    storage.Store
 	opts     engine.Options
 	rpm, tpm int
 	engine   *engine.Engine
 
 	mu      sync.Mutex
-	batches map[int][]listed
-	// reported is the usage that outcomes have carried so far.
+	batches map[int][]listedFile
+	// reported is the usage that outcomes have already reported.
 	reported engine.Usage
 	stop     *vlm.StopError
 }
 
-// enter gives a job's session, which stays open until leave is called, after an error too.
-func (m *machine) enter(ctx context.Context, job jobRef) (s *session, leave func(), err error) {
-	m.mu.Lock()
-	if s = m.sessions[job]; s == nil {
-		s = &session{job: job, batches: map[int][]listed{}}
-		s.idle = time.AfterFunc(idleFor, func() { m.retire(s) })
-		m.sessions[job] = s
+// acquireSession returns a job's session. The caller must call release, even after an error.
+func (w *fleetWorker) acquireSession(ctx context.Context, job jobRef) (s *session, release func(), err error) {
+	w.mu.Lock()
+	if s = w.sessions[job]; s == nil {
+		s = &session{job: job, batches: map[int][]listedFile{}}
+		s.idle = time.AfterFunc(idleTimeout, func() { w.closeIfUnused(s) })
+		w.sessions[job] = s
 	}
-	s.users++
-	m.mu.Unlock()
+	s.refs++
+	w.mu.Unlock()
 	return s, func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		s.users--
-		s.idle.Reset(idleFor)
-	}, s.open(ctx, m)
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		s.refs--
+		s.idle.Reset(idleTimeout)
+	}, s.open(ctx, w)
 }
 
-func (m *machine) retire(s *session) {
-	m.mu.Lock()
-	unused := s.users == 0 && m.sessions[s.job] == s
+func (w *fleetWorker) closeIfUnused(s *session) {
+	w.mu.Lock()
+	unused := s.refs == 0 && w.sessions[s.job] == s
 	if unused {
 		s.idle.Stop()
-		delete(m.sessions, s.job)
+		delete(w.sessions, s.job)
 	}
-	m.mu.Unlock()
+	w.mu.Unlock()
 	if unused {
 		s.close()
 	}
 }
 
-func (m *machine) close() {
-	m.mu.Lock()
+func (w *fleetWorker) close() {
+	w.mu.Lock()
 	var open []*session
-	for _, s := range m.sessions {
+	for _, s := range w.sessions {
 		open = append(open, s)
 	}
-	m.mu.Unlock()
+	w.mu.Unlock()
 	for _, s := range open {
-		m.retire(s)
+		w.closeIfUnused(s)
 	}
 }
 
-// open does whatever an earlier call didn't get to.
-func (s *session) open(ctx context.Context, m *machine) (err error) {
-	s.opening.Lock()
-	defer s.opening.Unlock()
+// open initializes the session. After a failure, another call resumes where it stopped.
+func (s *session) open(ctx context.Context, w *fleetWorker) (err error) {
+	s.openMu.Lock()
+	defer s.openMu.Unlock()
 	if s.engine != nil {
 		return nil
 	}
-	openOnce := func(p *storage.Place, address storage.Address) (err error) {
+	openOnce := func(p *storage.Store, address storage.Address) (err error) {
 		if *p == nil {
-			*p, err = storage.Open(ctx, m.Buckets, address)
+			*p, err = storage.Open(ctx, w.Buckets, address)
 		}
 		return misconfigured(err)
 	}
@@ -119,16 +119,16 @@ func (s *session) open(ctx context.Context, m *machine) (err error) {
 		return err
 	}
 	if err = openOnce(&s.input, s.spec.Input); err == nil && !s.spec.NoCache {
-		err = openOnce(&s.cache, cmp.Or(s.spec.Cache, s.job.Output.Below(stateFolder)))
+		err = openOnce(&s.cache, cmp.Or(s.spec.Cache, s.job.Output.Join(stateFolder)))
 	}
 	if err != nil {
 		return err
 	}
-	if s.opts, err = m.Configure(s.spec.Settings); err != nil {
+	if s.opts, err = w.Configure(s.spec.Settings); err != nil {
 		return misconfigured(err)
 	}
 	s.opts.Output.Images, s.opts.Limits = cmp.Or(s.opts.Output.Images, output.ImagesFiles), s.opts.Limits.WithDefaults()
-	// The answers are in the shared cache, and the rates are the meter's to hold.
+	// The shared cache replaces the local one, and the quota workflow enforces the rate limits.
 	model := &s.opts.Model
 	s.rpm, s.tpm, model.RPM, model.TPM, model.CacheDir = model.RPM, model.TPM, 0, 0, ""
 	s.opts.InFleet = true
@@ -149,24 +149,24 @@ func (s *session) close() {
 	if s.engine != nil {
 		_ = s.engine.Close() // it has no cache to trim
 	}
-	for _, p := range []storage.Place{s.input, s.output, s.cache} {
+	for _, p := range []storage.Store{s.input, s.output, s.cache} {
 		if p != nil {
-			_ = p.Close() // every write has been waited for
+			_ = p.Close() // all writes have completed
 		}
 	}
 }
 
-func (s *session) file(ctx context.Context, ref fileRef) (listed, error) {
+func (s *session) file(ctx context.Context, ref fileRef) (listedFile, error) {
 	s.mu.Lock()
 	files, known := s.batches[ref.Batch]
 	s.mu.Unlock()
 	if !known {
 		var err error
-		if files, err = mustLoad[[]listed](ctx, s.output, s.job.filesKey(ref.Batch)); err != nil {
-			return listed{}, err
+		if files, err = mustLoad[[]listedFile](ctx, s.output, s.job.filesKey(ref.Batch)); err != nil {
+			return listedFile{}, err
 		}
 		s.mu.Lock()
-		if len(s.batches) >= 2*maxLanes {
+		if len(s.batches) >= 2*maxRunners {
 			clear(s.batches) // most are finished
 		}
 		s.batches[ref.Batch] = files
@@ -175,22 +175,22 @@ func (s *session) file(ctx context.Context, ref fileRef) (listed, error) {
 	return files[ref.Index], nil
 }
 
-// halt notes a stop, if one is given, and returns the first that the session met.
-func (s *session) halt(stop *vlm.StopError) *vlm.StopError {
+// recordStop records stop, if it is the session's first, and returns the first. stop may be nil.
+func (s *session) recordStop(stop *vlm.StopError) *vlm.StopError {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stop = cmp.Or(s.stop, stop)
 	return s.stop
 }
 
-// effort is what the pipeline has done since the last call, for whichever files.
-func (s *session) effort() effort {
+// takeUsageDelta returns the engine's usage since the last call, across all files.
+func (s *session) takeUsageDelta() usageDelta {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	was, now := s.reported, s.engine.Usage()
+	before, now := s.reported, s.engine.Usage()
 	s.reported = now
-	return effort{
-		Retries: now.Retries - was.Retries, Refused: now.Refused - was.Refused,
-		CacheHits: now.CacheHits - was.CacheHits, Remembered: now.Remembered - was.Remembered,
+	return usageDelta{
+		Retries: now.Retries - before.Retries, Refused: now.Refused - before.Refused,
+		CacheHits: now.CacheHits - before.CacheHits, Remembered: now.Remembered - before.Remembered,
 	}
 }

@@ -16,57 +16,58 @@ import (
 	"vlmocr/internal/job/engine"
 )
 
-// WorkerOptions set up one machine.
+// WorkerOptions configure one worker.
 type WorkerOptions struct {
-	// Configure gives the options for a job's settings, on this machine. It may be
-	// called concurrently, as may Warn.
+	// Configure returns this machine's options for a job's settings. Configure and Warn may be
+	// called concurrently.
 	Configure func(settings map[string]string) (engine.Options, error)
-	// Files is how many are in progress at once.
+	// Files is the number of files converted concurrently.
 	Files   int
 	Buckets *blob.URLMux
 	Warn    func(message string)
 }
 
 const (
-	// heartbeatInterval leaves room for three to be lost, and is how soon a cancellation is noticed.
+	// heartbeatInterval allows three heartbeats to be lost. It is also how soon a cancellation is noticed.
 	heartbeatInterval = heartbeatTimeout / 4
-	// drainTimeout is for the requests in flight at a shutdown, and flushTimeout for their
-	// bills. Together they are within the 30 s that Kubernetes waits.
+	// At shutdown, drainTimeout limits the wait for requests in flight, and flushTimeout the
+	// wait to report their bills. Together they fit in Kubernetes' 30 s grace period.
 	drainTimeout = 20 * time.Second
 	flushTimeout = 5 * time.Second
 )
 
-// errShutdown has Temporal give an activity to another worker.
+// errShutdown makes Temporal retry an activity on another worker.
 var errShutdown = errors.New("its worker was shut down")
 
-// Work takes work from the queue until ctx ends. It then lets the requests in flight
-// finish, and hands its unfinished files back.
+// Work processes the task queue until ctx ends. It then lets the requests in flight finish,
+// and returns its unfinished files to the queue.
 func Work(ctx context.Context, c client.Client, taskQueue string, opts WorkerOptions) error {
-	alive, end := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer end(errShutdown)
-	working, abandon := context.WithCancelCause(alive)
-	defer abandon(errShutdown)
-	limits := quota.NewClient(alive, quota.OnTemporal(c, taskQueue), func(err error) {
-		opts.Warn("no request is sent while the fleet's meter can't be reached: " + err.Error())
+	processCtx, endProcess := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer endProcess(errShutdown)
+	activityCtx, cancelActivities := context.WithCancelCause(processCtx)
+	defer cancelActivities(errShutdown)
+	quotaClient := quota.NewClient(processCtx, quota.TemporalExchanger(c, taskQueue), func(err error) {
+		opts.Warn("no request is sent while the fleet's quota workflow can't be reached: " + err.Error())
 	})
-	m := newMachine(opts, limits)
-	defer m.close()
+	w := newFleetWorker(opts, quotaClient)
+	defer w.close()
 
 	fatal := make(chan error, 2)
 	onFatal := func(err error) { fatal <- err }
-	// There are two, so that the last worker still runs the meter while it drains.
-	deciding := worker.New(c, taskQueue, worker.Options{LocalActivityWorkerOnly: true, OnFatalError: onFatal})
-	converting := worker.New(c, taskQueue, worker.Options{
+	// Workflows and activities have separate Temporal workers, so that the last process still
+	// runs the quota workflow while its activities drain.
+	workflowWorker := worker.New(c, taskQueue, worker.Options{LocalActivityWorkerOnly: true, OnFatalError: onFatal})
+	activityWorker := worker.New(c, taskQueue, worker.Options{
 		DisableWorkflowWorker: true, MaxConcurrentActivityExecutionSize: opts.Files, OnFatalError: onFatal,
-		MaxHeartbeatThrottleInterval: heartbeatInterval, BackgroundActivityContext: working, WorkerStopTimeout: drainTimeout + 2*flushTimeout,
+		MaxHeartbeatThrottleInterval: heartbeatInterval, BackgroundActivityContext: activityCtx, WorkerStopTimeout: drainTimeout + 2*flushTimeout,
 	})
-	m.registerWorkflows(deciding)
-	m.registerActivities(converting)
-	if err := deciding.Start(); err != nil {
+	w.registerWorkflows(workflowWorker)
+	w.registerActivities(activityWorker)
+	if err := workflowWorker.Start(); err != nil {
 		return err
 	}
-	defer deciding.Stop()
-	err := converting.Start()
+	defer workflowWorker.Stop()
+	err := activityWorker.Start()
 	if err != nil {
 		return err
 	}
@@ -75,13 +76,13 @@ func Work(ctx context.Context, c client.Client, taskQueue string, opts WorkerOpt
 	case err = <-fatal:
 	}
 	var stopping sync.WaitGroup
-	stopping.Go(converting.Stop)
-	draining, cancel := context.WithTimeout(alive, drainTimeout)
+	stopping.Go(activityWorker.Stop)
+	drainCtx, cancel := context.WithTimeout(processCtx, drainTimeout)
 	defer cancel()
-	if limits.Drain(draining) != nil {
-		opts.Warn("some requests are still in flight; they are booked at their worst case, and sent again")
+	if quotaClient.Drain(drainCtx) != nil {
+		opts.Warn("some requests are still in flight; they are charged at their worst-case cost, and sent again")
 	}
-	abandon(errShutdown)
+	cancelActivities(errShutdown)
 	stopping.Wait()
 	return err
 }
@@ -92,28 +93,28 @@ type registry interface {
 	RegisterActivityWithOptions(any, activity.RegisterOptions)
 }
 
-func (m *machine) registerWorkflows(r registry) {
-	for name, w := range map[string]any{
-		jobWorkflowName: jobWorkflow, laneWorkflowName: laneWorkflow, longWorkflowName: longWorkflow, quota.WorkflowName: quota.Workflow,
+func (w *fleetWorker) registerWorkflows(r registry) {
+	for name, fn := range map[string]any{
+		jobWorkflowName: jobWorkflow, runnerWorkflowName: runnerWorkflow, longDocumentWorkflowName: longDocumentWorkflow, quota.WorkflowName: quota.Workflow,
 	} {
-		r.RegisterWorkflowWithOptions(w, workflow.RegisterOptions{Name: name})
+		r.RegisterWorkflowWithOptions(fn, workflow.RegisterOptions{Name: name})
 	}
-	r.RegisterActivityWithOptions(m.noteBatch, activity.RegisterOptions{Name: noteActivity})
-	r.RegisterActivityWithOptions(m.end, activity.RegisterOptions{Name: endActivity})
+	r.RegisterActivityWithOptions(w.saveOutcomes, activity.RegisterOptions{Name: saveOutcomesActivity})
+	r.RegisterActivityWithOptions(w.endJob, activity.RegisterOptions{Name: endActivity})
 }
 
-func (m *machine) registerActivities(r registry) {
-	for name, a := range map[string]any{listActivity: m.list, convertActivity: m.convert, readActivity: m.readPart, joinActivity: m.join} {
+func (w *fleetWorker) registerActivities(r registry) {
+	for name, a := range map[string]any{listActivity: w.list, convertActivity: w.convert, readActivity: w.readPart, joinActivity: w.join} {
 		r.RegisterActivityWithOptions(a, activity.RegisterOptions{Name: name})
 	}
 }
 
-// beat sends heartbeats until stop is called. Each wait of an activity has a timeout
-// of its own, so they need only say that the process is alive.
-func beat(ctx context.Context) (stop func()) {
+// startHeartbeat sends heartbeats until stop is called. They only show that the process is
+// alive, because every wait in an activity has its own timeout.
+func startHeartbeat(ctx context.Context) (stop func()) {
 	ticker, stopped := time.NewTicker(heartbeatInterval), make(chan struct{})
-	var beating sync.WaitGroup
-	beating.Go(func() {
+	var wg sync.WaitGroup
+	wg.Go(func() {
 		for {
 			select {
 			case <-ticker.C:
@@ -126,6 +127,6 @@ func beat(ctx context.Context) (stop func()) {
 	return func() {
 		ticker.Stop()
 		close(stopped)
-		beating.Wait()
+		wg.Wait()
 	}
 }

@@ -13,74 +13,77 @@ import (
 	"vlmocr/vlm"
 )
 
-// The names are kept in histories.
+// These names are stored in workflow histories, and must not change.
 const (
-	jobWorkflowName  = "vlmocr.job"
-	laneWorkflowName = "vlmocr.lane"
-	longWorkflowName = "vlmocr.long-document"
-	listActivity     = "vlmocr.list"
-	convertActivity  = "vlmocr.convert"
-	readActivity     = "vlmocr.read-part"
-	joinActivity     = "vlmocr.join"
-	noteActivity     = "vlmocr.note-batch"
-	endActivity      = "vlmocr.end"
-	listingQuery     = "listing"
-	progressQuery    = "progress"
+	jobWorkflowName          = "vlmocr.job"
+	runnerWorkflowName       = "vlmocr.lane"
+	longDocumentWorkflowName = "vlmocr.long-document"
+	listActivity             = "vlmocr.list"
+	convertActivity          = "vlmocr.convert"
+	readActivity             = "vlmocr.read-part"
+	joinActivity             = "vlmocr.join"
+	saveOutcomesActivity     = "vlmocr.note-batch"
+	endActivity              = "vlmocr.end"
+	listingQuery             = "listing"
+	progressQuery            = "progress"
 )
 
-// No history grows with the job. Temporal warns at 10,240 events and ends a workflow at
-// 51,200, and allows 2,000 activities and 2,000 children pending in one.
+// These limits keep every history's size independent of the job's. Temporal warns at 10,240
+// events, terminates a workflow at 51,200, and allows 2,000 pending activities and 2,000
+// pending children per workflow.
 const (
-	// maxLanes and batchFiles keep 8,000 files queued, enough for some hundreds of workers.
-	maxLanes   = 32
+	// maxRunners and batchFiles keep 8,000 files queued, enough for some hundreds of workers.
+	maxRunners = 32
 	batchFiles = 250
-	// partPages is a minute or two of local OCR, and as much as a dead worker loses of a document.
+	// partPages is a minute or two of local OCR, and the most work on a document that a dead
+	// worker can lose.
 	partPages = 32
-	// maxParts makes the parts of a huge document longer.
+	// maxParts limits the number of parts. A larger document gets longer parts.
 	maxParts = 1000
 )
 
 const (
-	// heartbeatTimeout is how soon a dead worker's files go to another.
+	// heartbeatTimeout is how soon a dead worker's files are reassigned.
 	heartbeatTimeout = 20 * time.Second
-	// activityTimeout ends an activity whose worker lives and whose storage hangs. It is
+	// activityTimeout ends an activity whose worker is alive but whose storage hangs. It is
 	// long because a low --rpm can make any file slow.
 	activityTimeout = 24 * time.Hour
 	// bookkeepingTimeout bounds the write of one small file.
 	bookkeepingTimeout = time.Minute
-	// maxAttempts, with the pauses of retries, rides out eight minutes without the storage.
+	// maxAttempts, with retryPolicy's backoff, survives an eight-minute storage outage.
 	maxAttempts = 6
 )
 
-var retries = &temporal.RetryPolicy{
+var retryPolicy = &temporal.RetryPolicy{
 	InitialInterval: 2 * time.Second, BackoffCoefficient: 4, MaximumInterval: 5 * time.Minute, MaximumAttempts: maxAttempts,
 }
 
-func execute(ctx workflow.Context, activity string, arg, result any) error {
+func executeActivity(ctx workflow.Context, activity string, arg, result any) error {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		StartToCloseTimeout: activityTimeout, HeartbeatTimeout: heartbeatTimeout, RetryPolicy: retries, WaitForCancellation: true,
-		// Or the worker that runs the lane would be served first.
+		StartToCloseTimeout: activityTimeout, HeartbeatTimeout: heartbeatTimeout, RetryPolicy: retryPolicy, WaitForCancellation: true,
+		// Eager execution would favour the worker that runs the workflow.
 		DisableEagerExecution: true,
 	})
 	return workflow.ExecuteActivity(ctx, activity, arg).Get(ctx, result)
 }
 
-// keepBooks runs a local activity, which doesn't queue behind the files, even after a cancellation.
-func keepBooks(ctx workflow.Context, activity string, args ...any) error {
+// executeLocal runs a bookkeeping step as a local activity, so that it doesn't queue behind
+// the files. It runs even after a cancellation.
+func executeLocal(ctx workflow.Context, activity string, args ...any) error {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{StartToCloseTimeout: bookkeepingTimeout, RetryPolicy: retries})
+	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{StartToCloseTimeout: bookkeepingTimeout, RetryPolicy: retryPolicy})
 	return workflow.ExecuteLocalActivity(ctx, activity, args...).Get(ctx, nil)
 }
 
-func child(ctx workflow.Context, id, name string, arg, result any) error {
+func executeChild(ctx workflow.Context, id, name string, arg, result any) error {
 	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID: id, WaitForCancellation: true, ParentClosePolicy: enums.PARENT_CLOSE_POLICY_TERMINATE,
 	})
 	return workflow.ExecuteChildWorkflow(ctx, name, arg).Get(ctx, result)
 }
 
-// together runs n tasks side by side, and waits for all.
-func together(ctx workflow.Context, n int, task func(ctx workflow.Context, i int)) {
+// parallel runs n tasks concurrently, and waits for all of them.
+func parallel(ctx workflow.Context, n int, task func(ctx workflow.Context, i int)) {
 	tasks := workflow.NewWaitGroup(ctx)
 	for i := range n {
 		tasks.Go(ctx, func(ctx workflow.Context) { task(ctx, i) })
@@ -95,9 +98,9 @@ type listing struct {
 }
 
 func (l listing) batches() int { return (l.Files + l.BatchFiles - 1) / max(1, l.BatchFiles) }
-func (l listing) lanes() int   { return min(l.batches(), maxLanes) }
+func (l listing) runners() int { return min(l.batches(), maxRunners) }
 
-func laneID(run string, n int) string { return fmt.Sprintf("vlmocr-%s-lane-%d", run, n) }
+func runnerID(run string, n int) string { return fmt.Sprintf("vlmocr-%s-lane-%d", run, n) }
 
 func jobWorkflow(ctx workflow.Context, job jobRef) error {
 	if err := checkVersion("the job", job.Version); err != nil {
@@ -106,108 +109,109 @@ func jobWorkflow(ctx workflow.Context, job jobRef) error {
 	start := workflow.Now(ctx)
 	var (
 		found listing
-		total effort
+		total usageDelta
 	)
 	if err := workflow.SetQueryHandler(ctx, listingQuery, func() (listing, error) { return found, nil }); err != nil {
 		return err
 	}
-	if err := execute(ctx, listActivity, job, &found); err != nil && ctx.Err() == nil {
+	if err := executeActivity(ctx, listActivity, job, &found); err != nil && ctx.Err() == nil {
 		return errors.New(causeOf(err))
 	}
-	together(ctx, found.lanes(), func(ctx workflow.Context, n int) {
-		var spent effort
-		err := child(ctx, laneID(job.Run, n), laneWorkflowName, lane{Job: job, Listing: found, Batch: n, Step: found.lanes()}, &spent)
+	parallel(ctx, found.runners(), func(ctx workflow.Context, n int) {
+		var delta usageDelta
+		err := executeChild(ctx, runnerID(job.Run, n), runnerWorkflowName, batchRunner{Job: job, Listing: found, Batch: n, Step: found.runners()}, &delta)
 		if err != nil && ctx.Err() == nil {
-			spent.Stop = &vlm.StopError{Message: causeOf(err)}
+			delta.Stop = &vlm.StopError{Message: causeOf(err)}
 		}
-		total.add(spent)
+		total.add(delta)
 	})
-	if err := keepBooks(ctx, endActivity, job, total, workflow.Now(ctx).Sub(start)); err != nil {
+	if err := executeLocal(ctx, endActivity, job, total, workflow.Now(ctx).Sub(start)); err != nil {
 		return errors.New(causeOf(err))
 	}
 	return ctx.Err()
 }
 
-// lane converts every Step-th batch, from Batch on.
-type lane struct {
-	Job      jobRef   `json:"job"`
-	Listing  listing  `json:"listing"`
-	Batch    int      `json:"batch"`
-	Step     int      `json:"step"`
-	Progress Progress `json:"progress"`
-	Effort   effort   `json:"effort"`
+// batchRunner is the state of a workflow that converts every Step-th batch, starting at Batch.
+// Its stored workflow type and IDs use the name "lane".
+type batchRunner struct {
+	Job      jobRef     `json:"job"`
+	Listing  listing    `json:"listing"`
+	Batch    int        `json:"batch"`
+	Step     int        `json:"step"`
+	Progress Progress   `json:"progress"`
+	Delta    usageDelta `json:"effort"`
 }
 
-// laneWorkflow cancels nothing after a stop, as that would throw away answers that are
-// paid for. A worker that has met one turns the job's other files away at once.
-func laneWorkflow(ctx workflow.Context, l lane) (effort, error) {
-	if err := checkVersion("the job", l.Job.Version); err != nil {
-		return effort{}, err
+// runnerWorkflow cancels no activities after a stop, because that would discard paid answers.
+// Instead, a worker that has seen a stop returns the job's other files immediately.
+func runnerWorkflow(ctx workflow.Context, r batchRunner) (usageDelta, error) {
+	if err := checkVersion("the job", r.Job.Version); err != nil {
+		return usageDelta{}, err
 	}
-	if err := workflow.SetQueryHandler(ctx, progressQuery, func() (Progress, error) { return l.Progress, nil }); err != nil {
-		return effort{}, err
+	if err := workflow.SetQueryHandler(ctx, progressQuery, func() (Progress, error) { return r.Progress, nil }); err != nil {
+		return usageDelta{}, err
 	}
-	outcomes := make([]outcome, min(l.Listing.BatchFiles, l.Listing.Files-l.Batch*l.Listing.BatchFiles))
-	together(ctx, len(outcomes), func(ctx workflow.Context, i int) {
-		file := fileRef{l.Job, l.Batch, i}
-		o := attempt(ctx, convertActivity, file)
+	outcomes := make([]outcome, min(r.Listing.BatchFiles, r.Listing.Files-r.Batch*r.Listing.BatchFiles))
+	parallel(ctx, len(outcomes), func(ctx workflow.Context, i int) {
+		file := fileRef{r.Job, r.Batch, i}
+		o := runOnFile(ctx, convertActivity, file)
 		if o.Split != nil {
-			l.Effort.add(o.Effort)
+			r.Delta.add(o.Delta)
 			parts := partRef{File: file, Split: *o.Split}
 			o = outcome{}
-			if err := child(ctx, fmt.Sprintf("vlmocr-%s-file-%d-%d", l.Job.Run, l.Batch, i), longWorkflowName, parts, &o); err != nil {
-				o = abandoned(ctx, err)
+			if err := executeChild(ctx, fmt.Sprintf("vlmocr-%s-file-%d-%d", r.Job.Run, r.Batch, i), longDocumentWorkflowName, parts, &o); err != nil {
+				o = failedOutcome(ctx, err)
 			}
 		}
 		outcomes[i] = o
-		l.Effort.add(o.Effort)
-		l.Progress.count(o)
+		r.Delta.add(o.Delta)
+		r.Progress.count(o)
 	})
-	if err := keepBooks(ctx, noteActivity, l.Job, l.Batch, outcomes); err != nil {
-		l.Effort.add(effort{Stop: &vlm.StopError{Message: causeOf(err)}})
+	if err := executeLocal(ctx, saveOutcomesActivity, r.Job, r.Batch, outcomes); err != nil {
+		r.Delta.add(usageDelta{Stop: &vlm.StopError{Message: causeOf(err)}})
 	}
-	if l.Batch += l.Step; l.Batch >= l.Listing.batches() || l.Effort.Stop != nil || ctx.Err() != nil {
-		return l.Effort, nil
+	if r.Batch += r.Step; r.Batch >= r.Listing.batches() || r.Delta.Stop != nil || ctx.Err() != nil {
+		return r.Delta, nil
 	}
-	return effort{}, workflow.NewContinueAsNewError(ctx, laneWorkflowName, l)
+	return usageDelta{}, workflow.NewContinueAsNewError(ctx, runnerWorkflowName, r)
 }
 
-func longWorkflow(ctx workflow.Context, parts partRef) (outcome, error) {
-	var whole outcome
-	together(ctx, parts.Split.Parts, func(ctx workflow.Context, n int) {
-		o := attempt(ctx, readActivity, partRef{parts.File, parts.Split, n})
-		whole.Effort.add(o.Effort)
-		if o.Abandoned != "" {
-			whole.Status, whole.Abandoned = o.Status, o.Abandoned
+func longDocumentWorkflow(ctx workflow.Context, parts partRef) (outcome, error) {
+	var total outcome
+	parallel(ctx, parts.Split.Parts, func(ctx workflow.Context, n int) {
+		o := runOnFile(ctx, readActivity, partRef{parts.File, parts.Split, n})
+		total.Delta.add(o.Delta)
+		if o.RetriesExhausted != "" {
+			total.Status, total.RetriesExhausted = o.Status, o.RetriesExhausted
 		}
 	})
-	if whole.Status != "" || whole.Effort.Stop != nil || ctx.Err() != nil {
-		return whole, nil
+	if total.Status != "" || total.Delta.Stop != nil || ctx.Err() != nil {
+		return total, nil
 	}
-	joined := attempt(ctx, joinActivity, parts)
-	joined.Effort.add(whole.Effort)
+	joined := runOnFile(ctx, joinActivity, parts)
+	joined.Delta.add(total.Delta)
 	return joined, nil
 }
 
-// attempt runs an activity on a file, which costs only that file if it fails.
-func attempt(ctx workflow.Context, activity string, arg any) (o outcome) {
-	if err := execute(ctx, activity, arg, &o); err != nil {
-		return abandoned(ctx, err)
+// runOnFile runs an activity on a file. If the activity fails, only that file fails.
+func runOnFile(ctx workflow.Context, activity string, arg any) (o outcome) {
+	if err := executeActivity(ctx, activity, arg, &o); err != nil {
+		return failedOutcome(ctx, err)
 	}
 	return o
 }
 
-func abandoned(ctx workflow.Context, err error) outcome {
+func failedOutcome(ctx workflow.Context, err error) outcome {
 	if ctx.Err() != nil {
 		return outcome{}
 	}
-	return outcome{Status: document.StatusFailed, Abandoned: fmt.Sprintf("gave up after %d attempts: %s", maxAttempts, causeOf(err))}
+	return outcome{Status: document.StatusFailed, RetriesExhausted: fmt.Sprintf("gave up after %d attempts: %s", maxAttempts, causeOf(err))}
 }
 
-// causeOf leaves out Temporal's wrapping.
+// causeOf returns an error's message without Temporal's wrapping.
 func causeOf(err error) string {
 	if timeout, ok := errors.AsType[*temporal.TimeoutError](err); ok && timeout.TimeoutType() == enums.TIMEOUT_TYPE_HEARTBEAT {
-		return "its worker died or was cut off; if other files passed, try this one with vlmocr convert"
+		return "its worker died or lost its connection; if other files succeeded, try this one with vlmocr convert"
 	}
 	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok {
 		return failure.Message()

@@ -14,11 +14,11 @@ func newCancelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cancel OUTPUT --temporal HOST:PORT",
 		Short: "End a job",
-		Long: `Ask the job for OUTPUT to end, which takes its workers some seconds. What is
-finished stays, and submitting it again carries on.`,
+		Long: `Ask the job for OUTPUT to end, which takes its workers a few seconds. Finished
+documents are kept, and submitting the job again resumes it.`,
 	}
 	registerTemporal(cmd, &address)
-	cmd.RunE = onJob(cli.RegisterFlags(cmd), &address, func(cmd *cobra.Command, job *fleet.Job) error {
+	cmd.RunE = withJob(cli.RegisterFlags(cmd), &address, func(cmd *cobra.Command, job *fleet.Job) error {
 		if !job.Running {
 			cli.Log(cmd, slog.LevelInfo, "the job has ended already")
 			return nil

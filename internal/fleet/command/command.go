@@ -1,5 +1,5 @@
-// Package command is the vlmocr-fleet command. Start with [New]; each subcommand has a
-// file. Its flags, messages, report and exit codes are those of package cli.
+// Package command is the vlmocr-fleet command. Start with [New]; each subcommand has its own
+// file. Its flags, messages, report and exit codes come from package cli.
 package command
 
 import (
@@ -27,20 +27,20 @@ func New() *cobra.Command {
 A Temporal server is its queue. Input and output are folders that every machine
 has at the same path, or buckets: s3://, gs:// and azblob://.
 
-A worker's flags say what it reads with: the provider, the model, OCR. A job's
-say what is read and written, and at what rate and cost.`,
+A worker's flags choose the provider, the model and the OCR engine. A job's flags
+choose the input, the output, the rate limits and the cost cap.`,
 		Example: `  GEMINI_API_KEY=... vlmocr-fleet worker --temporal localhost:7233 --provider gemini
   vlmocr-fleet submit /mnt/archive -o /mnt/out --temporal localhost:7233 --max-cost 50 --wait`,
 	}
 	worker, submit := newWorkerCommand(), newSubmitCommand()
-	worker.SetFlagErrorFunc(pointTo(submit))
-	submit.SetFlagErrorFunc(pointTo(worker))
+	worker.SetFlagErrorFunc(suggestCommand(submit))
+	submit.SetFlagErrorFunc(suggestCommand(worker))
 	root.AddCommand(worker, submit, newStatusCommand(), newCancelCommand())
 	return root
 }
 
-// pointTo helps with a flag of convert that was given to the wrong one of the two that share them.
-func pointTo(other *cobra.Command) func(*cobra.Command, error) error {
+// suggestCommand points to the other command when a flag was given to the wrong one of worker and submit.
+func suggestCommand(other *cobra.Command) func(*cobra.Command, error) error {
 	return func(cmd *cobra.Command, err error) error {
 		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && other.Flags().Lookup(unknown.GetSpecifiedName()) != nil {
 			return fmt.Errorf("--%s is a flag of %s; give it there", unknown.GetSpecifiedName(), other.CommandPath())
@@ -51,7 +51,7 @@ func pointTo(other *cobra.Command) func(*cobra.Command, error) error {
 
 const (
 	defaultTaskQueue = "vlmocr"
-	// dialTimeout turns a wrong address into a message.
+	// dialTimeout makes a wrong address fail instead of hanging.
 	dialTimeout = 10 * time.Second
 )
 
@@ -60,7 +60,7 @@ func registerTemporal(cmd *cobra.Command, address *string) {
 }
 
 func registerTaskQueue(cmd *cobra.Command, name *string) {
-	cmd.Flags().StringVar(name, "task-queue", defaultTaskQueue, "the fleet's `NAME`, where several share a server")
+	cmd.Flags().StringVar(name, "task-queue", defaultTaskQueue, "the fleet's `NAME`, if several fleets share a server")
 }
 
 func dial(cmd *cobra.Command, address string) (client.Client, error) {
@@ -83,12 +83,12 @@ func dial(cmd *cobra.Command, address string) (client.Client, error) {
 
 func orInterrupted(cmd *cobra.Command, err error) error {
 	if err != nil && cmd.Context().Err() != nil {
-		return cli.Interrupted(errors.New("interrupted; a job that was started runs on, until vlmocr-fleet cancel"))
+		return cli.Interrupted(errors.New("interrupted; a job that was started keeps running until vlmocr-fleet cancel"))
 	}
 	return err
 }
 
-// sdkLog passes on only the SDK's trouble.
+// sdkLog forwards only the Temporal SDK's warnings and errors.
 type sdkLog struct{ cmd *cobra.Command }
 
 func (sdkLog) Debug(string, ...any) {}

@@ -12,8 +12,8 @@ import (
 	"vlmocr/output"
 )
 
-// run hides the developer's own settings and server.
-func run(t *testing.T, root *cobra.Command, args ...string) (code int, said string) {
+// run runs a command, isolated from the developer's settings and server.
+func run(t *testing.T, root *cobra.Command, args ...string) (code int, message string) {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
 		if strings.HasPrefix(name, "VLMOCR_") || strings.HasPrefix(name, "TEMPORAL_") || strings.HasSuffix(name, "_API_KEY") {
@@ -47,9 +47,9 @@ func TestWrongUsageIsOneLineAndStartsNothing(t *testing.T) {
 		"status":                             "name the job by its output",
 		"cancel a b":                         "name the job by its output",
 	} {
-		code, said := run(t, New(), strings.Fields(line)...)
-		if code != 2 || !strings.HasPrefix(said, "vlmocr-fleet: ") || !strings.Contains(said, want) || strings.Count(said, "\n") != 1 {
-			t.Errorf("%s: exit %d: %s", line, code, said)
+		code, message := run(t, New(), strings.Fields(line)...)
+		if code != 2 || !strings.HasPrefix(message, "vlmocr-fleet: ") || !strings.Contains(message, want) || strings.Count(message, "\n") != 1 {
+			t.Errorf("%s: exit %d: %s", line, code, message)
 		}
 	}
 	if left, _ := os.ReadDir("."); len(left) > 0 {
@@ -57,23 +57,23 @@ func TestWrongUsageIsOneLineAndStartsNothing(t *testing.T) {
 	}
 }
 
-// parsed gives a command's flags once they are read.
-func parsed(t *testing.T, names []string, line string) *cli.Flags {
+// parseFlags parses a command line with the named flags.
+func parseFlags(t *testing.T, names []string, line string) *cli.Flags {
 	cmd := &cobra.Command{}
 	flags := cli.RegisterFlags(cmd, names...)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		_, err := flags.Options()
 		return err
 	}
-	if code, said := run(t, cmd, strings.Fields(line)...); code != 0 {
-		t.Fatal(said)
+	if code, message := run(t, cmd, strings.Fields(line)...); code != 0 {
+		t.Fatal(message)
 	}
 	return flags
 }
 
-func TestAJobsFlagsGoOnTopOfTheWorkers(t *testing.T) {
-	worker := parsed(t, workerFlags, "--offline --workers 3 --password secret")
-	job := parsed(t, jobFlags, "--format md,json --file-size-limit 1234567 --max-cost 2.5 --offline=false --force").Settings(jobFlags...)
+func TestJobFlagsOverrideWorkerFlags(t *testing.T) {
+	worker := parseFlags(t, workerFlags, "--offline --workers 3 --password secret")
+	job := parseFlags(t, jobFlags, "--format md,json --file-size-limit 1234567 --max-cost 2.5 --offline=false --force").Settings(jobFlags...)
 	o, err := jobOptions(worker, job)
 	if err != nil || !slices.Equal(o.Output.Formats, []output.Format{output.Markdown, output.JSON}) || o.Limits.FileBytes != 1234567 ||
 		o.Model.MaxCost != 2.5 || !o.Force || !o.Model.Offline || o.Workers != 3 || o.Password != "secret" {

@@ -16,7 +16,7 @@ import (
 	"vlmocr/internal/fleet/storage"
 )
 
-// progressInterval shows a log that the job is alive, without filling it.
+// progressInterval is often enough to show that the job is alive, without flooding a log.
 const progressInterval = 10 * time.Second
 
 func newStatusCommand() *cobra.Command {
@@ -26,17 +26,17 @@ func newStatusCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "status OUTPUT --temporal HOST:PORT",
-		Short: "Show how far a job is, or how it ended",
-		Long: `Print one line on the latest job for OUTPUT, which begins with running or ended.
+		Short: "Show a job's progress or result",
+		Long: `Print one line about the latest job for OUTPUT, starting with running or ended.
 For a job that has ended, the messages and the exit code are those of submit --wait.`,
 	}
 	registerTemporal(cmd, &address)
 	cmd.Flags().BoolVar(&wait, "wait", false, "show the progress until the job ends, and then its outcome")
 	flags := cli.RegisterFlags(cmd, "report")
-	cmd.RunE = onJob(flags, &address, func(cmd *cobra.Command, job *fleet.Job) error {
+	cmd.RunE = withJob(flags, &address, func(cmd *cobra.Command, job *fleet.Job) error {
 		if !job.Running {
 			fmt.Fprintln(cmd.OutOrStdout(), "ended")
-		} else if line, _, err := describe(cmd.Context(), job); err != nil {
+		} else if line, _, err := describeProgress(cmd.Context(), job); err != nil {
 			return err
 		} else if fmt.Fprintln(cmd.OutOrStdout(), "running: "+line); !wait {
 			if cmd.Flags().Changed("report") {
@@ -44,13 +44,13 @@ For a job that has ended, the messages and the exit code are those of submit --w
 			}
 			return nil
 		}
-		return follow(cmd, flags, job)
+		return waitAndReport(cmd, flags, job)
 	})
 	return cmd
 }
 
-// onJob makes a command that works on the job that its argument names.
-func onJob(flags *cli.Flags, address *string, work func(*cobra.Command, *fleet.Job) error) func(*cobra.Command, []string) error {
+// withJob returns a RunE function that calls work on the job named by the command's argument.
+func withJob(flags *cli.Flags, address *string, work func(*cobra.Command, *fleet.Job) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return fmt.Errorf("name the job by its output, as in: %s /mnt/out", cmd.CommandPath())
@@ -75,8 +75,8 @@ func onJob(flags *cli.Flags, address *string, work func(*cobra.Command, *fleet.J
 	}
 }
 
-// describe says how far a running job is, as a line and as attributes for the log.
-func describe(ctx context.Context, job *fleet.Job) (line string, attributes []any, _ error) {
+// describeProgress returns a running job's progress as a line and as log attributes.
+func describeProgress(ctx context.Context, job *fleet.Job) (line string, attributes []any, _ error) {
 	s, err := job.Status(ctx)
 	switch {
 	case errors.Is(err, fleet.ErrNoWorker):
@@ -86,7 +86,7 @@ func describe(ctx context.Context, job *fleet.Job) (line string, attributes []an
 	case s.Found == 0:
 		return "listing the input", nil, nil
 	}
-	line = fmt.Sprintf("%d of %d documents done, %d of them not in full; %d pages", s.Documents, s.Found, s.Troubled, s.Pages)
+	line = fmt.Sprintf("%d of %d documents done, %d of them degraded or failed; %d pages", s.Documents, s.Found, s.Incomplete, s.Pages)
 	if u := s.Usage; u.Requests > 0 && u.PriceKnown {
 		line += fmt.Sprintf("; %d requests, $%.4f", u.Requests, u.CostUSD)
 	} else if u.Requests > 0 {
@@ -95,12 +95,12 @@ func describe(ctx context.Context, job *fleet.Job) (line string, attributes []an
 	return line, []any{"documents_done", s.Documents, "documents_known", s.Found, "pages_done", s.Pages, "cost_usd", s.Usage.CostUSD}, nil
 }
 
-// follow waits for a job, and then reports on it as convert does on its run.
-func follow(cmd *cobra.Command, flags *cli.Flags, job *fleet.Job) error {
+// waitAndReport waits for a job, and then reports on it as convert does.
+func waitAndReport(cmd *cobra.Command, flags *cli.Flags, job *fleet.Job) error {
 	ctx := cmd.Context()
-	watching, stop := context.WithCancel(ctx)
+	progressCtx, stop := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
-	watcher.Go(func() { showProgress(watching, cmd, job) })
+	watcher.Go(func() { showProgress(progressCtx, cmd, job) })
 	results, err := job.Wait(ctx)
 	stop()
 	watcher.Wait()
@@ -112,11 +112,11 @@ func follow(cmd *cobra.Command, flags *cli.Flags, job *fleet.Job) error {
 	if err != nil {
 		return err
 	}
-	// The account asks only whether there was one.
+	// The report only checks whether there was a cache, so any name will do.
 	if opts.Model.CacheDir = "shared"; results.Spec.NoCache {
 		opts.Model.CacheDir = ""
 	}
-	report := flags.NewRemoteReport(results.Spec.Input.Show(""), results.Model, opts)
+	report := flags.NewRemoteReport(results.Spec.Input.Display(""), results.Model, opts)
 	if err := results.Each(ctx, report.Found, report.Add); err != nil {
 		return orInterrupted(cmd, err)
 	}
@@ -130,8 +130,8 @@ func showProgress(ctx context.Context, cmd *cobra.Command, job *fleet.Job) {
 			return
 		case <-time.After(progressInterval):
 		}
-		// Any lasting trouble with the server ends the wait, which reports it.
-		if line, attributes, err := describe(ctx, job); err == nil && ctx.Err() == nil {
+		// Errors are ignored here: a persistent one also ends job.Wait, which reports it.
+		if line, attributes, err := describeProgress(ctx, job); err == nil && ctx.Err() == nil {
 			cli.Log(cmd, slog.LevelInfo, line, attributes...)
 		}
 	}

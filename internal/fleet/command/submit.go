@@ -17,7 +17,7 @@ import (
 	"vlmocr/internal/job/discover"
 )
 
-// jobFlags are stored with a job, and hold on every worker.
+// jobFlags are stored with a job, and apply on every worker.
 var jobFlags = []string{
 	"format", "pages", "max-pages", "images", "keep-headers", "page-markers", "chunk-size",
 	"recognizer", "detector", "offline", "block-correction", "page-correction", "describe-figures", "dpi", "lang", "preprocess",
@@ -33,13 +33,13 @@ func newSubmitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "submit INPUT -o OUTPUT --temporal HOST:PORT",
 		Short: "Start converting a folder, a bucket or one file",
-		Long: `Start a job. It is named by its OUTPUT, which is how status and cancel find it.
+		Long: `Start a job. Its OUTPUT identifies it to status and cancel.
 
---max-cost holds for the job on all workers together, and --rpm and --tpm count
+--max-cost applies to the job across all workers, and --rpm and --tpm count
 the requests of all jobs. The provider and the model are flags of the workers.
 
-Submit the same again to carry on: finished documents are skipped, and no answer
-is paid for twice. If the job is still running, that only finds it.
+Submit the same job again to resume it: finished documents are skipped, and no
+answer is paid for twice. If the job is still running, nothing new is started.
 
 With --wait, the exit codes are those of vlmocr convert.`,
 		Example: `  vlmocr-fleet submit /mnt/archive -o /mnt/out --temporal localhost:7233 --wait
@@ -59,7 +59,8 @@ With --wait, the exit codes are those of vlmocr convert.`,
 		if cmd.Flags().Changed("report") && !wait {
 			return errors.New("--report needs --wait; or get it later, with vlmocr-fleet status --report")
 		}
-		// A cache that is set for convert is most likely on this machine alone.
+		// Read the flag before the config file is applied: a cache configured for convert is
+		// probably local to this machine.
 		cache := cmd.Flag("cache-dir").Value.String()
 		opts, err := flags.Options()
 		if err != nil {
@@ -69,7 +70,7 @@ With --wait, the exit codes are those of vlmocr convert.`,
 			return errors.New("--rpm and --tpm cannot be negative")
 		}
 		spec := fleet.Spec{Settings: flags.Settings(jobFlags...), NoCache: cmd.Flag("no-cache").Value.String() == "true"}
-		output, err := parsePlaces(&spec, args[0], target, cache)
+		output, err := parseLocations(&spec, args[0], target, cache)
 		if err != nil {
 			return err
 		}
@@ -86,17 +87,17 @@ With --wait, the exit codes are those of vlmocr convert.`,
 		if !started {
 			state = "is running already"
 		}
-		cli.Log(cmd, slog.LevelInfo, fmt.Sprintf("the job for %s %s, as workflow %s", output.Show(""), state, job.ID()), "workflow_id", job.ID())
+		cli.Log(cmd, slog.LevelInfo, fmt.Sprintf("the job for %s %s, as workflow %s", output.Display(""), state, job.ID()), "workflow_id", job.ID())
 		if !wait {
 			return nil
 		}
-		return follow(cmd, flags, job)
+		return waitAndReport(cmd, flags, job)
 	}
 	return cmd
 }
 
-// parsePlaces finds what is wrong with them that this machine can see.
-func parsePlaces(spec *fleet.Spec, input, target, cache string) (output storage.Address, err error) {
+// parseLocations parses the input, output and cache, and validates them as far as this machine can.
+func parseLocations(spec *fleet.Spec, input, target, cache string) (output storage.Address, err error) {
 	if spec.Input, err = storage.Parse(input); err != nil {
 		return "", err
 	}
@@ -111,7 +112,7 @@ func parsePlaces(spec *fleet.Spec, input, target, cache string) (output storage.
 	if output, err = storage.Parse(target); err != nil {
 		return "", err
 	}
-	if _, named := discover.FormatOf(output.Show("")); named {
+	if _, named := discover.FormatOf(output.Display("")); named {
 		return "", fmt.Errorf("%s is named like one file; give -o a folder, and choose with --format", target)
 	}
 	return output, nil

@@ -15,8 +15,8 @@ import (
 	"vlmocr/internal/job/engine"
 )
 
-// workerFlags are the machine's own. A job can set none of them, so it never decides
-// where a key is sent, and no secret is stored with it.
+// workerFlags configure the machine. A job can't set them, so it never decides where a key is
+// sent, and no secret is stored with it.
 var workerFlags = []string{
 	"provider", "model", "base-url", "offline", "price", "fallback-model", "fallback-base-url", "simple-model", "profiles", "model-profile",
 	"password", "ocr-engine", "ocr-tier", "models-dir", "onnxruntime", "device",
@@ -31,7 +31,7 @@ func newWorkerCommand() *cobra.Command {
 		Long: `Run one on each machine, all with the same model and OCR engine. Keys come from
 the environment or the config file, as for vlmocr convert.
 
-On SIGTERM or Ctrl-C it lets the requests in flight finish, and hands its files back.`,
+On SIGTERM or Ctrl-C it lets the requests in flight finish, and requeues its files.`,
 		Args: cobra.NoArgs,
 	}
 	registerTemporal(cmd, &address)
@@ -42,7 +42,7 @@ On SIGTERM or Ctrl-C it lets the requests in flight finish, and hands its files 
 		if err != nil {
 			return err
 		}
-		// A mistake in the flags shows now, and not with the first job.
+		// Validate the flags now, not when the first job arrives.
 		p, err := engine.New(opts)
 		if err != nil {
 			return err
@@ -55,7 +55,7 @@ On SIGTERM or Ctrl-C it lets the requests in flight finish, and hands its files 
 		}
 		defer c.Close()
 
-		// A second file for each core covers the waits for Temporal and the storage.
+		// Two files per core keep the cores busy during waits for Temporal and storage.
 		files := 2 * cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
 		if model != "" {
 			files += opts.Model.Concurrency
@@ -74,7 +74,7 @@ On SIGTERM or Ctrl-C it lets the requests in flight finish, and hands its files 
 	return cmd
 }
 
-// jobOptions puts a job's settings on top of a command's own flags.
+// jobOptions applies a job's settings over a command's own flags.
 func jobOptions(flags *cli.Flags, settings map[string]string) (engine.Options, error) {
 	for name, value := range settings {
 		if !slices.Contains(jobFlags, name) || name == "offline" && value != "true" {

@@ -11,33 +11,33 @@ import (
 	"vlmocr/vlm"
 )
 
-// retryDelay is the pause before a request to the book is sent again.
+// retryDelay is the wait before a failed request to the ledger is retried.
 const retryDelay = time.Second
 
-// Exchanger takes a request to the book.
+// Exchanger sends a request to the ledger.
 type Exchanger func(context.Context, Request) (Response, error)
 
-// refusal is the book's own error, which sending again won't mend.
-type refusal string
+// rejectedError is an error from the ledger itself, which a retry won't fix.
+type rejectedError string
 
-func (r refusal) Error() string { return string(r) }
+func (r rejectedError) Error() string { return string(r) }
 
-// Client is one worker's line to the book. It has one request under way at a time, and
-// what comes up meanwhile goes together in the next, so the busier a worker is, the
-// more attempts each exchange serves. While the book can't be reached, nothing is sent.
+// Client is one worker's connection to the ledger. It has one request in flight at a time, and
+// batches whatever arrives meanwhile into the next, so a busier worker handles more attempts
+// per exchange. While the ledger is unreachable, no attempt is admitted.
 type Client struct {
 	ctx      context.Context
 	exchange Exchanger
 	warn     func(error)
 
 	mu sync.Mutex
-	// next is being filled, and last is the latest round, sent or not.
-	next, last *round
+	// next is the batch being filled. last is the most recent batch, sent or not.
+	next, last *batch
 	draining   bool
 	inFlight   sync.WaitGroup
 }
 
-type round struct {
+type batch struct {
 	Request
 	// done is closed once response and err are set.
 	done     chan struct{}
@@ -47,17 +47,17 @@ type round struct {
 
 // NewClient returns a client that works until ctx ends.
 func NewClient(ctx context.Context, exchange Exchanger, warn func(error)) *Client {
-	idle := &round{done: make(chan struct{})}
+	idle := &batch{done: make(chan struct{})}
 	close(idle.done)
 	return &Client{ctx: ctx, exchange: exchange, warn: warn, last: idle}
 }
 
-// add puts something into the next request.
-func (c *Client) add(fill func(*Request)) *round {
+// add lets fill add to the next request, and returns that request's batch.
+func (c *Client) add(fill func(*Request)) *batch {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.next == nil {
-		c.next = &round{Request: Request{Version: version, ID: rand.Text()}, done: make(chan struct{})}
+		c.next = &batch{Request: Request{Version: version, ID: rand.Text()}, done: make(chan struct{})}
 		go c.send(c.next, c.last.done)
 		c.last = c.next
 	}
@@ -65,15 +65,15 @@ func (c *Client) add(fill func(*Request)) *round {
 	return c.next
 }
 
-func (c *Client) send(r *round, turn <-chan struct{}) {
+func (c *Client) send(r *batch, previousDone <-chan struct{}) {
 	defer close(r.done)
-	<-turn
+	<-previousDone
 	c.mu.Lock()
 	c.next = nil
 	c.mu.Unlock()
 	for {
 		r.response, r.err = c.exchange(c.ctx, r.Request)
-		if _, refused := errors.AsType[refusal](r.err); refused {
+		if _, rejected := errors.AsType[rejectedError](r.err); rejected {
 			r.err = &vlm.StopError{Kind: vlm.StopConfig, Message: r.err.Error()}
 			return
 		}
@@ -85,9 +85,9 @@ func (c *Client) send(r *round, turn <-chan struct{}) {
 	}
 }
 
-func (c *Client) book(bill Bill) { c.add(func(r *Request) { r.Bills = append(r.Bills, bill) }) }
+func (c *Client) report(bill Bill) { c.add(func(r *Request) { r.Bills = append(r.Bills, bill) }) }
 
-// Flush waits until the book has all the bills so far.
+// Flush waits until the ledger has received all bills so far.
 func (c *Client) Flush(ctx context.Context) error {
 	c.mu.Lock()
 	last := c.last
@@ -95,79 +95,79 @@ func (c *Client) Flush(ctx context.Context) error {
 	return await(ctx, last.done)
 }
 
-// Close ends a job's account. What is still held then is booked at its worst case.
+// Close closes a job's account. Attempts still in flight are charged at their worst-case cost.
 func (c *Client) Close(ctx context.Context, job string) (Account, error) {
 	resp, err := c.exchange(ctx, Request{Version: version, ID: rand.Text(), Close: job})
 	return resp.Account, err
 }
 
-// Drain lets no more attempts through, and waits for those in flight, which are paid for.
+// Drain stops admitting attempts, and waits for those in flight, which are already paid for.
 func (c *Client) Drain(ctx context.Context) error {
 	c.mu.Lock()
 	c.draining = true
 	c.mu.Unlock()
-	landed := make(chan struct{})
+	finished := make(chan struct{})
 	go func() {
 		c.inFlight.Wait()
-		close(landed)
+		close(finished)
 	}()
-	return await(ctx, landed)
+	return await(ctx, finished)
 }
 
-// Gate admits one job's attempts, at so many requests and tokens a minute for the whole fleet.
+// Gate returns the gate for one job's attempts. rpm and tpm are limits for the whole fleet.
 func (c *Client) Gate(job string, rpm, tpm int) provider.Gate {
-	return gate{c, Ask{Job: job, RPM: rpm, TPM: tpm}}
+	return gate{c, Reservation{Job: job, RPM: rpm, TPM: tpm}}
 }
 
 type gate struct {
 	*Client
-	terms Ask
+	template Reservation
 }
 
 func (g gate) Admit(ctx context.Context, attempt provider.Attempt) (func(provider.Bill), error) {
-	ask := g.terms
-	ask.Ticket, ask.Tokens, ask.Timeout = rand.Text(), attempt.Tokens, attempt.Timeout
-	ask.Worst, ask.Unpriced = Dollars(attempt.WorstCost), !attempt.Priced
+	res := g.template
+	res.Ticket, res.Tokens, res.Timeout = rand.Text(), attempt.Tokens, attempt.Timeout
+	res.WorstCost, res.Unpriced = Dollars(attempt.WorstCost), !attempt.Priced
 	if attempt.MaxCost > 0 {
-		ask.Cap = max(1, Dollars(attempt.MaxCost))
+		res.Cap = max(1, Dollars(attempt.MaxCost))
 	}
-	err := g.awaitLeave(ctx, ask)
-	if err == nil && g.takeOff() {
-		return func(b provider.Bill) {
-			g.book(Bill{
-				Ticket: ask.Ticket, Unanswered: b.Unanswered, Cost: Dollars(b.Cost),
-				Input: b.Usage.InputTokens, Output: b.Usage.OutputTokens, Thinking: b.Usage.ThinkingTokens,
+	err := g.awaitPermission(ctx, res)
+	if err == nil && g.beginAttempt() {
+		return func(bill provider.Bill) {
+			g.report(Bill{
+				Ticket: res.Ticket, Unanswered: bill.Unanswered, Cost: Dollars(bill.Cost),
+				Input: bill.Usage.InputTokens, Output: bill.Usage.OutputTokens, Thinking: bill.Usage.ThinkingTokens,
 			})
 			g.inFlight.Done()
 		}, nil
 	}
-	g.book(Bill{Ticket: ask.Ticket, Unsent: true})
+	g.report(Bill{Ticket: res.Ticket, Unsent: true})
 	if err == nil {
-		err = await(ctx, nil) // any other error would cost the page, which another worker can read
+		err = await(ctx, nil) // draining: wait for cancellation, because any other error would fail a page that another worker can read
 	}
 	return nil, err
 }
 
-func (c *Client) awaitLeave(ctx context.Context, ask Ask) error {
+func (c *Client) awaitPermission(ctx context.Context, res Reservation) error {
 	for {
 		var i int
-		r := c.add(func(r *Request) { i, r.Asks = len(r.Asks), append(r.Asks, ask) })
+		r := c.add(func(r *Request) { i, r.Reservations = len(r.Reservations), append(r.Reservations, res) })
 		if err := await(ctx, r.done); err != nil {
 			return err
 		} else if r.err != nil {
 			return r.err
 		}
-		answer := r.response.Answers[i]
-		if answer.Stop != nil {
-			return answer.Stop
+		decision := r.response.Decisions[i]
+		if decision.Stop != nil {
+			return decision.Stop
 		}
-		if err := sleep(ctx, answer.Wait); err != nil || !answer.Again {
+		if err := sleep(ctx, decision.Wait); err != nil || !decision.Retry {
 			return err
 		}
 	}
 }
 
-func (c *Client) takeOff() bool {
+func (c *Client) beginAttempt() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.draining {

@@ -16,13 +16,13 @@ import (
 	"vlmocr/vlm"
 )
 
-func TestAttemptsShareExchangesAndOutlastLostReplies(t *testing.T) {
+func TestAttemptsAreBatchedAndSurviveLostReplies(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var book Book
+		var ledger Ledger
 		exchanges := 0
 		c := NewClient(t.Context(), func(_ context.Context, req Request) (Response, error) {
 			time.Sleep(time.Second)
-			resp := book.Exchange(time.Now(), req)
+			resp := ledger.Exchange(time.Now(), req)
 			if exchanges++; exchanges%2 == 1 {
 				return Response{}, errors.New("the reply was lost")
 			}
@@ -44,16 +44,16 @@ func TestAttemptsShareExchangesAndOutlastLostReplies(t *testing.T) {
 		if err := c.Flush(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if got := *book.Accounts["j"]; got != (Account{Requests: attempts, Input: attempts, Cost: Dollars(25)}) || exchanges > 10 {
+		if got := *ledger.Accounts["j"]; got != (Account{Requests: attempts, Input: attempts, Cost: Dollars(25)}) || exchanges > 10 {
 			t.Errorf("after %d exchanges: %+v", exchanges, got)
 		}
 	})
 }
 
-func TestDrainingWaitsForWhatIsInFlightAndSendsNoMore(t *testing.T) {
+func TestDrainWaitsForAttemptsAndBlocksNewOnes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var book Book
-		c := NewClient(t.Context(), func(_ context.Context, req Request) (Response, error) { return book.Exchange(time.Now(), req), nil }, nil)
+		var ledger Ledger
+		c := NewClient(t.Context(), func(_ context.Context, req Request) (Response, error) { return ledger.Exchange(time.Now(), req), nil }, nil)
 		gate, attempt := c.Gate("j", 0, 0), provider.Attempt{WorstCost: 1, Priced: true, Timeout: time.Hour}
 		bill, err := gate.Admit(t.Context(), attempt)
 		if err != nil {
@@ -70,29 +70,29 @@ func TestDrainingWaitsForWhatIsInFlightAndSendsNoMore(t *testing.T) {
 			t.Errorf("a later attempt: %v", err)
 		}
 		bill(provider.Bill{})
-		if err := errors.Join(c.Drain(t.Context()), c.Flush(t.Context())); err != nil || *book.Accounts["j"] != (Account{Requests: 1}) {
-			t.Errorf("%v, with %+v", err, book.Accounts["j"])
+		if err := errors.Join(c.Drain(t.Context()), c.Flush(t.Context())); err != nil || *ledger.Accounts["j"] != (Account{Requests: 1}) {
+			t.Errorf("%v, with %+v", err, ledger.Accounts["j"])
 		}
 	})
 }
 
-func TestTheWorkflowHandsItsBookOnAndRefusesANewerWorker(t *testing.T) {
+func TestWorkflowContinuesWithItsLedgerAndRejectsANewerWorker(t *testing.T) {
 	env := (&testsuite.WorkflowTestSuite{}).NewTestWorkflowEnvironment()
-	var refused error
+	var rejected error
 	env.RegisterDelayedCallback(func() {
-		env.UpdateWorkflow(exchangeUpdate, "", &testsuite.TestUpdateCallback{OnReject: func(err error) { refused = err }}, Request{Version: version + 1})
-		env.UpdateWorkflowNoRejection(exchangeUpdate, "", t, Request{Version: version, Asks: []Ask{{Ticket: "a", Job: "j", Worst: 7}}})
+		env.UpdateWorkflow(exchangeUpdate, "", &testsuite.TestUpdateCallback{OnReject: func(err error) { rejected = err }}, Request{Version: version + 1})
+		env.UpdateWorkflowNoRejection(exchangeUpdate, "", t, Request{Version: version, Reservations: []Reservation{{Ticket: "a", Job: "j", WorstCost: 7}}})
 		for range exchangesPerRun - 1 {
 			env.UpdateWorkflowNoRejection(exchangeUpdate, "", t, Request{Version: version})
 		}
 	}, time.Second)
-	env.ExecuteWorkflow(Workflow, Book{})
+	env.ExecuteWorkflow(Workflow, Ledger{})
 	next, ok := errors.AsType[*workflow.ContinueAsNewError](env.GetWorkflowError())
 	if !ok {
 		t.Fatalf("it ended with %v", env.GetWorkflowError())
 	}
-	var book Book
-	if err := converter.GetDefaultDataConverter().FromPayloads(next.Input, &book); err != nil || book.Holds["a"].Worst != 7 || refused == nil {
-		t.Errorf("%v; it handed on %+v, and refused with %v", err, book, refused)
+	var ledger Ledger
+	if err := converter.GetDefaultDataConverter().FromPayloads(next.Input, &ledger); err != nil || ledger.Holds["a"].WorstCost != 7 || rejected == nil {
+		t.Errorf("%v; it continued with %+v, and rejected with %v", err, ledger, rejected)
 	}
 }

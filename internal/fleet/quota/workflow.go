@@ -11,16 +11,16 @@ import (
 	"go.temporal.io/sdk/workflow"
 )
 
-// The names are kept in histories.
+// These names are stored in workflow histories, and must not change.
 const (
-	WorkflowName   = "vlmocr.meter"
-	exchangeUpdate = "exchange"
-	accountQuery   = "account"
-	tooNew         = "TooNew"
+	WorkflowName    = "vlmocr.meter"
+	exchangeUpdate  = "exchange"
+	accountQuery    = "account"
+	tooNewErrorType = "TooNew"
 )
 
-// A run ends at a quarter of the 2,000 updates that Temporal allows one, or sooner if
-// they are large: a worker that takes over replays them while all others wait.
+// A run continues as new after a quarter of the 2,000 updates that Temporal allows, or sooner
+// if they are large, because all workers wait while one that takes over replays them.
 const (
 	exchangesPerRun = 500
 	bytesPerRun     = 2 << 20
@@ -28,26 +28,26 @@ const (
 
 func workflowID(taskQueue string) string { return "vlmocr-meter-" + taskQueue }
 
-// Workflow keeps a book for good. While nobody asks, it costs nothing.
-func Workflow(ctx workflow.Context, book Book) error {
-	if book.Version > version {
-		// A panic fails only this worker's task, where an error would lose the book.
-		panic(fmt.Sprintf("the meter has version %d, and this vlmocr-fleet knows up to %d; upgrade the worker", book.Version, version))
+// Workflow owns a ledger and runs indefinitely. It costs nothing while idle.
+func Workflow(ctx workflow.Context, ledger Ledger) error {
+	if ledger.Version > version {
+		// A panic fails only this workflow task. An error would end the workflow and lose the ledger.
+		panic(fmt.Sprintf("the quota ledger has version %d, and this vlmocr-fleet knows up to %d; upgrade the worker", ledger.Version, version))
 	}
 	exchanges := 0
 	err := workflow.SetUpdateHandlerWithOptions(ctx, exchangeUpdate, func(ctx workflow.Context, req Request) (Response, error) {
 		exchanges++
-		return book.Exchange(workflow.Now(ctx), req), nil
+		return ledger.Exchange(workflow.Now(ctx), req), nil
 	}, workflow.UpdateHandlerOptions{Validator: func(req Request) error {
 		if req.Version > version {
-			return temporal.NewApplicationError("some workers are of a newer vlmocr-fleet than others; upgrade them all", tooNew)
+			return temporal.NewApplicationError("some workers are of a newer vlmocr-fleet than others; upgrade them all", tooNewErrorType)
 		}
 		return nil
 	}})
 	if err != nil {
 		return err
 	}
-	err = workflow.SetQueryHandler(ctx, accountQuery, func(job string) (*Account, error) { return book.Accounts[job], nil })
+	err = workflow.SetQueryHandler(ctx, accountQuery, func(job string) (*Account, error) { return ledger.Accounts[job], nil })
 	if err != nil {
 		return err
 	}
@@ -59,11 +59,11 @@ func Workflow(ctx workflow.Context, book Book) error {
 	if err != nil {
 		return err
 	}
-	return workflow.NewContinueAsNewError(ctx, WorkflowName, book)
+	return workflow.NewContinueAsNewError(ctx, WorkflowName, ledger)
 }
 
-// OnTemporal exchanges with the workflow of a task queue, which it starts if need be.
-func OnTemporal(c client.Client, taskQueue string) Exchanger {
+// TemporalExchanger returns an Exchanger for a task queue's workflow, which it starts if necessary.
+func TemporalExchanger(c client.Client, taskQueue string) Exchanger {
 	return func(ctx context.Context, req Request) (resp Response, err error) {
 		update := client.UpdateWorkflowOptions{
 			WorkflowID: workflowID(taskQueue), UpdateID: req.ID, UpdateName: exchangeUpdate, Args: []any{req},
@@ -72,22 +72,22 @@ func OnTemporal(c client.Client, taskQueue string) Exchanger {
 		handle, err := c.UpdateWorkflow(ctx, update)
 		if _, missing := errors.AsType[*serviceerror.NotFound](err); missing {
 			// If another worker has just started it, this finds that one.
-			if _, err = c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: update.WorkflowID, TaskQueue: taskQueue}, WorkflowName, Book{}); err == nil {
+			if _, err = c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{ID: update.WorkflowID, TaskQueue: taskQueue}, WorkflowName, Ledger{}); err == nil {
 				handle, err = c.UpdateWorkflow(ctx, update)
 			}
 		}
 		if err == nil {
 			err = handle.Get(ctx, &resp)
 		}
-		if refused, ok := errors.AsType[*temporal.ApplicationError](err); ok && refused.Type() == tooNew {
-			return resp, refusal(refused.Message())
+		if rejected, ok := errors.AsType[*temporal.ApplicationError](err); ok && rejected.Type() == tooNewErrorType {
+			return resp, rejectedError(rejected.Message())
 		}
 		return resp, err
 	}
 }
 
-// AccountOf gives a running job's bill so far. It needs a worker to answer.
-func AccountOf(ctx context.Context, c client.Client, taskQueue, job string) (a Account, err error) {
+// QueryAccount returns a running job's account so far. It needs a running worker.
+func QueryAccount(ctx context.Context, c client.Client, taskQueue, job string) (a Account, err error) {
 	value, err := c.QueryWorkflow(ctx, workflowID(taskQueue), "", accountQuery, job)
 	if _, missing := errors.AsType[*serviceerror.NotFound](err); missing || err == nil && !value.HasValue() {
 		return a, nil

@@ -29,12 +29,12 @@ type bucket struct {
 
 func (b *bucket) key(key string) string { return path.Join(b.prefix, key) }
 
-// below is the prefix of all the keys in a folder.
-func (b *bucket) below(folder string) string {
+// folderPrefix returns the prefix of all the keys in a folder.
+func (b *bucket) folderPrefix(folder string) string {
 	return strings.TrimPrefix(b.key(folder)+"/", "/")
 }
 
-func translate(err error) error {
+func translateError(err error) error {
 	if gcerrors.Code(err) == gcerrors.NotFound {
 		return fmt.Errorf("%w: %w", fs.ErrNotExist, err)
 	}
@@ -42,16 +42,16 @@ func translate(err error) error {
 }
 
 func (b *bucket) Read(ctx context.Context, key string) ([]byte, error) {
-	r, err := b.NewReader(ctx, b.key(key), quietly)
+	r, err := b.NewReader(ctx, b.key(key), quietReads)
 	if err != nil {
-		return nil, translate(err)
+		return nil, translateError(err)
 	}
 	defer r.Close()
 	return io.ReadAll(r)
 }
 
-// quietly keeps the AWS SDK from writing a line to stderr for each object without a checksum.
-var quietly = &blob.ReaderOptions{BeforeRead: func(as func(any) bool) error {
+// quietReads stops the AWS SDK from writing a line to stderr for each object without a checksum.
+var quietReads = &blob.ReaderOptions{BeforeRead: func(as func(any) bool) error {
 	var options *[]func(*s3.Options)
 	if as(&options) {
 		*options = append(*options, func(o *s3.Options) { o.DisableLogOutputChecksumValidationSkipped = true })
@@ -66,7 +66,7 @@ func (b *bucket) Write(ctx context.Context, key string, data []byte) error {
 func (b *bucket) Stat(ctx context.Context, key string) (Info, error) {
 	a, err := b.Attributes(ctx, b.key(key))
 	if err != nil {
-		return Info{}, translate(err)
+		return Info{}, translateError(err)
 	}
 	return Info{a.Size, fmt.Sprint(a.Size, " ", a.ETag)}, nil
 }
@@ -81,9 +81,9 @@ func (b *bucket) remove(ctx context.Context, fullKey string) error {
 }
 
 func (b *bucket) Clear(ctx context.Context, folder, keep string) error {
-	objects, err := b.list(ctx, &blob.ListOptions{Prefix: b.below(folder)})
+	objects, err := b.list(ctx, &blob.ListOptions{Prefix: b.folderPrefix(folder)})
 	for _, object := range objects {
-		if err == nil && (keep == "" || !strings.HasPrefix(object.Key, b.below(path.Join(folder, keep)))) {
+		if err == nil && (keep == "" || !strings.HasPrefix(object.Key, b.folderPrefix(path.Join(folder, keep)))) {
 			err = b.remove(ctx, object.Key)
 		}
 	}
@@ -98,16 +98,16 @@ func (b *bucket) list(ctx context.Context, opts *blob.ListOptions) (objects []*b
 		} else if err != nil {
 			return nil, err
 		}
-		objects = append(objects, &blob.ListObject{Key: object.Key, IsDir: object.IsDir}) // the rest would double the memory
+		objects = append(objects, &blob.ListObject{Key: object.Key, IsDir: object.IsDir}) // the other fields would double the memory
 	}
 }
 
-// download is shared by the parts of a long document that a worker has at one time.
+// download is a local copy, shared by the parts of a long document that a worker is reading concurrently.
 type download struct {
-	// users is guarded by the bucket's lock, and the rest by mu.
-	users int
-	mu    sync.Mutex
-	dir   string
+	// refs is guarded by the bucket's lock, and dir by mu.
+	refs int
+	mu   sync.Mutex
+	dir  string
 }
 
 func (b *bucket) Fetch(ctx context.Context, key string, limit int64) (_ string, release func(), err error) {
@@ -117,14 +117,14 @@ func (b *bucket) Fetch(ctx context.Context, key string, limit int64) (_ string, 
 		d = &download{}
 		b.downloads[key] = d
 	}
-	d.users++
+	d.refs++
 	b.mu.Unlock()
 	release = func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		if d.users--; d.users == 0 {
+		if d.refs--; d.refs == 0 {
 			delete(b.downloads, key)
-			_ = os.RemoveAll(d.dir) // only a temporary folder is left
+			_ = os.RemoveAll(d.dir) // a failure only leaves a temporary folder behind
 		}
 	}
 	d.mu.Lock()
@@ -140,11 +140,11 @@ func (b *bucket) Fetch(ctx context.Context, key string, limit int64) (_ string, 
 	return local, release, nil
 }
 
-// copy puts the start of an object into a new temporary folder, under its own name.
+// copy downloads up to limit bytes of an object into a new temporary folder, under its base name.
 func (b *bucket) copy(ctx context.Context, fullKey string, limit int64) (dir string, err error) {
-	r, err := b.NewReader(ctx, fullKey, quietly) // a range of an empty object is an error on S3
+	r, err := b.NewReader(ctx, fullKey, quietReads) // not a range read, which fails on S3 for an empty object
 	if err != nil {
-		return "", translate(err)
+		return "", translateError(err)
 	}
 	defer r.Close()
 	if dir, err = os.MkdirTemp("", "vlmocr-input-"); err != nil {

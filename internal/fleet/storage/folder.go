@@ -15,8 +15,8 @@ import (
 	"vlmocr/internal/sys/atomicfile"
 )
 
-// folder is not gocloud's fileblob, which escapes names, adds files of its own, and
-// walks in another way than convert does.
+// folder is a Store on a file system. It doesn't use gocloud's fileblob, which escapes names,
+// adds its own files, and walks differently from convert.
 type folder string
 
 func (f folder) path(key string) string { return filepath.Join(string(f), key) }
@@ -33,7 +33,7 @@ func (f folder) Stat(_ context.Context, key string) (Info, error) {
 	if err := unix.Stat(f.path(key), &stat); err != nil {
 		return Info{}, &fs.PathError{Op: "stat", Path: f.path(key), Err: err}
 	}
-	// The change time is there because a copy can keep the time of modification.
+	// The change time is included because a copy can preserve the modification time.
 	return Info{stat.Size, fmt.Sprint(stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())}, nil
 }
 

@@ -1,5 +1,5 @@
-// Package storage reads and writes what the fleet's machines share: a folder that
-// all of them have mounted, or a prefix in a bucket. Start with [Open].
+// Package storage reads and writes the files that the fleet's machines share, in a folder that
+// all of them have mounted or under a prefix in a bucket. Start with [Open].
 package storage
 
 import (
@@ -17,23 +17,23 @@ import (
 	"vlmocr/internal/job/discover"
 )
 
-// Place is safe to use concurrently. Keys are paths from its root, with slashes.
-// An error for a key that isn't there is [io/fs.ErrNotExist].
-type Place interface {
+// Store is a folder or a bucket prefix. It is safe for concurrent use. Keys are
+// slash-separated paths from its root. A missing key gives [io/fs.ErrNotExist].
+type Store interface {
 	Read(ctx context.Context, key string) ([]byte, error)
-	// Write replaces a file whole.
+	// Write replaces a file atomically.
 	Write(ctx context.Context, key string, data []byte) error
 	Stat(ctx context.Context, key string) (Info, error)
-	// Remove takes a missing file for a removed one.
+	// Remove deletes a file. A missing file is not an error.
 	Remove(ctx context.Context, key string) error
-	// Clear removes all that is in a folder, but for its subfolder keep.
+	// Clear removes everything in a folder except its subfolder keep.
 	Clear(ctx context.Context, folder, keep string) error
 
-	// Walk finds the documents that vlmocr convert would, and gives them the same names.
-	// Their paths are keys. A place that is one file has it under the empty key.
+	// Walk finds the same documents as vlmocr convert, with the same output names. Their paths
+	// are keys. If the store is a single file, its key is empty.
 	Walk(ctx context.Context, output Address) iter.Seq2[discover.File, error]
-	// Fetch gives a path on this machine that ends in the file's own name, and holds
-	// at least its first limit bytes, until release is called.
+	// Fetch returns a local path, valid until release is called, that has the file's base name
+	// and at least its first limit bytes.
 	Fetch(ctx context.Context, key string, limit int64) (path string, release func(), err error)
 
 	Close() error
@@ -46,11 +46,10 @@ type Info struct {
 	Stamp string
 }
 
-// Address is an absolute path, or a URL as gocloud.dev/blob takes it, whose path is
-// a prefix in the bucket.
+// Address is an absolute path, or a gocloud.dev/blob URL whose path is a prefix in the bucket.
 type Address string
 
-// Parse gives each place one spelling, which holds in any working directory.
+// Parse returns the canonical address of a location, which doesn't depend on the working directory.
 func Parse(text string) (Address, error) {
 	if text == "" || text == discover.Stdin {
 		return "", errors.New("workers can't reach a standard stream; name a folder or a bucket")
@@ -76,7 +75,7 @@ func Parse(text string) (Address, error) {
 	return Address(u.String()), nil
 }
 
-// split parts a bucket's own URL from the prefix in it. Both are empty for a folder.
+// split separates a bucket's URL from the prefix. Both are empty for a folder.
 func (a Address) split() (bucket, prefix string) {
 	u, err := url.Parse(string(a))
 	if err != nil || u.Scheme == "" {
@@ -86,18 +85,18 @@ func (a Address) split() (bucket, prefix string) {
 	return u.String(), prefix
 }
 
-// Below is the address of a folder in a place.
-func (a Address) Below(folder string) Address {
+// Join returns the address of a subfolder.
+func (a Address) Join(folder string) Address {
 	if bucket, _ := a.split(); bucket == "" {
 		return Address(filepath.Join(string(a), folder))
 	}
-	u, _ := url.Parse(string(a)) // split has
+	u, _ := url.Parse(string(a)) // split has already parsed it
 	u.Path += "/" + folder
 	return Address(u.String())
 }
 
-// Show names a key for a person.
-func (a Address) Show(key string) string {
+// Display returns a key's full location, for messages.
+func (a Address) Display(key string) string {
 	bucket, prefix := a.split()
 	if bucket == "" {
 		return filepath.Join(string(a), key)
@@ -106,13 +105,13 @@ func (a Address) Show(key string) string {
 	return bucket + "/" + path.Join(prefix, key)
 }
 
-// Open does no I/O of its own. The drivers are those that buckets has.
-func Open(ctx context.Context, buckets *blob.URLMux, address Address) (Place, error) {
+// Open opens a store with the drivers registered in buckets. It does no I/O itself.
+func Open(ctx context.Context, buckets *blob.URLMux, address Address) (Store, error) {
 	name, prefix := address.split()
 	if name == "" {
 		return folder(address), nil
 	}
-	// Drivers keep the context, to refresh their credentials with.
+	// Drivers keep the context to refresh their credentials.
 	b, err := buckets.OpenBucket(context.WithoutCancel(ctx), name)
 	if err != nil {
 		return nil, err

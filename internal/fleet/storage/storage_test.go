@@ -36,7 +36,7 @@ func TestParse(t *testing.T) {
 	}
 }
 
-func open(t *testing.T, address Address, files map[string]string) Place {
+func open(t *testing.T, address Address, files map[string]string) Store {
 	p, err := Open(t.Context(), blob.DefaultURLMux(), address)
 	for key, content := range files {
 		err = errors.Join(err, p.Write(t.Context(), key, []byte(content)))
@@ -48,7 +48,7 @@ func open(t *testing.T, address Address, files map[string]string) Place {
 	return p
 }
 
-func walk(t *testing.T, p Place, output Address) (files []discover.File) {
+func walk(t *testing.T, p Store, output Address) (files []discover.File) {
 	for file, err := range p.Walk(t.Context(), output) {
 		if err != nil {
 			t.Fatal(err)
@@ -59,7 +59,7 @@ func walk(t *testing.T, p Place, output Address) (files []discover.File) {
 	return files
 }
 
-func TestABucketIsWalkedAsAFolderIs(t *testing.T) {
+func TestBucketAndFolderWalksAgree(t *testing.T) {
 	const pdf = "%PDF-1.4\n"
 	files := map[string]string{
 		"a.pdf": pdf, "a.png": "", "B.pdf": pdf, "b.pdf": pdf, "bare": pdf, "notes": "text", "a.md": pdf, "empty": "",
@@ -67,25 +67,25 @@ func TestABucketIsWalkedAsAFolderIs(t *testing.T) {
 		"a.assets/page-1-figure-1.png": "", "theirs.assets/e.png": "", "out/f.pdf": pdf,
 	}
 	dir := Address(t.TempDir())
-	want := walk(t, open(t, dir, files), dir.Below("out"))
+	want := walk(t, open(t, dir, files), dir.Join("out"))
 	if !slices.Contains(want, discover.File{Path: "a.png", Name: "a.png"}) || !slices.Contains(want, discover.File{Path: "x/y/a.pdf", Name: "x/y/a"}) {
 		t.Fatalf("the folder has %v", want)
 	}
 	for _, address := range []Address{"mem://b", "mem://b/some/where"} {
-		if got := walk(t, open(t, address, files), address.Below("out")); !slices.Equal(got, want) {
+		if got := walk(t, open(t, address, files), address.Join("out")); !slices.Equal(got, want) {
 			t.Errorf("%s has\n%v, and the folder\n%v", address, got, want)
 		}
 	}
 }
 
-func eachKind(t *testing.T, test func(t *testing.T, ctx context.Context, root Address)) {
+func forEachBackend(t *testing.T, test func(t *testing.T, ctx context.Context, root Address)) {
 	t.Run("folder", func(t *testing.T) { test(t, t.Context(), Address(t.TempDir())) })
 	t.Run("bucket", func(t *testing.T) { test(t, t.Context(), "mem://b/in") })
 }
 
-func TestAPlaceMayBeOneFile(t *testing.T) {
-	eachKind(t, func(t *testing.T, ctx context.Context, root Address) {
-		p := open(t, root.Below("book.pdf"), map[string]string{"": "content"})
+func TestStoreCanBeASingleFile(t *testing.T) {
+	forEachBackend(t, func(t *testing.T, ctx context.Context, root Address) {
+		p := open(t, root.Join("book.pdf"), map[string]string{"": "content"})
 		if got := walk(t, p, ""); !slices.Equal(got, []discover.File{{Name: "book"}}) {
 			t.Errorf("found %v", got)
 		}
@@ -103,8 +103,8 @@ func TestAPlaceMayBeOneFile(t *testing.T) {
 	})
 }
 
-func TestClearKeepsWhatItIsToldTo(t *testing.T) {
-	eachKind(t, func(t *testing.T, ctx context.Context, root Address) {
+func TestClearKeepsTheNamedSubfolder(t *testing.T) {
+	forEachBackend(t, func(t *testing.T, ctx context.Context, root Address) {
 		kept := map[string]string{"jobs/a/1": "yes", "jobs/ab/1": "", "jobs/b/c/1": "", "jobs2/1": "yes"}
 		p := open(t, root, kept)
 		if err := errors.Join(p.Clear(ctx, "jobs", "a"), p.Clear(ctx, "none", ""), p.Remove(ctx, "none")); err != nil {

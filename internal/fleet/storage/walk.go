@@ -17,13 +17,13 @@ import (
 	"vlmocr/internal/sys/filetype"
 )
 
-// sniffBytes is more than a file's type is told from.
+// sniffBytes is more than file type detection reads.
 const sniffBytes = 16 << 10
 
-// errEnough ends a walk whose caller wants no more.
-var errEnough = errors.New("enough")
+// errStopWalk ends a walk when the caller stops iterating.
+var errStopWalk = errors.New("the walk was stopped")
 
-// bucketWalker follows the rules of package inputs, one level at a time.
+// bucketWalker applies the rules of package discover, one folder level at a time.
 type bucketWalker struct {
 	*bucket
 	// output is the prefix of the outputs, if they are in this bucket.
@@ -37,14 +37,14 @@ func (b *bucket) Walk(ctx context.Context, output Address) iter.Seq2[discover.Fi
 		if name, prefix := output.split(); name == b.name {
 			w.output = prefix + "/"
 		}
-		if err := w.root(ctx); err != nil && !errors.Is(err, errEnough) {
+		if err := w.root(ctx); err != nil && !errors.Is(err, errStopWalk) {
 			yield(discover.File{}, err)
 		}
 	}
 }
 
 func (w bucketWalker) root(ctx context.Context) error {
-	objects, err := w.level(ctx, w.below(""))
+	objects, err := w.listLevel(ctx, w.folderPrefix(""))
 	if err != nil || len(objects) > 0 || w.prefix == "" {
 		return errors.Join(err, w.walk(ctx, objects))
 	}
@@ -54,7 +54,7 @@ func (w bucketWalker) root(ctx context.Context) error {
 	return w.emit(discover.File{Name: discover.Names([]string{path.Base(w.prefix)})[0].Name})
 }
 
-func (w bucketWalker) level(ctx context.Context, prefix string) ([]*blob.ListObject, error) {
+func (w bucketWalker) listLevel(ctx context.Context, prefix string) ([]*blob.ListObject, error) {
 	objects, err := w.list(ctx, &blob.ListOptions{Prefix: prefix, Delimiter: "/"})
 	// Some tools mark a folder with an empty object.
 	return slices.DeleteFunc(objects, func(o *blob.ListObject) bool { return o.Key == prefix }), err
@@ -62,7 +62,7 @@ func (w bucketWalker) level(ctx context.Context, prefix string) ([]*blob.ListObj
 
 func (w bucketWalker) emit(file discover.File) error {
 	if !w.yield(file, nil) {
-		return errEnough
+		return errStopWalk
 	}
 	return nil
 }
@@ -70,7 +70,7 @@ func (w bucketWalker) emit(file discover.File) error {
 func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err error) {
 	var documents, folders []string
 	for _, object := range objects {
-		key := strings.TrimSuffix(strings.TrimPrefix(object.Key, w.below("")), "/")
+		key := strings.TrimSuffix(strings.TrimPrefix(object.Key, w.folderPrefix("")), "/")
 		name := key[strings.LastIndexByte(key, '/')+1:]
 		switch hidden := strings.HasPrefix(name, "."); {
 		case strings.HasPrefix(name, discover.StateFolder), object.Key == w.output:
@@ -81,8 +81,8 @@ func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err
 		case object.IsDir:
 			folders = append(folders, object.Key)
 		default:
-			var is bool
-			if is, err = w.isDocument(ctx, object.Key); is {
+			var isDoc bool
+			if isDoc, err = w.isDocument(ctx, object.Key); isDoc {
 				documents = append(documents, key)
 			} else if err == nil {
 				err = w.emit(discover.File{Path: key, Skipped: true})
@@ -98,9 +98,9 @@ func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err
 		}
 	}
 	for _, folder := range folders {
-		below, err := w.level(ctx, folder)
-		if err == nil && (!strings.HasSuffix(folder, assetpath.Suffix+"/") || !slices.ContainsFunc(below, isFigure)) {
-			err = w.walk(ctx, below)
+		children, err := w.listLevel(ctx, folder)
+		if err == nil && (!strings.HasSuffix(folder, assetpath.Suffix+"/") || !slices.ContainsFunc(children, isFigure)) {
+			err = w.walk(ctx, children)
 		}
 		if err != nil {
 			return err
@@ -111,7 +111,7 @@ func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err
 
 func isFigure(object *blob.ListObject) bool { return assetpath.IsFigure(path.Base(object.Key)) }
 
-// isDocument downloads nothing if the name tells.
+// isDocument downloads the start of the object only if its extension is inconclusive.
 func (w bucketWalker) isDocument(ctx context.Context, fullKey string) (bool, error) {
 	if _, isOutput := discover.FormatOf(fullKey); isOutput {
 		return false, nil
