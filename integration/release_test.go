@@ -15,7 +15,7 @@ import (
 // sampleHeading is in the Markdown of examples/sample.pdf.
 const sampleHeading = "## 2.1 Spending"
 
-// shellIn runs a script in a folder, with $ROOT the checkout, and no key or config.
+// shellIn runs a script in a folder, offline and with no config file. $ROOT is the checkout.
 func shellIn(t *testing.T, folder, script string) (string, error) {
 	t.Helper()
 	root, err := filepath.Abs("..")
@@ -50,9 +50,9 @@ func TestArchiveConvertsOutsideTheCheckout(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		return
 	}
-	ofLibc := regexp.MustCompile(`^\s*(linux-vdso|\S*ld-linux|lib(c|m|dl|pthread|resolv)\.so|bin/)`)
+	systemLibrary := regexp.MustCompile(`^\s*(linux-vdso|\S*ld-linux|lib(c|m|dl|pthread|resolv)\.so|bin/)`)
 	for line := range strings.Lines(mustPrint(t, folder, "ldd bin/vlmocr bin/vlmocr-fleet", "libc.so")) {
-		if !ofLibc.MatchString(line) {
+		if !systemLibrary.MatchString(line) {
 			t.Errorf("the binaries need %s", line)
 		}
 	}
@@ -60,7 +60,7 @@ func TestArchiveConvertsOutsideTheCheckout(t *testing.T) {
 
 func TestGoInstallInAClone(t *testing.T) {
 	if _, err := shellIn(t, "..", "git rev-parse HEAD"); err != nil {
-		t.Skip("this is no git checkout")
+		t.Skip("this is not a git checkout")
 	}
 	mustPrint(t, t.TempDir(), `git clone -q "file://$ROOT" clone; (cd clone && GOBIN="$PWD/.." go install -trimpath ./cmd/vlmocr)
 		mv clone/examples/sample.pdf .; rm -rf clone; ./vlmocr convert sample.pdf`, sampleHeading)
@@ -72,7 +72,7 @@ func TestAnotherModuleConverts(t *testing.T) {
 		go run -trimpath -mod=mod . "$ROOT/examples/sample.pdf"`, sampleHeading)
 }
 
-func TestBuildWithoutCgoSaysWhy(t *testing.T) {
+func TestBuildWithoutCgoExplainsTheError(t *testing.T) {
 	out, err := shellIn(t, "..", "CGO_ENABLED=0 go build ./internal/mupdf ./internal/onnx")
 	if err == nil || strings.Count(out, "vlmocr_needs_cgo") != 2 {
 		t.Errorf("got %v:\n%s", err, out)

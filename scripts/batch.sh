@@ -26,9 +26,9 @@ status=0
 case $status in
   0) echo "every page was read" ;;
   1) echo "nothing could be converted; see the messages above" >&2 ;;
-  2) echo "the flags or the API key need mending; running again won't help" >&2 ;;
+  2) echo "fix the flags or the API key; running again won't help" >&2 ;;
   3) echo "some pages were not read; $report lists the documents" >&2 ;;
-  4) echo "stopped by the cost cap or a quota; run again to carry on, with nothing paid for twice" >&2 ;;
-  *) echo "interrupted; run again to carry on" >&2 ;;
+  4) echo "stopped by the cost cap or a quota; run again to resume, with nothing paid for twice" >&2 ;;
+  *) echo "interrupted; run again to resume" >&2 ;;
 esac
 exit "$status"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Benchmarks one input with 1, 2, 4... workers, up to one a core, and keeps each
+# Benchmarks one input with 1, 2, 4... workers, up to one per core, and keeps each
 # run's results as JSON.
 #
 #   scripts/benchmark.sh INPUT [RESULTS_DIR] [FLAG...]
@@ -19,7 +19,7 @@ cores=$(getconf _NPROCESSORS_ONLN)
 
 for ((workers = 1; workers <= cores; workers *= 2)); do
   echo "== $workers of $cores cores"
-  # Exit 3 says that some pages were not read; the others were still timed.
+  # Exit 3 means that some pages were not read; the others were still timed.
   "$vlmocr" benchmark --recognizer text --workers "$workers" --output "$results/workers-$workers.json" "$@" -- "$input" || [ $? -eq 3 ]
   echo
 done

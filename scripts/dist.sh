@@ -26,7 +26,7 @@ done
 cp -R LICENSE README.md docs "$root"
 cp scripts/setup-ocr.sh "$root/bin/vlmocr-setup-ocr"
 
-# The licences of the libraries ask to go with the binaries.
+# The libraries' licences must be distributed with the binaries.
 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... | sort -u |
   while read -r module dir; do
     find "$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) | sort |

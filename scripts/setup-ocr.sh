@@ -34,11 +34,11 @@ fi
 python3 -m pip --version >/dev/null 2>&1 ||
   fail "pip is missing; install python3-pip, or unpack an ONNX Runtime release and give vlmocr --onnxruntime FILE"
 
-# Beside the folder, so that each move is a rename and no reader sees half a file.
+# Work next to the target folder, so that each move is an atomic rename.
 mkdir -p "$folder"
 work=$(mktemp -d "$folder.XXXXXX")
 trap 'rm -rf "$work"' EXIT
-# The library is the same in the package for every Python.
+# The library is the same in the wheel for every Python version.
 python3 -m pip download --quiet --no-deps --only-binary :all: --python-version 3.12 --dest "$work" "$package==$version"
 python3 -m zipfile -e "$work"/*.whl "$work"
 [[ -f $work/onnxruntime/capi/$built ]] || fail "$package $version has no $built; unpack an ONNX Runtime release and give vlmocr --onnxruntime FILE"

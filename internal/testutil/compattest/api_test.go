@@ -22,35 +22,35 @@ import (
 
 const root, module, listing = "../../..", "vlmocr/", "testdata/api.txt"
 
-// hidden matches a type that a caller can't name: one that is unexported, or from a
-// package that [loader] leaves out.
+// hidden matches a type that a caller can't name: one that is unexported, or from a package
+// that [loader] skips.
 var hidden = regexp.MustCompile(`invalid type|[ *.\[\](][a-z]\w*\.[a-z]`)
 
 func TestExportedNamesAreKept(t *testing.T) {
-	now := surface(t)
-	promised := strings.Split(strings.TrimSpace(string(Read(t, listing))), "\n")
+	current := exportedAPI(t)
+	recorded := strings.Split(strings.TrimSpace(string(Read(t, listing))), "\n")
 	if os.Getenv("UPDATE_GOLDEN") != "" {
-		promised = slices.Compact(slices.Sorted(slices.Values(append(promised, now...))))
-		if err := os.WriteFile(listing, []byte(strings.Join(promised, "\n")+"\n"), 0o644); err != nil {
+		recorded = slices.Compact(slices.Sorted(slices.Values(append(recorded, current...))))
+		if err := os.WriteFile(listing, []byte(strings.Join(recorded, "\n")+"\n"), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for _, line := range promised {
-		if !slices.Contains(now, line) {
+	for _, line := range recorded {
+		if !slices.Contains(current, line) {
 			t.Errorf("removed or changed, which breaks callers: %s", line)
 		}
 	}
-	for _, line := range now {
+	for _, line := range current {
 		if hidden.MatchString(line) {
 			t.Errorf("a caller can't name a type in: %s", line)
-		} else if !slices.Contains(promised, line) {
-			t.Errorf("new; if it is to be kept for good, run with UPDATE_GOLDEN=1: %s", line)
+		} else if !slices.Contains(recorded, line) {
+			t.Errorf("new; to commit to supporting it, run with UPDATE_GOLDEN=1: %s", line)
 		}
 	}
 }
 
-// surface has a line for each exported name of each package that another module can import.
-func surface(t *testing.T) (lines []string) {
+// exportedAPI returns a line for each exported name of each package that another module can import.
+func exportedAPI(t *testing.T) (lines []string) {
 	// importer.Default needs a GOROOT, which a test built with -trimpath lacks.
 	exportData := func(path string) (io.ReadCloser, error) {
 		file, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-f", "{{.Export}}", path).Output()
@@ -89,7 +89,7 @@ func surface(t *testing.T) (lines []string) {
 	return lines
 }
 
-// loader reads only the declarations of our public packages, so nothing of ours is compiled.
+// loader type-checks only the declarations of this module's public packages, so nothing is compiled.
 type loader struct {
 	standard types.Importer
 	files    *token.FileSet
@@ -97,11 +97,11 @@ type loader struct {
 }
 
 func (l *loader) Import(path string) (*types.Package, error) {
-	dir, ours := strings.CutPrefix(path, module)
+	dir, inModule := strings.CutPrefix(path, module)
 	switch {
-	case !ours && strings.Contains(path, "."), strings.Contains(path, "/internal/"):
+	case !inModule && strings.Contains(path, "."), strings.Contains(path, "/internal/"):
 		return nil, errors.New("left out")
-	case !ours:
+	case !inModule:
 		return l.standard.Import(path)
 	case l.loaded[path] != nil:
 		return l.loaded[path], nil
@@ -119,48 +119,48 @@ func (l *loader) Import(path string) (*types.Package, error) {
 		files = append(files, file)
 	}
 	config := types.Config{Importer: l, IgnoreFuncBodies: true, Error: func(error) {}}
-	l.loaded[path], _ = config.Check(path, l.files, files, nil) // what was left out becomes an invalid type
+	l.loaded[path], _ = config.Check(path, l.files, files, nil) // types from skipped packages become invalid types
 	return l.loaded[path], nil
 }
 
 func describe(name string, object types.Object) (lines []string) {
 	switch object := object.(type) {
 	case *types.Const:
-		return []string{fmt.Sprintf("%s const %s = %s", name, spell(object.Type()), object.Val())}
+		return []string{fmt.Sprintf("%s const %s = %s", name, typeString(object.Type()), object.Val())}
 	case *types.Var:
-		return []string{name + " var " + spell(object.Type())}
+		return []string{name + " var " + typeString(object.Type())}
 	case *types.Func:
-		return []string{name + " " + spell(object.Type())}
+		return []string{name + " " + typeString(object.Type())}
 	}
 	typ := object.Type()
 	if fields, ok := typ.Underlying().(*types.Struct); ok {
 		lines = []string{name + " type struct"}
 		for i := range fields.NumFields() {
-			// An unexported field that is embedded lends its own fields.
+			// An embedded unexported field promotes its own fields.
 			if f := fields.Field(i); f.Exported() || f.Embedded() {
 				kind := map[bool]string{false: "field", true: "embedded"}[f.Embedded()]
-				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s %s %s %s", name, f.Name(), kind, spell(f.Type()), fields.Tag(i))))
+				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s %s %s %s", name, f.Name(), kind, typeString(f.Type()), fields.Tag(i))))
 			}
 		}
 	} else {
-		// An interface is one line, as a new method would break those who implement it.
-		lines = []string{name + " type " + spell(typ.Underlying())}
+		// An interface is one line, because adding a method would break its implementations.
+		lines = []string{name + " type " + typeString(typ.Underlying())}
 	}
 	for method := range types.NewMethodSet(types.NewPointer(typ)).Methods() {
 		if m := method.Obj(); m.Exported() {
 			kind := map[bool]string{false: "method", true: "pointer method"}[types.NewMethodSet(typ).Lookup(m.Pkg(), m.Name()) == nil]
-			lines = append(lines, fmt.Sprintf("%s.%s %s %s", name, m.Name(), kind, spell(m.Type())))
+			lines = append(lines, fmt.Sprintf("%s.%s %s %s", name, m.Name(), kind, typeString(m.Type())))
 		}
 	}
 	return lines
 }
 
-// No caller depends on the names of parameters, nor on the brackets around a named result.
+// No caller depends on parameter names, or on the parentheses around a named result.
 var (
 	parameterName = regexp.MustCompile(`(\(|, )\w+ `)
 	soleResult    = regexp.MustCompile(`\) \(([^,()]+|func\(\))\)`)
 )
 
-func spell(typ types.Type) string {
+func typeString(typ types.Type) string {
 	return soleResult.ReplaceAllString(parameterName.ReplaceAllString(types.TypeString(typ, (*types.Package).Name), "$1"), ") $1")
 }

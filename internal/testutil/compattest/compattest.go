@@ -1,7 +1,7 @@
-// Package compattest holds the promises of docs/compatibility.md. Start with [Whole],
-// for a stored format's sample; this package's own test holds the exported Go names.
+// Package compattest checks the guarantees in docs/compatibility.md. Start with [Whole], which
+// checks a fixture of a stored format. This package's own test checks the exported Go names.
 //
-// A sample is frozen: when its test fails, change the code and never the file.
+// Fixtures are frozen: when a test fails, change the code, never the file.
 package compattest
 
 import (
@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-// Read gives the content of a file.
+// Read returns the content of a file.
 func Read(t testing.TB, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
@@ -23,7 +23,7 @@ func Read(t testing.TB, path string) []byte {
 	return data
 }
 
-// Copy gives a temporary copy of a folder of samples.
+// Copy returns a temporary copy of a folder of fixtures.
 func Copy(t testing.TB, folder string) string {
 	t.Helper()
 	copied := t.TempDir()
@@ -33,7 +33,7 @@ func Copy(t testing.TB, folder string) string {
 	return copied
 }
 
-// Only gives the one path that a pattern matches.
+// Only returns the single path that a pattern matches.
 func Only(t testing.TB, pattern string) string {
 	t.Helper()
 	paths, _ := filepath.Glob(pattern)
@@ -43,7 +43,7 @@ func Only(t testing.TB, pattern string) string {
 	return paths[0]
 }
 
-// MakeNewer gives a file a version that no release has, and returns its new content.
+// MakeNewer rewrites a file with a version that no release has, and returns its new content.
 func MakeNewer(t testing.TB, path string) []byte {
 	t.Helper()
 	data := bytes.Replace(Read(t, path), []byte(`"version":`), []byte(`"version":99`), 1)
@@ -53,16 +53,16 @@ func MakeNewer(t testing.TB, path string) []byte {
 	return data
 }
 
-// Whole checks that every value in the JSON file at path is in the JSON of what was
-// read from it. That may have more, as later releases add keys.
+// Whole checks that loading the JSON file at path lost nothing: every value in it must be in
+// the JSON of read. That may have extra keys, which later releases add.
 func Whole(t testing.TB, path string, read any) {
 	t.Helper()
 	data, err := json.Marshal(read)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, loss := range lost("", parse(t, Read(t, path)), parse(t, data)) {
-		t.Errorf("%s: %s", path, loss)
+	for _, problem := range missingValues("", parse(t, Read(t, path)), parse(t, data)) {
+		t.Errorf("%s: %s", path, problem)
 	}
 }
 
@@ -76,12 +76,12 @@ func parse(t testing.TB, data []byte) (value any) {
 	return value
 }
 
-func lost(at string, want, got any) (losses []string) {
+func missingValues(at string, want, got any) (missing []string) {
 	switch want := want.(type) {
 	case map[string]any:
 		object, _ := got.(map[string]any)
 		for key, value := range want {
-			losses = append(losses, lost(at+"."+key, value, object[key])...)
+			missing = append(missing, missingValues(at+"."+key, value, object[key])...)
 		}
 	case []any:
 		list, _ := got.([]any)
@@ -89,12 +89,12 @@ func lost(at string, want, got any) (losses []string) {
 			return []string{fmt.Sprintf("%s has %d entries, and %d were read", at, len(want), len(list))}
 		}
 		for i := range want {
-			losses = append(losses, lost(fmt.Sprintf("%s[%d]", at, i), want[i], list[i])...)
+			missing = append(missing, missingValues(fmt.Sprintf("%s[%d]", at, i), want[i], list[i])...)
 		}
 	default:
 		if want != got {
 			return []string{fmt.Sprintf("%s is %v, and was read as %v", at, want, got)}
 		}
 	}
-	return losses
+	return missing
 }
