@@ -59,8 +59,6 @@ type Result struct {
 	Page *document.Page
 	// ToPage maps the coordinates of Page to those of the original page.
 	ToPage raster.Affine
-	// Back is the former name of ToPage.
-	Back raster.Affine
 	// Scores has the confidence of each of Page.Layer.Words.
 	Scores []float64
 	// Pictures are the bounding boxes of possible figures. Only [Reader.Page] finds them, and
@@ -268,11 +266,7 @@ func (p *content) add(more content, tile document.Box) {
 // font is used for every word, because the engines don't identify typefaces.
 var font = &document.Font{Name: "ocr"}
 
-// Sheet is the former name of Result.
-type Sheet = Result
-
 func (r *Result) fillLayer(p content) {
-	r.Back = r.ToPage
 	layer := r.Page.Layer
 	layer.OldOCR, layer.Rules, layer.Turn = true, p.rules, dominantTurn(p.lines)
 	r.Ink = p.ink
