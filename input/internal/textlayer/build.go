@@ -28,6 +28,7 @@ type builder struct {
 	checkboxes []checkbox
 	// sources says, for each of layer.Words, which run it began in.
 	sources []int32
+	math    mathState
 
 	overprint overprintIndex
 	words     []document.Word
@@ -59,9 +60,12 @@ func Build(list display.List, page *document.Page) {
 		overprint: b.overprint, words: b.words[:0], text: b.text[:0], textEnds: b.textEnds[:0],
 	}
 	b.read(list)
+	b.decodeMathGlyphs()
 	b.decodeFonts()
 	b.dropOverprints()
+	b.findFormulas()
 	b.makeWords()
+	b.fillFormulaWords()
 	b.detectGarbledFonts()
 	b.markHiddenWords()
 	b.detectScan()
@@ -112,6 +116,9 @@ func (b *builder) read(list display.List) {
 			b.addGlyph(r)
 		case display.Rule, display.Shape, display.Image:
 			b.addPaint(r)
+			b.addBar(r)
+		case display.Outline:
+			b.addOutline(r, list.Text(i))
 		case display.Link:
 			if address := list.Text(i); isSafeAddress(address) {
 				b.links = append(b.links, link{b.box(r), address})

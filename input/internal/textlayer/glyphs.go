@@ -28,6 +28,8 @@ type run struct {
 	inField bool
 	// paintsBefore counts what was painted before the run, and so lies under it.
 	paintsBefore int
+	// formula is set if the run's one glyph stands for a formula.
+	formula *formulaWord
 }
 
 type glyph struct {
@@ -36,6 +38,8 @@ type glyph struct {
 	char    rune
 	run     int32
 	flags   uint16
+	// id is its number in the font.
+	id uint16
 }
 
 // Flags of our own, above display's.
@@ -100,7 +104,7 @@ func (b *builder) addGlyph(r *display.Record) {
 	run := &b.runs[len(b.runs)-1]
 	g := glyph{
 		point:   point{float64(r.V[0]) - b.origin.x, float64(r.V[1]) - b.origin.y},
-		advance: math.Abs(float64(r.V[2])) * run.width, char: rune(r.Value), run: int32(len(b.runs) - 1), flags: r.Flags,
+		advance: math.Abs(float64(r.V[2])) * run.width, char: rune(r.Value), run: int32(len(b.runs) - 1), flags: r.Flags, id: uint16(r.V[3]),
 	}
 	if !(math.Abs(g.x)+math.Abs(g.y)+g.advance < maxCoordinate) {
 		return

@@ -96,7 +96,7 @@ func isMark(c rune) bool { return c >= 0x300 && unicode.Is(unicode.Mn, c) }
 // sameStyle lets a word go on in another font, as ligatures and accents often do.
 func sameStyle(a, b *run) bool {
 	fa, fb := a.font, b.font
-	return a.dir == b.dir && math.Abs(a.size-b.size) < 0.05*a.size && a.color == b.color && a.sheared == b.sheared &&
+	return a.formula == b.formula && a.dir == b.dir && math.Abs(a.size-b.size) < 0.05*a.size && a.color == b.color && a.sheared == b.sheared &&
 		a.tag == b.tag && a.inField == b.inField && (a.flags^b.flags)&display.Invisible == 0 &&
 		(fa == fb || fa.bold == fb.bold && fa.italic == fb.italic && fa.Mono == fb.Mono && fa.Math == fb.Math &&
 			fa.Garbled == fb.Garbled && (fa.symbols == nil) == (fb.symbols == nil))

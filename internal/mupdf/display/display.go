@@ -30,7 +30,7 @@ const (
 	// Run begins glyphs of one font. Value is the colour, 0xAARRGGBB; V is the
 	// linear part of the matrix from ems to points.
 	Run
-	// Glyph has a character in Value; V is its origin and its advance in ems.
+	// Glyph has a character in Value; V is its origin, its advance in ems, and its number in the font.
 	// If it is CodeOnly, its name in the font may follow.
 	Glyph
 	// Rule is a horizontal or vertical stroke, with its colour in Value.
@@ -61,6 +61,9 @@ const (
 	Label
 	// String holds Value bytes of text in V.
 	String
+	// Outline comes before the first use of a glyph of a math font. Flags is the glyph's
+	// number, Value its code, and V its ink in ems from its origin. Its name follows.
+	Outline
 )
 
 // The flags of a Font.

@@ -12,6 +12,7 @@ typedef struct { uint16_t kind, flags; uint32_t value; float v[4]; } vo_record;
 enum {
 	VO_PAGE, VO_FONT, VO_CLIP, VO_RUN, VO_GLYPH, VO_RULE, VO_SHAPE, VO_IMAGE, VO_LINK, VO_CHECKBOX,
 	VO_BEGIN_TAG, VO_END_TAG, VO_BEGIN_ACTUAL, VO_END_ACTUAL, VO_FIELDS, VO_BOOKMARK, VO_METADATA, VO_LABEL, VO_STRING,
+	VO_OUTLINE,
 };
 enum { VO_MONO = 1, VO_BOLD = 2, VO_ITALIC = 4, VO_TYPE3 = 8, VO_FONT_SHIFT = 4 };
 enum { VO_STROKED = 1, VO_INVISIBLE = 2, VO_VERTICAL = 4, VO_PATTERNED = 8 };
@@ -45,6 +46,9 @@ vo_record *vo_emit(int kind, int flags, uint32_t value, fz_rect r);
 void vo_emit_string(const char *s);
 fz_device *vo_new_recorder(void);
 void vo_drop_recorder(fz_device *dev);
+// vo_record_outline describes a glyph of the font with that number, once for each page.
+void vo_record_outline(fz_font *font, int number, const fz_text_item *g);
+void vo_forget_outlines(void);
 int vo_keep_jpeg(fz_image *image, fz_matrix ctm);
 void vo_forget_jpeg(void);
 void vo_record_path(const fz_path *path, fz_matrix ctm, fz_rect clip, float line_width, int flags, uint32_t color);

@@ -114,6 +114,7 @@ fz_font_flags_t *fz_font_flags(fz_font *);
 fz_font *fz_keep_font(fz_context *, fz_font *);
 void fz_drop_font(fz_context *, fz_font *);
 void fz_get_glyph_name(fz_context *, fz_font *, int, char *, int);
+fz_rect fz_bound_glyph(fz_context *, fz_font *, int, fz_matrix);
 void *fz_font_ft_face(fz_context *, fz_font *);
 fz_stream *fz_open_file(fz_context *, const char *);
 fz_stream *fz_open_memory(fz_context *, const unsigned char *, size_t);

@@ -13,6 +13,8 @@
 
 int vo_recording;
 
+extern int vo_is_math_font(char *name); // in Go
+
 static const fz_rect no_box, unit_square = {0, 0, 1, 1};
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
 	float alpha[MAX_GROUPS];
 	int font_count;
 	fz_font *fonts[MAX_FONTS];
+	char is_math[MAX_FONTS];
 } recorder;
 
 static float group_alpha(recorder *r) { return r->alpha[r->groups < MAX_GROUPS ? r->groups : MAX_GROUPS - 1]; }
@@ -55,6 +58,7 @@ static int font_number(recorder *r, fz_font *font) {
 	fz_font_flags_t *f = fz_font_flags(font);
 	vo_emit(VO_FONT, f->is_mono * VO_MONO | f->is_bold * VO_BOLD | f->is_italic * VO_ITALIC | !fz_font_ft_face(vo_ctx, font) * VO_TYPE3, 0, no_box);
 	vo_emit_string(fz_font_name(vo_ctx, font));
+	r->is_math[r->font_count] = vo_is_math_font((char *)fz_font_name(vo_ctx, font));
 	r->fonts[r->font_count] = fz_keep_font(vo_ctx, font);
 	return r->font_count++;
 }
@@ -74,7 +78,9 @@ static void record_text(recorder *r, const fz_text *text, fz_matrix ctm, int fla
 				continue;
 			int unknown = g->ucs == UNKNOWN_CHARACTER || g->ucs == 0;
 			int glyph_flags = unknown * VO_CODE_ONLY | (g->gid < 0) * VO_CONTINUES | (g->ucs < 0) * VO_MARK | (g->gid == 0 && substitute) * VO_NO_OUTLINE;
-			fz_rect place = {g->x * ctm.a + g->y * ctm.c + ctm.e, g->x * ctm.b + g->y * ctm.d + ctm.f, g->adv, 0};
+			fz_rect place = {g->x * ctm.a + g->y * ctm.c + ctm.e, g->x * ctm.b + g->y * ctm.d + ctm.f, g->adv, g->gid};
+			if (r->is_math[font])
+				vo_record_outline(span->font, font, g);
 			vo_emit(VO_GLYPH, glyph_flags, unknown ? g->cid : g->ucs, place);
 			if (unknown && g->gid > 0) {
 				char name[48] = "";
@@ -208,6 +214,7 @@ static void end_metatext(fz_context *ctx, fz_device *dev) { vo_emit(VO_END_ACTUA
 fz_device *vo_new_recorder(void) {
 	fz_device *dev = fz_new_device_of_size(vo_ctx, sizeof(recorder));
 	R->alpha[0] = 1;
+	vo_forget_outlines();
 	vo_recording = 1;
 	dev->fill_path = fill_path;
 	dev->stroke_path = stroke_path;
