@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
@@ -89,7 +88,7 @@ func (f *frame) headingScore(b *block) int {
 	colored := main.Main.Color != f.body.color && main.Main.Link == "" && head.Words[0].Color == main.Main.Color && isVivid(main.Main.Color)
 	upper := capitals == letters && letters > 3
 	depth := patterns.SectionDepth(head.Lead())
-	numbered := depth > 0 && words > 1 && !patterns.StartsLower(strings.TrimPrefix(text, head.Lead()+" ")) || words > 1 && isChapterWord(head.Lead())
+	numbered := depth > 0 && words > 1 && !patterns.StartsLower(strings.TrimPrefix(text, head.Lead()+" ")) || words > 1 && patterns.IsChapterWord(head.Lead())
 	above, below := f.neighbours(b)
 	spaceAbove, spaceBelow := math.Inf(1), math.Inf(1)
 	if above != nil {
@@ -147,18 +146,6 @@ func isVivid(color uint32) bool {
 	return max(r, g, b)-min(r, g, b) > 40
 }
 
-// isChapterWord knows the words that number the parts of a book.
-func isChapterWord(word string) bool {
-	if !unicode.IsUpper(unicodes.First(word)) {
-		return false
-	}
-	switch strings.ToLower(word) {
-	case "chapter", "part", "section", "appendix", "annex", "kapitel", "capítulo", "chapitre", "capitolo":
-		return true
-	}
-	return false
-}
-
 // neighbours are the nearest blocks over and under b.
 func (f *frame) neighbours(b *block) (above, below *block) {
 	for _, o := range f.blocks {
@@ -208,7 +195,7 @@ func (f *frame) dropBylines(headings []*block) []*block {
 		underTitle := slices.Contains(headings, above) && (sizeOf(above) > largerSize*sizeOf(b) || lines.SameSize(sizeOf(above), sizeOf(b)))
 		headsNothing := below == nil || slices.Contains(bylines, below) || below.Box.Y0-b.Box.Y1 > headingReach*head.Size ||
 			slices.Contains(headings, below) && (sizeOf(below) > 0.97*sizeOf(b) || mainLine(below.lines).Bold && !head.Bold)
-		if underTitle && headsNothing && patterns.SectionDepth(head.Lead()) == 0 && !isChapterWord(above.lines[0].Lead()) && patterns.SectionDepth(above.text()) == 0 {
+		if underTitle && headsNothing && patterns.SectionDepth(head.Lead()) == 0 && !patterns.IsChapterWord(above.lines[0].Lead()) && patterns.SectionDepth(above.text()) == 0 {
 			bylines = append(bylines, b)
 		}
 	}

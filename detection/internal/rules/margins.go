@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,22 +29,44 @@ const (
 	minMarginGap = 0.45
 	// wideMarginGap is more than the space between paragraphs.
 	wideMarginGap = 1.5
-	// minMarginScore is two signs for a running head, more than against.
-	minMarginScore = 2
 )
 
 // takeMargins finds running heads, footers and page numbers from this page alone.
-// Output checks the guess against the other pages, where there are any.
+// Position makes a line a candidate, and margin.omits asks for evidence. Assembly
+// checks the result against the other pages, where there are any.
 func (f *frame) takeMargins() {
-	f.takeSideMargins()
 	rows := lines.Rows(slices.DeleteFunc(slices.Clone(f.free), f.isTurned))
-	top := f.marginRows(rows, false)
-	rest := slices.Clone(rows[len(top):])
+	var gone []*lines.Line
+	linked := hasContentsLink(rows)
+	if linked {
+		gone, rows = append(gone, f.addMargin(rows[0][0], false)), rows[1:]
+	}
+	top, used := f.margins(rows, false)
+	rows = rows[used:]
+	rest := slices.Clone(rows)
 	slices.Reverse(rest)
-	bottom := f.marginRows(rest, true)
+	bottom, used := f.margins(rest, true)
 	slices.Reverse(bottom)
-	f.addMargin(document.Header, top)
-	f.addMargin(document.Footer, bottom)
+	rows = rows[:len(rows)-used]
+	margins := slices.Concat(top, bottom)
+	inner := f.page.Number > 1 || slices.ContainsFunc(margins, margin.provesInnerPage) || beginsMidSentence(rows)
+	if used == 0 && f.endsInPageNumber(rows) {
+		gone, inner = append(gone, f.addMargin(rows[len(rows)-1][0], true)), true
+	}
+	if linked {
+		margins = bottom // what follows the link is the page's text
+	}
+	gone = append(gone, f.takeSideMargins(inner)...)
+	for _, m := range margins {
+		for _, row := range m.rows {
+			for _, l := range row {
+				if m.omits(l, row, inner) {
+					gone = append(gone, f.addMargin(l, m.bottom))
+				}
+			}
+		}
+	}
+	f.remove(gone)
 }
 
 // inner is the page without the bands where running heads usually stand.
@@ -51,21 +74,20 @@ func (f *frame) inner() document.Box {
 	return document.Box{Y0: innerMargin * f.bounds.Y1, X1: f.bounds.X1, Y1: (1 - innerMargin) * f.bounds.Y1}
 }
 
-func (f *frame) addMargin(kind document.BlockType, rows [][]*lines.Line) {
-	for _, row := range rows {
-		f.remove(row)
-		for _, l := range row {
-			b := f.add(kind, []*lines.Line{l})
-			b.Omitted = document.OmitRunningHead
-			if patterns.IsPageNumber(l.Text) {
-				b.Omitted = document.OmitPageNumber
-			}
-		}
+// addMargin makes an omitted block of a line, and returns the line.
+func (f *frame) addMargin(l *lines.Line, bottom bool) *lines.Line {
+	b := f.add(document.Header, []*lines.Line{l})
+	if bottom {
+		b.Type = document.Footer
 	}
+	if b.Omitted = document.OmitRunningHead; patterns.IsPageNumber(l.Text) {
+		b.Omitted = document.OmitPageNumber
+	}
+	return l
 }
 
-// takeSideMargins takes the stamps that run along a side, and a number on a thumb tab.
-func (f *frame) takeSideMargins() {
+// takeSideMargins omits the stamps that run along a side, and a number on a thumb tab.
+func (f *frame) takeSideMargins(innerPage bool) (gone []*lines.Line) {
 	var body document.Box
 	for _, l := range f.free {
 		if !f.isTurned(l) && l.Tokens() > 3 {
@@ -73,28 +95,38 @@ func (f *frame) takeSideMargins() {
 		}
 	}
 	if body == (document.Box{}) {
-		return
+		return nil
 	}
-	aside := func(l *lines.Line, margin float64) bool {
-		return l.Box.OverlapX(body) < 0 && (l.Box.X1 < margin*f.bounds.X1 || l.Box.X0 > (1-margin)*f.bounds.X1)
-	}
-	var numbers []*lines.Line
+	var level, turned []*lines.Line
 	for _, l := range f.free {
-		if !f.isTurned(l) && aside(l, sideMargin) {
-			numbers = append(numbers, l)
+		switch {
+		case l.Box.OverlapX(body) >= 0 || l.Box.X1 >= sideMargin*f.bounds.X1 && l.Box.X0 <= (1-sideMargin)*f.bounds.X1:
+		case f.isTurned(l):
+			turned = append(turned, l)
+		default:
+			level = append(level, l)
 		}
 	}
-	for _, l := range slices.Clone(f.free) {
-		tab := len(numbers) == 1 && l == numbers[0] && patterns.IsPageNumber(l.Text) && l.Base > farMargin*f.bounds.Y1 && l.Base < (1-farMargin)*f.bounds.Y1 &&
-			l.Box.OverlapX(body) < -2*l.Size
-		if tab || f.isTurned(l) && aside(l, sideMargin) {
-			f.addMargin(document.Footer, [][]*lines.Line{{l}})
+	stamped := slices.ContainsFunc(turned, hasImprint)
+	for _, l := range turned {
+		// Further in, a turned line is as likely the label of an axis.
+		atEdge := l.Box.X1 < outerMargin*f.bounds.X1 || l.Box.X0 > (1-outerMargin)*f.bounds.X1
+		if hasImprint(l) || (stamped || innerPage && atEdge) && !patterns.HasValue(l.Text) && !patterns.IsSentence(l.Text) {
+			gone = append(gone, f.addMargin(l, true))
 		}
 	}
+	if len(level) == 1 {
+		l := level[0]
+		if patterns.IsPageNumber(l.Text) && l.Base > farMargin*f.bounds.Y1 && l.Base < (1-farMargin)*f.bounds.Y1 && l.Box.OverlapX(body) < -2*l.Size {
+			gone = append(gone, f.addMargin(l, true))
+		}
+	}
+	return gone
 }
 
-// marginRows returns the rows, given from one edge inward, that belong to the margin.
-func (f *frame) marginRows(rows [][]*lines.Line, bottom bool) [][]*lines.Line {
+// margins returns the groups of rows, given from one edge inward, that stand where
+// running heads do, and the number of rows in them.
+func (f *frame) margins(rows [][]*lines.Line, bottom bool) (found []margin, taken int) {
 	// depth measures from that edge to a box's near and far side.
 	depth := func(box document.Box) (near, far float64) {
 		if bottom {
@@ -109,7 +141,6 @@ func (f *frame) marginRows(rows [][]*lines.Line, bottom bool) [][]*lines.Line {
 			bodyStart = min(bodyStart, near)
 		}
 	}
-	taken := 0
 	numbered := false
 	for end := 1; end <= min(len(rows), maxMarginRows); end++ {
 		group := slices.Concat(rows[taken:end]...)
@@ -124,109 +155,64 @@ func (f *frame) marginRows(rows [][]*lines.Line, bottom bool) [][]*lines.Line {
 		} else if len(f.blocks)+len(f.images) == 0 && taken == 0 && !patterns.IsPageNumber(group[0].Text) && !bottom {
 			break // it is all that the page has to say
 		}
-		m := margin{lines: group, rows: end - taken, bottom: bottom, depth: far / f.bounds.Y1, gap: (next-far)/f.body.size - f.body.leading, inner: taken > 0, numbered: numbered}
+		m := margin{
+			rows: rows[taken:end], lines: group, body: f.body, bottom: bottom, slide: f.bounds.X1 > f.bounds.Y1,
+			depth: far / f.bounds.Y1, gap: (next-far)/f.body.size - f.body.leading, inner: taken > 0, numbered: numbered,
+		}
 		for _, r := range f.rules.Horizontal {
 			if at, _ := depth(document.Box{Y0: r.At, Y1: r.At}); at > far-2 && at < min(next+1, far+2.5*f.body.size) && r.To-r.From > 0.55*f.bounds.X1 {
 				m.ruled = true
 			}
 		}
-		if m.gap < minMarginGap && !m.ruled && (m.gap < 0 || len(group) > 1 || !patterns.IsPageNumber(group[0].Text)) {
+		if !m.isSetApart() {
 			continue
 		}
 		if bottom && f.endsInNotes(rows[taken:], end-taken, numbered) || f.bordersTable(rows, end, bodyStart-far) {
 			break
 		}
-		if f.marginScore(m) >= minMarginScore {
-			taken, numbered = end, numbered || slices.ContainsFunc(group, hasPageNumber)
+		if m.features().score() >= minMarginScore {
+			found, taken, numbered = append(found, m), end, numbered || slices.ContainsFunc(group, hasPageNumber)
 		} else if m.gap > wideMarginGap {
 			break
 		}
 	}
-	return rows[:taken]
+	return found, taken
 }
 
-// margin is some rows that stand apart at the top or the bottom.
-type margin struct {
-	lines      []*lines.Line
-	rows       int
-	depth, gap float64
-	bottom     bool
-	// ruled says that a rule separates them from the body.
-	ruled bool
-	// inner says that other margin rows lie outside them, and numbered that those
-	// hold the page number.
-	inner, numbered bool
+// beginsMidSentence reports whether the body's first row is the rest of a sentence.
+func beginsMidSentence(rows [][]*lines.Line) bool {
+	return len(rows) > 0 && patterns.StartsLower(rows[0][0].Text) && rows[0][0].Tokens() >= bodyLineWords && !rows[0][0].Mono
 }
 
-// marginScore adds up the signs for a running head or footer, less those against.
-func (f *frame) marginScore(m margin) int {
-	score := 0
-	count := func(points int, sign bool) {
-		if sign {
-			score += points
+// endsInPageNumber reports whether a number stands centred under the end of the
+// text, as where a web page with its own page breaks was printed.
+func (f *frame) endsInPageNumber(rows [][]*lines.Line) bool {
+	const minRows = 5
+	if len(rows) < minRows || len(rows[len(rows)-1]) > 1 {
+		return false
+	}
+	l, above := rows[len(rows)-1][0], rows[len(rows)-2]
+	n, ok := patterns.PageNumber(l.Text)
+	return ok && n > 1 && n < 1000 && l.Size < largeType*f.body.size && math.Abs(l.Box.CenterX()-f.bounds.CenterX()) < l.Size &&
+		l.Box.Y0-lines.Bounds(above).Y1 > l.Size && mainLine(above).Tokens() > 1 && !strings.HasSuffix(mainLine(above).Text, ":") &&
+		!slices.ContainsFunc(f.blocks, func(b *block) bool { return b.Omitted == "" && b.Box.Y1 > l.Box.Y0 }) && !f.holdsDrawing(l.Box.Grow(4*l.Size))
+}
+
+// hasContentsLink reports whether the page begins with the words "Table of Contents"
+// and lists none. Filings have that link at the top of each page.
+func hasContentsLink(rows [][]*lines.Line) bool {
+	const minRows, maxDepth = 6, 5 // in ems; a title stands lower
+	if len(rows) < minRows || len(rows[0]) > 1 || !strings.EqualFold(rows[0][0].Text, "Table of Contents") || rows[0][0].Box.Y0 > maxDepth*rows[0][0].Size {
+		return false
+	}
+	entries := 0
+	for _, row := range rows[1:] {
+		last := row[len(row)-1]
+		if patterns.HasLeader(last.Text) || len(row) > 1 && len(row) < 4 && patterns.IsPageNumber(last.Text) {
+			entries++
 		}
 	}
-	some := func(test func(*lines.Line) bool) bool { return slices.ContainsFunc(m.lines, test) }
-	main, first := mainLine(m.lines), slices.MinFunc(m.lines, lines.ByBase)
-	isItem := func(l *lines.Line) bool { return len(m.lines) > 1 && patterns.IsEnumerator(l.Text) }
-	alone := some(func(l *lines.Line) bool { return patterns.IsPageNumber(l.Text) && !isItem(l) })
-	pageNumber := !m.numbered && some(func(l *lines.Line) bool { return hasPageNumber(l) && !isItem(l) })
-	bodyType := lines.SameSize(main.Size, f.body.size) && main.Main.Font.Name == f.body.font && !main.Bold && !main.Italic
-	imprint := some(func(l *lines.Line) bool { return isImprint(l.Text) })
-
-	count(2, m.depth < outerMargin)
-	count(1, m.depth >= outerMargin && m.depth < innerMargin)
-	count(1, m.gap > wideMarginGap)
-	count(1, m.bottom && m.gap > 2*wideMarginGap && m.depth < innerMargin)
-	count(1, m.ruled)
-	count(1, main.Size < 0.93*f.body.size)
-	count(1, pageNumber)
-	count(2, alone && !m.numbered && m.rows <= 2)
-	count(1, imprint)
-	count(1, m.rows == 1 && len(m.lines) > 1 && len(m.lines) <= 3)
-
-	count(-2, !m.bottom && m.depth > innerMargin*0.8 && len(m.lines) == 1 && main.Tokens() == 2 && isChapterWord(main.Lead()))
-	count(-1, m.inner)
-	count(-2, m.inner && bodyType && !imprint && !pageNumber)
-	count(-2, !m.bottom && some(isItem))
-	count(-1, m.rows > 2)
-	count(-2, len(m.lines) > 3*m.rows+1)
-	count(-2, main.Size > 1.15*f.body.size && !m.bottom)
-	count(-2, main.Size > 1.45*f.body.size)
-	count(-1, main.Bold && main.Size > 0.97*f.body.size && !pageNumber && !m.bottom)
-	count(-2, !m.bottom && main.Bold && patterns.SectionDepth(first.Lead()) > 0 && strings.Contains(first.Lead(), ".") && first.Tokens() > 1)
-	count(-5, some(func(l *lines.Line) bool {
-		return patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsSourceNote(l.Text) || patterns.IsBullet(l.Lead()) && l.Tokens() > 1
-	}))
-	count(-5, some(func(l *lines.Line) bool {
-		return strings.HasSuffix(l.Text, "%") && patterns.IsNumeric(l.Text) || patterns.IsEquationNumber(l.Text) && strings.Contains(l.Text, ".")
-	}))
-	count(-1, bodyType && !pageNumber && !imprint && !m.bottom && m.depth >= outerMargin && len(m.lines) == 1)
-	// Running text: it is in the body's size, and goes on from or into other lines.
-	ends := patterns.EndsSentence(m.lines[len(m.lines)-1].Text)
-	sentence := main.Tokens() > 3 && (patterns.StartsLower(first.Text) || ends) || bodyType && ends && !m.bottom
-	count(-2, sentence && !imprint && !pageNumber)
-	count(-3, m.rows > 1 && bodyType && main.Tokens() > 5 && !imprint)
-	return score
-}
-
-// hasPageNumber reports whether a line is, begins with or ends with a page number.
-func hasPageNumber(l *lines.Line) bool {
-	if patterns.IsPageNumber(l.Text) {
-		return true
-	}
-	words := strings.Fields(l.Text)
-	isNumber := func(s string) bool { return len(s) <= 4 && strings.TrimFunc(s, unicode.IsDigit) == "" }
-	n := len(words)
-	return n > 1 && (isNumber(words[0]) || isNumber(words[n-1]) && !isChapterWord(words[n-2]))
-}
-
-// imprintSigns are what publishers and offices put in margins, and authors don't.
-var imprintSigns = []string{"©", "copyright", "doi", "issn", "isbn", "www.", "http", "@", "vol.", "volume ", "et al", "rights reserved", "downloaded", " | ", "journal", "pp.", "page "}
-
-func isImprint(text string) bool {
-	lower := strings.ToLower(text)
-	return slices.ContainsFunc(imprintSigns, func(sign string) bool { return strings.Contains(lower, sign) })
+	return 3*entries < len(rows)
 }
 
 // bordersTable reports whether row end-1 is one of a table's: it has several cells,
@@ -234,7 +220,7 @@ func isImprint(text string) bool {
 func (f *frame) bordersTable(rows [][]*lines.Line, end int, toTable float64) bool {
 	row := rows[end-1]
 	pageNumbers := len(slices.DeleteFunc(slices.Clone(row), func(l *lines.Line) bool { return !hasPageNumber(l) }))
-	if len(row) < 3 || pageNumbers == 1 && len(row) == 3 || slices.ContainsFunc(row, func(l *lines.Line) bool { return isImprint(l.Text) }) {
+	if len(row) < 3 || pageNumbers == 1 && len(row) == 3 || slices.ContainsFunc(row, hasImprint) {
 		return false
 	}
 	reach := wideMarginGap * row[0].Size
@@ -265,7 +251,7 @@ func (f *frame) endsInNotes(rows [][]*lines.Line, n int, numbered bool) bool {
 		// A number may be the page's, unless the text refers to it or it has a note's form.
 		prose := l.Tokens() > 7 && (i > 0 || patterns.EndsSentence(l.Text))
 		if first.IsRaised(&first.Words[0]) || strings.Trim(mark, noteSigns) == "" || f.hasRaised(strings.TrimRight(mark, ".)")) && i+l.Chars > 8 ||
-			(prose || numbered) && (i < n || patterns.EndsSentence(own.Text) || own.Tokens() > 7) && !isImprint(l.Text) {
+			(prose || numbered) && (i < n || patterns.EndsSentence(own.Text) || own.Tokens() > 7) && !hasImprint(l) {
 			return true
 		}
 	}

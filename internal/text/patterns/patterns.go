@@ -109,14 +109,6 @@ func IsSourceNote(text string) bool {
 	return strings.ContainsRune("SNFQ", unicodes.First(text)) && noteLabel().MatchString(text)
 }
 
-var pageNumber = lazy(`(?i)^[-–—|\[(•·\s]*(?:(?:page|pag|pág|página|pagina|seite|p|стр)[.:]?\s*)?(?:[a-z]{0,2}-?\d{1,5}|[ivxl]{1,7})(?:\s*(?:/|of|de|von|sur|di|-)\s*\d{1,4})?[-–—|\])•·.\s]*$`)
-
-// IsPageNumber reports whether text is nothing but a page number: "iv", "- 12 -"
-// or "Page 3 of 4".
-func IsPageNumber(text string) bool {
-	return len(text) <= len("Página 1000 de 1000") && pageNumber().MatchString(text)
-}
-
 // EndsSentence reports whether text ends in a full stop or the like, inside any
 // closing quotes and brackets.
 func EndsSentence(text string) bool {

@@ -18,7 +18,7 @@ import (
 func Document(doc *document.Document) {
 	drawn := *doc
 	drawn.Pages = slices.DeleteFunc(slices.Clone(doc.Pages), func(p *document.Page) bool { return p.Structured })
-	markRunningHeads(drawn.Pages)
+	markRunningHeads(&drawn)
 	rankHeadings(&drawn)
 	markContinuations(drawn.Pages)
 	for _, page := range drawn.Pages {

@@ -1,118 +1,274 @@
 package assemble
 
 import (
+	"cmp"
 	"math"
+	"slices"
+	"strings"
 
 	"vlmocr/document"
 	"vlmocr/internal/text/patterns"
 )
 
 const (
-	// marginShare of the page's height, at each end, is where a repeated line is
-	// a running head.
-	marginShare = 0.15
-	// placeSlack, in points, is how much a running head's place varies.
-	placeSlack = 4
+	// minPages is the length from which a running head must recur.
+	minPages = 3
 	// minRepeats is too often for chance. A document of two pages needs both.
 	minRepeats = 3
-	// maxHeadLines keeps a repeated paragraph, such as a warning, in the text.
-	maxHeadLines = 2
+	// nearPages is how far to look each way for a line again. It spans two more of
+	// the heads that only left or right pages have, and a page with none.
+	nearPages = 6
 )
 
-// edgeBlock is a short block near the top or the bottom of its page.
-type edgeBlock struct {
-	*document.Block
-	page   int
-	bottom bool
-	// depth is its distance from that edge.
-	depth float64
+// marginJudge holds what a document says about the lines at its pages' edges.
+type marginJudge struct {
+	pages []*document.Page
+	// byText and numbered list edge lines in page order.
+	byText   map[string][]*edgeLine
+	numbered []*edgeLine
+	byPage   map[int][]*edgeLine
+	// titles gives the first page on which each heading stands.
+	titles map[string]int
+	// bodySize is the font size of most of the text.
+	bodySize float64
+	short    bool
 }
 
-// markRunningHeads checks what detection guessed from single pages against
-// repetition: a repeated line goes, and a unique one comes back.
-func markRunningHeads(pages []*document.Page) {
+// markRunningHeads checks what was guessed from single pages against the other
+// pages: a line that recurs goes, and one that doesn't comes back.
+func markRunningHeads(doc *document.Document) {
+	pages := slices.Concat(doc.Pages, doc.Neighbours)
 	if len(pages) < 2 {
 		return
 	}
-	byText := map[string][]edgeBlock{}
-	var guessed []edgeBlock
-	for i, page := range pages {
-		for _, e := range edgeBlocks(page, i) {
-			key := lettersOf(e.Text.String())
-			byText[key] = append(byText[key], e)
-			if e.Omitted != "" {
-				guessed = append(guessed, e)
+	slices.SortStableFunc(pages, func(a, b *document.Page) int { return a.Number - b.Number })
+	// A selection that is read back from JSON has lost the neighbours that it was judged by.
+	canRestore := len(doc.Neighbours) > 0 || len(doc.Pages) >= doc.PageCount
+	// Omitting one line can uncover another. Margins are no deeper than this.
+	const maxRounds = 8
+	for round, changed := 0, true; changed && round < maxRounds; round++ {
+		j, edges := newMarginJudge(doc, pages)
+		var flipped []*edgeLine
+		for _, e := range edges {
+			if e.Omitted == "" && j.omits(e) || e.Omitted != "" && canRestore && !j.confirms(e) {
+				flipped = append(flipped, e)
 			}
 		}
-	}
-	for key, same := range byText {
-		for _, e := range same {
-			repeats := pagesWith(same, e)
-			switch {
-			case e.Omitted == "" && repeats >= min(minRepeats, len(pages)) && isRunningHead(e, same, repeats, len(pages)):
-				kind := document.Header
-				if e.bottom {
-					kind = document.Footer
-				}
-				retype(e.Block, kind, 0)
-				if e.Omitted = document.OmitRunningHead; key == "" {
-					e.Omitted = document.OmitPageNumber
-				}
-			case e.Omitted == document.OmitRunningHead && len(pages) >= minRepeats && len(same) == 1 && e.page > 0 && pagesWith(guessed, e) == 1:
-				// A first page has an imprint of its own; on any other, this is text.
-				retype(e.Block, document.Paragraph, 0)
-				e.Omitted = ""
+		for _, e := range flipped {
+			if e.Omitted == "" {
+				e.omit()
+			} else {
+				j.restore(e)
 			}
 		}
+		changed = len(flipped) > 0
 	}
 }
 
-// isRunningHead spares what repeats for other reasons: the titles of chapters and
-// slides, and the notes under tables.
-func isRunningHead(e edgeBlock, same []edgeBlock, repeats, pages int) bool {
-	text := e.Text.String()
-	if lettersOf(text) == "" {
-		return patterns.IsPageNumber(text)
+func newMarginJudge(doc *document.Document, pages []*document.Page) (*marginJudge, []*edgeLine) {
+	j := &marginJudge{
+		pages: pages, byText: map[string][]*edgeLine{}, byPage: map[int][]*edgeLine{},
+		titles: map[string]int{titleKey(doc.Metadata.Title): 0}, bodySize: bodySize(pages), short: max(doc.PageCount, len(pages)) < minPages,
 	}
-	if e.Type == document.Heading {
-		return repeats > pages/2 && e != same[0] && text == same[0].Text.String()
+	addTitle := func(text string, page int) {
+		key := titleKey(text)
+		if first, ok := j.titles[key]; !ok || page < first {
+			j.titles[key] = page
+		}
 	}
-	return !patterns.IsSourceNote(text) && (repeats > pages/3 || !patterns.EndsSentence(text))
+	for _, mark := range doc.Bookmarks {
+		addTitle(mark.Title, mark.Page+1) // on its own page, the line may be the heading itself
+	}
+	var edges []*edgeLine
+	for _, page := range pages {
+		for _, b := range page.Blocks {
+			if b.Type == document.Heading && b.Omitted == "" {
+				addTitle(b.Text.String(), page.Number)
+			}
+		}
+		j.byPage[page.Number] = edgeLines(page)
+		for _, e := range j.byPage[page.Number] {
+			edges, j.byText[e.key] = append(edges, e), append(j.byText[e.key], e)
+			if e.hasNumber {
+				j.numbered = append(j.numbered, e)
+			}
+		}
+	}
+	delete(j.titles, "")
+	return j, edges
 }
 
-// pagesWith counts the pages that have one of the blocks where e is.
-func pagesWith(blocks []edgeBlock, e edgeBlock) int {
-	const enough = 1000
-	n, last := 0, -1
-	for _, o := range blocks {
-		if o.page != last && o.bottom == e.bottom && math.Abs(o.depth-e.depth) <= placeSlack {
-			if n, last = n+1, o.page; n == enough {
-				return len(blocks)
-			}
+// titleKey is the same for a heading with and without its label and number.
+func titleKey(text string) string {
+	if label, rest, ok := strings.Cut(text, " "); ok && patterns.IsChapterWord(label) {
+		text = rest
+	}
+	return lettersOf(text)
+}
+
+// confirms reports whether the document supports leaving out a line that is omitted.
+func (j *marginJudge) confirms(e *edgeLine) bool {
+	if patterns.IsPageNumber(e.text) {
+		return j.tracksPages(e) || e.namesPage()
+	}
+	same := j.repeats(e)
+	if e.hasValue() {
+		return !j.short && len(same) > 0 && same[0].page.Number < e.page.Number
+	}
+	if len(same) > 0 && j.pagesWithTextAt(e) <= len(same) || j.repeatsTitle(e) || j.repeatsMisread(e) {
+		return true
+	}
+	return j.short && (patterns.IsImprint(e.text) || patterns.IsCitation(e.text) || e.hasNumber && j.tracksPages(e))
+}
+
+// omits reports whether a line that is in the text proves to be a running head.
+func (j *marginJudge) omits(e *edgeLine) bool {
+	if !e.outermost {
+		return false
+	}
+	if patterns.IsPageNumber(e.text) {
+		return e.Type != document.Heading && len(j.repeats(e)) >= min(minRepeats, len(j.pages))-1 && j.tracksPages(e)
+	}
+	if e.key == "" || patterns.IsSourceNote(e.text) {
+		return false
+	}
+	same := j.repeats(e)
+	confirmed := slices.ContainsFunc(same, func(o *edgeLine) bool { return o.Omitted != "" })
+	if len(same) < min(minRepeats, len(j.pages))-1 && !confirmed {
+		return e.Type == document.Paragraph && j.repeatsTitle(e) && j.standsAmongHeads(e)
+	}
+	// These say something once, so the first stays.
+	hasContent := e.Type == document.Heading || e.Type == document.Code || e.Look != nil && e.Look.Lines > 2 || e.hasValue()
+	if j.short && (hasContent || patterns.IsSentence(e.text)) || hasContent && same[0].page.Number > e.page.Number {
+		return false
+	}
+	near := j.near(e)
+	if e.Type == document.Heading && (e.page.Width > e.page.Height || e.Look == nil || e.Look.Size > 1.1*j.bodySize) {
+		// Several slides or statements in a row may have one title.
+		return len(same) == len(near)-1 && len(near) > minRepeats+1
+	}
+	// A label that often begins a page by chance stands where other pages have text.
+	return j.pagesWithTextAt(e) <= len(same)/2 || confirmed && j.pagesWithTextAt(e) <= len(same)
+}
+
+// within returns the part of a list, in page order, that is near a page.
+func within[T any](list []T, page int, pageOf func(T) int) []T {
+	find := func(page int) int {
+		i, _ := slices.BinarySearchFunc(list, page, func(item T, page int) int { return cmp.Compare(pageOf(item), page) })
+		return i
+	}
+	return list[find(page-nearPages):find(page+nearPages+1)]
+}
+
+func (j *marginJudge) near(e *edgeLine) []*document.Page {
+	return within(j.pages, e.page.Number, func(p *document.Page) int { return p.Number })
+}
+
+func pageOf(e *edgeLine) int { return e.page.Number }
+
+// repeats returns the same line in the same place on the pages nearby, one for each.
+func (j *marginJudge) repeats(e *edgeLine) (same []*edgeLine) {
+	for _, o := range within(j.byText[e.key], e.page.Number, pageOf) {
+		if o.page != e.page && (same == nil || same[len(same)-1].page != o.page) && e.samePlace(o) && e.sameNumbers(o) {
+			same = append(same, o)
+		}
+	}
+	return same
+}
+
+// tracksPages reports whether the line's number is that of its page, or counts up
+// with the pages together with another.
+func (j *marginJudge) tracksPages(e *edgeLine) bool {
+	if label, _ := patterns.PageNumber(e.page.Label); e.number == e.page.Number || e.number == label {
+		return true
+	}
+	return slices.ContainsFunc(within(j.numbered, e.page.Number, pageOf), func(o *edgeLine) bool {
+		return o.page != e.page && tracks(e.number-o.number, e.page.Number-o.page.Number)
+	})
+}
+
+func (j *marginJudge) repeatsTitle(e *edgeLine) bool {
+	first, ok := j.titles[titleKey(e.text)]
+	if !ok {
+		return false
+	}
+	// The document's title stays where the first page has it in no other place.
+	if first == 0 && e.page.Number == 1 {
+		return slices.ContainsFunc(e.page.Blocks, func(b *document.Block) bool {
+			return b != e.Block && b.Omitted == "" && titleKey(b.Text.String()) == titleKey(e.text)
+		})
+	}
+	return first <= e.page.Number
+}
+
+// repeatsMisread is repeats for a line that was read from pixels, and so differs
+// a little from page to page.
+func (j *marginJudge) repeatsMisread(e *edgeLine) bool {
+	for n := e.page.Number - 2; e.Source != document.SourceText && n <= e.page.Number+2; n++ {
+		if n != e.page.Number && slices.ContainsFunc(j.byPage[n], func(o *edgeLine) bool { return o.key != e.key && e.samePlace(o) && e.nearlySameText(o) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// standsAmongHeads reports whether pages nearby have running heads in the line's place and size.
+func (j *marginJudge) standsAmongHeads(e *edgeLine) bool {
+	n := 0
+	for page := e.page.Number - 2; page <= e.page.Number+2; page++ {
+		if slices.ContainsFunc(j.byPage[page], func(o *edgeLine) bool {
+			return o.Omitted == document.OmitRunningHead && e.samePlace(o) && o.Look != nil && e.Look != nil && o.Look.Size == e.Look.Size
+		}) {
+			n++
+		}
+	}
+	return n >= 2
+}
+
+// pagesWithTextAt counts the pages nearby whose own text stands in the line's place.
+func (j *marginJudge) pagesWithTextAt(e *edgeLine) (n int) {
+	for _, page := range j.near(e) {
+		if slices.ContainsFunc(j.byPage[page.Number], func(o *edgeLine) bool { return o.key == e.key && e.samePlace(o) }) {
+			continue
+		}
+		if slices.ContainsFunc(page.Blocks, func(b *document.Block) bool {
+			isLong := b.Table != nil || b.Look != nil && b.Look.Lines > 1
+			return isLong && b.Omitted == "" && b.Type != document.Figure && b.Box.Holds(e.Box)
+		}) {
+			n++
 		}
 	}
 	return n
 }
 
-// edgeBlocks returns a page's running heads so far, and the blocks that no other
-// text stands outside of.
-func edgeBlocks(page *document.Page, index int) (edges []edgeBlock) {
-	top, bottom := math.Inf(1), math.Inf(-1)
-	for _, b := range page.Blocks {
-		if box, _ := upright(page, b); b.Omitted == "" && b.Type != document.Figure {
-			top, bottom = min(top, box.Y1), max(bottom, box.Y0)
+// restore brings a line back. An imprint keeps its type, which shows that it is
+// no part of the running text.
+func (j *marginJudge) restore(e *edgeLine) {
+	e.Omitted = ""
+	prominent := e.Look != nil && (e.Look.Size > 1.1*j.bodySize || e.Look.Bold && e.Look.Size > 0.95*j.bodySize)
+	switch {
+	case e.edge == sideEdge || patterns.IsImprint(e.text) || patterns.IsCitation(e.text):
+	case e.edge == topEdge && prominent && len(e.key) > 2 && !patterns.HasValue(e.text) && !patterns.IsSentence(e.text):
+		retype(e.Block, document.Heading, 1)
+	case e.edge == bottomEdge && e.Look != nil && e.Look.Size < 0.9*j.bodySize:
+	default:
+		retype(e.Block, document.Paragraph, 0)
+	}
+}
+
+// bodySize is the font size that has most of the pages' text, or 0.
+func bodySize(pages []*document.Page) (size float64) {
+	amount := map[float64]int{}
+	for _, page := range pages {
+		for _, b := range page.Blocks {
+			if b.Look == nil || len(b.Text) == 0 {
+				continue
+			}
+			s := math.Round(b.Look.Size*2) / 2
+			if amount[s] += b.Look.Lines; amount[s] > amount[size] {
+				size = s
+			}
 		}
 	}
-	for _, b := range page.Blocks {
-		box, height := upright(page, b)
-		guessed := b.Type == document.Header || b.Type == document.Footer
-		short := b.Omitted == "" && (b.Type == document.Paragraph || b.Type == document.Heading) && b.Look != nil && b.Look.Lines <= maxHeadLines
-		switch {
-		case guessed && box.CenterY() < height/2, short && box.Y1 < marginShare*height && box.Y0 < top:
-			edges = append(edges, edgeBlock{b, index, false, box.Y0})
-		case guessed, short && box.Y0 > (1-marginShare)*height && box.Y1 > bottom:
-			edges = append(edges, edgeBlock{b, index, true, height - box.Y1})
-		}
-	}
-	return edges
+	return size
 }
