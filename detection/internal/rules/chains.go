@@ -30,7 +30,7 @@ func (f *frame) attachMarkers() {
 	sets := geometry.NewSets(len(f.free))
 	for i, l := range f.free {
 		isMarker := l.Chars <= 8 && (patterns.IsMarker(l.Text) || patterns.SectionDepth(l.Text) > 0 || strings.Trim(l.Text, "0123456789*†‡") == "") ||
-			l.Tokens() == 2 && patterns.Caption(l.Text) != patterns.NoCaption
+			l.Tokens() == 2 && (patterns.Caption(l.Text) != patterns.NoCaption || patterns.HeadingLabel(l.Text) != "")
 		reach := maxMarkerGap * max(l.Size, f.body.size)
 		if !isMarker && !patterns.HasLeader(l.Text) {
 			reach = 0

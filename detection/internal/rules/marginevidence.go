@@ -169,6 +169,9 @@ func (m margin) isTitle(l *lines.Line) bool {
 	// No title stands this close to the edge of a printed page.
 	const edge = 0.07
 	bold := l.Bold && !m.body.bold && size > smallType && (m.slide || m.depth > edge || patterns.SectionDepth(l.Lead()) > 0)
+	if isSplit := len(m.rows) == 1 && len(m.lines) > 1 && m.lines[len(m.lines)-1].Box.X0-m.lines[0].Box.X1 > 2*maxMarkerGap*l.Size; isSplit && m.depth < edge && !m.slide {
+		return false
+	}
 	large := size > titleSize || size > largeType && (m.slide || m.depth > edge || l.Bold)
 	return !m.bottom && (large || bold || m.slide && size > smallType || l.Main.Tag.Heading > 0)
 }
@@ -203,7 +206,7 @@ func (m margin) omits(l *lines.Line, row []*lines.Line, innerPage bool) bool {
 		return false
 	}
 	switch {
-	case besideNumber || slices.ContainsFunc(row, hasImprint):
+	case besideNumber && !(size > largeType && !innerPage) || slices.ContainsFunc(row, hasImprint):
 		return true
 	case !innerPage:
 		return false

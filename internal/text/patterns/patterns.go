@@ -46,9 +46,9 @@ func IsMarker(word string) bool {
 	return IsBullet(word) || IsDash(word) || IsTickBox(word) || IsEnumerator(word)
 }
 
-var sectionNumber = lazy(`^(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?$`)
+var sectionNumber = lazy(`^(?:(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?|[IVX]{2,5}(?:(?:\.\d{1,2})+\.?|\.))$`)
 
-// SectionDepth is 2 for "3.1" or "A.2.", 1 for "3", and 0 if word is no section number.
+// SectionDepth is 2 for "3.1" or "A.2.", 1 for "3" or "IV.", and 0 if word is no section number.
 func SectionDepth(word string) int {
 	if len(word) > len("10.10.10.10.10.") || len(word) == 1 && !unicode.IsDigit(rune(word[0])) || !sectionNumber().MatchString(word) {
 		return 0

@@ -17,11 +17,21 @@ const maxLevel = 6
 type headingStyle struct {
 	size                float64
 	bold, upper, italic bool
+	// label ranks the word before its number, where only that tells it from other headings.
+	label int
+}
+
+// labelRanks orders the words that number headings, with the outermost highest.
+var labelRanks = map[string]int{
+	"part": 4, "teil": 4, "partie": 4, "编": 4, "編": 4, "篇": 4, "部": 4,
+	"chapter": 3, "kapitel": 3, "chapitre": 3, "capítulo": 3, "capitolo": 3, "глава": 3, "章": 3, "appendix": 3, "annex": 3,
+	"item": 2, "article": 2, "artikel": 2, "artículo": 2, "节": 2, "節": 2,
+	"section": 1, "note": 1, "§": 1,
 }
 
 func styleOf(b *document.Block) headingStyle {
 	letters, capitals := patterns.Letters(b.Text.String())
-	return headingStyle{math.Round(b.Look.Size*2) / 2, b.Look.Bold, letters == capitals && letters > 5, b.Look.Italic}
+	return headingStyle{math.Round(b.Look.Size*2) / 2, b.Look.Bold, letters == capitals && letters > 5, b.Look.Italic, 0}
 }
 
 // moreProminent orders styles from the most prominent.
@@ -34,7 +44,7 @@ func moreProminent(a, b headingStyle) int {
 		}
 		return r
 	}
-	return cmp.Or(cmp.Compare(b.size, a.size), rank(b)-rank(a))
+	return cmp.Or(cmp.Compare(b.size, a.size), b.label-a.label, rank(b)-rank(a))
 }
 
 type heading struct {
@@ -43,6 +53,9 @@ type heading struct {
 	depth int
 	// level is 0 until some evidence gives one.
 	level int
+	style headingStyle
+	// placed says that its level comes from the heading that encloses it.
+	placed bool
 }
 
 // votes counts the levels that evidence gave to headings with something in common.
@@ -82,6 +95,7 @@ func rankHeadings(doc *document.Document) {
 			headings = append(headings, h)
 		}
 	}
+	setLetteredDepths(headings)
 	rankByNumbers(headings)
 	rankByStyles(headings)
 	for _, h := range headings {
@@ -164,31 +178,112 @@ func rankByNumbers(headings []*heading) {
 	}
 }
 
+// setLetteredDepths reads the scheme "I.", "A.", "1." as three depths. A letter that
+// is also a Roman numeral is a letter if it follows the one before it.
+func setLetteredDepths(headings []*heading) {
+	numberOf := func(h *heading) string {
+		lead, _, _ := strings.Cut(h.Text.String(), " ")
+		number, _ := strings.CutSuffix(lead, ".")
+		if number == lead || number != strings.ToUpper(number) {
+			return ""
+		}
+		return number
+	}
+	if !slices.ContainsFunc(headings, func(h *heading) bool { return patterns.Roman(numberOf(h)) == 2 }) {
+		return
+	}
+	var letter byte // that of the open subsection
+	inSection := false
+	for _, h := range headings {
+		number := numberOf(h)
+		isLetter := len(number) == 1 && number[0] >= 'A' && number[0] <= 'Z'
+		switch {
+		case patterns.Roman(number) > 0 && (!isLetter || number[0] != letter+1):
+			h.depth, letter, inSection = 1, 0, true
+		case isLetter && inSection:
+			h.depth, letter = 2, number[0]
+		case h.depth > 0 && inSection && h.Text.String()[0] <= '9' && (h.depth == 1 || letter != 0):
+			if h.depth++; letter != 0 {
+				h.depth++
+			}
+		}
+	}
+}
+
+// rankByStyles gives each heading that has no level yet that of its style.
 func rankByStyles(headings []*heading) {
+	headings = slices.DeleteFunc(slices.Clone(headings), func(h *heading) bool { return h.Look == nil })
+	for _, h := range headings {
+		h.style = styleOf(h.Block)
+	}
+	shared := sharedStyles(headings)
 	known := votes[headingStyle]{}
 	levels := map[headingStyle]int{}
 	for _, h := range headings {
-		if h.Look == nil {
-			continue
+		if shared[h.style] {
+			h.style.label = labelRanks[patterns.HeadingLabel(h.Text.String())]
 		}
-		levels[styleOf(h.Block)] = 0
-		if h.level > 0 {
-			known.add(styleOf(h.Block), h.level)
+		if levels[h.style] = 0; h.level > 0 {
+			known.add(h.style, h.level)
 		}
 	}
 	styles := slices.SortedFunc(maps.Keys(levels), moreProminent)
-	level := 0
-	for i, f := range styles {
-		level = cmp.Or(known.winner(f), level+1)
+	// From the first style that serves several levels, a heading's place decides.
+	nested := map[headingStyle]bool{}
+	level, nesting := 0, false
+	for i, style := range styles {
+		nesting = nesting || shared[style]
+		nested[style] = shared[style] || nesting && known.winner(style) == 0
+		level = cmp.Or(known.winner(style), level+1)
 		// A style is no deeper than a less prominent one whose level is known.
-		if next := slices.IndexFunc(styles[i:], func(f headingStyle) bool { return known.winner(f) > 0 }); next >= 0 {
+		if next := slices.IndexFunc(styles[i:], func(s headingStyle) bool { return known.winner(s) > 0 }); next >= 0 {
 			level = min(level, known.winner(styles[i+next]))
 		}
-		levels[f] = level
+		levels[style] = level
 	}
+	var open []*heading
 	for _, h := range headings {
-		if h.level == 0 && h.Look != nil {
-			h.level = levels[styleOf(h.Block)]
+		isKnown := h.level > 0 || !nested[h.style]
+		if isKnown {
+			h.level = cmp.Or(h.level, levels[h.style])
+		}
+		for len(open) > 0 && closes(h, open[len(open)-1]) {
+			open = open[:len(open)-1]
+		}
+		if h.placed = !isKnown; h.placed {
+			if h.level = 1; len(open) > 0 {
+				h.level += open[len(open)-1].level
+			}
+		}
+		open = append(open, h)
+	}
+}
+
+// closes reports whether h ends the section of an earlier heading.
+func closes(h, earlier *heading) bool {
+	if h.level > 0 {
+		return earlier.level >= h.level
+	}
+	order := moreProminent(h.style, earlier.style)
+	return order < 0 || order == 0 && earlier.placed
+}
+
+// sharedStyles finds the styles that serve more than one level: several plain headings
+// stand between those whose level a bookmark, a number or a label gives. "Abstract"
+// and "References" stand before and after them.
+func sharedStyles(headings []*heading) map[headingStyle]bool {
+	const minBetween = 3
+	pending, between := map[headingStyle]int{}, map[headingStyle]int{}
+	shared := map[headingStyle]bool{}
+	for _, h := range headings {
+		_, begun := between[h.style]
+		switch {
+		case h.level > 0 || labelRanks[patterns.HeadingLabel(h.Text.String())] > 0:
+			between[h.style] += pending[h.style]
+			pending[h.style], shared[h.style] = 0, between[h.style] >= minBetween
+		case begun:
+			pending[h.style]++
 		}
 	}
+	return shared
 }
