@@ -188,7 +188,15 @@ func (e *edgeLine) omit() {
 	if e.edge == topEdge {
 		kind = document.Header
 	}
-	retype(e.Block, kind, 0)
+	// Detection gives a running head no emphasis, and this one is to match the others.
+	e.Edit(func(b *document.Block) {
+		var plain document.Text
+		for _, span := range b.Text {
+			span.Bold, span.Italic = false, false
+			plain = plain.Append(span)
+		}
+		b.Type, b.Level, b.Text = kind, 0, plain
+	})
 	if e.Omitted = document.OmitRunningHead; patterns.IsPageNumber(e.text) {
 		e.Omitted = document.OmitPageNumber
 	}
