@@ -1,14 +1,16 @@
 // Package stages holds the eight stages that every page passes, in the order of
 // this list: [Input], [Detection], [Ordering], [Recognition], [BlockCorrection],
-// [Rendering], [PageCorrection] and [Output]. Each is a thin adapter, and they are
-// the only place where the packages that do the work meet.
+// [Rendering], [PageCorrection] and [Output]. Each is a thin adapter
+// around the package that does the work.
 package stages
 
 import (
 	"context"
+	"slices"
 
 	"vlmocr/document"
 	"vlmocr/internal/sys/cpulimit"
+	"vlmocr/internal/sys/guard"
 )
 
 // Stage is one step of a page's conversion. Process is called for several pages
@@ -50,6 +52,23 @@ func drawnOnly(process func(context.Context, *document.Page) error) func(context
 // computing is a step that holds a CPU slot throughout.
 func computing(name string, process func(context.Context, *document.Page) error) Stage {
 	return step{name, func(ctx context.Context, page *document.Page) error {
-		return cpulimit.Do(ctx, func(ctx context.Context) error { return process(ctx, page) })
+		return cpulimit.Do(ctx, func(ctx context.Context) error { return untilDone(ctx, page, process) })
 	}}
+}
+
+// untilDone returns as soon as ctx is done, even if process is slow to notice, as a
+// caller's own detector may be. process works on a copy of the page, and if it is
+// abandoned it keeps the blocks, so that nothing else touches them.
+func untilDone(ctx context.Context, page *document.Page, process func(context.Context, *document.Page) error) error {
+	own, done := *page, make(chan error, 1)
+	own.Warnings = slices.Clip(own.Warnings)
+	go func() { done <- guard.Do(func() error { return process(ctx, &own) }) }()
+	select {
+	case err := <-done:
+		*page = own
+		return err
+	case <-ctx.Done():
+		page.Blocks = []*document.Block{}
+		return context.Cause(ctx)
+	}
 }

@@ -4,15 +4,27 @@ package cpulimit
 
 import (
 	"context"
+	"time"
 
 	"vlmocr/profiling"
 )
 
-// Slots is the right to use so many cores.
-type Slots chan struct{}
+// Slots is the right to use so many cores. The zero value sets no limit.
+type Slots struct {
+	taken   chan struct{}
+	timeout time.Duration
+	tooSlow error
+}
 
 // NewSlots returns n slots.
-func NewSlots(n int) Slots { return make(Slots, n) }
+func NewSlots(n int) Slots { return Slots{taken: make(chan struct{}, n)} }
+
+// WithTimeout gives each piece of work a deadline, with that cause. It counts from when
+// the work gets its slot, so a page that waits for a slot or a model loses no time.
+func (s Slots) WithTimeout(timeout time.Duration, cause error) Slots {
+	s.timeout, s.tooSlow = timeout, cause
+	return s
+}
 
 type slotsKey struct{}
 
@@ -25,21 +37,26 @@ func (s Slots) Context(ctx context.Context) context.Context {
 // so does not wait for itself. Without slots in ctx, work runs at once.
 func Do(ctx context.Context, work func(ctx context.Context) error) error {
 	slots, _ := ctx.Value(slotsKey{}).(Slots)
-	if slots == nil {
+	if slots.taken == nil {
 		return work(ctx)
 	}
 	select {
-	case slots <- struct{}{}:
+	case slots.taken <- struct{}{}:
 	default:
 		end := profiling.Wait(ctx, "cpu slot")
 		select {
-		case slots <- struct{}{}:
+		case slots.taken <- struct{}{}:
 			end()
 		case <-ctx.Done():
 			end()
 			return context.Cause(ctx)
 		}
 	}
-	defer func() { <-slots }()
-	return work(Slots(nil).Context(ctx))
+	defer func() { <-slots.taken }()
+	if slots.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, slots.timeout, slots.tooSlow)
+		defer cancel()
+	}
+	return work(Slots{}.Context(ctx))
 }

@@ -15,7 +15,7 @@ func TestSlotIsHeldOnceAndGivenBack(t *testing.T) {
 			return Do(outside, func(context.Context) error { return errors.New("two held the one slot") })
 		})
 	})
-	if !errors.Is(err, context.Canceled) || len(slots) != 0 {
-		t.Errorf("got %v, with %d slots still held", err, len(slots))
+	if !errors.Is(err, context.Canceled) || len(slots.taken) != 0 {
+		t.Errorf("got %v, with %d slots still held", err, len(slots.taken))
 	}
 }

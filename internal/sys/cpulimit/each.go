@@ -15,7 +15,7 @@ func Each(ctx context.Context, n int, work func(ctx context.Context, i int) erro
 	slots, _ := ctx.Value(slotsKey{}).(Slots)
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
-	for range min(n, max(1, cap(slots))) {
+	for range min(n, max(1, cap(slots.taken))) {
 		group.Go(func() error {
 			return guard.Do(func() (err error) {
 				for i := int(taken.Add(1)) - 1; i < n && err == nil; i = int(taken.Add(1)) - 1 {
