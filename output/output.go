@@ -75,6 +75,8 @@ type Options struct {
 	PageMarkers bool
 	// ChunkSize is the maximum number of characters in a chunk's text; 0 means [DefaultChunkSize].
 	ChunkSize int
+	// Comments shows reviewers' comments in every format. The JSON always has them.
+	Comments bool `json:",omitzero"`
 }
 
 // DefaultChunkSize is about 500 tokens of English, which fits common embedding models.
@@ -92,7 +94,10 @@ func (o Options) formats() []Format {
 func Render(page *document.Page, opts Options) {
 	withText := slices.Contains(opts.Formats, Text)
 	for _, b := range page.Blocks {
-		b.Fragment = &document.Fragment{Markdown: render.Markdown(b)}
+		// The blocks of a Markdown file come with their source.
+		if !page.Structured || b.Fragment == nil {
+			b.Fragment = &document.Fragment{Markdown: render.Markdown(b)}
+		}
 		if withText {
 			b.Fragment.Text = render.Text(b)
 		}
@@ -106,6 +111,9 @@ func Assemble(doc *document.Document) { assemble.Document(doc) }
 
 // Encode writes an assembled document in one format.
 func Encode(doc *document.Document, format Format, opts Options) ([]byte, error) {
+	if opts.Comments && format != JSON {
+		doc = withComments(doc)
+	}
 	switch format {
 	case Markdown, Text:
 		return serialize.Prose(doc, serialize.Options{Plain: format == Text, KeepHeaders: opts.KeepHeaders, PageMarkers: opts.PageMarkers}), nil

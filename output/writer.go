@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"image"
 	"io"
 	"net/url"
 	"os"
@@ -14,7 +15,6 @@ import (
 	"vlmocr/internal/imaging/imageenc"
 	"vlmocr/internal/sys/assetpath"
 	"vlmocr/internal/sys/atomicfile"
-	"vlmocr/internal/sys/cpulimit"
 )
 
 // Destination says where one document is written. The zero value discards it.
@@ -42,19 +42,6 @@ type Writer struct {
 	To Destination
 }
 
-const (
-	// figureDPI keeps a chart's labels legible on a screen.
-	figureDPI = 150
-	// maxFigurePixels is about twice an A4 page at that resolution.
-	maxFigurePixels = 4 << 20
-	// figureMargin, in points, avoids clipping strokes on the edge.
-	figureMargin = 1.5
-	// previewDPI fills half a wide screen, and keeps footnotes legible.
-	previewDPI = 110
-	// maxPreviewPixels is a little more than an A4 page at that resolution.
-	maxPreviewPixels = 1_500_000
-)
-
 // SavePage crops the page's figures, keeps a preview for [HTML], and releases the page's
 // pixels and words. It may be called concurrently for different pages, and for a page that
 // failed.
@@ -67,20 +54,22 @@ func (w Writer) SavePage(ctx context.Context, page *document.Page) error {
 			return context.Cause(ctx)
 		}
 	}
-	if w.Images != ImagesEmbed && (w.Images != ImagesFiles || w.To.Base == "") || page.Pixels == nil {
+	if w.Images != ImagesEmbed && (w.Images != ImagesFiles || w.To.Base == "") {
 		return nil
 	}
 	count := 0
 	for _, b := range page.Blocks {
-		// A figure for which the model gave no bounding box has that of the whole page.
-		if b.Type != document.Figure || b.Omitted != "" || b.Box.Area() == 0 || b.Source == document.SourceVLM && b.Box == page.Bounds() {
+		if !hasPicture(page, b) {
 			continue
 		}
 		count++
-		data, mimeType, err := renderImage(ctx, page, page.View(b.Box.Grow(figureMargin), figureDPI, maxFigurePixels))
+		data, mimeType, err := pictureOf(ctx, page, b)
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
+		case errors.Is(err, image.ErrFormat):
+			page.Warn("a picture is not saved, as its format is not supported")
+			continue
 		case err != nil:
 			page.Degrade("a figure could not be rendered: " + err.Error())
 			continue
@@ -92,28 +81,6 @@ func (w Writer) SavePage(ctx context.Context, page *document.Page) error {
 		b.Edit(func(b *document.Block) { b.Image = address })
 	}
 	return nil
-}
-
-// previewView returns a view of the page as displayed, which is the coordinate system of its boxes.
-func previewView(page *document.Page) document.View {
-	view := page.View(page.Bounds(), previewDPI, maxPreviewPixels)
-	if view.Turn%2 == 1 {
-		view.Width, view.Height = view.Height, view.Width
-	}
-	view.Turn = 0
-	return view
-}
-
-func renderImage(ctx context.Context, page *document.Page, view document.View) (data []byte, mimeType string, err error) {
-	img, err := page.Pixels.Render(ctx, view)
-	if err != nil {
-		return nil, "", err
-	}
-	err = cpulimit.Do(ctx, func(context.Context) (err error) {
-		data, mimeType, err = imageenc.Encode(img)
-		return err
-	})
-	return data, mimeType, err
 }
 
 // store saves an image, and returns the URL that the output links to.

@@ -14,8 +14,8 @@ import (
 const (
 	// maxLevel limits a list's indentation, which every line of an item repeats.
 	maxLevel = 100
-	// maxColumns is HTML's limit on colspan.
-	maxColumns = 1000
+	// maxColumns is the width of a worksheet.
+	maxColumns = 16384
 	// A file may have one table grid position per byte, plus extraPositions. A span takes a
 	// few bytes however large it is, but each position costs memory.
 	extraPositions = 1 << 20
