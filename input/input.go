@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"vlmocr/internal/mupdf"
+	"vlmocr/internal/sys/ctxio"
 	"vlmocr/internal/sys/filetype"
 )
 
@@ -46,6 +47,13 @@ func NewOpener(opts Options) *Opener {
 		MemoryLimit: limits.WorkerMemory, MaxObjects: limits.Objects, MaxPixels: limits.Pixels,
 	})
 	return &Opener{pool, opts.Password, limits}
+}
+
+// WithPassword returns an Opener that tries another password, in the same processes.
+func (o *Opener) WithPassword(password string) *Opener {
+	other := *o
+	other.password = password
+	return &other
 }
 
 // Close ends the processes.
@@ -98,17 +106,7 @@ func (o *Opener) OpenNamed(ctx context.Context, r io.Reader, name string) (*File
 		return nil, fmt.Errorf("cannot keep the input in a temporary file: %w", err)
 	}
 	f := &File{file: temp, spooled: true}
-	copied := make(chan error, 1)
-	go func() { // a read from a terminal or a pipe cannot be interrupted
-		_, err := io.Copy(temp, io.LimitReader(r, o.limits.FileBytes+1))
-		copied <- err
-	}()
-	select {
-	case err = <-copied:
-	case <-ctx.Done():
-		err = context.Cause(ctx)
-	}
-	if err != nil {
+	if _, err := io.Copy(temp, io.LimitReader(ctxio.NewReader(ctx, r), o.limits.FileBytes+1)); err != nil {
 		f.Close()
 		return nil, fmt.Errorf("cannot read the input: %w", err)
 	}

@@ -20,11 +20,29 @@ func finishedJob(t *testing.T) pipeline.Job {
 	return pipeline.Job{Path: filepath.Join(dir, "link.pdf"), To: output.Destination{Base: filepath.Join(dir, "link")}, StateDir: filepath.Join(dir, "state")}
 }
 
+func TestWhatVersion1ReadForFreeIsConvertedAgainOnce(t *testing.T) {
+	job := finishedJob(t)
+	for _, unchanged := range []bool{false, true} {
+		r := runJob(t, newTextPipeline(t, pipeline.Options{Workers: 1}), job)
+		if s := r.Summary; r.Unchanged != unchanged || r.Outdated || s.Status != document.StatusOK || s.Routes["text"] != 1 {
+			t.Errorf("got %+v", r)
+		}
+	}
+}
+
 // This fails when a new option changes the fingerprint of runs that don't use it.
-func TestWhatVersion1FinishedIsNotDoneAgain(t *testing.T) {
-	r := runJob(t, newTextPipeline(t, pipeline.Options{Workers: 1}), finishedJob(t))
-	if s := r.Summary; !r.Unchanged || s.Status != document.StatusOK || s.PageCount != 1 || s.Pages[document.StatusOK] != 1 || s.Routes["text"] != 1 {
+func TestWhatAModelReadForVersion1IsNotDoneAgain(t *testing.T) {
+	job := finishedJob(t)
+	path := compattest.Only(t, filepath.Join(job.StateDir, "*.done"))
+	if err := os.WriteFile(path, bytes.Replace(compattest.Read(t, path), []byte(`"text":1`), []byte(`"vlm: scan":1`), 1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r := runJob(t, newTextPipeline(t, pipeline.Options{Workers: 1}), job)
+	if s := r.Summary; !r.Unchanged || !r.Outdated || s.Status != document.StatusOK || s.PageCount != 1 || s.Pages[document.StatusOK] != 1 || s.Routes["vlm: scan"] != 1 {
 		t.Errorf("got %+v", r)
+	}
+	if r := runJob(t, newTextPipeline(t, pipeline.Options{Workers: 1, Force: true}), job); r.Unchanged || r.Err != nil {
+		t.Errorf("by force, got %+v", r)
 	}
 }
 

@@ -3,9 +3,13 @@ package pipeline
 import (
 	"strings"
 
+	"vlmocr/internal/job/engine"
 	"vlmocr/internal/sys/problem"
 	"vlmocr/vlm"
 )
+
+// ErrClosed is the error of a conversion that Close ended, or that began after it.
+var ErrClosed error = engine.ErrClosed
 
 // OptionError is an error that a change of [Options] can fix. It wraps the underlying
 // error, so errors.Is still finds input.ErrLocked, input.ErrLimit and the like.

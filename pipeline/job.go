@@ -32,6 +32,9 @@ type Result struct {
 	Summary  Summary
 	// Unchanged says that an earlier run did the job, and that Summary is that run's.
 	Unchanged bool
+	// Outdated says that the run was an earlier release's, and is kept because a model
+	// was paid for it. Options.Force converts it again.
+	Outdated bool
 	// Err gives the cause and the remedy, without the file's name.
 	Err error
 }
@@ -46,6 +49,10 @@ type Summary struct {
 	// the doubt that sent them there. The others are "blank" or "unread".
 	Routes   map[string]int `json:"routes"`
 	Troubles []Trouble      `json:"troubles,omitempty"`
+	// Omitted counts the blocks of text that only the JSON has, by the reason.
+	Omitted map[document.Omission]int `json:"omitted,omitempty"`
+	// Doubts counts the blocks that were kept from the text layer in spite of a doubt.
+	Doubts map[document.Doubt]int `json:"doubts,omitempty"`
 }
 
 // Trouble is a cause of failure or degradation, or a warning, with the pages that have it.
@@ -64,12 +71,12 @@ func resultOf(r engine.Result) Result {
 	j := r.Job
 	return Result{
 		Job:      Job{Path: j.Path, Reader: j.Reader, To: j.To, StateDir: j.StateDir, Pages: PageSet{j.Pages}, Output: j.Output},
-		Document: r.Document, Summary: summaryOf(r.Summary), Unchanged: r.Unchanged, Err: rewordError(r.Err),
+		Document: r.Document, Summary: summaryOf(r.Summary), Unchanged: r.Unchanged, Outdated: r.Outdated, Err: rewordError(r.Err),
 	}
 }
 
 func summaryOf(s engine.Summary) Summary {
-	summary := Summary{Status: s.Status, PageCount: s.PageCount, Pages: s.Pages}
+	summary := Summary{Status: s.Status, PageCount: s.PageCount, Pages: s.Pages, Omitted: s.Omitted, Doubts: s.Doubts}
 	if s.Routes != nil {
 		summary.Routes = map[string]int{}
 	}

@@ -58,7 +58,8 @@ type Options struct {
 	// WorkerExecutable is the program that MuPDF runs in, if not this one. It must
 	// import this package.
 	WorkerExecutable string
-	// PageTimeout bounds MuPDF's work on one page; by default a minute.
+	// PageTimeout bounds each stage's computing on one page, but not its wait for a
+	// model; by default a minute.
 	PageTimeout time.Duration
 	Limits      input.Limits
 	// Force converts again what an earlier run finished, and sends again the requests

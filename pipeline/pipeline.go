@@ -39,7 +39,7 @@ func (p *Pipeline) Convert(ctx context.Context, path string) (*document.Document
 	return doc, rewordError(err)
 }
 
-// Run converts the jobs in parallel, and calls done for each as it ends, one call
+// Run converts the jobs in parallel, and calls done, unless it is nil, for each as it ends, one call
 // at a time. A bad document does not affect the others.
 //
 // Run returns an error when it ends early: a [*vlm.StopError], a full disk, or the
@@ -53,7 +53,11 @@ func (p *Pipeline) Run(ctx context.Context, jobs iter.Seq[Job], done func(Result
 			}
 		}
 	}
-	return rewordError(p.engine.Run(ctx, engineJobs, func(r engine.Result) { done(resultOf(r)) }))
+	return rewordError(p.engine.Run(ctx, engineJobs, func(r engine.Result) {
+		if done != nil {
+			done(resultOf(r))
+		}
+	}))
 }
 
 // Check has a MuPDF worker read a small page, as a health check. It runs no stage, so
@@ -65,5 +69,5 @@ func (p *Pipeline) Check(ctx context.Context) error { return rewordError(p.engin
 func (p *Pipeline) Recorder() *profiling.Recorder { return p.engine.Recorder() }
 
 // Close ends the workers, frees the local models, and trims the cache to its size limit.
-// Its error never means that output was lost.
+// A conversion in progress fails with [ErrClosed]. Close's own error never means that output was lost.
 func (p *Pipeline) Close() error { return rewordError(p.engine.Close()) }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/input"
+	"vlmocr/internal/sys/ctxio"
 	"vlmocr/internal/sys/guard"
 	"vlmocr/internal/sys/problem"
 	"vlmocr/internal/vlm/transcribe"
@@ -26,16 +28,21 @@ func (r *run) convert(ctx context.Context, job Job) Result {
 	if result.Err != nil {
 		return result
 	}
+	if job.Reader != nil {
+		job.Reader = ctxio.NewReader(ctx, job.Reader)
+	}
 	if isJSON(&job) {
 		result.Document, result.Err = r.convertJSON(ctx, job)
 		if result.Err == nil {
-			result.Summary = summarize(result.Document, func(int) Route { return Route{Reader: ByJSON} })
+			result.Summary = summarize(result.Document, r.outputOf(job), func(int) Route { return Route{Reader: ByJSON} })
 		}
 	} else if past, err := r.loadState(ctx, job); err != nil {
 		result.Err = err
 	} else {
 		defer past.close()
-		if result.Summary, result.Unchanged = past.finished(); !result.Unchanged {
+		if result.Summary, result.Unchanged = past.finished(); result.Unchanged {
+			result.Outdated = past.record.Rules < rulesVersion
+		} else if result.Err = past.claimOutputs(); result.Err == nil {
 			result.Document, result.Summary, result.Err = r.read(ctx, job, past)
 		}
 	}
@@ -66,14 +73,18 @@ func (r *run) read(ctx context.Context, job Job, past *resumeState) (*document.D
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	c := conversion{file: file, writer: r.writer(job)}
+	c := conversion{file: file, writer: r.writer(job), progress: &progress{report: job.Progress}}
 	past.reopen()
 	outcomes, err := r.readPages(ctx, c, doc, past)
 	if errors.Is(err, errDeferred) {
-		r.advance(-len(doc.Pages), -len(doc.Pages))
+		r.advance(c, -len(doc.Pages), -len(doc.Pages))
 	}
 	if err != nil {
 		return nil, Summary{}, err
+	}
+	doc.Neighbours = r.readNeighbours(ctx, c, doc)
+	if ctx.Err() != nil {
+		return nil, Summary{}, errStopped
 	}
 	summary, err := r.assemble(ctx, c, doc, outcomes)
 	if err != nil {
@@ -100,7 +111,8 @@ func (e *Engine) assemble(ctx context.Context, c conversion, doc *document.Docum
 			return Summary{}, err
 		}
 	}
-	return summarize(doc, func(i int) Route { return outcomes[i].route }), nil
+	doc.Neighbours = nil
+	return summarize(doc, c.writer.Options, func(i int) Route { return outcomes[i].route }), nil
 }
 
 // rewordPages puts the pages' messages in the words of the front end.
@@ -118,16 +130,18 @@ func (e *Engine) rewordPages(doc *document.Document) {
 
 func (r *run) writer(job Job) output.Writer {
 	if r.opts.Model.DryRun {
-		return output.Writer{}
+		opts := r.outputOf(job)
+		return output.Writer{Options: output.Options{KeepHeaders: opts.KeepHeaders, Comments: opts.Comments}}
 	}
 	return output.Writer{Options: r.outputOf(job), To: job.To}
 }
 
 func (r *run) open(ctx context.Context, job Job) (*input.File, error) {
+	opener := r.opener.WithPassword(cmp.Or(job.Password, r.opts.Password))
 	if job.Reader != nil {
-		return r.opener.OpenNamed(ctx, job.Reader, job.Path)
+		return opener.OpenNamed(ctx, job.Reader, job.Path)
 	}
-	return r.opener.Open(ctx, job.Path)
+	return opener.Open(ctx, job.Path)
 }
 
 func (r *run) newDocument(job Job, file *input.File) (*document.Document, error) {
@@ -158,7 +172,7 @@ func (r *run) newDocument(job Job, file *input.File) (*document.Document, error)
 // readPages finishes every page, from its checkpoint if it has one. Its error says
 // why the document can't be finished.
 func (r *run) readPages(ctx context.Context, c conversion, doc *document.Document, past *resumeState) ([]pageOutcome, error) {
-	r.advance(0, len(doc.Pages))
+	r.advance(c, 0, len(doc.Pages))
 	outcomes := make([]pageOutcome, len(doc.Pages))
 	var pages sync.WaitGroup
 	for i, page := range doc.Pages {
@@ -174,7 +188,7 @@ func (r *run) readPages(ctx context.Context, c conversion, doc *document.Documen
 				// Any other failure to save only costs the page again, after a stop.
 				r.stopIfFull(past.save(page, &outcomes[i]))
 			}
-			r.advance(1, 0)
+			r.advance(c, 1, 0)
 		})
 	}
 	pages.Wait()

@@ -10,12 +10,13 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync"
 
 	"vlmocr/document"
 	"vlmocr/input"
 	"vlmocr/internal/job/resume"
+	"vlmocr/internal/mupdf"
 	"vlmocr/internal/sys/cpulimit"
+	"vlmocr/internal/sys/problem"
 	"vlmocr/internal/vlm/provider"
 	"vlmocr/profiling"
 )
@@ -31,10 +32,9 @@ type Engine struct {
 	recorder     *profiling.Recorder
 	slots        cpulimit.Slots
 	// window bounds the pages in progress, and with them the memory in use.
-	window chan struct{}
-
-	mu       sync.Mutex
-	progress Progress
+	window   chan struct{}
+	lifetime lifetime
+	progress progress
 }
 
 // pagesPerWorker keeps a page ready for each worker while others are in Go.
@@ -48,6 +48,11 @@ func New(opts Options) (*Engine, error) {
 		return nil, err
 	}
 	opts.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
+	if opts.Warn == nil {
+		opts.Warn = opts.Notify
+	}
+	opts.PageTimeout = cmp.Or(opts.PageTimeout, mupdf.DefaultTimeout)
+	tooSlow := problem.Limit.Errorf("the page took longer than %s; raise --page-timeout to give it more", opts.PageTimeout)
 	opts.Limits = opts.Limits.WithDefaults()
 	m, err := connect(opts)
 	if err != nil {
@@ -64,13 +69,15 @@ func New(opts Options) (*Engine, error) {
 		inProgress += cmp.Or(opts.Model.Concurrency, provider.DefaultConcurrency) * 3 / 2
 	}
 	e := &Engine{
-		opts: opts, models: m, local: l, recorder: &profiling.Recorder{},
+		progress: progress{report: opts.Progress},
+		opts:     opts, models: m, local: l, recorder: &profiling.Recorder{},
 		states: &resume.Stores{ReadOnly: opts.Model.DryRun}, fingerprints: newFingerprints(opts, m),
 		opener: input.NewOpener(input.Options{
 			Workers: opts.Workers, Executable: opts.WorkerExecutable, PageTimeout: opts.PageTimeout, Password: opts.Password, Limits: opts.Limits,
 		}),
-		slots: cpulimit.NewSlots(opts.Workers), window: make(chan struct{}, inProgress),
+		slots: cpulimit.NewSlots(opts.Workers).WithTimeout(opts.PageTimeout, tooSlow), window: make(chan struct{}, inProgress),
 	}
+	e.lifetime.running = map[*context.CancelCauseFunc]bool{}
 	e.stagesFor(conversion{}, &pageOutcome{}) // so that a report lists every stage, whatever happens
 	return e, nil
 }
@@ -87,28 +94,14 @@ func (e *Engine) Convert(ctx context.Context, path string) (*document.Document, 
 // time other work in the same report.
 func (e *Engine) Recorder() *profiling.Recorder { return e.recorder }
 
-// Close ends the workers, frees the local models, and trims the cache to its size limit.
-// Its error never means that output was lost.
-func (e *Engine) Close() error {
-	e.opener.Close()
-	e.local.close()
-	e.states.Close()
-	return e.models.session.Close()
-}
-
 func (e *Engine) notify(message string) {
 	if e.opts.Notify != nil {
 		e.opts.Notify(message)
 	}
 }
 
-func (e *Engine) advance(done, known int) {
-	if e.opts.Progress == nil {
-		return
+func (e *Engine) warn(message string) {
+	if e.opts.Warn != nil {
+		e.opts.Warn(message)
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.progress.PagesDone += done
-	e.progress.PagesKnown += known
-	e.opts.Progress(e.progress)
 }

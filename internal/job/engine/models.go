@@ -11,7 +11,6 @@ import (
 
 	"vlmocr/internal/vlm/profiles"
 	"vlmocr/internal/vlm/provider"
-	"vlmocr/recognition"
 	"vlmocr/vlm"
 )
 
@@ -41,14 +40,14 @@ func connect(opts Options) (m models, err error) {
 	switch {
 	case o.Offline && user != "":
 		return m, fmt.Errorf("%s needs a model, which --offline rules out", user)
-	case o.Offline:
-		m.missing = "it needs a model, which --offline rules out"
-		if opts.OCR.Engine != "" && opts.Recognizer != recognition.Text {
-			m.missing = "--offline rules out a model"
-		}
-		return m, nil
 	case !opts.modelReads() && user == "":
 		m.missing = fmt.Sprintf("it needs a model, which --recognizer %s rules out", opts.Recognizer)
+		return m, nil
+	case o.Offline:
+		m.missing = "it needs a model, which --offline rules out"
+		if opts.OCR.Engine != "" {
+			m.missing = "--offline rules out a model"
+		}
 		return m, nil
 	}
 	c := connector{ModelOptions: o, session: m.session}
@@ -89,7 +88,9 @@ func newSession(opts Options) (*provider.Session, error) {
 			warnOfJobs()
 			notify("sending pages to " + model + " at " + cmp.Or(host, "the caller's client"))
 		}
-		config.Warn = func(err error) { notify(err.Error()) }
+	}
+	if opts.Warn != nil {
+		config.Warn = func(err error) { opts.Warn(err.Error()) }
 	}
 	return provider.NewSession(config)
 }

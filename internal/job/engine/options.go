@@ -45,6 +45,8 @@ type Options struct {
 	// Reword, if set, rewrites each page's cause and warnings for the front end. Messages
 	// name settings by their flags, which only a user of the command can act on.
 	Reword func(message string) string
+	// Warn is Notify for the lines that must be seen even in a quiet run. It defaults to Notify.
+	Warn func(message string)
 	// InFleet refuses any request that would bypass the gate of [PartJob.Shared].
 	InFleet bool
 }

@@ -15,6 +15,8 @@ import (
 type pageOutcome struct {
 	requests
 	doubt document.Doubt
+	// plannedOCR says that a dry run left out the OCR that a real run would do.
+	plannedOCR bool
 	// route is set once the page is finished.
 	route Route
 	// inputErr is the error of the input stage.
@@ -24,17 +26,20 @@ type pageOutcome struct {
 	retryable bool
 }
 
-// process takes one page through the stages.
+// process takes one page through the stages, and sets its route unless the run ends first.
 func (r *run) process(ctx context.Context, c conversion, page *document.Page, outcome *pageOutcome) {
+	if stop, ok := errors.AsType[*vlm.StopError](r.runStages(ctx, c, page, outcome)); ok {
+		r.stop(stop)
+	}
+}
+
+// runStages returns an error only if the run must end. Any other fails the page.
+func (e *Engine) runStages(ctx context.Context, c conversion, page *document.Page, outcome *pageOutcome) error {
 	defer page.Release()
-	for _, stage := range r.stagesFor(c, outcome) {
+	for _, stage := range e.stagesFor(c, outcome) {
 		err := guard.Do(func() error { return stage.Process(ctx, page) })
-		if ctx.Err() != nil {
-			return
-		}
-		if stop, ok := errors.AsType[*vlm.StopError](err); ok {
-			r.stop(stop)
-			return
+		if fatal := fatalError(ctx, err); fatal != nil {
+			return fatal
 		}
 		if err != nil {
 			page.Fail(err.Error())
@@ -46,7 +51,16 @@ func (r *run) process(ctx context.Context, c conversion, page *document.Page, ou
 		}
 	}
 	outcome.retryable = outcome.retryable || outcome.made.Load() && !succeeded(page)
-	outcome.route = routeOf(page, outcome.doubt, outcome.made.Load())
+	outcome.route = routeOf(page, outcome)
+	return nil
+}
+
+// fatalError returns the error that ends the run, or nil if err costs only a page.
+func fatalError(ctx context.Context, err error) error {
+	if stop, ok := errors.AsType[*vlm.StopError](err); ok && ctx.Err() == nil {
+		return stop
+	}
+	return context.Cause(ctx)
 }
 
 func succeeded(page *document.Page) bool {

@@ -17,6 +17,8 @@ type Part struct {
 	// Document has only the part's pages, and Pages an entry for each of them.
 	Document *document.Document `json:"document"`
 	Pages    []PartPage         `json:"pages"`
+	// Neighbours are the whole document's, and only the first part has them.
+	Neighbours []*document.Page `json:"neighbours,omitempty"`
 }
 
 // PartPage is what assembly needs to know of a page, beyond the page's own JSON.
@@ -43,7 +45,8 @@ type PartJob struct {
 // ReadPart takes some of a file's selected pages through the stages, and writes their
 // figures. Any error but a *vlm.StopError, a full disk and the cause of ctx is the file's own.
 func (e *Engine) ReadPart(ctx context.Context, j PartJob) (Part, error) {
-	ctx = e.slots.Context(e.recorder.Context(ctx))
+	ctx, end := e.begin(ctx)
+	defer end()
 	r, job := &run{Engine: e, stopped: make(chan struct{})}, Job{Path: j.Path, To: j.To}
 	file, err := r.open(ctx, job)
 	if err != nil {
@@ -54,13 +57,18 @@ func (e *Engine) ReadPart(ctx context.Context, j PartJob) (Part, error) {
 	if err != nil {
 		return Part{}, err
 	}
-	first, end := j.Choose(len(doc.Pages))
-	doc.Pages = doc.Pages[first:end]
-	outcomes, err := r.readPages(ctx, conversion{file: file, writer: r.writer(job), shared: j.Shared}, doc, nil)
+	first, last := j.Choose(len(doc.Pages))
+	c := conversion{file: file, writer: r.writer(job), shared: j.Shared}
+	var neighbours []*document.Page
+	if first == 0 && last > 0 {
+		neighbours = e.readNeighbours(ctx, c, doc)
+	}
+	doc.Pages = doc.Pages[first:last]
+	outcomes, err := r.readPages(ctx, c, doc, nil)
 	if err != nil {
 		return Part{}, cmp.Or(context.Cause(ctx), r.cause, err)
 	}
-	part := Part{Document: doc, Pages: make([]PartPage, len(outcomes))}
+	part := Part{Document: doc, Neighbours: neighbours, Pages: make([]PartPage, len(outcomes))}
 	for i := range outcomes {
 		o := &outcomes[i]
 		part.Pages[i] = PartPage{Route: o.route, Doubt: o.doubt, Retryable: o.retryable, Preview: doc.Pages[i].Preview}
@@ -74,9 +82,10 @@ func (e *Engine) ReadPart(ctx context.Context, j PartJob) (Part, error) {
 // JoinParts assembles all the parts of a document, in order, and writes it. The record
 // lacks only its Input and Files. It is final unless some page is worth another try.
 func (e *Engine) JoinParts(ctx context.Context, parts []Part, to output.Destination) (resume.Record, bool, error) {
-	ctx = e.slots.Context(e.recorder.Context(ctx))
+	ctx, end := e.begin(ctx)
+	defer end()
 	doc := *parts[0].Document
-	doc.Pages = nil
+	doc.Pages, doc.Neighbours = nil, parts[0].Neighbours
 	var pages []PartPage
 	for _, part := range parts {
 		doc.Pages, pages = append(doc.Pages, part.Document.Pages...), append(pages, part.Pages...)

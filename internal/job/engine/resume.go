@@ -17,6 +17,10 @@ import (
 	"vlmocr/recognition"
 )
 
+// rulesVersion rises with each release whose rules give other output, so that what an
+// earlier one read for free is read again. Release 0.1 is 0.
+const rulesVersion = 1
+
 // resumeState is what earlier runs left of one job. A nil one remembers nothing.
 type resumeState struct {
 	*Engine
@@ -108,7 +112,19 @@ func (s *resumeState) finished() (summary Summary, ok bool) {
 // upToDate reports whether a stored result can be reused for the same input.
 func (e *Engine) upToDate(r *resume.Record, now fingerprints) bool {
 	otherModel := r.Doubtful && now.model != "" && now.model != r.Model
-	return r.Recipe == now.output && !otherModel && (!r.LackedOCR || !e.hasOCR())
+	return r.Recipe == now.output && !otherModel && (!r.LackedOCR || !e.hasOCR()) && (r.Rules >= rulesVersion || wasPaidFor(r))
+}
+
+// wasPaidFor reports whether a model read any page of a finished document.
+func wasPaidFor(r *resume.Record) bool {
+	var summary Summary
+	_ = json.Unmarshal(r.Summary, &summary) // a damaged summary has no routes
+	for route := range summary.Routes {
+		if route.mayBePaid(r.Model != "") {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *Engine) hasOCR() bool {
@@ -135,6 +151,9 @@ func (s *resumeState) restore(page *document.Page, outcome *pageOutcome) bool {
 	if c == nil || slices.Contains(slices.Collect(maps.Values(resume.Measure(filepath.Dir(s.job.To.Base), figureFiles(c.Page)))), -1) {
 		return false
 	}
+	if c.Rules < rulesVersion && !parseRoute(c.Route).mayBePaid(s.fingerprints.model != "") {
+		return false
+	}
 	*page, outcome.route = *c.Page, parseRoute(c.Route)
 	return true
 }
@@ -143,7 +162,7 @@ func (s *resumeState) save(page *document.Page, outcome *pageOutcome) error {
 	if s == nil || !outcome.route.usedModelOrOCR() || outcome.retryable || outcome.deferred.Load() {
 		return nil
 	}
-	return s.state.Save(resume.Checkpoint{Key: s.pageKey(), Route: outcome.route.String(), Page: page})
+	return s.state.Save(resume.Checkpoint{Key: s.pageKey(), Rules: rulesVersion, Route: outcome.route.String(), Page: page})
 }
 
 // finish records a document that is written, unless some page is worth another try.
@@ -175,7 +194,7 @@ func (s *resumeState) finish(doc *document.Document, outcomes []pageOutcome, sum
 
 // recordOf leaves out the input and the files. It is final unless some page is worth another try.
 func (e *Engine) recordOf(doc *document.Document, outcomes []pageOutcome, summary Summary, f fingerprints) (record resume.Record, final bool) {
-	record, final = resume.Record{Recipe: f.output, Model: f.model}, true
+	record, final = resume.Record{Rules: rulesVersion, Recipe: f.output, Model: f.model}, true
 	for i, page := range doc.Pages {
 		o := &outcomes[i]
 		final = final && !o.retryable

@@ -53,13 +53,18 @@ func parseRoute(text string) Route {
 
 func (r Route) usedModelOrOCR() bool { return r.Reader == ByVLM || r.Reader == ByOCR }
 
+// mayBePaid includes a page that OCR read in a run with a model, which may have corrected it.
+func (r Route) mayBePaid(withModel bool) bool {
+	return r.Reader == ByVLM || r.Reader == ByOCR && withModel
+}
+
 // routeOf gives the route of a finished page.
-func routeOf(page *document.Page, doubt document.Doubt, askedModel bool) Route {
+func routeOf(page *document.Page, o *pageOutcome) Route {
 	switch {
-	case hasSource(page, document.SourceOCR):
-		return Route{ByOCR, doubt}
-	case askedModel:
-		return Route{ByVLM, doubt}
+	case o.plannedOCR, hasSource(page, document.SourceOCR):
+		return Route{ByOCR, o.doubt}
+	case o.made.Load():
+		return Route{ByVLM, o.doubt}
 	case page.Status == document.StatusBlank:
 		return Route{Reader: Blank}
 	case page.Status == document.StatusFailed:

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"vlmocr/document"
+	"vlmocr/internal/sys/guard"
 	"vlmocr/internal/vlm/provider"
 	"vlmocr/output"
 	"vlmocr/vlm"
@@ -31,6 +32,12 @@ type Job struct {
 	// Pages and Output, where set, take the place of the engine's for this job.
 	Pages  PageSet
 	Output *output.Options
+	// Password, if set, takes the place of the engine's.
+	Password string
+	// Progress, if set, is told of this job's pages, one call at a time.
+	Progress func(Progress)
+	// KeepOtherFiles refuses to replace a file that no earlier run wrote. It needs StateDir.
+	KeepOtherFiles bool
 }
 
 func (e *Engine) pagesOf(job Job) PageSet {
@@ -55,6 +62,8 @@ type Result struct {
 	Summary  Summary
 	// Unchanged says that an earlier run did the job, and that Summary is that run's.
 	Unchanged bool
+	// Outdated says that the run was an earlier release's, and is kept because a model was paid for it.
+	Outdated bool
 	// Err gives the cause and the remedy, without the file's name.
 	Err error
 }
@@ -66,7 +75,11 @@ type Result struct {
 // cause of ctx. The documents in progress are then neither written nor passed to done, and
 // the answers that were paid for are in the cache.
 func (e *Engine) Run(ctx context.Context, jobs iter.Seq[Job], done func(Result)) error {
-	ctx = e.slots.Context(e.recorder.Context(ctx))
+	ctx, end := e.begin(ctx)
+	defer end()
+	if done == nil {
+		done = func(Result) {}
+	}
 	for {
 		waiting, err := e.round(ctx, jobs, done)
 		if err != nil || len(waiting) == 0 {
@@ -106,7 +119,10 @@ func (e *Engine) round(ctx context.Context, jobs iter.Seq[Job], done func(Result
 				var kept bytes.Buffer
 				job.Reader, again.Reader = io.TeeReader(job.Reader, &kept), &kept
 			}
-			result := r.convert(ctx, job)
+			result := Result{Job: job}
+			if err := guard.Do(func() error { result = r.convert(ctx, job); return nil }); err != nil {
+				result.Err = err
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			switch {

@@ -19,7 +19,10 @@ type conversion struct {
 	file   *input.File
 	writer output.Writer
 	// shared is set in a fleet.
-	shared provider.Shared
+	shared   provider.Shared
+	progress *progress
+	// depth counts the documents that this one is embedded in.
+	depth int
 }
 
 // stagesFor lists the stages of one page, in order. They note in outcome what the
@@ -31,8 +34,8 @@ func (e *Engine) stagesFor(c conversion, outcome *pageOutcome) []stages.Finisher
 		noteInputError(e.inputStage(c), outcome),
 		e.timed(stages.Detection(detector)),
 		e.timed(stages.Ordering(sorter)),
-		noteDoubt(e.timed(stages.Recognition(e.recognizer(models))), outcome),
-		e.timed(stages.BlockCorrection(correction.NewBlockCorrector(e.correctionOptions(models, e.opts.BlockCorrection)))),
+		noteDoubt(e.readEmbedded(e.recognitionStage(models, outcome), c, outcome), outcome),
+		e.blockCorrectionStage(models),
 	}
 	for _, custom := range e.opts.Stages {
 		list = append(list, e.timed(custom))
@@ -51,11 +54,19 @@ func (e *Engine) timed(stage stages.Stage) stages.Finisher { return e.recorder.W
 // inputStage also attaches the run's preprocessing to the page's pixels.
 func (e *Engine) inputStage(c conversion) stages.Finisher {
 	read := stages.Input(c.file)
-	return around(e.timed(read), func(page *document.Page, process func() error) error {
+	return around(e.timed(read), func(_ context.Context, page *document.Page, process func() error) error {
 		err := process()
 		e.local.chain.Attach(page, e.local.notes)
 		return err
 	})
+}
+
+func (e *Engine) recognitionStage(m pageModels, outcome *pageOutcome) stages.Finisher {
+	return e.planOCR(e.timed(stages.Recognition(e.recognizer(m))), outcome)
+}
+
+func (e *Engine) blockCorrectionStage(m pageModels) stages.Finisher {
+	return e.timed(stages.BlockCorrection(correction.NewBlockCorrector(e.correctionOptions(m, e.opts.BlockCorrection))))
 }
 
 func (e *Engine) outputStage(c conversion) stages.Finisher { return e.timed(stages.Output(c.writer)) }
@@ -92,6 +103,9 @@ func (e *Engine) recognizer(m pageModels) recognition.Recognizer {
 		Mode: e.opts.Recognizer, Model: m.main, SimpleModel: m.simple, FallbackModel: m.fallback, NoModel: e.models.missing,
 		DPI: e.opts.DPI, Lang: e.opts.Lang, DescribeFigures: e.opts.DescribeFigures, Layout: e.opts.VLMLayout,
 		Local: e.local.ocr, Arrange: e.detectAndOrder,
+	}
+	if e.opts.Model.DryRun {
+		opts.Local = nil
 	}
 	if e.local.layout != nil {
 		opts.Split = e.local.layout.Regions

@@ -15,6 +15,8 @@ type Checkpoint struct {
 	Key   string         `json:"key"`
 	Route string         `json:"route"`
 	Page  *document.Page `json:"page"`
+	// Rules is the version of the rules that read the page.
+	Rules int `json:"rules,omitempty"`
 }
 
 func (s *State) pages() string { return s.prefix + ".pages" }

@@ -45,6 +45,8 @@ func Identify(path string, known Input) (Input, error) {
 // Record says how a document was converted, and what came of it.
 type Record struct {
 	Input Input `json:"input"`
+	// Rules is the version of the rules that read the document.
+	Rules int `json:"rules,omitempty"`
 	// Recipe is the fingerprint of the options that shape the output.
 	Recipe string `json:"recipe"`
 	// Model is the fingerprint of the model that was set up, if any.
