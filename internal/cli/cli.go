@@ -16,6 +16,8 @@ import (
 	"strings"
 	"syscall"
 
+	"vlmocr/internal/sys/ctxio"
+
 	"github.com/spf13/cobra"
 )
 
@@ -30,10 +32,15 @@ func Main() int { return Execute(NewRootCommand()) }
 // Execute is Main for any root command, such as vlmocr-fleet's.
 func Execute(root *cobra.Command) int {
 	defer runtime.KeepAlive(make([]byte, heapBallastBytes))
-	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, restoreSignals := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer restoreSignals()
 	context.AfterFunc(ctx, restoreSignals) // a second Ctrl-C ends the process at once
-	return Run(ctx, root, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	ctx, stdout, stderr := stopOnBrokenPipe(ctx)
+	code := Run(ctx, root, os.Args[1:], ctxio.NewReader(ctx, os.Stdin), stdout, stderr)
+	if errors.Is(context.Cause(ctx), syscall.EPIPE) {
+		return exitBrokenPipe
+	}
+	return code
 }
 
 // Run is Execute with explicit arguments and streams, and no signal handling.
@@ -60,6 +67,9 @@ func Run(ctx context.Context, root *cobra.Command, args []string, stdin io.Reade
 	}
 	exit := exitError{code: exitUsage, err: err}
 	errors.As(err, &exit)
+	if exit.code == exitUsage && ctx.Err() != nil {
+		exit = exitError{exitInterrupted, errors.New("interrupted")}
+	}
 	if exit.err != nil {
 		console.log(slog.LevelError, exit.err.Error(), "exit_code", exit.code)
 	}

@@ -43,7 +43,7 @@ type console struct {
 
 func newConsole(w io.Writer) *console {
 	c := &console{w: w, nextProgress: time.Now().Add(lineInterval)}
-	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+	if f, ok := w.(interface{ Fd() uintptr }); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
 		c.terminal, c.nextProgress = true, time.Now().Add(barDelay)
 	}
 	return c
@@ -68,6 +68,8 @@ func (c *console) configure(format string, quiet bool) error {
 }
 
 func (c *console) say(message string) { c.log(slog.LevelInfo, message) }
+
+func (c *console) warn(message string) { c.log(slog.LevelWarn, message) }
 
 // log writes a message. attributes are key-value pairs that repeat its facts for JSON logs.
 func (c *console) log(level slog.Level, message string, attributes ...any) {

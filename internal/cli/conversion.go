@@ -38,13 +38,13 @@ type conversion struct {
 // [conversion.exit] reports how the run itself ended.
 func (c *conversion) run() error {
 	if c.reportPath != "" {
-		if err := checkReportPath(c.reportPath); err != nil {
+		if err := cmp.Or(checkReportPath(c.reportPath), c.checkReportIsApart()); err != nil {
 			return err
 		}
 	}
 	ctx := c.cmd.Context()
 	console := consoleOf(c.cmd)
-	c.opts.Notify, c.opts.Progress = console.say, console.progress
+	c.opts.Notify, c.opts.Warn, c.opts.Progress = console.say, console.warn, console.progress
 	start := time.Now()
 	p, err := engine.New(c.opts)
 	if err != nil {
@@ -60,11 +60,14 @@ func (c *conversion) run() error {
 		c.report.Resources = &resources
 	}
 	if err := p.Close(); err != nil {
-		console.say(err.Error())
+		console.warn(err.Error())
 	}
 
 	if !c.found.Single() && c.report.found > 0 && !c.opts.Model.DryRun {
 		logSummary(console, c.report)
+	}
+	if c.plan.toFiles && !c.opts.Model.DryRun {
+		logNotes(console, c.report)
 	}
 	c.logCost(console)
 	if c.reportPath != "" {
@@ -88,7 +91,7 @@ func (c *conversion) jobs(console *console) iter.Seq[engine.Job] {
 			if f.Skipped || !wanted {
 				continue
 			}
-			job := engine.Job{Path: f.Path, To: c.plan.destination(f), StateDir: c.plan.stateDir}
+			job := engine.Job{Path: f.Path, To: c.plan.destination(f), StateDir: c.plan.stateDir, KeepOtherFiles: c.plan.isAmongInputs(f)}
 			if f.Path == discover.Stdin {
 				job.Reader = c.cmd.InOrStdin()
 			}
@@ -124,7 +127,7 @@ func (c *conversion) logCost(console *console) {
 
 func (c *conversion) exit() error {
 	if c.report.found == 0 && c.runErr == nil {
-		return exitError{exitNothing, fmt.Errorf("there is no PDF or image in %s", strings.Join(c.found.Roots, ", "))}
+		return exitError{exitNothing, fmt.Errorf("there is no document in %s", strings.Join(c.found.Roots, ", "))}
 	}
 	return exitFor(c.cmd.Context(), c.runErr, c.report)
 }

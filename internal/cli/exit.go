@@ -17,6 +17,8 @@ const (
 	exitPartial     = 3
 	exitStopped     = 4
 	exitInterrupted = 130
+	// exitBrokenPipe is what a shell reports for a program that SIGPIPE ended.
+	exitBrokenPipe = 141
 )
 
 // exitError carries a command's exit code; any other error is a usage error. err is nil if

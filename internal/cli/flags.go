@@ -52,6 +52,7 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.images, "images", "", "how to save figures: `MODE` files (default with -o), embed or none")
 	choice("images", "files", "embed", "none")
 	flags.BoolVar(&o.Output.KeepHeaders, "keep-headers", false, "keep running headers, footers and page numbers")
+	flags.BoolVar(&o.Output.Comments, "comments", false, "include reviewers' comments, which are otherwise only in the JSON")
 	flags.BoolVar(&o.Output.PageMarkers, "page-markers", false, "mark where each page begins")
 	flags.IntVar(&o.Output.ChunkSize, "chunk-size", output.DefaultChunkSize, "limit each chunk to `N` characters")
 	flags.StringVar(&o.Password, "password", "", "the `PASSWORD` of encrypted documents")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,10 @@ import (
 type plan struct {
 	destination func(discover.File) output.Destination
 	stateDir    string
+	toFiles     bool
+	// folder is -o, if that is a folder, and intoInput says that it is also an input.
+	folder    string
+	intoInput bool
 	// protectedInputs are the inputs that an output could overwrite, because they are named like one.
 	protectedInputs []os.FileInfo
 }
@@ -60,8 +65,10 @@ func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *engi
 		p.destination = func(f discover.File) output.Destination {
 			return output.Destination{Base: filepath.Join(target, f.Name)}
 		}
-		p.stateDir = filepath.Join(target, discover.StateFolder)
+		p.folder, p.stateDir = target, filepath.Join(target, discover.StateFolder)
+		p.intoInput = slices.ContainsFunc(found.Roots, func(root string) bool { return isSamePath(root, target) })
 	}
+	p.toFiles = true
 	out.Images = cmp.Or(out.Images, output.ImagesFiles)
 	if opts.Model.DryRun {
 		return p, nil
@@ -99,4 +106,10 @@ func (p plan) check(to output.Destination, opts engine.Options) error {
 		}
 	}
 	return nil
+}
+
+// isAmongInputs reports whether a file's outputs go to a folder of the user's documents,
+// under names that the user didn't choose.
+func (p plan) isAmongInputs(f discover.File) bool {
+	return p.intoInput || p.folder != "" && isSamePath(filepath.Dir(f.Path), filepath.Dir(p.destination(f).Base))
 }

@@ -38,6 +38,9 @@ type runReport struct {
 	// pending maps the path of each unfinished document to its indices in Documents.
 	pending map[string][]int
 	causes  []cause
+	// omitted and doubted leave out the unchanged documents, which an earlier run reported.
+	omitted map[document.Omission]int
+	doubted map[document.Doubt]int
 }
 
 // totals include the documents that an earlier run finished.
@@ -46,6 +49,12 @@ type totals struct {
 	Pages     map[document.Status]int `json:"pages"`
 	Unchanged int                     `json:"unchanged"`
 	Skipped   int                     `json:"skipped"`
+	// Outdated counts the unchanged documents that a model read for an earlier release.
+	Outdated int `json:"outdated,omitempty"`
+	// Omitted counts the blocks of text that only the JSON has, by the reason.
+	Omitted map[document.Omission]int `json:"omitted"`
+	// Doubts counts the blocks that were kept from the text layer in spite of a doubt.
+	Doubts map[document.Doubt]int `json:"doubts"`
 }
 
 type documentReport struct {
@@ -56,7 +65,8 @@ type documentReport struct {
 	Unchanged bool     `json:"unchanged,omitempty"`
 	Outputs   []string `json:"outputs,omitempty"`
 	// Pages counts the pages by status. It is stored as JSON, which takes a tenth of a map's memory.
-	Pages json.RawMessage `json:"pages,omitempty"`
+	Pages   json.RawMessage `json:"pages,omitempty"`
+	Omitted json.RawMessage `json:"omitted,omitempty"`
 }
 
 // cause is one distinct error message, with the first document that had it.
@@ -71,7 +81,11 @@ const maxCauses = 10
 func newRunReport(dryRun bool, model string, listAll bool) runReport {
 	return runReport{
 		Documents: []documentReport{}, Skipped: []string{}, DryRun: dryRun, Model: model, Routes: map[engine.Route]int{},
-		Totals:  totals{Documents: map[document.Status]int{}, Pages: map[document.Status]int{}},
+		Totals: totals{
+			Documents: map[document.Status]int{}, Pages: map[document.Status]int{},
+			Omitted: map[document.Omission]int{}, Doubts: map[document.Doubt]int{},
+		},
+		omitted: map[document.Omission]int{}, doubted: map[document.Doubt]int{},
 		listAll: listAll, pending: map[string][]int{},
 	}
 }
@@ -101,6 +115,12 @@ func (r *runReport) add(result engine.Result, opts engine.Options) documentRepor
 	if i := slices.IndexFunc(s.Troubles, func(t engine.Trouble) bool { return t.Status != document.StatusOK }); i >= 0 {
 		d.Error = s.Troubles[i].Message
 	}
+	if len(s.Omitted) > 0 {
+		d.Omitted, _ = json.Marshal(s.Omitted) // plain data
+	}
+	if result.Outdated {
+		r.Totals.Outdated++
+	}
 	r.count(d, s)
 	if indices := r.pending[d.Path]; len(indices) > 0 {
 		r.Documents[indices[0]] = d
@@ -113,18 +133,20 @@ func (r *runReport) add(result engine.Result, opts engine.Options) documentRepor
 
 func (r *runReport) count(d documentReport, s engine.Summary) {
 	r.Totals.Documents[d.Status]++
-	for status, n := range s.Pages {
-		r.Totals.Pages[status] += n
-	}
+	addCounts(r.Totals.Pages, s.Pages)
 	if i := slices.IndexFunc(r.causes, func(c cause) bool { return c.message == d.Error }); i >= 0 {
 		r.causes[i].documents++
 	} else if d.Error != "" && len(r.causes) < maxCauses {
 		r.causes = append(r.causes, cause{d.Error, d.Path, 1})
 	}
+	addCounts(r.Totals.Omitted, s.Omitted)
+	addCounts(r.Totals.Doubts, s.Doubts)
 	if d.Unchanged {
 		r.Totals.Unchanged++
 		return
 	}
+	addCounts(r.omitted, s.Omitted)
+	addCounts(r.doubted, s.Doubts)
 	for route, n := range s.Routes {
 		r.Routes[route] += n
 		r.Pages += n
@@ -140,6 +162,12 @@ func (r *runReport) setTotals(usage engine.Usage, timings profiling.Report, took
 	r.Seconds, r.PagesPerSecond = took.Seconds(), float64(r.Pages)/took.Seconds()
 	if stopped := r.found - sum(r.Totals.Documents); stopped > 0 {
 		r.Totals.Documents[statusStopped] = stopped
+	}
+}
+
+func addCounts[K comparable](total, counts map[K]int) {
+	for key, n := range counts {
+		total[key] += n
 	}
 }
 

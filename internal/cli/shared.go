@@ -122,6 +122,7 @@ func (a *RemoteReport) Close(usage engine.Usage, took time.Duration, runErr erro
 	a.report.setTotals(usage, (&profiling.Recorder{}).Report(), took)
 	if a.report.found > 0 {
 		logSummary(a.console, a.report)
+		logNotes(a.console, a.report)
 	}
 	a.logCost(a.console)
 	if a.reportPath != "" {
