@@ -11,8 +11,8 @@ import (
 	"vlmocr/profiling"
 )
 
-// sleeper works for as many milliseconds as its page's number, after two waits of
-// 30 ms side by side.
+// sleeper waits twice concurrently for 30 ms, and then works for as many milliseconds as its
+// page's number.
 type sleeper struct{}
 
 func (sleeper) Name() string { return "sleeper" }
@@ -31,7 +31,7 @@ func (sleeper) Process(ctx context.Context, page *document.Page) error {
 	return nil
 }
 
-func TestWaitsAreKeptApartFromWork(t *testing.T) {
+func TestWaitsAreRecordedSeparately(t *testing.T) {
 	// The clock in here is fake, so the numbers are exact.
 	synctest.Test(t, func(t *testing.T) {
 		var recorder profiling.Recorder

@@ -1,8 +1,7 @@
 // Package profiling times the stages of a run, and any other work.
 //
-// Start with [Recorder]. [Recorder.Wrap] decorates a stage, [Span] times a piece
-// of work, and [Wait] marks time spent queueing, which is kept apart from the
-// work of the stage around it.
+// Start with [Recorder]. [Recorder.Wrap] decorates a stage, [Span] times a piece of work, and
+// [Wait] times queueing, which is reported separately from the enclosing stage's work.
 package profiling
 
 import (
@@ -12,11 +11,11 @@ import (
 	"time"
 )
 
-// maxSamples bounds a series' memory on long runs. Beyond it, percentiles come
-// from a uniform sample; totals stay exact.
+// maxSamples limits a series' memory on long runs. Beyond it, percentiles come from a
+// reservoir sample; totals stay exact.
 const maxSamples = 4096
 
-// Recorder collects timings. The zero value is ready, and safe to use concurrently.
+// Recorder collects timings. The zero value is ready, and safe for concurrent use.
 type Recorder struct {
 	mu     sync.Mutex
 	series []*series
@@ -38,7 +37,7 @@ type series struct {
 	samples       []time.Duration
 }
 
-// find returns the named series, which it adds if need be. r.mu is held.
+// find returns the named series, adding it if necessary. r.mu must be held.
 func (r *Recorder) find(k kind, name string) *series {
 	for _, s := range r.series {
 		if s.kind == k && s.name == name {
@@ -64,8 +63,8 @@ func (r *Recorder) add(k kind, name string, took, waited time.Duration) {
 	}
 }
 
-// scope is what a context carries: where to record, and the piece of work that
-// waits are taken out of.
+// scope is the value that a context carries: the recorder, and the clocks whose time is
+// subtracted from the current stage's work.
 type scope struct {
 	recorder *Recorder
 	waits    *waitClock
@@ -97,8 +96,8 @@ func Add(ctx context.Context, name string, took time.Duration) {
 	}
 }
 
-// Wait is [Span] for time spent in a queue or a limiter. That time doesn't count
-// as work of the stage that ctx belongs to.
+// Wait is [Span] for time spent in a queue or a limiter. That time doesn't count as work of
+// the stage that ctx belongs to.
 func Wait(ctx context.Context, name string) (end func()) {
 	s, ok := ctx.Value(scopeKey{}).(scope)
 	if !ok {
@@ -113,7 +112,7 @@ func Wait(ctx context.Context, name string) (end func()) {
 	}
 }
 
-// waitClock runs while anything waits, so that waits side by side count once.
+// waitClock runs while at least one goroutine waits, so that concurrent waits count once.
 type waitClock struct {
 	mu      sync.Mutex
 	waiters int

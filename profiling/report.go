@@ -9,30 +9,30 @@ import (
 	"time"
 )
 
-// Report is what a Recorder has seen so far. Times are summed over pages that
-// ran side by side, so they can add up to more than the run took.
+// Report is a Recorder's timings so far. Times are summed over pages that ran in parallel, so
+// they can exceed the run's duration.
 type Report struct {
 	Stages []Row `json:"stages"`
 	// Spans are pieces of work inside the stages, and the caller's own.
 	Spans []Row `json:"spans"`
-	// Waits are queues and limiters. They are no part of a stage's total.
+	// Waits are queues and limiters. They are not part of a stage's total.
 	Waits []Row `json:"waits"`
 }
 
-// Row sums up the calls of one stage, span or wait.
+// Row summarizes the calls of one stage, span or wait.
 type Row struct {
 	Name    string  `json:"name"`
 	Calls   int     `json:"calls"`
 	TotalMS float64 `json:"total_ms"`
-	// Share is TotalMS over the total of all stages; waits have none.
+	// Share is TotalMS divided by the total of all stages. It is 0 for waits.
 	Share float64 `json:"share"`
 	P50MS float64 `json:"p50_ms"`
 	P95MS float64 `json:"p95_ms"`
-	// WaitMS is how long a stage waited, beside its work.
+	// WaitMS is how long a stage waited, in addition to TotalMS.
 	WaitMS float64 `json:"wait_ms"`
 }
 
-// Report sums up the timings.
+// Report summarizes the timings.
 func (r *Recorder) Report() Report {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -54,7 +54,7 @@ func (r *Recorder) Report() Report {
 		}
 		rows[s.kind] = append(rows[s.kind], row)
 	}
-	// Spans and waits appear as timing has it, so only their names give an order.
+	// The order in which spans and waits first occur is nondeterministic, so sort them by name.
 	for _, list := range rows[spanKind:] {
 		slices.SortFunc(list, func(a, b Row) int { return strings.Compare(a.Name, b.Name) })
 	}
@@ -63,7 +63,7 @@ func (r *Recorder) Report() Report {
 
 func ms(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
-// percentile takes the nearest rank.
+// percentile uses the nearest-rank method.
 func percentile(sorted []time.Duration, p float64) float64 {
 	if len(sorted) == 0 {
 		return 0
@@ -71,7 +71,7 @@ func percentile(sorted []time.Duration, p float64) float64 {
 	return ms(sorted[int(math.Ceil(p*float64(len(sorted))))-1])
 }
 
-// WriteTable prints the report for people.
+// WriteTable prints the report as text tables.
 func (r Report) WriteTable(w io.Writer) error {
 	var b strings.Builder
 	section := func(title string, rows []Row, withShare, withWait bool) {

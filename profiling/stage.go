@@ -18,7 +18,7 @@ type finisher interface {
 	Finish(ctx context.Context, doc *document.Document) error
 }
 
-// TimedStage is a stage whose every call is recorded.
+// TimedStage is a stage that records the time of every call.
 type TimedStage struct {
 	Stage
 	recorder *Recorder

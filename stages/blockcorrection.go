@@ -2,7 +2,7 @@ package stages
 
 import "vlmocr/correction"
 
-// BlockCorrection mends each block's text before it is rendered.
+// BlockCorrection corrects each block's text before it is rendered.
 func BlockCorrection(corrector correction.Corrector) Stage {
 	return step{"block-correction", drawnOnly(corrector.Correct)}
 }

@@ -4,5 +4,5 @@ import "vlmocr/detection"
 
 // Detection finds the page's typed blocks.
 func Detection(detector detection.Detector) Stage {
-	return computing("detection", drawnOnly(detector.Detect))
+	return cpuBound("detection", drawnOnly(detector.Detect))
 }

@@ -2,5 +2,5 @@ package stages
 
 import "vlmocr/ordering"
 
-// Ordering sorts the blocks for reading.
-func Ordering(sorter ordering.Sorter) Stage { return computing("ordering", drawnOnly(sorter.Sort)) }
+// Ordering sorts the blocks into reading order.
+func Ordering(sorter ordering.Sorter) Stage { return cpuBound("ordering", drawnOnly(sorter.Sort)) }

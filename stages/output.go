@@ -8,8 +8,8 @@ import (
 	"vlmocr/output"
 )
 
-// Output saves each page's figures and lets go of its pixels. At the end it
-// assembles the document and writes it.
+// Output saves each page's figures and releases its pixels. At the end it assembles the
+// document and writes it.
 func Output(writer output.Writer) Finisher {
 	return outputStage{step{"output", writer.SavePage}, writer}
 }

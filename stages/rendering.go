@@ -7,9 +7,9 @@ import (
 	"vlmocr/output"
 )
 
-// Rendering gives each block its Markdown or plain text.
+// Rendering renders each block as Markdown or plain text.
 func Rendering(opts output.Options) Stage {
-	return computing("rendering", func(_ context.Context, page *document.Page) error {
+	return cpuBound("rendering", func(_ context.Context, page *document.Page) error {
 		output.Render(page, opts)
 		return nil
 	})

@@ -1,7 +1,6 @@
-// Package stages holds the eight stages that every page passes, in the order of
-// this list: [Input], [Detection], [Ordering], [Recognition], [BlockCorrection],
-// [Rendering], [PageCorrection] and [Output]. Each is a thin adapter
-// around the package that does the work.
+// Package stages defines the eight stages that every page goes through, in this order:
+// [Input], [Detection], [Ordering], [Recognition], [BlockCorrection], [Rendering],
+// [PageCorrection] and [Output]. Each is a thin adapter around the package that does the work.
 package stages
 
 import (
@@ -13,8 +12,8 @@ import (
 	"vlmocr/internal/sys/guard"
 )
 
-// Stage is one step of a page's conversion. Process is called for several pages
-// at once, and takes a CPU slot for as long as it computes.
+// Stage is one step of a page's conversion. Process is called concurrently for different
+// pages, and holds a CPU slot while it computes.
 //
 // An error fails the page, unless it is a *vlm.StopError, which ends the run.
 type Stage interface {
@@ -29,7 +28,7 @@ type Finisher interface {
 	Finish(ctx context.Context, doc *document.Document) error
 }
 
-// step is a Stage made of a function.
+// step adapts a function to Stage.
 type step struct {
 	name    string
 	process func(context.Context, *document.Page) error
@@ -49,8 +48,8 @@ func drawnOnly(process func(context.Context, *document.Page) error) func(context
 	}
 }
 
-// computing is a step that holds a CPU slot throughout.
-func computing(name string, process func(context.Context, *document.Page) error) Stage {
+// cpuBound returns a step that holds a CPU slot throughout.
+func cpuBound(name string, process func(context.Context, *document.Page) error) Stage {
 	return step{name, func(ctx context.Context, page *document.Page) error {
 		return cpulimit.Do(ctx, func(ctx context.Context) error { return untilDone(ctx, page, process) })
 	}}

@@ -21,14 +21,15 @@ type Checkpoint struct {
 
 func (s *State) pages() string { return s.prefix + ".pages" }
 
-// HasCheckpoints spares a look for each page of a document that has none.
+// HasCheckpoints reports whether the document has any checkpoint, which saves a lookup per
+// page when it has none.
 func (s *State) HasCheckpoints() bool {
 	_, err := os.Stat(s.pages())
 	return err == nil
 }
 
-// CheckVersions refuses a document with any checkpoint from a newer release, before
-// a page of it is paid for again.
+// CheckVersions rejects a document with any checkpoint from a newer release, before one of its
+// pages is paid for again.
 func (s *State) CheckVersions() error {
 	entries, _ := os.ReadDir(s.pages())
 	for _, entry := range entries {
@@ -48,12 +49,12 @@ func (s *State) Checkpoint(number int, key string) *Checkpoint {
 	return c
 }
 
-// Save keeps a page. It may be called for several pages at once.
+// Save stores a checkpoint. It may be called concurrently for different pages.
 func (s *State) Save(c Checkpoint) error {
 	return s.write(filepath.Join(s.pages(), strconv.Itoa(c.Page.Number)), c, atomicfile.Options{Sync: true})
 }
 
-// DropCheckpoints removes them, once no page will be read again.
+// DropCheckpoints removes the checkpoints. Call it once no page will be read again.
 func (s *State) DropCheckpoints() {
 	if !s.readOnly {
 		_ = os.RemoveAll(s.pages())

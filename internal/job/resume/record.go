@@ -8,25 +8,25 @@ import (
 	"os"
 	"path/filepath"
 
-	"vlmocr/internal/sys/atomicfile"
-
 	"golang.org/x/sys/unix"
+
+	"vlmocr/internal/sys/atomicfile"
 )
 
 // Input identifies the content of a file.
 type Input struct {
 	SHA256 string `json:"sha256"`
-	// Stamp is the file's size and times, which spare reading it again.
+	// Stamp is the file's size and timestamps. If they are unchanged, it isn't hashed again.
 	Stamp [3]int64 `json:"stamp"`
 }
 
-// Identify reads the file, unless its stamp is that of known.
+// Identify hashes the file, unless its stamp equals known's.
 func Identify(path string, known Input) (Input, error) {
 	var stat unix.Stat_t
 	if err := unix.Stat(path, &stat); err != nil {
 		return Input{}, err
 	}
-	// The change time is there because a copy can keep the time of modification.
+	// The change time is included because a copy can preserve the modification time.
 	input := Input{Stamp: [3]int64{stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano()}}
 	if input.Stamp == known.Stamp {
 		return known, nil
@@ -42,22 +42,22 @@ func Identify(path string, known Input) (Input, error) {
 	return input, err
 }
 
-// Record says how a document was converted, and what came of it.
+// Record describes how a document was converted, and the result.
 type Record struct {
 	Input Input `json:"input"`
 	// Rules is the version of the rules that read the document.
 	Rules int `json:"rules,omitempty"`
-	// Recipe is the fingerprint of the options that shape the output.
+	// Recipe is the fingerprint of the options that affect the output.
 	Recipe string `json:"recipe"`
 	// Model is the fingerprint of the model that was set up, if any.
 	Model string `json:"model,omitempty"`
-	// Doubtful says that some page went to a model, or would have.
+	// Doubtful means that some page was sent to a model, or would have been if one were set up.
 	Doubtful bool `json:"doubtful,omitempty"`
-	// LackedOCR says that some page was not read in full, with no OCR engine there.
+	// LackedOCR means that some page was degraded or failed while no OCR engine was available.
 	LackedOCR bool `json:"lacked_ocr,omitempty"`
-	// Files has the size of each output, by its path from the outputs' folder.
+	// Files maps each output's path, relative to the output folder, to its size.
 	Files map[string]int64 `json:"files"`
-	// Summary is the caller's account of the pages.
+	// Summary is the caller's summary of the pages.
 	Summary json.RawMessage `json:"summary"`
 }
 
@@ -67,14 +67,14 @@ func (s *State) Record() (*Record, error) { return read[Record](s.prefix + ".don
 // Finish records the document.
 func (s *State) Finish(r Record) error { return s.write(s.prefix+".done", r, atomicfile.Options{}) }
 
-// Reopen forgets the record, before the outputs that it vouches for are replaced.
+// Reopen deletes the record. Call it before replacing the outputs that the record describes.
 func (s *State) Reopen() {
 	if !s.readOnly {
 		_ = os.Remove(s.prefix + ".done")
 	}
 }
 
-// Measure gives the sizes of files, whose paths are from folder. A missing one has -1.
+// Measure returns the sizes of files whose paths are relative to folder. A missing file has size -1.
 func Measure(folder string, paths []string) map[string]int64 {
 	sizes := make(map[string]int64, len(paths))
 	for _, path := range paths {

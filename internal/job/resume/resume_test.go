@@ -20,7 +20,7 @@ func openState(t *testing.T, folder string) *State {
 	return state
 }
 
-func TestVersion1IsReadWhole(t *testing.T) {
+func TestVersion1Loads(t *testing.T) {
 	state := openState(t, "testdata/version-1")
 	r, err := state.Record()
 	if err = errors.Join(err, state.CheckVersions()); err != nil {
@@ -29,7 +29,7 @@ func TestVersion1IsReadWhole(t *testing.T) {
 	compattest.Whole(t, state.prefix+".done", versioned[any]{1, r})
 	compattest.Whole(t, state.pages()+"/2", versioned[any]{1, state.Checkpoint(2, "6f1d0c9a52b7e4381c05d7aa")})
 	if state.Checkpoint(2, "another key") != nil {
-		t.Error("a checkpoint of other work is used")
+		t.Error("a checkpoint with another key was used")
 	}
 }
 

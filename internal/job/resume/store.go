@@ -1,6 +1,6 @@
-// Package resume keeps what lets a run carry on where another stopped: a record of
-// each finished document, and a checkpoint of each page that was costly to read.
-// Start with [Stores.Open].
+// Package resume stores the state that lets a run resume where another stopped: a record of
+// each finished document, and a checkpoint of each page that was expensive to read. Start with
+// [Stores.Open].
 package resume
 
 import (
@@ -21,30 +21,30 @@ import (
 	"vlmocr/internal/sys/atomicfile"
 )
 
-// version is that of records and checkpoints.
+// version is the format version of records and checkpoints.
 const version = 1
 
-// lockPoll is how soon a run notices that another has finished a document.
-const lockPoll = 25 * time.Millisecond
+// lockPollInterval is how soon a run notices that another has released a document.
+const lockPollInterval = 25 * time.Millisecond
 
 // Stores holds the state folders that are in use. The zero value is ready.
 type Stores struct {
-	// ReadOnly makes, changes and locks nothing.
+	// ReadOnly disables all writes and locks.
 	ReadOnly bool
 
 	mu sync.Mutex
-	// locks has each folder's lock file, which must be opened only once: closing
-	// any copy would give up all of the process's locks on it.
+	// locks has each folder's lock file. It must be opened only once, because closing any
+	// descriptor would release all of the process's fcntl locks on it.
 	locks map[string]*os.File
 }
 
-// Close gives up the locks, and removes the folders in which nothing was noted.
+// Close releases the locks, and removes the folders that contain no state.
 func (s *Stores) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for folder, f := range s.locks {
-		// No other run may be using it: the whole file can only be locked then.
-		if unix.FcntlFlock(f.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}) == nil && holdsOneFile(folder) {
+		// Locking the whole file succeeds only if no other run is using the folder.
+		if unix.FcntlFlock(f.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}) == nil && hasOneFile(folder) {
 			_ = os.Remove(f.Name())
 			_ = os.Remove(folder)
 		}
@@ -53,7 +53,7 @@ func (s *Stores) Close() {
 	s.locks = nil
 }
 
-func holdsOneFile(folder string) bool {
+func hasOneFile(folder string) bool {
 	dir, err := os.Open(folder)
 	if err != nil {
 		return false
@@ -63,7 +63,7 @@ func holdsOneFile(folder string) bool {
 	return len(names) == 1
 }
 
-// State is one document's share of a folder. No other process has it open.
+// State is one document's resume state, locked against other processes.
 type State struct {
 	prefix   string
 	readOnly bool
@@ -81,7 +81,7 @@ func (s *Stores) Open(ctx context.Context, folder, name string) (*State, error) 
 	if err != nil {
 		return nil, err
 	}
-	// Each document has one byte of the lock file, so that there is no file for each.
+	// Each document locks one byte of a shared lock file, to avoid a file per document.
 	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: int64(binary.BigEndian.Uint64(sum[:]) >> 2), Len: 1}
 	for {
 		err := unix.FcntlFlock(file.Fd(), unix.F_SETLK, &lock)
@@ -89,7 +89,7 @@ func (s *Stores) Open(ctx context.Context, folder, name string) (*State, error) 
 			break // locked, or on a file system that has no locks
 		}
 		select {
-		case <-time.After(lockPoll):
+		case <-time.After(lockPollInterval):
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
@@ -121,16 +121,16 @@ func (s *Stores) lockFile(folder string) (*os.File, error) {
 	return f, nil
 }
 
-// Close lets other processes at the document.
+// Close unlocks the document.
 func (s *State) Close() { s.release() }
 
-// versioned is how every file here is laid out.
+// versioned is the envelope of every state file.
 type versioned[T any] struct {
 	Version int `json:"version"`
 	Content T   `json:"content"`
 }
 
-// read gives nil for a file that is missing or damaged: the work is then done again.
+// read returns nil for a missing or damaged file, so that the work is redone.
 func read[T any](path string) (*T, error) {
 	data, _ := os.ReadFile(path)
 	var file versioned[*T]
@@ -155,7 +155,7 @@ func (s *State) write(path string, content any, opts atomicfile.Options) error {
 	return opts.Write(path, append(data, '\n'))
 }
 
-// Fingerprint stands for whatever values are given.
+// Fingerprint returns a short hash of the values' JSON.
 func Fingerprint(values ...any) string {
 	data, _ := json.Marshal(values) // callers pass plain data
 	sum := sha256.Sum256(data)

@@ -1,5 +1,5 @@
-// Package cpulimit bounds how much CPU work a run does at once, apart from its
-// network waits. Start with [Do].
+// Package cpulimit limits how much CPU work a run does at once, independently of its network
+// waits. Start with [Do].
 package cpulimit
 
 import (
@@ -9,7 +9,7 @@ import (
 	"vlmocr/profiling"
 )
 
-// Slots is the right to use so many cores. The zero value sets no limit.
+// Slots is a semaphore with one slot per core that may be used. The zero value sets no limit.
 type Slots struct {
 	taken   chan struct{}
 	timeout time.Duration
@@ -33,8 +33,8 @@ func (s Slots) Context(ctx context.Context) context.Context {
 	return context.WithValue(ctx, slotsKey{}, s)
 }
 
-// Do runs work once a slot is free. Work that calls Do again keeps its slot, and
-// so does not wait for itself. Without slots in ctx, work runs at once.
+// Do runs work once a slot is free. It is reentrant: a nested call reuses the slot, so it
+// can't deadlock. Without slots in ctx, work runs immediately.
 func Do(ctx context.Context, work func(ctx context.Context) error) error {
 	slots, _ := ctx.Value(slotsKey{}).(Slots)
 	if slots.taken == nil {
