@@ -66,6 +66,15 @@ func TestOCRIsTheLastFallback(t *testing.T) {
 	})
 }
 
+func TestDryRunPlansOCRWithoutRunningIt(t *testing.T) {
+	withTesseract(t, func(r *modelRig) {
+		r.serve(vlmtest.Options{})
+		got := r.convert(exitOK, r.scanAndText(), "--offline", "--dry-run")
+		r.equal("routes", got.report.Routes, map[string]int{"text": 1, "ocr: scan": 1})
+		r.equal("renders", got.renders(), 0)
+	})
+}
+
 func TestOCRSetupErrorsAreOneLine(t *testing.T) {
 	withEachProvider(t, func(r *modelRig) {
 		r.serve(vlmtest.Options{})

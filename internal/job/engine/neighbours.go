@@ -17,7 +17,7 @@ const neighbourReach = 2
 
 // readNeighbours reads the unselected pages next to the selected ones, so that assembly
 // can tell a running head as it would in a whole run. It uses text layers only, and
-// leaves out a page that cannot be read.
+// leaves out a page that has no words or cannot be read.
 func (e *Engine) readNeighbours(ctx context.Context, c conversion, doc *document.Document) (pages []*document.Page) {
 	if len(doc.Pages) == doc.PageCount || slices.ContainsFunc(doc.Pages, func(p *document.Page) bool { return p.Structured }) {
 		return nil
@@ -32,7 +32,7 @@ func (e *Engine) readNeighbours(ctx context.Context, c conversion, doc *document
 	for _, number := range neighbourNumbers(doc) {
 		page := document.NewPage(number)
 		failed := slices.ContainsFunc(steps, func(stage stages.Stage) bool {
-			return guard.Do(func() error { return stage.Process(ctx, page) }) != nil
+			return guard.Do(func() error { return stage.Process(ctx, page) }) != nil || page.Layer == nil || len(page.Layer.Words) == 0
 		})
 		if page.Release(); !failed && page.Status != document.StatusFailed {
 			pages = append(pages, page)
