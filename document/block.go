@@ -124,6 +124,8 @@ type Block struct {
 	// Look is set for blocks from the text layer.
 	Look        *Look        `json:"look,omitempty"`
 	Corrections []Correction `json:"corrections,omitempty"`
+	// Disputes are what verification could not resolve. Their page is degraded.
+	Disputes []Dispute `json:"disputes,omitempty"`
 
 	// Lines are the block's words, rotated so that they are upright.
 	Lines []Line `json:"-"`
