@@ -33,6 +33,7 @@ var optionFields = map[string]string{
 	"--preprocess":                "Preprocess",
 	"--lang":                      "Lang",
 	"--block-correction":          "BlockCorrection",
+	"--verify":                    "Verify",
 	"--page-correction":           "PageCorrection",
 	"--describe-figures":          "DescribeFigures",
 	"--workers":                   "Workers",

@@ -42,6 +42,8 @@ type Options struct {
 	Lang string
 	// These three are extra work for the model.
 	BlockCorrection, PageCorrection, DescribeFigures bool
+	// Verify checks what a model reads on a scan against local OCR, or an old OCR layer.
+	Verify bool
 
 	// Stages are the caller's own, and are timed like the eight. They run in order after
 	// block correction, when every block has its text and the page still has its pixels.
@@ -129,7 +131,7 @@ func (o Options) forEngine() engine.Options {
 		Pages: o.Pages.set, MaxPages: o.MaxPages, Password: o.Password,
 		Detector: o.Detector, Sorter: o.Sorter, Recognizer: o.Recognizer, ONNXLayout: o.ONNXLayout, VLMLayout: o.VLMLayout,
 		DPI: o.DPI, Preprocess: o.Preprocess, Lang: o.Lang,
-		BlockCorrection: o.BlockCorrection, PageCorrection: o.PageCorrection, DescribeFigures: o.DescribeFigures,
+		BlockCorrection: o.BlockCorrection, PageCorrection: o.PageCorrection, DescribeFigures: o.DescribeFigures, Verify: o.Verify,
 		Stages: o.Stages, Model: engine.ModelOptions(o.Model), OCR: o.OCR, Output: o.Output,
 		Workers: o.Workers, WorkerExecutable: o.WorkerExecutable, PageTimeout: o.PageTimeout, Limits: o.Limits, Force: o.Force,
 		Reword: reword,

@@ -80,6 +80,7 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.detector, "detector", "rules", "`SOURCE` of the layout: rules, onnx or vlm")
 	choice("detector", "rules", "onnx", "vlm")
 	flags.BoolVar(&o.BlockCorrection, "block-correction", false, "have the model recheck low-confidence blocks")
+	flags.BoolVar(&o.Verify, "verify", false, "check the model's reading of each scan against local OCR, and mark what stays in dispute")
 	flags.BoolVar(&o.PageCorrection, "page-correction", false, "have the model proofread each page")
 	flags.BoolVar(&o.DescribeFigures, "describe-figures", false, "have the model write alt text, and a chart's data")
 	flags.Float64Var(&o.DPI, "dpi", 0, "the `DPI` of page images (default: the model profile's; 300 for OCR)")

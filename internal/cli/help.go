@@ -13,7 +13,7 @@ import (
 var flagGroups = []struct{ title, names string }{
 	{"Output", "images keep-headers comments page-markers chunk-size"},
 	{"Reading", "recognizer detector dpi preprocess"},
-	{"Models", "base-url fallback-model fallback-base-url simple-model block-correction page-correction describe-figures profiles model-profile"},
+	{"Models", "base-url fallback-model fallback-base-url simple-model verify block-correction page-correction describe-figures profiles model-profile"},
 	{"Cost and cache", "price flex batch cache-dir cache-size no-cache"},
 	{"Local OCR", "ocr-engine ocr-tier device models-dir onnxruntime ocr-border ocr-merge ocr-min-score ocr-min-punctuation-score"},
 	{"Speed", "workers concurrency rpm tpm retries timeout"},

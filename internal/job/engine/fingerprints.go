@@ -22,6 +22,9 @@ func newFingerprints(o Options, m models) (f fingerprints) {
 	ocr.ModelsDir, ocr.Runtime, ocr.Device = "", "", ""
 	f.reading = resume.Fingerprint(fmt.Sprintf("%T %T", o.Detector, o.Sorter), o.Recognizer, o.ONNXLayout, o.VLMLayout, o.DPI, o.Preprocess,
 		o.Lang, o.BlockCorrection, o.PageCorrection, o.DescribeFigures, ocr, o.Output.Images)
+	if o.Verify {
+		f.reading = resume.Fingerprint(f.reading, "verify")
+	}
 	if len(o.Stages) > 0 {
 		names := []any{f.reading}
 		for _, stage := range o.Stages {

@@ -29,6 +29,7 @@ type Options struct {
 	Preprocess                                       string
 	Lang                                             string
 	BlockCorrection, PageCorrection, DescribeFigures bool
+	Verify                                           bool
 	Stages                                           []stages.Stage
 
 	Model            ModelOptions
@@ -124,6 +125,8 @@ func (o Options) modelUser() string {
 		return "--detector vlm"
 	case o.BlockCorrection:
 		return "--block-correction"
+	case o.Verify:
+		return "--verify"
 	case o.PageCorrection:
 		return "--page-correction"
 	case o.DescribeFigures:

@@ -101,7 +101,7 @@ func (e *Engine) configuredLayoutSteps() (detection.Detector, ordering.Sorter) {
 func (e *Engine) recognizer(m pageModels) recognition.Recognizer {
 	opts := recognition.Options{
 		Mode: e.opts.Recognizer, Model: m.main, SimpleModel: m.simple, FallbackModel: m.fallback, NoModel: e.models.missing,
-		DPI: e.opts.DPI, Lang: e.opts.Lang, DescribeFigures: e.opts.DescribeFigures, Layout: e.opts.VLMLayout,
+		DPI: e.opts.DPI, Lang: e.opts.Lang, DescribeFigures: e.opts.DescribeFigures, Layout: e.opts.VLMLayout, Verify: e.opts.Verify,
 		Local: e.local.ocr, Arrange: e.detectAndOrder,
 	}
 	if e.opts.Model.DryRun {
