@@ -19,13 +19,8 @@ import (
 
 // jobFlags are stored with a job, and apply on every worker.
 var jobFlags = []string{
-<<<<<<< ours
 	"format", "pages", "max-pages", "images", "keep-headers", "comments", "page-markers", "chunk-size",
-	"recognizer", "detector", "offline", "block-correction", "page-correction", "describe-figures", "dpi", "lang", "preprocess",
-=======
-	"format", "pages", "max-pages", "images", "keep-headers", "page-markers", "chunk-size",
 	"recognizer", "detector", "offline", "verify", "block-correction", "page-correction", "describe-figures", "dpi", "lang", "preprocess",
->>>>>>> theirs
 	"ocr-border", "ocr-merge", "ocr-min-score", "ocr-min-punctuation-score",
 	"max-cost", "rpm", "tpm", "flex", "file-size-limit", "page-limit", "pixel-limit", "object-limit", "force",
 }
