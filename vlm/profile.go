@@ -74,7 +74,10 @@ type Price struct{ Input, Output float64 }
 
 // Cost is what the usage comes to, in US dollars.
 func (p Price) Cost(u Usage) float64 {
-	return (float64(u.InputTokens)*p.Input + float64(u.OutputTokens)*p.Output) / 1e6
+	// OpenAI and Anthropic both add a quarter for a write to their prompt cache.
+	const cacheWriteSurcharge = 0.25
+	input := float64(u.InputTokens) + cacheWriteSurcharge*float64(u.CacheWriteTokens)
+	return (input*p.Input + float64(u.OutputTokens)*p.Output) / 1e6
 }
 
 // Sampling holds the request fields that a profile sets. Zero values are not sent.
@@ -82,12 +85,13 @@ type Sampling struct {
 	Temperature *float64 `yaml:"temperature" json:"temperature,omitempty"`
 	TopP        *float64 `yaml:"top_p" json:"top_p,omitempty"`
 	Stop        []string `yaml:"stop" json:"stop,omitempty"`
-	// Thinking is Gemini's thinking level or OpenAI's reasoning effort.
+	// Thinking is Gemini's thinking level, or OpenAI's or Anthropic's effort.
 	Thinking string `yaml:"thinking" json:"thinking,omitempty"`
-	// ThinkingBudget is for the Gemini models that take no level.
+	// ThinkingBudget is for the Gemini and Claude models that take no level.
 	ThinkingBudget *int `yaml:"thinking_budget" json:"thinking_budget,omitempty"`
 	// Detail is OpenAI's image detail or Gemini's media resolution: low, medium or high.
+	// OpenAI also has original.
 	Detail string `yaml:"detail" json:"detail,omitempty"`
-	// Extra goes at the top level of an OpenAI-compatible request's body.
+	// Extra goes at the top level of an OpenAI-compatible or Anthropic request's body.
 	Extra map[string]any `yaml:"extra" json:"extra,omitempty"`
 }

@@ -70,4 +70,6 @@ type Usage struct {
 	// OutputTokens includes ThinkingTokens.
 	OutputTokens   int
 	ThinkingTokens int
+	// CacheWriteTokens are the InputTokens that the provider wrote to its prompt cache.
+	CacheWriteTokens int `json:",omitempty"`
 }

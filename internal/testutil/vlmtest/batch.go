@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
 // The faults of a whole job. They take no suffix but ".once", for the first job.
@@ -20,13 +21,20 @@ const (
 	batchReplyLost = "batch-reply-lost"
 	// batchResultsGone has deleted the results.
 	batchResultsGone = "batch-results-gone"
+	// batchNotCreated drops the connection, and creates nothing.
+	batchNotCreated = "batch-not-created"
+	// batchResultsNeedJobDeleted refuses to delete Gemini's results, but they go with their job.
+	batchResultsNeedJobDeleted = "batch-results-need-job-deleted"
+	// batchResultsStay keeps them even then.
+	batchResultsStay = "batch-results-stay"
 )
 
 // job is a batch job. Its items are answered and billed when it is created.
 type job struct {
 	id, label, fault     string
 	input, output, error string
-	polls                int
+	polls, items         int
+	created              time.Time
 }
 
 func (s *Server) addFile(data []byte) (id string) {
@@ -50,7 +58,11 @@ func (s *Server) serveFile(c *call, id string) {
 	data, ok := s.file(id)
 	switch {
 	case !ok:
-		c.write(notFound().render(c.gemini))
+		c.write(notFound().render(c.format))
+	case c.r.Method == http.MethodDelete && s.undeletable(id):
+		c.write(badRequest("File ID cannot be more than 40 characters.").render(c.format))
+	case c.r.Method == http.MethodGet && c.format == Gemini && !strings.HasSuffix(c.path, ":download"):
+		c.write(response{body: object{"name": "files/" + id}})
 	case c.r.Method == http.MethodDelete:
 		s.count(func(*Tally) { delete(s.files, id) })
 		c.write(response{body: object{}})
@@ -59,23 +71,55 @@ func (s *Server) serveFile(c *call, id string) {
 	}
 }
 
+func (s *Server) undeletable(file string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.jobs, func(j *job) bool {
+		return j.output == file && (j.fault == batchResultsNeedJobDeleted || j.fault == batchResultsStay)
+	})
+}
+
+// deleteJob deletes a job and its results.
+func (s *Server) deleteJob(c *call, id string) {
+	r := notFound().render(c.format)
+	s.count(func(*Tally) {
+		if i := slices.IndexFunc(s.jobs, func(j *job) bool { return j.id == id }); i >= 0 {
+			if s.jobs[i].fault != batchResultsStay {
+				delete(s.files, s.jobs[i].output)
+			}
+			s.jobs, r = slices.Delete(s.jobs, i, i+1), response{body: object{"id": id}}
+		}
+	})
+	c.write(r)
+}
+
 // createJob runs the items of an uploaded file, and sends the job as render shows it.
 func (s *Server) createJob(c *call, j *job, model string, render func(job) object) {
 	input, ok := s.file(j.input)
 	if !ok {
-		c.write(badRequest("no such input file").render(c.gemini))
+		c.write(badRequest("no such input file").render(c.format))
 		return
 	}
-	lines := slices.Collect(bytes.Lines(input))
+	s.runJob(c, j, model, slices.Collect(bytes.Lines(input)), render)
+}
+
+func (s *Server) runJob(c *call, j *job, model string, lines [][]byte, render func(job) object) {
+	lost := false
 	s.count(func(t *Tally) {
-		t.BatchJobs++
-		j.id = fmt.Sprint("job", t.BatchJobs)
+		s.creations++
+		if lost = c.scenario == batchNotCreated || c.scenario == batchNotCreated+".once" && s.creations == 1; !lost {
+			t.BatchJobs++
+			j.id, j.items, j.created = fmt.Sprint("job", t.BatchJobs), len(lines), c.arrived
+		}
 	})
+	if lost {
+		panic(http.ErrAbortHandler)
+	}
 	var output, errors []byte
 	for i, line := range lines {
-		key, req, err := parseItem(c.gemini, model, line)
+		key, req, err := parseItem(c.format, model, line)
 		if err != nil {
-			c.write(badRequest(err.Error()).render(c.gemini))
+			c.write(badRequest(err.Error()).render(c.format))
 			return
 		}
 		req.Key, req.Time, req.Batch = c.key, c.arrived, true
@@ -88,7 +132,7 @@ func (s *Server) createJob(c *call, j *job, model string, render func(job) objec
 			r = s.decide(req, c.scenario).render(req)
 		}
 		// Results come in any order.
-		if result, failed := renderItem(c.gemini, key, r); failed {
+		if result, failed := renderItem(c.format, key, r); failed {
 			errors = append([]byte(result), errors...)
 		} else {
 			output = append([]byte(result), output...)
@@ -98,13 +142,13 @@ func (s *Server) createJob(c *call, j *job, model string, render func(job) objec
 	if j.fault == batchReplyLost {
 		panic(http.ErrAbortHandler)
 	}
-	c.write(response{body: render(job{id: j.id, label: j.label, input: j.input})})
+	c.write(response{body: render(job{id: j.id, label: j.label, input: j.input, items: j.items, created: j.created})})
 }
 
 func (s *Server) publish(j *job, output, errors []byte) {
 	if j.fault == batchResultsGone {
 		j.output = "gone"
-	} else if j.fault != batchFailed {
+	} else if j.fault != batchFailed || j.input == "" { // Anthropic reports each item.
 		if len(output) > 0 {
 			j.output = s.addFile(output)
 		}
@@ -115,27 +159,27 @@ func (s *Server) publish(j *job, output, errors []byte) {
 	s.count(func(*Tally) { s.jobs = append(s.jobs, j) })
 }
 
-func parseItem(gemini bool, model string, line []byte) (key string, req Request, err error) {
+func parseItem(format Format, model string, line []byte) (key string, req Request, err error) {
 	var item struct {
-		Key           string
-		CustomID      string `json:"custom_id"`
-		Request, Body json.RawMessage
+		Key                   string
+		CustomID              string `json:"custom_id"`
+		Request, Body, Params json.RawMessage
 	}
 	if err := json.Unmarshal(line, &item); err != nil {
 		return "", req, err
 	}
-	if gemini {
-		req, err = parseRequest(true, model, item.Request)
-		return item.Key, req, err
-	}
-	req, err = parseRequest(false, "", item.Body)
-	return item.CustomID, req, err
+	body := map[Format]json.RawMessage{Gemini: item.Request, OpenAI: item.Body, Anthropic: item.Params}[format]
+	req, err = parseRequest(format, model, body)
+	return item.Key + item.CustomID, req, err
 }
 
 // renderItem makes a line of results. OpenAI keeps failed items in a file of their own.
-func renderItem(gemini bool, key string, r response) (line string, errorFile bool) {
+func renderItem(format Format, key string, r response) (line string, errorFile bool) {
 	body, answered := r.body.(object)
+	gemini := format == Gemini
 	switch {
+	case format == Anthropic:
+		return anthropicItem(key, body), false
 	case !answered && gemini:
 		return "", false
 	case !answered:
@@ -159,7 +203,11 @@ func renderItem(gemini bool, key string, r response) (line string, errorFile boo
 }
 
 func (s *Server) pollJob(c *call, id string, render func(job) object) {
-	r := notFound().render(c.gemini)
+	if c.r.Method == http.MethodDelete {
+		s.deleteJob(c, id)
+		return
+	}
+	r := notFound().render(c.format)
 	s.count(func(*Tally) {
 		for _, j := range s.jobs {
 			if j.id == id {

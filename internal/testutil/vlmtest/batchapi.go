@@ -39,7 +39,7 @@ func (s *Server) serveGeminiBatch(c *call) {
 	case strings.HasPrefix(c.path, "/batches/"):
 		s.pollJob(c, id, s.geminiJob)
 	default:
-		c.write(notFound().render(true))
+		c.write(notFound().render(c.format))
 	}
 }
 
@@ -69,7 +69,7 @@ func (s *Server) serveOpenAIBatch(c *call) {
 		c.r.Body = io.NopCloser(bytes.NewReader(c.body))
 		file, _, err := c.r.FormFile("file")
 		if err != nil {
-			c.write(badRequest(err.Error()).render(false))
+			c.write(badRequest(err.Error()).render(c.format))
 			return
 		}
 		defer file.Close()
@@ -89,7 +89,7 @@ func (s *Server) serveOpenAIBatch(c *call) {
 	case strings.HasPrefix(c.path, "/batches/"):
 		s.pollJob(c, path.Base(c.path), s.openAIJob)
 	default:
-		c.write(notFound().render(false))
+		c.write(notFound().render(c.format))
 	}
 }
 

@@ -9,11 +9,14 @@ import (
 )
 
 // parseRequest reads a body. model is from the URL, where Gemini has it.
-func parseRequest(gemini bool, model string, body []byte) (Request, error) {
-	req := Request{Gemini: gemini, Model: model}
+func parseRequest(format Format, model string, body []byte) (Request, error) {
+	req := Request{Format: format, Model: model}
 	marker, parse := ";base64,", req.parseOpenAI
-	if gemini {
+	switch format {
+	case Gemini, Vertex:
 		marker, parse = `"data":"`, req.parseGemini
+	case Anthropic:
+		marker, parse = `"data":"`, req.parseAnthropic
 	}
 	body, images, err := cutImages(body, marker)
 	if err != nil {
@@ -60,9 +63,13 @@ func (r *Request) parseGemini(body []byte) error {
 		SystemInstruction content
 		GenerationConfig  struct{ MaxOutputTokens int }
 		ServiceTier       string
+		Store             *bool
 	}
 	if err := json.Unmarshal(body, &wire); err != nil {
 		return err
+	}
+	if r.Format == Vertex && (wire.Store != nil || wire.ServiceTier != "") {
+		return errors.New("unknown name store or serviceTier")
 	}
 	r.MaxOutputTokens, r.Flex = wire.GenerationConfig.MaxOutputTokens, wire.ServiceTier == "flex"
 	for _, part := range wire.SystemInstruction.Parts {

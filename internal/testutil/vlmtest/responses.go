@@ -13,9 +13,11 @@ func (o outcome) render(req Request) response {
 	case o.raw != nil:
 		return *o.raw
 	case o.failure != nil:
-		return o.failure.render(req.Gemini)
-	case req.Gemini:
+		return o.failure.render(req.Format)
+	case req.Format.isGoogle():
 		return response{body: o.geminiBody(req)}
+	case req.Format == Anthropic:
+		return response{body: o.anthropicBody(req)}
 	}
 	return response{body: o.openAIBody(req)}
 }
@@ -24,6 +26,9 @@ func (o outcome) geminiBody(req Request) object {
 	reasons := map[finish]string{
 		whole: "STOP", cutOff: "MAX_TOKENS", recitation: "RECITATION", safety: "SAFETY",
 		modelRefusal: "PROHIBITED_CONTENT", otherFinish: "OTHER",
+	}
+	if req.Format == Vertex {
+		reasons[safety] = "MODEL_ARMOR"
 	}
 	candidate := object{"finishReason": reasons[o.finish]}
 	if o.Text != "" {
@@ -37,10 +42,16 @@ func (o outcome) geminiBody(req Request) object {
 		body = object{"promptFeedback": object{"blockReason": "PROHIBITED_CONTENT"}}
 	}
 	if !o.noUsage {
-		body["usageMetadata"] = object{
+		usage := object{
 			"promptTokenCount": o.InputTokens, "candidatesTokenCount": o.OutputTokens, "thoughtsTokenCount": o.ThinkingTokens,
-			"totalTokenCount": o.InputTokens + o.OutputTokens + o.ThinkingTokens, "serviceTier": o.tier(req, "standard"),
+			"totalTokenCount": o.InputTokens + o.OutputTokens + o.ThinkingTokens,
 		}
+		if req.Format == Gemini {
+			usage["serviceTier"] = o.tier(req, "standard")
+		} else if usage["trafficType"] = "ON_DEMAND"; o.halfPrice(req) {
+			usage["trafficType"] = "ON_DEMAND_FLEX"
+		}
+		body["usageMetadata"] = usage
 	}
 	return body
 }
@@ -62,6 +73,7 @@ func (o outcome) openAIBody(req Request) object {
 		body["usage"] = object{
 			"prompt_tokens": o.InputTokens, "completion_tokens": output, "total_tokens": o.InputTokens + output,
 			"completion_tokens_details": object{"reasoning_tokens": o.ThinkingTokens},
+			"prompt_tokens_details":     object{"cache_write_tokens": o.cacheWrites},
 		}
 	}
 	return body
@@ -103,6 +115,11 @@ func rateLimit(delay time.Duration) *failure {
 	}
 }
 
+// contextExceeded has llama.cpp's words, which Ollama passes on.
+func contextExceeded(tokens, context int) *failure {
+	return badRequest(fmt.Sprintf("request (%d tokens) exceeds the available context size (%d tokens), try increasing it", tokens, context))
+}
+
 // dailyQuota states a short delay, as Gemini's does, which a client must not trust.
 func dailyQuota() *failure {
 	f := rateLimit(34 * time.Second)
@@ -110,10 +127,13 @@ func dailyQuota() *failure {
 	return f
 }
 
-func (f *failure) render(gemini bool) response {
+func (f *failure) render(format Format) response {
 	r := f.openAI()
-	if gemini {
-		r = f.gemini()
+	switch format {
+	case Gemini, Vertex:
+		r = f.gemini(format)
+	case Anthropic:
+		r.body = f.anthropicBody()
 	}
 	if f.inSuccess {
 		r.status = http.StatusOK
@@ -136,10 +156,10 @@ func (f *failure) openAI() response {
 	return r
 }
 
-func (f *failure) gemini() response {
+func (f *failure) gemini(format Format) response {
 	const rpc = "type.googleapis.com/google.rpc."
 	status, message, details := f.status, f.message, []object{}
-	if f.code == invalidKey {
+	if f.code == invalidKey && format == Gemini {
 		status = http.StatusBadRequest
 		details = append(details, object{"@type": rpc + "ErrorInfo", "reason": "API_KEY_INVALID"})
 	}

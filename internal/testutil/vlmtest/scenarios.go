@@ -1,6 +1,7 @@
 package vlmtest
 
 import (
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -17,6 +18,12 @@ type outcome struct {
 	// hang and drop are billed, and never answered.
 	hang, drop         bool
 	noUsage, fullPrice bool
+	// neverEnds is billed, and its reply has no end.
+	neverEnds bool
+	// cacheWrites are the input tokens that cost a quarter more.
+	cacheWrites int
+	// claimed, if set, is reported in place of the output tokens that are billed.
+	claimed int
 }
 
 type finish int
@@ -77,6 +84,9 @@ var scenarios = map[string]scenario{
 	"refusal":        endsWith(modelRefusal),
 	"other-finish":   endsWith(otherFinish),
 	"no-usage":       func(o *outcome, _ Request) { o.noUsage = true },
+	"negative-usage": func(o *outcome, _ Request) { o.claimed = -1_000_000 },
+	"absurd-usage":   func(o *outcome, _ Request) { o.claimed = math.MaxInt32 },
+	"endless-reply":  func(o *outcome, _ Request) { o.neverEnds = true },
 	"flex-ignored":   func(o *outcome, _ Request) { o.fullPrice = true },
 	"timeout":        func(o *outcome, _ Request) { o.hang = true },
 	"disconnect":     func(o *outcome, _ Request) { o.drop = true },
@@ -107,10 +117,15 @@ var scenarios = map[string]scenario{
 	"long-pause":  fails(rateLimit(time.Hour)),
 	"no-credit": func(o *outcome, r Request) {
 		o.failure = &failure{status: http.StatusTooManyRequests, code: "insufficient_quota", message: "You exceeded your current quota."}
-		if r.Gemini {
+		switch r.Format {
+		case Gemini, Vertex:
 			o.failure = &failure{status: http.StatusPaymentRequired, message: "Your prepayment credits are depleted."}
+		case Anthropic:
+			o.failure = badRequest("Your credit balance is too low to access the API.")
 		}
 	},
+	"no-credit-429": fails(&failure{status: http.StatusTooManyRequests, message: "Your prepayment credits are depleted."}),
+	"small-context": fails(contextExceeded(5200, 4096)),
 	"unknown-model": func(o *outcome, r Request) {
 		o.failure = &failure{status: http.StatusNotFound, code: "model_not_found", message: "The model " + r.Model + " does not exist."}
 	},
@@ -119,6 +134,7 @@ var scenarios = map[string]scenario{
 
 	// Jobs, which batch.go acts out.
 	batchExpired: nil, batchFailed: nil, batchReplyLost: nil, batchResultsGone: nil,
+	batchNotCreated: nil, batchResultsNeedJobDeleted: nil, batchResultsStay: nil,
 }
 
 func says(text string) scenario  { return func(o *outcome, _ Request) { o.Text = text } }

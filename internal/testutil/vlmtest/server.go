@@ -1,11 +1,11 @@
-// Package vlmtest is a loopback server that speaks Gemini's and OpenAI's wire
-// formats, their batch APIs included, and keeps its own tally.
+// Package vlmtest is a loopback server that speaks the wire formats of Gemini,
+// Vertex AI, OpenAI and Anthropic, their batch APIs included, and keeps its own tally.
 //
 // Start with [New], and give [Server.BaseURL] to a client. It needs no
 // [testing.T]. A fault is chosen by name (see scenarios.go), in any of three places:
 //
 //	Options{Scenario: "cut-off"}
-//	--base-url $URL/scenario/cut-off/v1     (for Gemini, without /v1)
+//	--base-url $URL/scenario/cut-off/v1     (without /v1, unless the format is OpenAI's)
 //	--model gpt-6-luna--cut-off
 //
 // A suffix narrows it. Requests with the same model, prompt and images count as
@@ -49,18 +49,36 @@ type Options struct {
 	DailyQuota int
 	// BatchPolls is how often a batch job is reported as running before it ends.
 	BatchPolls int
+	// ContextTokens, if set, is the context of a local server, which counts a token for each
+	// 28 pixels square of a picture and refuses a longer input.
+	ContextTokens int
 }
 
-// Request is a request to a model, in either format.
+// Format is a wire format.
+type Format string
+
+// The formats, named as their providers are.
+const (
+	OpenAI    Format = "openai"
+	Gemini    Format = "gemini"
+	Vertex    Format = "vertex"
+	Anthropic Format = "anthropic"
+)
+
+func (f Format) isGoogle() bool { return f == Gemini || f == Vertex }
+
+// Request is a request to a model, in any format.
 type Request struct {
-	// Gemini says which format it came in.
-	Gemini                bool
+	Format Format
+	// Path and Header are those of the HTTP request. A batch item has neither.
+	Path                  string
+	Header                http.Header
 	Model, System, Prompt string
 	Images                []Image
 	MaxOutputTokens       int
 	// Flex and Batch are the half-price tiers.
 	Flex, Batch bool
-	// Key is the API key that came with it.
+	// Key is the API key or access token that came with it.
 	Key string
 	// Body is the JSON, with the images' data left out.
 	Body map[string]any
@@ -105,6 +123,8 @@ type Server struct {
 	files    map[string][]byte
 	jobs     []*job
 	lastID   int
+	// creations counts the calls to create a job.
+	creations int
 }
 
 // New starts a server. Close it when done.
@@ -139,7 +159,7 @@ func (s *Server) ScenarioURL(provider, scenario string) string {
 	if scenario != "" {
 		url += "/scenario/" + scenario
 	}
-	if provider != "gemini" {
+	if f := Format(provider); !f.isGoogle() && f != Anthropic {
 		url += "/v1"
 	}
 	return url
@@ -149,7 +169,7 @@ func (s *Server) ScenarioURL(provider, scenario string) string {
 type call struct {
 	w      http.ResponseWriter
 	r      *http.Request
-	gemini bool
+	format Format
 	// root is the path's scenario prefix, and path what follows the API's version.
 	root, path    string
 	scenario, key string
@@ -163,33 +183,49 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		c.scenario, rest, _ = strings.Cut(rest, "/")
 		c.root, c.path = "/scenario/"+c.scenario, "/"+rest
 	}
-	c.gemini = strings.Contains(c.path, "/v1beta/")
-	c.path = strings.TrimPrefix(strings.Replace(c.path, "/v1beta/", "/", 1), "/v1")
-	c.key = cmp.Or(r.Header.Get("X-Goog-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	switch {
+	case strings.Contains(c.path, "/v1beta/"):
+		c.format = Gemini
+	case strings.HasPrefix(c.path, "/v1beta1/"):
+		c.format = Vertex
+	case strings.HasPrefix(c.path, "/v1/messages"):
+		c.format = Anthropic
+	default:
+		c.format = OpenAI
+	}
+	c.path = strings.NewReplacer("/v1beta1/", "/", "/v1beta/", "/", "/v1/", "/").Replace(c.path)
+	c.key = cmp.Or(r.Header.Get("X-Goog-Api-Key"), r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	c.body = make([]byte, max(0, r.ContentLength))
 	if _, err := io.ReadFull(r.Body, c.body); err != nil {
 		return
 	}
 	switch {
-	case strings.HasSuffix(c.path, ":generateContent"), c.path == "/chat/completions":
+	case c.path == tokenPath:
+		s.serveToken(c)
+	case strings.HasSuffix(c.path, ":generateContent"), c.path == "/chat/completions", c.path == "/messages":
 		s.generate(c)
 	case s.options.Key != "" && c.key != s.options.Key:
-		c.write(badKey(c.key).render(c.gemini))
-	case c.gemini:
+		c.write(badKey(c.key).render(c.format))
+	case c.format == Gemini:
 		s.serveGeminiBatch(c)
+	case c.format == Anthropic:
+		s.serveAnthropicBatch(c)
 	default:
 		s.serveOpenAIBatch(c)
 	}
 }
 
 func (s *Server) generate(c *call) {
-	model := strings.TrimSuffix(strings.TrimPrefix(c.path, "/models/"), ":generateContent")
-	req, err := parseRequest(c.gemini, model, c.body)
+	_, model, _ := strings.Cut(strings.TrimSuffix(c.path, ":generateContent"), "/models/")
+	req, err := parseRequest(c.format, model, c.body)
 	if err != nil {
-		c.write(badRequest(err.Error()).render(c.gemini))
+		c.write(badRequest(err.Error()).render(c.format))
 		return
 	}
-	req.Key, req.Time = c.key, c.arrived
+	req.Key, req.Time, req.Path, req.Header = c.key, c.arrived, c.r.URL.Path, c.r.Header
+	if c.format == Vertex {
+		req.Flex = c.r.Header.Get("X-Vertex-AI-LLM-Shared-Request-Type") == "flex"
+	}
 	s.fly(+1)
 	o := s.decide(req, c.scenario)
 	var due <-chan time.Time
@@ -208,7 +244,19 @@ func (s *Server) generate(c *call) {
 	if o.hang || o.drop {
 		panic(http.ErrAbortHandler)
 	}
+	if o.neverEnds {
+		c.writeForever()
+		return
+	}
 	c.write(o.render(req))
+}
+
+// writeForever sends the start of a JSON string that goes on until the client leaves.
+func (c *call) writeForever() {
+	piece := strings.Repeat("and so on ", 10_000)
+	for _, err := io.WriteString(c.w, `{"text":"`); err == nil; {
+		_, err = io.WriteString(c.w, piece)
+	}
 }
 
 // response is an HTTP response. A body that is no string is sent as JSON.

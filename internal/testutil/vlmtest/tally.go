@@ -1,8 +1,12 @@
 package vlmtest
 
 import (
+	"bytes"
 	"cmp"
 	"hash/crc32"
+	"image"
+	_ "image/jpeg"
+	_ "image/png"
 	"slices"
 	"strings"
 	"time"
@@ -21,13 +25,17 @@ type Tally struct {
 	InputTokens, OutputTokens, ThinkingTokens int
 	// HalfPriceInput and HalfPriceOutput are the part of them at the flex or batch rate.
 	HalfPriceInput, HalfPriceOutput int
+	// CacheWriteTokens are the input tokens that cost a quarter more.
+	CacheWriteTokens int
+	// AccessTokens counts the tokens that were given out for a credentials file.
+	AccessTokens int
 	// BatchJobs counts the jobs created, and Files those of their files that are not deleted.
 	BatchJobs, Files int
 }
 
 // Cost is the bill in US dollars, at these prices for a million tokens.
 func (t Tally) Cost(inputPrice, outputPrice float64) float64 {
-	input := float64(t.InputTokens) - float64(t.HalfPriceInput)/2
+	input := float64(t.InputTokens) - float64(t.HalfPriceInput)/2 + float64(t.CacheWriteTokens)/4
 	output := float64(t.OutputTokens) - float64(t.HalfPriceOutput)/2
 	return (input*inputPrice + output*outputPrice) / 1e6
 }
@@ -103,17 +111,24 @@ func (s *Server) decide(req Request, scenario string) outcome {
 	if o.failure != nil || o.raw != nil {
 		return o
 	}
+	if context := s.options.ContextTokens; context > 0 && localTokens(req) > context {
+		return outcome{failure: contextExceeded(localTokens(req), context)}
+	}
 	o.InputTokens = cmp.Or(o.InputTokens, ImageTokens*len(req.Images)+textTokens(req.System+req.Prompt))
 	if room := max(0, req.MaxOutputTokens-o.ThinkingTokens); req.MaxOutputTokens > 0 && textTokens(o.Text) > room {
 		o.Text, o.finish = strings.ToValidUTF8(o.Text[:room*bytesPerToken], ""), cutOff
 	}
 	o.OutputTokens = cmp.Or(o.OutputTokens, textTokens(o.Text))
+	if writesCache(req) {
+		o.cacheWrites = o.InputTokens
+	}
 	s.count(func(t *Tally) {
 		input, output := o.InputTokens, o.OutputTokens+o.ThinkingTokens
 		if o.failure = s.admit(req, input+output); o.failure != nil {
 			return
 		}
 		t.InputTokens += input
+		t.CacheWriteTokens += o.cacheWrites
 		t.OutputTokens += output
 		t.ThinkingTokens += o.ThinkingTokens
 		if o.halfPrice(req) {
@@ -121,7 +136,25 @@ func (s *Server) decide(req Request, scenario string) outcome {
 			t.HalfPriceOutput += output
 		}
 	})
+	o.OutputTokens = cmp.Or(o.claimed, o.OutputTokens)
 	return o
+}
+
+// localTokens is the input's length at a local server.
+func localTokens(req Request) int {
+	const side = 28
+	tokens := textTokens(req.System + req.Prompt)
+	for _, picture := range req.Images {
+		size, _, _ := image.DecodeConfig(bytes.NewReader(picture.Data)) // What is no picture counts nothing.
+		tokens += (size.Width + side - 1) / side * ((size.Height + side - 1) / side)
+	}
+	return tokens
+}
+
+// writesCache says that OpenAI would write the prompt to its cache, as GPT-6 does by default.
+func writesCache(req Request) bool {
+	options, _ := req.Body["prompt_cache_options"].(object)
+	return req.Format == OpenAI && !req.Batch && !req.Flex && strings.Contains(req.Model, "gpt-6") && options["mode"] != "explicit"
 }
 
 type admission struct {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -17,6 +18,7 @@ import (
 type file struct {
 	Defaults map[string]string       `yaml:"defaults"`
 	Prices   map[string][]datedPrice `yaml:"prices"`
+	Retired  map[string]time.Time    `yaml:"retired"`
 	Profiles map[string]entry        `yaml:"profiles"`
 
 	// nodes keep the profiles as written, to tell a key left out from a zero.
@@ -24,8 +26,14 @@ type file struct {
 }
 
 type entry struct {
-	Extends     string   `yaml:"extends"`
-	Match       []string `yaml:"match"`
+	Extends string   `yaml:"extends"`
+	Match   []string `yaml:"match"`
+	// Providers, if set, limits Match to those providers.
+	Providers []string `yaml:"providers"`
+	// Unsupported says why the models that match can't be used.
+	Unsupported string `yaml:"unsupported"`
+	// CachedAs is read from the built-in file only. See [KeySettingsOf].
+	CachedAs    *KeySettings `yaml:"cached_as"`
 	vlm.Profile `yaml:",inline"`
 }
 

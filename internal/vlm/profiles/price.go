@@ -38,13 +38,27 @@ func (c *Catalog) price(provider, model string, now time.Time) *vlm.Price {
 func priceKeys(provider, model string) []string {
 	model = strings.TrimPrefix(model, "models/")
 	keys := []string{provider + "/" + model}
-	if cut := len(model) - len("-"+time.DateOnly); cut > 0 {
-		if _, err := time.Parse("-"+time.DateOnly, model[cut:]); err == nil {
-			keys = append(keys, provider+"/"+model[:cut])
+	for _, layout := range []string{"-2006-01-02", "-20060102"} {
+		if cut := len(model) - len(layout); cut > 0 {
+			if _, err := time.Parse(layout, model[cut:]); err == nil {
+				keys = append(keys, provider+"/"+model[:cut])
+			}
 		}
 	}
-	if provider == "openrouter" { // it passes the makers' prices on
+	switch provider {
+	case "openrouter": // it passes the makers' prices on
 		keys = append(keys, strings.Replace(model, "google/", "gemini/", 1))
+	case "vertex":
+		keys = append(keys, "gemini/"+strings.TrimPrefix(model, "publishers/google/models/"))
 	}
 	return keys
+}
+
+// Retired returns the day on which a provider stopped serving a model, or "".
+func Retired(provider, model string, now time.Time) string {
+	day, listed := builtin().Retired[provider+"/"+strings.TrimPrefix(model, "models/")]
+	if !listed || day.After(now) {
+		return ""
+	}
+	return day.Format(time.DateOnly)
 }

@@ -24,6 +24,7 @@ var builtinYAML []byte
 const (
 	baseProfile    = "base"
 	genericProfile = "generic"
+	ollamaProfile  = "ollama/generic"
 )
 
 // builtin is parsed on first use, so that a run without a model never pays for it.
@@ -41,9 +42,11 @@ type Catalog struct {
 	files []*file
 }
 
+func builtinCatalog() *Catalog { return &Catalog{files: []*file{builtin()}} }
+
 // Load reads the user's file, if one is named.
 func Load(userFile string) (*Catalog, error) {
-	c := &Catalog{files: []*file{builtin()}}
+	c := builtinCatalog()
 	if userFile == "" {
 		return c, nil
 	}
@@ -68,7 +71,7 @@ func Load(userFile string) (*Catalog, error) {
 func Generic() vlm.Profile { return generic() }
 
 var generic = sync.OnceValue(func() vlm.Profile {
-	profile, _ := (&Catalog{files: []*file{builtin()}}).resolve(genericProfile) // a test checks that it is valid
+	profile, _ := builtinCatalog().resolve(genericProfile) // a test checks that it is valid
 	return profile
 })
 
@@ -96,7 +99,16 @@ func (c *Catalog) Names() []string {
 // Its price is the model's at that provider on the day of now.
 func (c *Catalog) Profile(provider, model, profileName string, now time.Time) (vlm.Profile, error) {
 	if profileName == "" {
-		profileName = c.match(model)
+		var matched entry
+		if profileName, matched = c.match(provider, model); matched.Unsupported != "" {
+			return vlm.Profile{}, fmt.Errorf("%s %s; choose another --model, or name a profile with --model-profile", model, matched.Unsupported)
+		}
+		// A picture size that the user chose for all models outranks the default for Ollama.
+		if profileName == ollamaProfile {
+			if generic, _ := c.resolve(genericProfile); generic.Image.MaxPixels != Generic().Image.MaxPixels {
+				profileName = genericProfile
+			}
+		}
 	}
 	profile, err := c.resolve(profileName)
 	if err != nil {
@@ -107,11 +119,14 @@ func (c *Catalog) Profile(provider, model, profileName string, now time.Time) (v
 }
 
 // match picks the profile with the longest pattern that fits, the user's first.
-func (c *Catalog) match(model string) string {
+func (c *Catalog) match(provider, model string) (string, entry) {
 	model = path.Base(strings.ToLower(model))
 	for _, f := range slices.Backward(c.files) {
 		best, longest := "", 0
 		for _, name := range slices.Sorted(maps.Keys(f.Profiles)) {
+			if only := f.Profiles[name].Providers; len(only) > 0 && !slices.Contains(only, provider) {
+				continue
+			}
 			for _, pattern := range f.Profiles[name].Match {
 				if fits, _ := path.Match(path.Base(strings.ToLower(pattern)), model); fits && len(pattern) > longest {
 					best, longest = name, len(pattern)
@@ -119,10 +134,10 @@ func (c *Catalog) match(model string) string {
 			}
 		}
 		if best != "" {
-			return best
+			return best, f.Profiles[best]
 		}
 	}
-	return genericProfile
+	return genericProfile, entry{}
 }
 
 // resolve merges a profile with its ancestors.

@@ -4,29 +4,69 @@ defaults:
   gemini: gemini-3.5-flash-lite
   openai: gpt-6-luna
   openrouter: google/gemini-3.5-flash-lite
+  anthropic: claude-haiku-5-5
+  vertex: gemini-3.5-flash-lite
   ollama: qwen2.5vl
 
-# US dollars for a million tokens, as of 2026-12-25.
+# US dollars for a million tokens, as of 2026-12-25. Vertex AI has Gemini's prices.
 prices:
+  gemini/gemini-3.1-flash-lite: [{input: 0.25, output: 1.50}]
+  gemini/gemini-3.5-flash: [{input: 1.50, output: 9}]
   gemini/gemini-3.5-flash-lite: [{input: 0.30, output: 2.50}]
   gemini/gemini-3.8-flash: &flash
     - {input: 0.75, output: 3.75}
     - {from: 2027-01-01, input: 1.50, output: 7.50}
+  gemini/gemini-3.6-flash: *flash
   gemini/gemini-3.1-pro-preview: [{input: 2, output: 12}]
   gemini/gemini-4-hydrogen: [{input: 1.50, output: 7.50}]
   gemini/gemini-4-neon: [{input: 3, output: 15}]
-  gemini/gemini-4-argon: [{input: 4, output: 20}]
   gemini/gemini-4-carbon: [{input: 4, output: 20}]
+  # Served by Vertex AI only.
+  gemini/gemini-4-argon: [{input: 4, output: 20}]
   # Retired names, which Google answers with a newer model.
   gemini/gemini-2.5-flash: [{input: 0.30, output: 2.50}]
   gemini/gemini-2.5-pro: *flash
   gemini/gemini-3.7-flash: *flash
+  openai/gpt-5.1: [{input: 1.25, output: 10}]
+  openai/gpt-5.2: [{input: 1.75, output: 14}]
+  openai/gpt-5.4: [{input: 2.50, output: 15}]
+  openai/gpt-5.4-mini: [{input: 0.75, output: 4.50}]
+  openai/gpt-5.4-nano: [{input: 0.20, output: 1.25}]
+  openai/gpt-5.5: [{input: 5, output: 30}]
+  openai/gpt-5.6: [{input: 5, output: 30}]
+  openai/gpt-5.6-luna: [{input: 0.20, output: 1.20}]
+  openai/gpt-5.6-terra: [{input: 2, output: 12}]
+  openai/gpt-5.6-sol: [{input: 5, output: 30}]
+  openai/gpt-6-sol: [{input: 2, output: 10}]
+  openai/gpt-6-astra: [{input: 10, output: 50}]
   openai/gpt-6-luna: [{input: 0.10, output: 0.50}]
   openai/gpt-6.1-terra: [{input: 1, output: 5}]
   openai/gpt-6.1-sol: [{input: 2, output: 10}]
   openai/gpt-6.2-sol: [{input: 2, output: 10}]
   openai/gpt-6.2-astra: [{input: 8, output: 40}]
+  anthropic/claude-haiku-4-5: [{input: 1, output: 5}]
+  anthropic/claude-haiku-5-5: [{input: 0.10, output: 0.50}]
+  anthropic/claude-sonnet-4-6: [{input: 3, output: 15}]
+  anthropic/claude-sonnet-5: [{input: 2, output: 10}]
+  anthropic/claude-sonnet-5-5: [{input: 2, output: 10}]
+  anthropic/claude-opus-5: [{input: 5, output: 25}]
+  anthropic/claude-opus-5-5: [{input: 4, output: 20}]
+  anthropic/claude-fable-5-2: [{input: 8, output: 40}]
 
+# The days on which models end. They explain a provider's "not found".
+retired:
+  gemini/gemini-4-argon: 2026-12-15
+  openai/gpt-5: 2026-12-11
+  openai/gpt-5-mini: 2026-12-11
+  openai/gpt-5-nano: 2026-12-11
+  openai/gpt-4o: 2027-01-14
+  openai/gpt-4o-mini: 2027-01-14
+  openai/gpt-4.1: 2027-01-14
+  openai/gpt-4.1-mini: 2027-01-14
+
+# Sampling and the output limit are part of the cache key. When you tune them in a released
+# profile, put the old values under cached_as, or users pay again for answers that they have.
+# A new profile's name has a slash, so that it doesn't merge with a user's of the same name.
 profiles:
   # What every profile starts from, unless it extends another.
   base:
@@ -87,6 +127,14 @@ profiles:
 
         "find" is short, has no Markdown marks, and occurs once in its block. "type" mends a block of the wrong kind, and is heading, paragraph or caption. If all is right, answer {"edits": []}.
 
+  # Ollama's default context is 4096 tokens, and a request can't raise it. This picture takes
+  # about 1700 of them and the prompts 500, which leaves the rest for the answer.
+  ollama/generic:
+    extends: generic
+    match: ["*"]
+    providers: [ollama]
+    image: {max_pixels: 1300000}
+
   # Newer Gemini models refuse or ignore sampling fields, and every model refuses
   # a thinking level that it lacks. Thinking adds cost and little to a copy, so
   # each gets its lowest.
@@ -99,6 +147,10 @@ profiles:
     extends: gemini
     match: ["gemini-3*", "gemini-4-hydrogen*", "gemini-4-neon*", "gemini-4-argon*"]
     sampling: {thinking: low}
+  gemini/latest:
+    extends: gemini-thinking
+    match: ["gemini-4-carbon*", "gemini-flash-latest", "gemini-pro-latest"]
+    cached_as: {max_output_tokens: 12288}
   gemini-lite:
     extends: gemini
     match: ["gemini-3*-flash-lite*"]
@@ -120,6 +172,30 @@ profiles:
     extends: openai
     match: ["gpt-6-luna*", "gpt-6.1-terra*"]
     sampling: {thinking: none}
+  openai/gpt-5.6:
+    extends: openai-direct
+    match: ["gpt-5.6", "gpt-5.6-20*", "gpt-5.6-luna*", "gpt-5.6-terra*", "gpt-5.6-sol*"]
+    cached_as: {max_output_tokens: 8192, sampling: {detail: high}}
+
+  # The sizes are those that the service shrinks a picture to.
+  anthropic/claude:
+    extends: generic
+    match: ["claude-*"]
+    providers: [anthropic]
+    image: {max_pixels: 3600000, max_side: 2576}
+    max_output_tokens: 12288
+    sampling: {thinking: low}
+  anthropic/claude-haiku:
+    extends: anthropic/claude
+    match: ["claude-haiku-*"]
+    providers: [anthropic]
+    max_output_tokens: 8192
+    sampling: {thinking: none}
+  anthropic/claude-4:
+    extends: generic
+    match: ["claude-haiku-4*", "claude-sonnet-4*", "claude-opus-4-5*", "claude-opus-4-6*"]
+    providers: [anthropic]
+    image: {max_pixels: 1150000, max_side: 1568}
 
   # The document models below answer only to the strings that they were trained on.
   paddleocr-vl:
@@ -140,7 +216,11 @@ profiles:
     sampling:
       temperature: 0
       top_p: 0.00001
-      extra: {top_k: 1, repetition_penalty: 1.1}
+      # vLLM reads the first name of the penalty, and llama.cpp the second.
+      extra: {top_k: 1, repetition_penalty: 1.1, repeat_penalty: 1.1}
+    cached_as:
+      max_output_tokens: 8192
+      sampling: {temperature: 0, top_p: 0.00001, extra: {top_k: 1, repetition_penalty: 1.1}}
     prompts:
       page: "Text Recognition:"
       table: "Table Recognition:"
@@ -154,7 +234,13 @@ profiles:
     max_output_tokens: 7000
     sampling:
       temperature: 0
-      extra: {skip_special_tokens: false}
+      extra:
+        skip_special_tokens: false
+        # The makers' guard against loops. The two tokens that may repeat are <td> and </td>.
+        vllm_xargs: {ngram_size: 30, window_size: 90, whitelist_token_ids: [128821, 128822]}
+    cached_as:
+      max_output_tokens: 7000
+      sampling: {temperature: 0, extra: {skip_special_tokens: false}}
     prompts:
       page: "<|grounding|>Convert the document to markdown."
 
@@ -168,8 +254,12 @@ profiles:
     match: ["*lightonocr-3*"]
     format: grounded
     image: {dpi: 400, max_side: 2048}
+    max_output_tokens: 12288
     sampling:
       extra: {chat_template_kwargs: {enable_thinking: false}}
+    cached_as:
+      max_output_tokens: 4096
+      sampling: {temperature: 0.2, top_p: 0.9, extra: {chat_template_kwargs: {enable_thinking: false}}}
     prompts:
       layout: grounding
 
@@ -185,3 +275,6 @@ profiles:
       extra: {skip_special_tokens: false}
     prompts:
       page: Convert this page to docling.
+  granite-docling/v2:
+    match: ["*granite-docling*v2*"]
+    unsupported: answers in DocLang, which vlmocr cannot read

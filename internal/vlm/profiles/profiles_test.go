@@ -41,6 +41,35 @@ func TestModelsFindTheirProfiles(t *testing.T) {
 	}
 }
 
+func TestSomeProfilesDependOnTheProvider(t *testing.T) {
+	c, _ := Load("")
+	for spec, want := range map[string]string{
+		"ollama qwen2.5vl": "ollama/generic", "ollama glm-ocr": "glm-ocr", "openai qwen2.5vl": "generic",
+		"anthropic claude-haiku-5-5": "anthropic/claude-haiku", "anthropic claude-haiku-4-5": "anthropic/claude-4",
+		"anthropic claude-opus-5-6": "anthropic/claude", "openrouter anthropic/claude-haiku-5-5": "generic",
+	} {
+		provider, model, _ := strings.Cut(spec, " ")
+		if p, err := c.Profile(provider, model, "", today); err != nil || p.Name != want {
+			t.Errorf("%s: profile %s, %v; want %s", spec, p.Name, err, want)
+		}
+	}
+	c, _ = load(t, "profiles: {generic: {image: {max_pixels: 900000}}}")
+	if p, _ := c.Profile("ollama", "qwen2.5vl", "", today); p.Image.MaxPixels != 900000 {
+		t.Errorf("the user's picture size became %+v", p.Image)
+	}
+}
+
+func TestDocLangModelIsRefusedUnlessAProfileIsNamed(t *testing.T) {
+	c, _ := Load("")
+	const model = "ibm-granite/granite-docling-v2"
+	if _, err := c.Profile("openai", model, "", today); err == nil || !strings.Contains(err.Error(), "DocLang") {
+		t.Errorf("error = %v", err)
+	}
+	if _, err := c.Profile("openai", model, "granite-docling", today); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestPrices(t *testing.T) {
 	c, _ := Load("")
 	for _, test := range []struct {
@@ -52,6 +81,16 @@ func TestPrices(t *testing.T) {
 		{"gemini", "models/gemini-3.8-flash", today.AddDate(0, 0, 7), 1.5},
 		{"openai", "gpt-6-luna-2026-10-01", today, 0.1},
 		{"openrouter", "google/gemini-3.5-flash-lite", today, 0.3},
+		{"openai", "gpt-6-sol", today, 2},
+		{"openai", "gpt-6-astra", today, 10},
+		{"openai", "gpt-5.6-luna", today, 0.2},
+		{"openai", "gpt-5.4-mini", today, 0.75},
+		{"gemini", "gemini-3.1-flash-lite", today, 0.25},
+		{"gemini", "gemini-3.5-flash", today, 1.5},
+		{"gemini", "gemini-3.6-flash", today, 0.75},
+		{"vertex", c.DefaultModel("vertex"), today, 0.3},
+		{"anthropic", c.DefaultModel("anthropic"), today, 0.1},
+		{"anthropic", "claude-haiku-4-5-20251001", today, 1},
 		{"ollama", "gpt-6-luna", today, 0},
 		{"gemini", "gemini-3.8-flash-image", today, 0},
 	} {

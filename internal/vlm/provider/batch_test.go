@@ -3,6 +3,7 @@ package provider_test
 import (
 	"context"
 	"errors"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -29,10 +30,11 @@ func TestBatch(t *testing.T) {
 		{"batch-failed.once", 0, 0, 4, 4},
 		{"batch-results-gone.once", 0, 0, 4, 4},
 		{"batch-reply-lost", 4, 0, 0, 0},
+		{"batch-not-created.once", 4, 0, 0, 0},
 	} {
 		t.Run(c.scenario, func(t *testing.T) {
-			eachProvider(t, func(r rig) {
-				server := r.serve(vlmtest.Options{Scenario: c.scenario, BatchPolls: 2, Key: testKey})
+			eachBatchProvider(t, func(r rig) {
+				server := r.serve(vlmtest.Options{Scenario: c.scenario, BatchPolls: 2})
 				s, client := r.run(server, provider.Config{Batch: true, Retries: 1, CacheSize: 1 << 20})
 				equal(r, "deferred", errorClasses(readPages(r.Context(), client, pages))["deferred"], pages)
 				result, err := s.RunBatch(r.Context(), nil)
@@ -77,7 +79,7 @@ func (r rig) submitAndDie(server *vlmtest.Server, pages int) string {
 func TestBatchSurvivesAKill(t *testing.T) {
 	for _, when := range []string{"while waiting", "before the id was saved"} {
 		t.Run(when, func(t *testing.T) {
-			eachProvider(t, func(r rig) {
+			eachBatchProvider(t, func(r rig) {
 				server := r.serve(vlmtest.Options{})
 				record := r.submitAndDie(server, 3)
 				if data, _ := os.ReadFile(record); when != "while waiting" {
@@ -97,7 +99,7 @@ func TestBatchSurvivesAKill(t *testing.T) {
 }
 
 func TestDamagedBatchRecordStopsTheRun(t *testing.T) {
-	eachProvider(t, func(r rig) {
+	eachBatchProvider(t, func(r rig) {
 		server := r.serve(vlmtest.Options{})
 		equal(r, "error", os.WriteFile(r.submitAndDie(server, 1), []byte(`{"version":1,"lab`), 0o600), nil)
 		_, client := r.run(server, provider.Config{Batch: true})
@@ -106,7 +108,7 @@ func TestDamagedBatchRecordStopsTheRun(t *testing.T) {
 }
 
 func TestTwoBatchRunsPayOnce(t *testing.T) {
-	eachProvider(t, func(r rig) {
+	eachBatchProvider(t, func(r rig) {
 		server := r.serve(vlmtest.Options{BatchPolls: 3})
 		done := make(chan error)
 		for range 2 {
@@ -123,7 +125,7 @@ func TestTwoBatchRunsPayOnce(t *testing.T) {
 }
 
 func TestBatchStaysUnderTheCap(t *testing.T) {
-	eachProvider(t, func(r rig) {
+	eachBatchProvider(t, func(r rig) {
 		const limit = 0.02
 		server := r.serve(vlmtest.Options{Reply: func(vlmtest.Request) vlmtest.Reply { return vlmtest.Reply{Text: "text", OutputTokens: 900} }})
 		s, client := r.run(server, provider.Config{Batch: true, MaxCost: limit})
@@ -140,7 +142,7 @@ func TestBatchStaysUnderTheCap(t *testing.T) {
 }
 
 func TestForcedBatchSendsAFailureOnce(t *testing.T) {
-	eachProvider(t, func(r rig) {
+	eachBatchProvider(t, func(r rig) {
 		server := r.serve(vlmtest.Options{Scenario: "safety"})
 		for run := 1; run <= 2; run++ {
 			s, client := r.run(server, provider.Config{Batch: true, Force: true})
@@ -153,4 +155,51 @@ func TestForcedBatchSendsAFailureOnce(t *testing.T) {
 			equal(r, "requests", len(server.Tally().Requests), run)
 		}
 	})
+}
+
+func TestGeminiResultsAreDeletedOrReported(t *testing.T) {
+	each(t, func(r rig) {
+		for scenario, left := range map[string]int{"batch-results-need-job-deleted": 0, "batch-results-stay": 1} {
+			var warnings []error
+			server := r.serve(vlmtest.Options{Scenario: scenario})
+			s, client := r.run(server, provider.Config{Batch: true, Retries: 2, Warn: func(err error) { warnings = append(warnings, err) }})
+			readPages(r.Context(), client, 2)
+			result, err := s.RunBatch(r.Context(), nil)
+			equal(r, "error", err, nil)
+			equal(r, "answers, files and warnings", [3]int{result.Answered, server.Tally().Files, len(warnings)}, [3]int{2, left, left})
+		}
+	}, provider.Gemini)
+}
+
+// Anthropic's jobs have no label, so another job of the same size looks like ours.
+func TestAnotherProgramsJobIsNeitherUsedNorDeleted(t *testing.T) {
+	for _, created := range []bool{true, false} {
+		each(t, func(r rig) {
+			server := r.serve(vlmtest.Options{BatchPolls: 2})
+			other, client := rig{r.T, r.provider, r.TempDir()}.run(server, provider.Config{Batch: true})
+			_, _ = client.Generate(r.Context(), page(99))
+			ctx, kill := context.WithCancel(r.Context())
+			defer kill()
+			_, _ = other.RunBatch(ctx, func(provider.BatchProgress) { kill() })
+
+			record := r.submitAndDie(server, 1)
+			data, _ := os.ReadFile(record)
+			equal(r, "error", os.WriteFile(record, regexp.MustCompile(`"id":"[^"]+",`).ReplaceAll(data, nil), 0o600), nil)
+			if !created {
+				req, _ := http.NewRequestWithContext(r.Context(), http.MethodDelete, server.URL+"/v1/messages/batches/job2", nil)
+				req.Header.Set("X-Api-Key", testKey)
+				resp, err := http.DefaultClient.Do(req)
+				equal(r, "error", err, nil)
+				resp.Body.Close()
+			}
+
+			s, client := r.run(server, provider.Config{Batch: true})
+			readPages(r.Context(), client, 1)
+			result, err := s.RunBatch(r.Context(), nil)
+			equal(r, "error", err, nil)
+			equal(r, "answered", result.Answered == 1, created)
+			pending, _, _ := batch.Pending(r.cacheDir)
+			equal(r, "jobs, files and records", [3]int{server.Tally().BatchJobs, server.Tally().Files, pending}, [3]int{2, 1, 0})
+		}, provider.Anthropic)
+	}
 }

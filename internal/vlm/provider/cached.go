@@ -23,7 +23,11 @@ var errNoID = errors.New("an image without an id cannot be cached")
 // key covers everything that affects an answer. The tier and the price don't, so an
 // answer bought in a batch serves a plain run.
 func (m model) key(req vlm.Request) (cache.Key, error) {
-	parts := []any{m.origin, m.name, m.profile.Sampling, req.System, req.Prompt, req.MaxOutputTokens}
+	limit := req.MaxOutputTokens
+	if limit == m.profile.MaxOutputTokens {
+		limit = m.keyed.MaxOutputTokens
+	}
+	parts := []any{m.origin, m.name, m.keyed.Sampling, req.System, req.Prompt, limit}
 	for _, image := range req.Images {
 		if image.ID == "" {
 			return "", errNoID
@@ -97,7 +101,7 @@ func (r cacheAccess) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool, 
 	if errors.Is(err, cache.ErrNewer) {
 		err = &vlm.StopError{Kind: vlm.StopConfig, Message: "the cache has answers from a newer vlmocr; upgrade, or pay for them again with another --cache-dir"}
 	}
-	if !ok {
+	if !ok || sdk.BlamesServerSetup(entry.Rejected) {
 		return entry, false, err
 	}
 	reason := refusalReason(req, entry.Reply())

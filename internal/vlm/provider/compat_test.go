@@ -2,15 +2,19 @@ package provider_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"vlmocr/internal/testutil/compattest"
 	"vlmocr/internal/testutil/vlmtest"
+	"vlmocr/internal/vlm/profiles"
 	"vlmocr/internal/vlm/provider"
 	"vlmocr/internal/vlm/provider/cache"
 	"vlmocr/vlm"
@@ -49,7 +53,7 @@ func TestCacheVersion1AnswersWhatItDid(t *testing.T) {
 }
 
 func TestANewerCacheEntryStopsTheRunUnpaid(t *testing.T) {
-	eachProvider(t, func(r rig) {
+	eachBatchProvider(t, func(r rig) {
 		server := r.serve(vlmtest.Options{})
 		_, client := r.run(server, provider.Config{})
 		readPages(r.Context(), client, 1)
@@ -65,7 +69,7 @@ func TestANewerCacheEntryStopsTheRunUnpaid(t *testing.T) {
 }
 
 func TestANewerBatchRecordStopsTheRunUnpaid(t *testing.T) {
-	eachProvider(t, func(r rig) {
+	eachBatchProvider(t, func(r rig) {
 		server := r.serve(vlmtest.Options{})
 		compattest.MakeNewer(r, r.submitAndDie(server, 1))
 		_, client := r.run(server, provider.Config{Batch: true})
@@ -79,4 +83,35 @@ func stoppedAsNewer(t testing.TB, err error) {
 	if errorClass(err) != "config" || !strings.Contains(err.Error(), "newer vlmocr; upgrade") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestAnswerFromBeforeAProfileWasTunedIsNotPaidForAgain(t *testing.T) {
+	catalog, _ := profiles.Load("")
+	tuned, _ := catalog.Profile(provider.OpenAI, "lightonocr-3", "", time.Now())
+	first := vlm.Profile{Sampling: tuned.Sampling, MaxOutputTokens: 4096}
+	var calls atomic.Int32
+	s := newSession(t, provider.Config{CacheDir: t.TempDir()})
+	for _, profile := range []vlm.Profile{first, tuned} {
+		req := page(1)
+		req.MaxOutputTokens = profile.MaxOutputTokens
+		_, err := s.Decorate("m", counting(&calls), profile).Generate(t.Context(), req)
+		equal(t, "error", err, nil)
+	}
+	equal(t, "calls", calls.Load(), 1)
+}
+
+// Release 0.1 stored this failure, and a larger context didn't clear it.
+func TestStoredContextFailureIsSentAgain(t *testing.T) {
+	calls := 0
+	client := newSession(t, provider.Config{CacheDir: t.TempDir()}).Decorate("m", clientFunc(func(context.Context, vlm.Request) (vlm.Reply, error) {
+		if calls++; calls == 1 {
+			return vlm.Reply{}, &vlm.PermanentError{Err: errors.New("answered 400: request (5200 tokens) exceeds the available context size")}
+		}
+		return answer(), nil
+	}), priced())
+	for _, want := range []string{"failed", "ok", "ok"} {
+		_, err := client.Generate(t.Context(), page(1))
+		equal(t, "outcome", errorClass(err), want)
+	}
+	equal(t, "calls", calls, 2)
 }

@@ -70,8 +70,8 @@ type Config struct {
 	// Announce is called once for each model, before its first request is sent.
 	// The host is empty for a client given to [Session.Decorate].
 	Announce func(model, host string)
-	// Warn is told, once, that the cache can't be written. Without it,
-	// [Session.Close] returns that error.
+	// Warn is told of a batch file that can't be deleted, and, once, that the cache
+	// can't be written. Without it, [Session.Close] returns the latter error.
 	Warn func(error)
 }
 

@@ -69,13 +69,13 @@ func TestGuessedProviderIsCapped(t *testing.T) {
 }
 
 func TestFlexIsRecordedAsBilled(t *testing.T) {
-	eachProvider(t, func(r rig) {
+	each(t, func(r rig) {
 		server := r.serve(vlmtest.Options{Scenario: "flex-ignored.only2"})
 		s, client := r.run(server, provider.Config{Flex: true})
 		equal(r, "ok", errorClasses(readPages(r.Context(), client, 2))["ok"], 2)
 		equal(r, "share at half price", server.Tally().HalfPriceInput*2, server.Tally().InputTokens)
 		sameBill(r, s, server)
-	})
+	}, provider.Gemini, provider.OpenAI, provider.Vertex)
 }
 
 func TestDryRunEstimatesWhatIsNotCached(t *testing.T) {
@@ -94,4 +94,54 @@ func TestDryRunEstimatesWhatIsNotCached(t *testing.T) {
 		}
 		equal(r, "requests", len(server.Tally().Requests), 1)
 	})
+}
+
+func TestFalseUsageDoesNotPassTheCap(t *testing.T) {
+	const limit, pages = 0.03, 20
+	for _, scenario := range []string{"negative-usage", "absurd-usage"} {
+		options := vlmtest.Options{Reply: func(vlmtest.Request) vlmtest.Reply {
+			return vlmtest.Reply{Text: "text", OutputTokens: 900, Scenario: scenario}
+		}}
+		check := func(r rig, s *provider.Session, server *vlmtest.Server) {
+			if totals, billed := s.Totals(), server.Tally().Cost(1, 4); billed == 0 || billed > limit || totals.Cost != 0 || totals.UnansweredCost < billed {
+				r.Errorf("%s: billed %v, and recorded %+v", scenario, billed, totals)
+			}
+		}
+		eachProvider(t, func(r rig) {
+			server := r.serve(options)
+			s, client := r.run(server, provider.Config{MaxCost: limit})
+			readPages(r.Context(), client, pages)
+			check(r, s, server)
+		})
+		eachBatchProvider(t, func(r rig) {
+			server := r.serve(options)
+			s, client := r.run(server, provider.Config{MaxCost: limit, Batch: true})
+			readPages(r.Context(), client, pages)
+			_, err := s.RunBatch(r.Context(), nil)
+			equal(r, "errorClass", errorClass(err), "budget")
+			check(r, s, server)
+		})
+	}
+}
+
+func TestNegativeUsageOfACustomClientDoesNotPassTheCap(t *testing.T) {
+	client := newSession(t, provider.Config{MaxCost: 0.03}).Decorate("m", clientFunc(func(context.Context, vlm.Request) (vlm.Reply, error) {
+		return vlm.Reply{Text: "text", Finish: vlm.FinishStop, Usage: vlm.Usage{InputTokens: 10, OutputTokens: -1_000_000}}, nil
+	}), priced())
+	equal(t, "answers", errorClasses(readPages(t.Context(), client, 20))["ok"], 3)
+}
+
+func TestCacheWritesAreAvoidedOrCounted(t *testing.T) {
+	each(t, func(r rig) {
+		name := map[string]string{provider.OpenAI: "gpt-6-luna", provider.OpenRouter: "openai/gpt-6-luna"}[r.provider]
+		implicit := priced()
+		implicit.Sampling.Extra = map[string]any{"prompt_cache_options": map[string]any{"mode": "implicit"}}
+		for writes, profile := range map[bool]vlm.Profile{false: priced(), true: implicit} {
+			server, s := r.serve(vlmtest.Options{}), newSession(r.T, provider.Config{})
+			client, _ := s.Client(r.endpoint(server), name, profile)
+			equal(r, "ok", errorClasses(readPages(r.Context(), client, 1))["ok"], 1)
+			equal(r, "cache writes", server.Tally().CacheWriteTokens > 0, writes)
+			sameBill(r, s, server)
+		}
+	}, provider.OpenAI, provider.OpenRouter)
 }

@@ -18,6 +18,9 @@ func (c custom) Generate(ctx context.Context, req vlm.Request) (reply vlm.Reply,
 		reply, err = c.client.Generate(ctx, req)
 		return err
 	})
+	if u := reply.Usage; !sdk.PlausibleCounts(u.InputTokens, u.OutputTokens, u.ThinkingTokens, u.CacheWriteTokens) {
+		reply.Usage = vlm.Usage{} // So it is recorded at its worst case.
+	}
 	if _, permanent := errors.AsType[*vlm.PermanentError](err); permanent {
 		err = &sdk.Error{Kind: sdk.Rejected, Message: err.Error()}
 	}

@@ -3,6 +3,7 @@ package provider_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -24,6 +25,8 @@ func TestFaults(t *testing.T) {
 		{"ok", "ok", "", 1, 0, 0},
 		{"thinking", "ok", "", 1, 0, 0},
 		{"no-usage", "ok", "", 1, 1, 0},
+		{"negative-usage", "ok", "", 1, 1, 0},
+		{"endless-reply.once", "ok", "", 2, 1, 0},
 		{"cut-off.once", "ok", "", 2, 0, 0},
 		{"apology.once", "ok", "", 2, 0, 0},
 		{"rate-limit.once", "ok", "", 2, 0, 0},
@@ -33,6 +36,7 @@ func TestFaults(t *testing.T) {
 		{"continuation", "refused", "cut off", 2, 0, 0},
 		{"thinking-only", "refused", "cut off", 2, 0, 0},
 		{"endless", "refused", "cut off", 2, 0, 0},
+		{"endless-reply", "refused", "larger than 4 mb", 2, 2, 0},
 		{"empty", "refused", "not the page", 2, 0, 0},
 		{"loop-dashes", "refused", "cut off", 2, 0, 0},
 		{"summary", "refused", "not the page", 2, 0, 0},
@@ -49,10 +53,12 @@ func TestFaults(t *testing.T) {
 		{"broken-json", "failed", "no answer", 3, 3, 3},
 		{"bad-request", "failed", "unable to process", 1, 0, 0},
 		{"echo-key", "failed", "[redacted] was not", 1, 0, 0},
-		{"bad-key", "config", "_API_KEY", 1, 0, 1},
+		{"bad-key", "config", "; check ", 1, 0, 1},
 		{"unknown-model", "config", "--model", 1, 0, 1},
 		{"no-vision", "config", "mmproj", 1, 0, 1},
 		{"bad-setting", "config", "profile", 1, 0, 1},
+		{"small-context", "config", "OLLAMA_CONTEXT_LENGTH", 1, 0, 1},
+		{"no-credit-429", "quota", "add credit", 1, 0, 1},
 		{"no-credit", "quota", "add credit", 1, 0, 1},
 		{"daily-quota", "quota", "daily quota", 1, 0, 1},
 		{"long-pause", "quota", "pause", 1, 0, 1},
@@ -69,7 +75,7 @@ func TestFaults(t *testing.T) {
 				}
 				s, client := r.run(server, provider.Config{Retries: 2})
 				_, err := client.Generate(r.Context(), req)
-				equal(r, "errorClass", errorClass(err), c.errorClass)
+				equal(r, "outcome", errorClass(err), c.errorClass)
 				if err != nil {
 					message := err.Error()
 					leaks := strings.Contains(strings.ToLower(message), strings.ToLower(testKey))
@@ -182,4 +188,22 @@ func TestCheckThatStopsTheRunIsNotRemembered(t *testing.T) {
 			equal(r, "requests", len(server.Tally().Requests), run+1)
 		}
 	})
+}
+
+func TestRetiredModelIsExplained(t *testing.T) {
+	each(t, func(r rig) {
+		server := r.serve(vlmtest.Options{Scenario: "unknown-model"})
+		client, _ := newSession(r.T, provider.Config{}).Client(r.endpoint(server), "gemini-4-argon", priced())
+		_, err := client.Generate(r.Context(), page(1))
+		equal(r, fmt.Sprint("retired in ", err), strings.Contains(fmt.Sprint(err), "retired gemini-4-argon on 2026-12-15"), r.provider == provider.Gemini)
+	}, provider.Gemini, provider.Vertex)
+}
+
+func TestMissingTiersAreNamed(t *testing.T) {
+	for name, config := range map[string]provider.Config{provider.Anthropic: {Flex: true}, provider.Vertex: {Batch: true, CacheDir: t.TempDir()}} {
+		each(t, func(r rig) {
+			_, err := newSession(r.T, config).Client(r.endpoint(r.serve(vlmtest.Options{})), "model", priced())
+			equal(r, fmt.Sprint("remedy in ", err), strings.Contains(fmt.Sprint(err), "needs gemini, openai or"), true)
+		}, name)
+	}
 }

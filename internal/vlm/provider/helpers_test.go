@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 	"time"
@@ -26,19 +28,40 @@ type rig struct {
 }
 
 func eachProvider(t *testing.T, test func(r rig)) {
-	for _, name := range []string{provider.Gemini, provider.OpenAI} {
+	each(t, test, provider.Gemini, provider.OpenAI, provider.Anthropic, provider.Vertex)
+}
+
+func eachBatchProvider(t *testing.T, test func(r rig)) {
+	each(t, test, provider.Gemini, provider.OpenAI, provider.Anthropic)
+}
+
+func each(t *testing.T, test func(r rig), providers ...string) {
+	for _, name := range providers {
 		t.Run(name, func(t *testing.T) { test(rig{t, name, t.TempDir()}) })
 	}
 }
 
+func writeFile(t *testing.T, data []byte) string {
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 func (r rig) serve(options vlmtest.Options) *vlmtest.Server {
+	options.Key = testKey
 	server := vlmtest.New(options)
 	r.Cleanup(server.Close)
 	return server
 }
 
 func (r rig) endpoint(server *vlmtest.Server) provider.Endpoint {
-	return provider.Endpoint{Provider: r.provider, BaseURL: server.BaseURL(r.provider), APIKey: testKey}
+	ep := provider.Endpoint{Provider: r.provider, BaseURL: server.BaseURL(r.provider), APIKey: testKey}
+	if r.provider == provider.Vertex {
+		ep.APIKey, ep.Cloud.CredentialsFile = "", writeFile(r.T, server.ServiceAccount(""))
+	}
+	return ep
 }
 
 // run starts a session on the rig's cache.

@@ -23,6 +23,7 @@ import (
 	"sync"
 	"time"
 
+	"vlmocr/internal/vlm/profiles"
 	"vlmocr/internal/vlm/provider/batch"
 	"vlmocr/internal/vlm/provider/cache"
 	"vlmocr/internal/vlm/provider/ledger"
@@ -76,7 +77,7 @@ func NewSession(config Config) (*Session, error) {
 	if config.Batch {
 		s.queue = batch.NewQueue(batch.Options{
 			CacheDir: config.CacheDir, Store: s.store, Ledger: s.ledger, Run: s.run,
-			Timeout: config.Timeout, RetryDelay: config.RetryDelay, Retries: config.Retries,
+			Timeout: config.Timeout, RetryDelay: config.RetryDelay, Retries: config.Retries, Warn: config.Warn,
 		})
 	}
 	return s, nil
@@ -101,13 +102,19 @@ type model struct {
 	// origin identifies the endpoint in the cache key.
 	origin  string
 	profile vlm.Profile
+	// keyed holds the profile's settings as they go into the cache key.
+	keyed profiles.KeySettings
+}
+
+func newModel(name string, profile vlm.Profile) model {
+	return model{name: name, profile: profile, keyed: profiles.KeySettingsOf(profile)}
 }
 
 func (m model) predict(req vlm.Request) ledger.Estimate {
 	return ledger.Predict(m.name, m.profile.Sampling, req)
 }
 
-// Client returns a client for one model at an endpoint. It does no I/O.
+// Client returns a client for one model at an endpoint. It sends nothing.
 func (s *Session) Client(ep Endpoint, name string, profile vlm.Profile) (*Client, error) {
 	if err := ep.validate(); err != nil {
 		return nil, err
@@ -115,8 +122,11 @@ func (s *Session) Client(ep Endpoint, name string, profile vlm.Profile) (*Client
 	if name == "" {
 		return nil, fmt.Errorf("%s has no default model; name one with --model", ep)
 	}
-	if (s.config.Flex || s.config.Batch) && ep.Provider != Gemini && ep.Provider != OpenAI {
-		return nil, fmt.Errorf("%s has no half-price tier; --flex and --batch need gemini or openai", ep.Provider)
+	switch tiers := sdk.Lookup(ep.Provider); {
+	case s.config.Flex && !tiers.Flex:
+		return nil, fmt.Errorf("%s has no flex tier; --flex needs gemini, openai or vertex", ep.Provider)
+	case s.config.Batch && !tiers.Batch:
+		return nil, fmt.Errorf("batches cannot be sent to %s; --batch needs gemini, openai or anthropic", ep.Provider)
 	}
 	if err := s.checkPrice(name, profile); err != nil {
 		return nil, err
@@ -124,6 +134,7 @@ func (s *Session) Client(ep Endpoint, name string, profile vlm.Profile) (*Client
 	client, err := sdk.New(sdk.Options{
 		Provider: ep.Provider, BaseURL: ep.baseURL(), APIKey: ep.APIKey,
 		Model: name, Sampling: profile.Sampling, Flex: s.config.Flex, Transport: s.transport,
+		Cloud: ep.Cloud, Retired: profiles.Retired(ep.Provider, name, time.Now()),
 	})
 	if err != nil {
 		return nil, err
@@ -131,7 +142,8 @@ func (s *Session) Client(ep Endpoint, name string, profile vlm.Profile) (*Client
 	if ep.Guessed && profile.Price != nil && s.config.MaxCost == 0 {
 		s.ledger.SetCap(GuessedMaxCost)
 	}
-	m := model{name: name, host: ep.Host(), origin: ep.Provider + " " + client.Address().Base, profile: profile}
+	m := newModel(name, profile)
+	m.host, m.origin = ep.Host(), ep.Provider+" "+client.Address().Base
 	switch {
 	case s.config.DryRun:
 		return &Client{cached: &cached{s, m, s.estimator(m, s.config.Flex || s.config.Batch)}}, nil
@@ -147,7 +159,7 @@ func (s *Session) Decorate(name string, client vlm.Client, profile vlm.Profile) 
 	if err := s.checkPrice(name, profile); err != nil {
 		s.breaker.tripPermanently(&vlm.StopError{Kind: vlm.StopConfig, Message: err.Error()})
 	}
-	m := model{name: name, profile: profile}
+	m := newModel(name, profile)
 	if s.config.DryRun {
 		return &Client{cached: &cached{s, m, s.estimator(m, false)}}
 	}

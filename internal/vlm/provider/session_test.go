@@ -25,6 +25,13 @@ func TestResolve(t *testing.T) {
 		{"openai", "", "GEMINI_API_KEY", "set OPENAI_API_KEY"},
 		{"", local, "OPENAI_API_KEY", "needs --provider"},
 		{"openai", "localhost:8080", "", "http or https"},
+		{"", "", "ANTHROPIC_API_KEY VERTEX_API_KEY GOOGLE_APPLICATION_CREDENTIALS", "none"},
+		{"", "", "ANTHROPIC_API_KEY VERTEX_API_KEY OPENROUTER_API_KEY", "openrouter at"},
+		{"anthropic", "", "ANTHROPIC_API_KEY GEMINI_API_KEY", "anthropic at api.anthropic.com, ANTHROPIC_API_KEY, false"},
+		{"anthropic", "", "OPENAI_API_KEY", "set ANTHROPIC_API_KEY"},
+		{"vertex", "", "GOOGLE_API_KEY", "vertex at aiplatform.googleapis.com, GOOGLE_API_KEY, false"},
+		{"vertex", "", "GOOGLE_API_KEY GOOGLE_APPLICATION_CREDENTIALS", "vertex at aiplatform.googleapis.com, , false"},
+		{"vertex", "", "GEMINI_API_KEY", "set GOOGLE_APPLICATION_CREDENTIALS"},
 		{"acme", "", "", "unknown provider"},
 	} {
 		ep, found, err := provider.Resolve(c.provider, c.baseURL, func(name string) string {
@@ -57,7 +64,7 @@ func TestWrongSettingsNameTheirFlag(t *testing.T) {
 }
 
 func TestUnusedSessionDoesNothing(t *testing.T) {
-	eachProvider(t, func(r rig) {
+	eachBatchProvider(t, func(r rig) {
 		server := r.serve(vlmtest.Options{})
 		s, _ := r.run(server, provider.Config{Batch: true, Announce: func(string, string) { r.Error("announced") }})
 		_, err := s.RunBatch(r.Context(), nil)

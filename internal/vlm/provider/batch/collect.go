@@ -58,7 +58,7 @@ func (r *run) collect(ctx context.Context, j *job, state sdk.Job) error {
 	lost := state.Failure == sdk.ErrGone.Error()
 	for _, file := range state.Files {
 		err := r.call(ctx, func(ctx context.Context) error {
-			found, err := j.target.Client.Results(ctx, file)
+			found, err := j.target.Client.Results(ctx, file, len(j.Items))
 			for _, result := range found {
 				results[cache.Key(result.Key)] = result
 			}
@@ -69,6 +69,17 @@ func (r *run) collect(ctx context.Context, j *job, state sdk.Job) error {
 		} else if err != nil {
 			return err
 		}
+	}
+	if j.Unconfirmed && !j.answeredBy(results) {
+		j.others = append(j.others, j.ID)
+		if err := r.find(ctx, j); err != nil {
+			return err
+		}
+		if j.ID != "" {
+			return j.save(r.dir)
+		}
+		// The files are another job's, and must not be deleted.
+		state, results = sdk.Job{Failure: "the batch was never created"}, nil
 	}
 	for key := range j.holds {
 		if result, ok := results[key]; ok {
@@ -87,6 +98,16 @@ func (r *run) collect(ctx context.Context, j *job, state sdk.Job) error {
 	}
 	r.untrack(j)
 	return r.discard(ctx, j, state.Files...)
+}
+
+// answeredBy reports whether the results are those of the job's own requests.
+func (j *job) answeredBy(results map[cache.Key]sdk.Result) bool {
+	for key := range j.Items {
+		if _, ok := results[key]; !ok {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *run) store(key cache.Key, result sdk.Result) error {

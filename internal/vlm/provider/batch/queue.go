@@ -28,6 +28,8 @@ type Options struct {
 	// Timeout, RetryDelay and Retries are for the calls that manage jobs.
 	Timeout, RetryDelay time.Duration
 	Retries             int
+	// Warn is told of files that stay at the provider. It may be nil.
+	Warn func(error)
 }
 
 // Target is one model at one endpoint. A job has one target.

@@ -25,13 +25,15 @@ const (
 )
 
 // record is a job on disk. It is written before the job is created, and again
-// with its id; in between, the label finds the job at the provider.
+// with its id; in between, it is enough to find the job at the provider.
 type record struct {
 	Version int       `json:"version"`
 	Label   string    `json:"label"`
 	ID      string    `json:"id,omitempty"`
 	Input   string    `json:"input_file"`
 	Created time.Time `json:"created"`
+	// Unconfirmed says that ID was guessed, and may be the job of another program.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Items holds each request's worst case.
 	Items map[cache.Key]tokens `json:"items"`
 }

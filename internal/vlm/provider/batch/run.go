@@ -38,6 +38,8 @@ type job struct {
 	holds  map[cache.Key]*ledger.Hold
 	// failedPolls counts the polls in a row that failed.
 	failedPolls int
+	// others are the ids of jobs that were wrongly taken for this one.
+	others []string
 }
 
 // run is one call of [Queue.Run].

@@ -138,7 +138,7 @@ func (r *run) start(ctx context.Context, j *job, items []*item) error {
 	if err := j.save(r.dir); err != nil {
 		return err
 	}
-	if err := r.create(ctx, j); err != nil {
+	if err := r.create(ctx, j, lines); err != nil {
 		return err
 	}
 	return j.save(r.dir)
@@ -146,10 +146,10 @@ func (r *run) start(ctx context.Context, j *job, items []*item) error {
 
 // create never repeats itself blindly: a call that failed may have made the job.
 // Until that is known the record stays, for the next run to check.
-func (r *run) create(ctx context.Context, j *job) error {
+func (r *run) create(ctx context.Context, j *job, lines []byte) error {
 	for failures := 0; ; failures++ {
 		err := r.once(ctx, func(ctx context.Context) (err error) {
-			j.ID, err = j.target.Client.Create(ctx, j.Label, j.Input)
+			j.ID, err = j.target.Client.Create(ctx, sdk.Submission{Label: j.Label, File: j.Input, Lines: lines})
 			return err
 		})
 		if err == nil {
@@ -174,9 +174,23 @@ func (r *run) create(ctx context.Context, j *job) error {
 	}
 }
 
+// find sets the job's id, or clears it if the provider has no such job.
 func (r *run) find(ctx context.Context, j *job) error {
-	return r.call(ctx, func(ctx context.Context) (err error) {
-		j.ID, err = j.target.Client.Find(ctx, j.Label)
+	records, err := readRecords(r.dir)
+	if err != nil {
+		return err
+	}
+	s := sdk.Submission{Label: j.Label, Created: j.Created, Requests: len(j.Items), Exclude: slices.Clone(j.others)}
+	for _, other := range records {
+		if !other.Unconfirmed {
+			s.Exclude = append(s.Exclude, other.ID)
+		}
+	}
+	return r.call(ctx, func(ctx context.Context) error {
+		match, err := j.target.Client.Find(ctx, s)
+		if err == nil {
+			j.ID, j.Unconfirmed = match.ID, match.Unconfirmed
+		}
 		return err
 	})
 }
@@ -186,9 +200,19 @@ func (r *run) discard(ctx context.Context, j *job, results ...string) error {
 	if err := j.remove(r.dir); err != nil {
 		return err
 	}
-	for _, file := range append(results, j.Input) {
-		// No answer depends on it, and Gemini deletes files by itself.
-		_ = r.once(ctx, func(ctx context.Context) error { return j.target.Client.Remove(ctx, file) })
+	for _, file := range results {
+		r.removeFile(ctx, j.target, file, j.ID)
+	}
+	if j.Input != "" {
+		r.removeFile(ctx, j.target, j.Input, "")
 	}
 	return nil
+}
+
+// removeFile only warns of a failure, as no answer depends on it.
+func (r *run) removeFile(ctx context.Context, target *Target, file, id string) {
+	err := r.call(ctx, func(ctx context.Context) error { return target.Client.Remove(ctx, file, id) })
+	if err != nil && r.Warn != nil {
+		r.Warn(fmt.Errorf("cannot delete %s at %s (%w); it holds your pages or their text until it expires there", file, target.Client.Address().Host, err))
+	}
 }

@@ -55,7 +55,10 @@ func imageTokens(model, detail string, width, height int) (likely, worst int) {
 	case strings.HasPrefix(model, "gpt-"):
 		// The factor depends on the model, and the small ones have had the highest.
 		const side, maxPatches, factor, worstFactor = 32, 2500, 1.2, 2.5
-		n := float64(min(patches(width, height, side), maxPatches))
+		n := float64(patches(width, height, side))
+		if detail != "original" {
+			n = min(n, maxPatches)
+		}
 		return int(math.Ceil(n * factor)), int(math.Ceil(n * worstFactor))
 	}
 	// Open models mostly spend a token on 28 pixels square. Those that cut an

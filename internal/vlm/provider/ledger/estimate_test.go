@@ -16,6 +16,7 @@ func TestImageTokens(t *testing.T) {
 		{"gemini-4-neon", "medium", 100, 100, 560},
 		{"gpt-6-luna", "", 1024, 1024, 1229},
 		{"openai/gpt-6-luna", "", 1700, 2200, 3000},
+		{"gpt-6-luna", "original", 3200, 3200, 12000},
 		{"gpt-4o", "", 2048, 4096, 1105},
 		{"gpt-4o-mini", "", 1024, 1024, 25501},
 		{"qwen3-vl", "", 280, 560, 200},

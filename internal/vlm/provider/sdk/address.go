@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -48,36 +49,46 @@ const (
 )
 
 // secrets are the strings that must not be shown or stored. Servers echo them.
-type secrets []string
+type secrets struct {
+	mu sync.Mutex
+	// all has the longest first, as one may contain another.
+	all []string
+}
 
-func newSecrets(key string, a Address) secrets {
-	all := secrets{key}
+func newSecrets(key string, a Address) *secrets {
+	s := &secrets{}
+	s.add(key)
 	if a.user != nil {
 		password, _ := a.user.Password()
-		all = append(all, a.user.Username(), password, a.basicAuth())
+		s.add(a.user.Username(), password, a.basicAuth())
 	}
 	for _, values := range a.query {
-		all = append(all, values...)
+		s.add(values...)
 	}
-	for _, secret := range all {
-		all = append(all, url.QueryEscape(secret))
-	}
-	all = slices.DeleteFunc(all, func(s string) bool { return len(s) < minSecret })
-	// Longest first, as one may hold another.
-	slices.SortFunc(all, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return all
+	return s
 }
 
-func (s secrets) scrub(text string) string {
-	for _, secret := range s {
-		text = strings.ReplaceAll(text, secret, redacted)
+func (s *secrets) add(values ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, value := range values {
+		for _, form := range []string{value, url.QueryEscape(value)} {
+			if len(form) >= minSecret && !slices.Contains(s.all, form) {
+				s.all = append(s.all, form)
+			}
+		}
 	}
-	return text
+	slices.SortFunc(s.all, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 }
 
-func (s secrets) scrubAnswer(text string) string {
-	for _, secret := range s {
-		if len(secret) >= minRealKey {
+func (s *secrets) scrub(text string) string       { return s.redact(text, minSecret) }
+func (s *secrets) scrubAnswer(text string) string { return s.redact(text, minRealKey) }
+
+func (s *secrets) redact(text string, minLength int) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, secret := range s.all {
+		if len(secret) >= minLength {
 			text = strings.ReplaceAll(text, secret, redacted)
 		}
 	}
@@ -85,7 +96,7 @@ func (s secrets) scrubAnswer(text string) string {
 }
 
 // quote redacts and shortens a server's text for use in a message.
-func (s secrets) quote(text string) string {
+func (s *secrets) quote(text string) string {
 	words := strings.FieldsFunc(s.scrub(text), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	line := []rune(strings.ToLower(strings.Join(words, " ")))
 	if len(line) > maxQuote {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"vlmocr/vlm"
 )
@@ -20,6 +21,26 @@ type Job struct {
 	Files []string
 }
 
+// Submission describes a job that is to be created, or may have been.
+type Submission struct {
+	Label string
+	// File is what [Client.Upload] returned for Lines. Finding a job needs neither.
+	File  string
+	Lines []byte
+	// Created and Requests identify a job at a provider that keeps no label.
+	// Exclude lists the jobs that are known to be others.
+	Created  time.Time
+	Requests int
+	Exclude  []string
+}
+
+// Match is a job that [Client.Find] found, or zero.
+type Match struct {
+	ID string
+	// Unconfirmed says that only the job's results can show whether it is the right one.
+	Unconfirmed bool
+}
+
 // Result is one item of a job, with what [Client.Generate] would have returned.
 type Result struct {
 	Key   string
@@ -30,15 +51,17 @@ type Result struct {
 // ErrGone says that the provider doesn't have a job or a file.
 var ErrGone = errors.New("the provider no longer has the batch")
 
+var errUndeletable = errors.New("the provider refuses to delete it")
+
 // batchAPI is a batch API. The methods of [Client] say what each call does.
 type batchAPI interface {
 	line(key string, body json.RawMessage) any
 	upload(ctx context.Context, label string, lines []byte) (file string, err error)
-	create(ctx context.Context, label, file string) (id string, err error)
-	find(ctx context.Context, label string) (id string, err error)
+	create(ctx context.Context, s Submission) (id string, err error)
+	find(ctx context.Context, s Submission) (Match, error)
 	poll(ctx context.Context, id string, x *exchange) (Job, error)
 	download(ctx context.Context, file string) error
-	remove(ctx context.Context, file string) error
+	remove(ctx context.Context, file, id string) error
 	// item reads a line of results as the HTTP response that it stands for.
 	item(line []byte) (key string, status int, body []byte)
 	decode(body []byte) (vlm.Reply, error)
@@ -62,30 +85,37 @@ func (c *Client) BatchLine(ctx context.Context, key string, req vlm.Request) ([]
 	return append(line, '\n'), err
 }
 
-// Upload stores a job's input.
+// Upload stores a job's input. A provider that takes it with [Client.Create] has no file.
 func (c *Client) Upload(ctx context.Context, label string, lines []byte) (file string, err error) {
 	x := &exchange{}
 	file, err = c.api.upload(x.context(ctx), label, lines)
 	if x.status == http.StatusNotFound {
-		return "", &vlm.StopError{Kind: vlm.StopConfig, Message: c.address.Host + " has no batch api; leave out --batch"}
+		return "", c.noBatchAPI()
 	}
 	return file, c.explain(x, err)
 }
 
+func (c *Client) noBatchAPI() error {
+	return &vlm.StopError{Kind: vlm.StopConfig, Message: c.address.Host + " has no batch api; leave out --batch"}
+}
+
 // Create starts a job, which is billed from then on.
-func (c *Client) Create(ctx context.Context, label, file string) (id string, err error) {
+func (c *Client) Create(ctx context.Context, s Submission) (id string, err error) {
 	x := &exchange{}
-	if id, err = c.api.create(x.context(ctx), label, file); err == nil && id == "" {
+	if id, err = c.api.create(x.context(ctx), s); err == nil && id == "" {
 		err = errNoAnswer
+	}
+	if x.status == http.StatusNotFound && s.File == "" {
+		return "", c.noBatchAPI()
 	}
 	return id, c.explain(x, err)
 }
 
-// Find returns the id of the job that was created with a label, or "".
-func (c *Client) Find(ctx context.Context, label string) (id string, err error) {
+// Find looks for a job whose creation was never confirmed.
+func (c *Client) Find(ctx context.Context, s Submission) (Match, error) {
 	x := &exchange{}
-	id, err = c.api.find(x.context(ctx), label)
-	return id, c.explain(x, err)
+	match, err := c.api.find(x.context(ctx), s)
+	return match, c.explain(x, err)
 }
 
 // Poll returns a job's state. Its error may be [ErrGone].
@@ -99,9 +129,9 @@ func (c *Client) Poll(ctx context.Context, id string) (Job, error) {
 	return job, c.explain(x, err)
 }
 
-// Results reads one of a job's files. Its error may be [ErrGone].
-func (c *Client) Results(ctx context.Context, file string) ([]Result, error) {
-	x := &exchange{}
+// Results reads one of the files of a job with so many requests. Its error may be [ErrGone].
+func (c *Client) Results(ctx context.Context, file string, requests int) ([]Result, error) {
+	x := &exchange{limit: min(int64(requests)*minReplyLimit, maxResultsLimit)}
 	err := c.api.download(x.context(ctx), file)
 	// Gemini answers 403 for a file that has expired.
 	if x.status == http.StatusNotFound || x.status == http.StatusForbidden {
@@ -120,10 +150,19 @@ func (c *Client) Results(ctx context.Context, file string) ([]Result, error) {
 	return results, nil
 }
 
-// Remove deletes a file at the provider.
-func (c *Client) Remove(ctx context.Context, file string) error {
+// Remove deletes a file at the provider. id is that of the job whose results it
+// holds, or "". A file that is gone already is no error.
+func (c *Client) Remove(ctx context.Context, file, id string) error {
 	x := &exchange{}
-	return c.explain(x, c.api.remove(x.context(ctx), file))
+	err := c.api.remove(x.context(ctx), file, id)
+	// Gemini answers 403 for a file that it doesn't have.
+	if x.status == http.StatusNotFound || x.status == http.StatusForbidden && c.options.Provider == Gemini {
+		return nil
+	}
+	if errors.Is(err, errUndeletable) {
+		return err
+	}
+	return c.explain(x, err)
 }
 
 // explain checks the status first: genai's download returns an error body as data.

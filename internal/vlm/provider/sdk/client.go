@@ -1,5 +1,5 @@
-// Package sdk speaks to Gemini and to OpenAI-compatible servers through their
-// SDKs. A call is one attempt: nothing here retries, limits or caches.
+// Package sdk speaks to Gemini, Vertex AI, Anthropic and OpenAI-compatible servers
+// through their SDKs. A call is one attempt: nothing here retries, limits or caches.
 //
 // Start with [New]. A failure is an [*Error] or a [*vlm.StopError].
 package sdk
@@ -9,16 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"vlmocr/vlm"
-)
-
-// The providers. All but Gemini speak OpenAI's format.
-const (
-	Gemini     = "gemini"
-	OpenAI     = "openai"
-	OpenRouter = "openrouter"
-	Ollama     = "ollama"
 )
 
 // Options says whom a client talks to, and how.
@@ -29,36 +22,45 @@ type Options struct {
 	// Flex asks for the slow tier that costs half.
 	Flex      bool
 	Transport http.RoundTripper
+	// Cloud is for Vertex AI.
+	Cloud Cloud
+	// Retired is the day on which the provider stopped serving the model, if it has.
+	Retired string
 }
 
 // Client is one model at one endpoint. It implements [vlm.Client].
 type Client struct {
 	options Options
 	address Address
-	secrets secrets
+	secrets *secrets
 	api     api
 }
 
-// api is what differs between the two wire formats.
+// api is what differs between the wire formats.
 type api interface {
 	// generate calls the SDK, with x.placeholders standing for the images.
 	generate(ctx context.Context, req vlm.Request, x *exchange) (vlm.Reply, error)
 	batchAPI
 }
 
-// New returns a client. It does no I/O.
+// New returns a client. It sends nothing.
 func New(o Options) (*Client, error) {
 	address, err := ParseAddress(o.BaseURL)
 	if err != nil {
 		return nil, err
 	}
 	c := &Client{options: o, address: address, secrets: newSecrets(o.APIKey, address)}
-	if o.Provider == Gemini {
+	switch o.Provider {
+	case Gemini:
 		c.api = newGemini(o, address)
-	} else {
+	case Vertex:
+		c.api, err = newVertex(o, address, c.secrets)
+	case Anthropic:
+		c.api = newAnthropic(o, address)
+	default:
 		c.api = newOpenAI(o, address)
 	}
-	return c, nil
+	return c, err
 }
 
 // Address is where the requests go.
@@ -71,8 +73,27 @@ func (c *Client) Generate(ctx context.Context, req vlm.Request) (vlm.Reply, erro
 	if err != nil {
 		return vlm.Reply{}, err
 	}
+	x.limit = replyLimit(req.MaxOutputTokens)
 	reply, err := c.api.generate(x.context(ctx), req, x)
+	if x.tooLarge {
+		// The model ignores its output limit. This is retried once, as a cut-off answer is.
+		return vlm.Reply{Finish: vlm.FinishOther, Detail: fmt.Sprintf("its reply is larger than %d MB", x.limit>>20)}, nil
+	}
 	return c.outcome(x, reply, err)
+}
+
+// replyLimit is the size in bytes beyond which a reply is not read.
+func replyLimit(maxOutputTokens int) int64 {
+	// The longest tokens are runs of spaces or dashes. The floor leaves room for metadata.
+	const maxTokenBytes = 128
+	return max(minReplyLimit, maxTokenBytes*int64(maxOutputTokens))
+}
+
+// PlausibleCounts reports whether token counts can be true. A negative one would
+// credit the ledger, and a huge one would overflow it.
+func PlausibleCounts[T int | int32 | int64](counts ...T) bool {
+	const maxCount = 100_000_000
+	return !slices.ContainsFunc(counts, func(n T) bool { return n < 0 || n > maxCount })
 }
 
 var errNoAnswer = errors.New("the reply holds no answer")

@@ -43,7 +43,7 @@ func TestRequestBodies(t *testing.T) {
 	}{
 		{
 			sdk.Gemini, "gemini-3.8-flash", "Read.", vlm.Sampling{Thinking: "low", ThinkingBudget: new(5), Detail: "high"},
-			[]string{`}},{"text":"Read."}]`, `"thinkingLevel":"LOW"`, `MEDIA_RESOLUTION_HIGH`, `"maxOutputTokens":99`},
+			[]string{`}},{"text":"Read."}]`, `"thinkingLevel":"LOW"`, `MEDIA_RESOLUTION_HIGH`, `"maxOutputTokens":99`, `"store":false`},
 			[]string{"temperature", "thinkingBudget", "systemInstruction"},
 		},
 		{
@@ -52,13 +52,26 @@ func TestRequestBodies(t *testing.T) {
 		},
 		{
 			sdk.OpenAI, "gpt-6-luna", "Read.", vlm.Sampling{Thinking: "none", Temperature: new(0.0)},
-			[]string{`"image_url"},{"text":"Read."`, `"max_completion_tokens":99`, `"detail":"high"`, `"temperature":0`, `"reasoning_effort":"none"`},
+			[]string{`"image_url"},{"text":"Read."`, `"max_completion_tokens":99`, `"detail":"high"`, `"temperature":0`, `"reasoning_effort":"none"`,
+				`"store":false`, `"prompt_cache_options":{"mode":"explicit"}`},
 			[]string{`"max_tokens"`, `"system"`},
 		},
 		{
 			sdk.Ollama, "o1-lookalike", "", vlm.Sampling{Extra: map[string]any{"top_k": 1, "max_tokens": 9999, "n": 5}},
-			[]string{`"max_tokens":99,`, `"top_k":1`}, []string{`"text"`, "detail", "temperature", `"n"`},
+			[]string{`"max_tokens":99,`, `"top_k":1`, `"temperature":0,`}, []string{`"text"`, "detail", "store", `"n"`},
 		},
+		{sdk.Ollama, "warm", "", vlm.Sampling{Temperature: new(0.2)}, []string{`"temperature":0.2`}, nil},
+		{sdk.OpenAI, "local", "", vlm.Sampling{}, nil, []string{"temperature", "store", "prompt_cache_options"}},
+		{sdk.OpenAI, "gpt-5.5", "", vlm.Sampling{Detail: "original"}, []string{`"detail":"original"`, `"store":false`}, []string{"prompt_cache_options"}},
+		{sdk.OpenAI, "gpt-5.6-luna", "", vlm.Sampling{Extra: map[string]any{"store": true}}, []string{"prompt_cache_options", `"store":true`}, nil},
+		{sdk.Vertex, "gemini-4-neon", "Read.", vlm.Sampling{Thinking: "low"}, []string{`"thinkingLevel":"LOW"`}, []string{"store"}},
+		{
+			sdk.Anthropic, "claude-haiku-5-5", "Read.", vlm.Sampling{Thinking: "none", Stop: []string{"END"}},
+			[]string{`"type":"image"},{"text":"Read."`, `"max_tokens":99`, `"thinking":{"type":"disabled"}`, `"stop_sequences":["END"]`},
+			[]string{"temperature", "system", "output_config"},
+		},
+		{sdk.Anthropic, "claude-opus-5-5", "", vlm.Sampling{Thinking: "low"}, []string{`"output_config":{"effort":"low"}`}, []string{"thinking", `"text"`}},
+		{sdk.Anthropic, "claude-haiku-4-5", "", vlm.Sampling{Temperature: new(1.0), ThinkingBudget: new(1024)}, []string{`"temperature":1`, `"budget_tokens":1024`}, nil},
 	} {
 		t.Run(c.model, func(t *testing.T) {
 			server := vlmtest.New(vlmtest.Options{Reply: func(r vlmtest.Request) vlmtest.Reply {
@@ -87,16 +100,21 @@ func TestEnvironmentChangesNothingAndNothingIsLogged(t *testing.T) {
 	for name, value := range map[string]string{
 		"GOOGLE_GENAI_USE_VERTEXAI": "1", "GOOGLE_GENAI_USE_ENTERPRISE": "0", "GOOGLE_GENAI_API_VERSION": "v1",
 		"GOOGLE_CLOUD_PROJECT": "p", "GOOGLE_GEMINI_BASE_URL": other.URL, "GOOGLE_VERTEX_BASE_URL": other.URL,
-		"GEMINI_API_KEY": "stray", "GOOGLE_API_KEY": "stray",
+		"GEMINI_API_KEY": "stray", "GOOGLE_API_KEY": "stray", "GOOGLE_CLOUD_LOCATION": "eu",
+		"ANTHROPIC_API_KEY": "stray", "ANTHROPIC_AUTH_TOKEN": "stray", "ANTHROPIC_BASE_URL": other.URL, "ANTHROPIC_PROFILE": "none",
 	} {
 		t.Setenv(name, value)
 	}
 	var logged bytes.Buffer
 	defer log.SetOutput(log.Writer())
 	log.SetOutput(&logged)
-	_, err := newClient(t, sdk.Options{Provider: sdk.Gemini, BaseURL: server.URL + "/v1beta/", Model: "m"}).Generate(t.Context(), request("Read."))
-	if sent := server.Tally().Requests; err != nil || len(sent) != 1 || sent[0].Key != "" || logged.Len() > 0 {
-		t.Errorf("error %v, requests %+v, log %q", err, sent, &logged)
+	for provider, version := range map[string]string{sdk.Gemini: "/v1beta/", sdk.Vertex: "/v1beta1/", sdk.Anthropic: "/v1/"} {
+		before, req := len(server.Tally().Requests), request("Read.")
+		req.MaxOutputTokens = 32768 // Anthropic's SDK wants such a request streamed.
+		_, err := newClient(t, sdk.Options{Provider: provider, BaseURL: server.URL + version, Model: "m"}).Generate(t.Context(), req)
+		if sent := server.Tally().Requests[before:]; err != nil || len(sent) != 1 || sent[0].Key != "" || logged.Len() > 0 {
+			t.Errorf("%s: error %v, requests %+v, log %q", provider, err, sent, &logged)
+		}
 	}
 }
 
@@ -106,7 +124,7 @@ func TestCredentialsInTheAddressAreSentAndNeverShown(t *testing.T) {
 		http.Error(w, fmt.Sprintln(user, password, r.URL.Query().Get("token")), http.StatusBadRequest)
 	}))
 	defer server.Close()
-	for _, provider := range []string{sdk.Gemini, sdk.OpenAI} {
+	for _, provider := range []string{sdk.Gemini, sdk.OpenAI, sdk.Anthropic, sdk.Vertex} {
 		address := strings.Replace(server.URL, "//", "//alice:Hunter22@", 1) + "/v1?token=Opensesame"
 		_, err := newClient(t, sdk.Options{Provider: provider, BaseURL: address, Model: "m"}).Generate(t.Context(), request("Read."))
 		if !strings.HasSuffix(fmt.Sprint(err), "400: [redacted] [redacted] [redacted]") {
@@ -130,6 +148,9 @@ func TestOtherServersErrors(t *testing.T) {
 		{404, "", `{"error":"model 'x' not found"}`, "stop: model 'x' not found"},
 		{400, "", `{"object":"error","message":"x is not a multimodal model","code":400}`, "stop: takes no images"},
 		{400, "", `{"error":{"code":"content_filter","message":"Filtered"}}`, "blocked"},
+		{400, "", `{"type":"error","error":{"type":"invalid_request_error","message":"Output blocked by content filtering policy"}}`, "blocked"},
+		{400, "", `{"type":"error","error":{"type":"invalid_request_error","message":"temperature is deprecated for this model."}}`, "stop: refuses a setting"},
+		{400, "", `{"error":{"message":"This model's maximum context length is 8192 tokens. However, you requested 9000"}}`, "kind 3 after 0s"},
 		{413, "", `Too large`, "kind 3 after 0s"},
 		{307, "Location " + elsewhere.URL + "/v1/chat/completions", "", "stop: redirects"},
 	} {
@@ -155,7 +176,7 @@ func TestOtherServersErrors(t *testing.T) {
 }
 
 func BenchmarkScan(b *testing.B) {
-	for _, provider := range []string{sdk.Gemini, sdk.OpenAI} {
+	for _, provider := range []string{sdk.Gemini, sdk.OpenAI, sdk.Anthropic} {
 		b.Run(provider, func(b *testing.B) {
 			server := vlmtest.New(vlmtest.Options{})
 			defer server.Close()

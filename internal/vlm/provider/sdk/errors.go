@@ -59,8 +59,19 @@ var (
 	noVision   = regexp.MustCompile(`(?i)image input is not supported|not a multimodal model|(not|that) support image input|` +
 		`image_url is only supported|image input modality is not enabled`)
 	badSetting = regexp.MustCompile(`(?i)^(unsupported_(parameter|value)|unknown_parameter)$|unrecognized request argument|` +
-		`(thinking|media.?resolution|service.?tier).*(not supported|not enabled|invalid)|invalid.*(thinking|service.?tier)`)
+		`(thinking|media.?resolution|service.?tier).*(not supported|not enabled|invalid)|invalid.*(thinking|service.?tier)|` +
+		`extra inputs are not permitted|is deprecated for this model|not support (the )?effort`)
+	// Gemini has sent this as 402 and as 429, and Anthropic sends it as 400.
+	noCredit = regexp.MustCompile(`(?i)credits are depleted|credit balance is too low|reached your specified.*usage limits`)
+	// llama.cpp's words, which Ollama passes on.
+	contextTooSmall = regexp.MustCompile(`(?i)exceeds the available context`)
 )
+
+// BlamesServerSetup reports whether a stored rejection is one that changing the
+// server's settings fixes. Release 0.1 cached those as the request's own failure.
+func BlamesServerSetup(rejection string) bool {
+	return contextTooSmall.MatchString(rejection) || noCredit.MatchString(rejection)
+}
 
 // classify turns a serverError into an [*Error], or a [*vlm.StopError] when no other
 // request could succeed.
@@ -93,12 +104,16 @@ func (c *Client) stopFor(f serverError) *vlm.StopError {
 	switch {
 	case f.status == http.StatusUnauthorized, f.matches(badKey):
 		// Not quoted, because servers repeat a part of the key.
-		if c.options.APIKey == "" {
-			return stop(vlm.StopConfig, "%s wants a key; set %s", host, KeyNames(c.options.Provider)[0])
+		switch provider := Lookup(c.options.Provider); {
+		case c.options.Cloud.CredentialsFile != "":
+			return stop(vlm.StopConfig, "%s refused the credentials; check %s", host, CredentialsVariable)
+		case c.options.APIKey == "":
+			return stop(vlm.StopConfig, "%s wants a key; set %s", host, provider.KeyNames[0])
+		default:
+			return stop(vlm.StopConfig, "%s refused the key; check %s", host, provider.KeyList())
 		}
-		return stop(vlm.StopConfig, "%s refused the key; check %s", host, keyList(c.options.Provider))
-	case f.status == http.StatusPaymentRequired && f.delay == 0,
-		f.is("insufficient_quota", "credit_balance_exhausted", "billing_hard_limit_reached", "organization_spend_limit_exceeded",
+	case f.status == http.StatusPaymentRequired && f.delay == 0, f.matches(noCredit),
+		f.is("insufficient_quota", "billing_error", "credit_balance_exhausted", "billing_hard_limit_reached", "organization_spend_limit_exceeded",
 			"project_spend_limit_exceeded", "organization_usage_limit_exceeded"):
 		return stop(vlm.StopQuota, "the account at %s is out of credit or over its spending limit; add credit, then run the same command again", host)
 	case limited && f.matches(dailyQuota):
@@ -107,6 +122,14 @@ func (c *Client) stopFor(f serverError) *vlm.StopError {
 		return stop(vlm.StopQuota, "%s asks for a pause of %s; run the same command again after it", host, f.delay.Round(time.Second))
 	case f.matches(noVision):
 		return stop(vlm.StopConfig, "%s at %s takes no images; choose a vision model with --model (llama.cpp needs its --mmproj file)", model, host)
+	case f.matches(contextTooSmall) && c.options.Provider == Ollama:
+		return stop(vlm.StopConfig, "the context of %s at %s is too small (%s); restart Ollama with OLLAMA_CONTEXT_LENGTH=16384, or lower --dpi", model, host, message)
+	case f.matches(contextTooSmall):
+		return stop(vlm.StopConfig, "the context of %s at %s is too small (%s); raise it (llama.cpp's --ctx-size, Ollama's OLLAMA_CONTEXT_LENGTH), or lower --dpi", model, host, message)
+	case f.status == http.StatusNotFound && c.options.Retired != "":
+		return stop(vlm.StopConfig, "%s retired %s on %s; choose another --model", host, model, c.options.Retired)
+	case f.status == http.StatusNotFound && c.options.Provider == Vertex:
+		return stop(vlm.StopConfig, "%s has no model %s (%s); check --model, %s and %s", host, model, message, ProjectVariable, LocationVariable)
 	case f.status == http.StatusNotFound, f.status == http.StatusMethodNotAllowed, f.matches(noModel):
 		return stop(vlm.StopConfig, "%s has no model %s (%s); check --model and --base-url", host, model, message)
 	case f.status == http.StatusForbidden, f.status == http.StatusProxyAuthRequired, f.is("failed_precondition"):
@@ -121,6 +144,9 @@ func (c *Client) stopFor(f serverError) *vlm.StopError {
 
 // noResponse explains a call that ended with no HTTP response.
 func (c *Client) noResponse(x *exchange, err error) error {
+	if noToken, ok := errors.AsType[tokenError](err); ok {
+		return noToken.error
+	}
 	if inner, ok := errors.AsType[*url.Error](err); ok {
 		err = inner.Err // The outer one repeats the URL.
 	}

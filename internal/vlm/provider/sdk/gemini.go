@@ -24,20 +24,21 @@ type gemini struct {
 }
 
 func newGemini(o Options, address Address) *gemini {
-	t := &transport{next: o.Transport, address: address, keyHeader: "X-Goog-Api-Key", keyValue: o.APIKey}
-	return &gemini{options: o, sdk: sync.OnceValues(func() (*genai.Client, error) {
-		defer muteKeyWarning()()
-		// Whatever is left unset here, the SDK takes from the environment.
-		return genai.NewClient(context.Background(), &genai.ClientConfig{
-			Backend:    genai.BackendGeminiAPI,
-			APIKey:     "set-by-the-transport",
-			HTTPClient: t.client(),
-			HTTPOptions: genai.HTTPOptions{
-				BaseURL:    strings.TrimSuffix(address.Base, "/"+geminiVersion),
-				APIVersion: geminiVersion,
-			},
-		})
+	return &gemini{options: o, sdk: lazyGenAI(o, address, genai.ClientConfig{
+		Backend: genai.BackendGeminiAPI, HTTPOptions: genai.HTTPOptions{APIVersion: geminiVersion},
 	})}
+}
+
+// lazyGenAI completes the configuration, and makes the SDK's client on first use.
+// The SDK takes whatever is left unset from the environment.
+func lazyGenAI(o Options, address Address, config genai.ClientConfig) func() (*genai.Client, error) {
+	t := &transport{next: o.Transport, address: address, keyHeader: "X-Goog-Api-Key", keyValue: o.APIKey}
+	config.APIKey, config.HTTPClient = "set-by-the-transport", t.client()
+	config.HTTPOptions.BaseURL = strings.TrimSuffix(address.Base, "/"+config.HTTPOptions.APIVersion)
+	return sync.OnceValues(func() (*genai.Client, error) {
+		defer muteKeyWarning()()
+		return genai.NewClient(context.Background(), &config)
+	})
 }
 
 func (g *gemini) generate(ctx context.Context, req vlm.Request, x *exchange) (vlm.Reply, error) {
@@ -86,21 +87,28 @@ func (g *gemini) config(req vlm.Request) *genai.GenerateContentConfig {
 	if s.Detail != "" {
 		config.MediaResolution = genai.MediaResolution("MEDIA_RESOLUTION_" + strings.ToUpper(s.Detail))
 	}
-	if g.options.Flex {
-		config.ServiceTier = genai.ServiceTierFlex
+	// Vertex AI refuses both fields.
+	if g.options.Provider == Gemini {
+		config.Store = new(false) // Or a project with logging on keeps the pages.
+		if g.options.Flex {
+			config.ServiceTier = genai.ServiceTierFlex
+		}
 	}
 	return config
 }
 
 func (g *gemini) reply(resp *genai.GenerateContentResponse) (vlm.Reply, error) {
 	var reply vlm.Reply
-	if u := resp.UsageMetadata; u != nil {
+	if u := resp.UsageMetadata; u != nil && PlausibleCounts(u.PromptTokenCount, u.CandidatesTokenCount, u.ThoughtsTokenCount) {
 		reply.Usage = vlm.Usage{
 			InputTokens:    int(u.PromptTokenCount),
 			OutputTokens:   int(u.CandidatesTokenCount + u.ThoughtsTokenCount),
 			ThinkingTokens: int(u.ThoughtsTokenCount),
 		}
 		reply.HalfPrice = g.options.Flex && (u.ServiceTier == "" || u.ServiceTier == genai.ServiceTierFlex)
+		if g.options.Provider == Vertex {
+			reply.HalfPrice = u.TrafficType == genai.TrafficTypeOnDemandFlex
+		}
 	}
 	if feedback := resp.PromptFeedback; feedback != nil && feedback.BlockReason != "" {
 		reply.Finish, reply.Detail = vlm.FinishBlocked, string(feedback.BlockReason)
@@ -131,7 +139,7 @@ func geminiFinish(reason string) vlm.Finish {
 		return vlm.FinishStop
 	case "MAX_TOKENS", "CONTINUATION":
 		return vlm.FinishLength
-	case "RECITATION", "SAFETY", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE":
+	case "RECITATION", "SAFETY", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "MODEL_ARMOR":
 		return vlm.FinishBlocked
 	}
 	return vlm.FinishOther

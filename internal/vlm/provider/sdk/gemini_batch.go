@@ -28,33 +28,33 @@ func (g *gemini) upload(ctx context.Context, label string, lines []byte) (string
 	return file.Name, nil
 }
 
-func (g *gemini) create(ctx context.Context, label, file string) (string, error) {
+func (g *gemini) create(ctx context.Context, s Submission) (string, error) {
 	sdk, err := g.sdk()
 	if err != nil {
 		return "", err
 	}
-	job, err := sdk.Batches.Create(ctx, g.options.Model, &genai.BatchJobSource{FileName: file}, &genai.CreateBatchJobConfig{DisplayName: label})
+	job, err := sdk.Batches.Create(ctx, g.options.Model, &genai.BatchJobSource{FileName: s.File}, &genai.CreateBatchJobConfig{DisplayName: s.Label})
 	if err != nil {
 		return "", err
 	}
 	return job.Name, nil
 }
 
-func (g *gemini) find(ctx context.Context, label string) (string, error) {
+func (g *gemini) find(ctx context.Context, s Submission) (Match, error) {
 	sdk, err := g.sdk()
 	if err != nil {
-		return "", err
+		return Match{}, err
 	}
 	listed := 0
 	for job, err := range sdk.Batches.All(ctx) {
 		if listed++; err != nil || listed > maxListed {
-			return "", err
+			return Match{}, err
 		}
-		if job.DisplayName == label {
-			return job.Name, nil
+		if job.DisplayName == s.Label {
+			return Match{ID: job.Name}, nil
 		}
 	}
-	return "", nil
+	return Match{}, nil
 }
 
 func (g *gemini) poll(ctx context.Context, id string, x *exchange) (Job, error) {
@@ -92,12 +92,23 @@ func (g *gemini) download(ctx context.Context, file string) error {
 	return err
 }
 
-func (g *gemini) remove(ctx context.Context, file string) error {
+func (g *gemini) remove(ctx context.Context, file, id string) error {
 	sdk, err := g.sdk()
-	if err == nil {
-		_, err = sdk.Files.Delete(ctx, file, nil)
+	if err != nil {
+		return err
 	}
-	return err
+	if _, err := sdk.Files.Delete(ctx, file, nil); err == nil || id == "" {
+		return err
+	}
+	// The API gives results a longer name than its delete call accepts. Deleting the job
+	// is the only other way, and it is not documented to take the results with it.
+	if _, err := sdk.Batches.Delete(ctx, id, nil); err != nil && ctx.Err() != nil {
+		return err
+	}
+	if _, err := sdk.Files.Get(ctx, file, nil); err != nil {
+		return err
+	}
+	return errUndeletable
 }
 
 func (g *gemini) item(line []byte) (key string, status int, body []byte) {

@@ -3,6 +3,7 @@ package sdk
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
 	"regexp"
 	"strings"
@@ -17,9 +18,14 @@ type openAI struct {
 	sdk     *openai.Client
 	// native says that OpenAI's own models answer, not a server that mimics its API.
 	native bool
+	azure  bool
 }
 
 var openAIModel = regexp.MustCompile(`^(gpt-\d|o\d|chatgpt)`)
+
+// billsCacheWrites matches GPT-5.6 and later. They write each prompt to a cache at a
+// higher price unless told not to, and no page is sent twice.
+var billsCacheWrites = regexp.MustCompile(`^(openai/)?gpt-(5\.([6-9]|\d\d)|[6-9])`)
 
 func newOpenAI(o Options, address Address) *openAI {
 	t := &transport{next: o.Transport, address: address, keyHeader: "Authorization"}
@@ -28,9 +34,9 @@ func newOpenAI(o Options, address Address) *openAI {
 	}
 	config := openai.DefaultConfig("")
 	config.BaseURL, config.HTTPClient = address.Base, t.client()
-	native := o.Provider == OpenAI && (address.Base == DefaultBaseURL(OpenAI) ||
-		strings.HasSuffix(address.Host, ".azure.com") || openAIModel.MatchString(o.Model))
-	return &openAI{options: o, sdk: openai.NewClientWithConfig(config), native: native}
+	azure := strings.HasSuffix(address.Host, ".azure.com")
+	native := o.Provider == OpenAI && (address.Base == Lookup(OpenAI).BaseURL || azure || openAIModel.MatchString(o.Model))
+	return &openAI{options: o, sdk: openai.NewClientWithConfig(config), native: native, azure: azure}
 }
 
 func (o *openAI) generate(ctx context.Context, req vlm.Request, x *exchange) (vlm.Reply, error) {
@@ -48,7 +54,7 @@ func (o *openAI) generate(ctx context.Context, req vlm.Request, x *exchange) (vl
 	if err != nil {
 		return vlm.Reply{}, err
 	}
-	return o.reply(resp)
+	return o.reply(resp, x.body)
 }
 
 func (o *openAI) messages(req vlm.Request, images []placeholder) []openai.ChatCompletionMessage {
@@ -75,6 +81,8 @@ func (o *openAI) detail() openai.ImageURLDetail {
 	switch detail := o.options.Sampling.Detail; {
 	case detail == "low":
 		return openai.ImageURLDetailLow
+	case detail == "original":
+		return "original"
 	case detail != "", o.native, o.options.Provider == OpenRouter:
 		return openai.ImageURLDetailHigh
 	}
@@ -84,7 +92,36 @@ func (o *openAI) detail() openai.ImageURLDetail {
 // fields are those that the SDK lacks, drops when zero, or refuses by guessing
 // from the model's name.
 func (o *openAI) fields(req vlm.Request) map[string]any {
-	s := o.options.Sampling
+	fields := o.defaultFields()
+	maps.Copy(fields, samplingFields(o.options.Sampling))
+	// OpenAI's models refuse the old name, and Ollama knows no other.
+	if req.MaxOutputTokens > 0 && o.native {
+		fields["max_completion_tokens"] = req.MaxOutputTokens
+	} else if req.MaxOutputTokens > 0 {
+		fields["max_tokens"] = req.MaxOutputTokens
+	}
+	return fields
+}
+
+// defaultFields turn off a provider's unsuitable defaults. A profile may override them.
+// They are no part of the cache key, so answers from before they were added still count.
+func (o *openAI) defaultFields() map[string]any {
+	fields := map[string]any{}
+	if o.options.Provider == Ollama {
+		fields["temperature"] = 0 // Otherwise it is 1, whatever the Modelfile says.
+	}
+	if o.native {
+		fields["store"] = false // Or a project with logging on keeps the pages.
+	}
+	// Azure's deployments are not known to take the field.
+	if (o.native && !o.azure || o.options.Provider == OpenRouter) && billsCacheWrites.MatchString(o.options.Model) {
+		fields["prompt_cache_options"] = map[string]any{"mode": "explicit"}
+	}
+	return fields
+}
+
+// samplingFields are the top-level fields that a profile sets.
+func samplingFields(s vlm.Sampling) map[string]any {
 	fields := map[string]any{}
 	maps.Copy(fields, s.Extra)
 	// The cost cap and the parser rely on these.
@@ -97,24 +134,37 @@ func (o *openAI) fields(req vlm.Request) map[string]any {
 	if s.TopP != nil {
 		fields["top_p"] = *s.TopP
 	}
-	// OpenAI's models refuse the old name, and Ollama knows no other.
-	if req.MaxOutputTokens > 0 && o.native {
-		fields["max_completion_tokens"] = req.MaxOutputTokens
-	} else if req.MaxOutputTokens > 0 {
-		fields["max_tokens"] = req.MaxOutputTokens
-	}
 	return fields
 }
 
-func (o *openAI) reply(resp openai.ChatCompletionResponse) (vlm.Reply, error) {
-	u := resp.Usage
-	reply := vlm.Reply{
-		// Some servers count thinking in the total only.
-		Usage:     vlm.Usage{InputTokens: u.PromptTokens, OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens)},
-		HalfPrice: o.options.Flex && (resp.ServiceTier == "" || resp.ServiceTier == openai.ServiceTierFlex),
+// openAIUsage reads the body too, as the SDK lacks the count of cache writes.
+func openAIUsage(u openai.Usage, body []byte) vlm.Usage {
+	var extra struct {
+		Usage struct {
+			Details struct {
+				CacheWrites int `json:"cache_write_tokens"`
+			} `json:"prompt_tokens_details"`
+		}
+	}
+	_ = json.Unmarshal(body, &extra) // The SDK has parsed it already.
+	// Some servers count thinking in the total only.
+	usage := vlm.Usage{
+		InputTokens: u.PromptTokens, OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens),
+		CacheWriteTokens: extra.Usage.Details.CacheWrites,
 	}
 	if u.CompletionTokensDetails != nil {
-		reply.Usage.ThinkingTokens = u.CompletionTokensDetails.ReasoningTokens
+		usage.ThinkingTokens = u.CompletionTokensDetails.ReasoningTokens
+	}
+	if !PlausibleCounts(u.PromptTokens, u.CompletionTokens, u.TotalTokens, usage.ThinkingTokens, usage.CacheWriteTokens) {
+		return vlm.Usage{}
+	}
+	return usage
+}
+
+func (o *openAI) reply(resp openai.ChatCompletionResponse, body []byte) (vlm.Reply, error) {
+	reply := vlm.Reply{
+		Usage:     openAIUsage(resp.Usage, body),
+		HalfPrice: o.options.Flex && (resp.ServiceTier == "" || resp.ServiceTier == openai.ServiceTierFlex),
 	}
 	if len(resp.Choices) == 0 {
 		return reply, errNoAnswer

@@ -21,24 +21,24 @@ func (o *openAI) upload(ctx context.Context, label string, lines []byte) (string
 	return file.ID, err
 }
 
-func (o *openAI) create(ctx context.Context, label, file string) (string, error) {
+func (o *openAI) create(ctx context.Context, s Submission) (string, error) {
 	job, err := o.sdk.CreateBatch(ctx, openai.CreateBatchRequest{
-		InputFileID: file, Endpoint: openai.BatchEndpointChatCompletions, Metadata: map[string]any{labelField: label},
+		InputFileID: s.File, Endpoint: openai.BatchEndpointChatCompletions, Metadata: map[string]any{labelField: s.Label},
 	})
 	return job.ID, err
 }
 
-func (o *openAI) find(ctx context.Context, label string) (string, error) {
+func (o *openAI) find(ctx context.Context, s Submission) (Match, error) {
 	const pageSize = 100
 	var after *string
 	for range maxListed / pageSize {
 		page, err := o.sdk.ListBatch(ctx, after, new(pageSize))
 		if err != nil {
-			return "", err
+			return Match{}, err
 		}
 		for _, job := range page.Data {
-			if job.Metadata[labelField] == label {
-				return job.ID, nil
+			if job.Metadata[labelField] == s.Label {
+				return Match{ID: job.ID}, nil
 			}
 		}
 		if !page.HasMore {
@@ -46,7 +46,7 @@ func (o *openAI) find(ctx context.Context, label string) (string, error) {
 		}
 		after = &page.LastID
 	}
-	return "", nil
+	return Match{}, nil
 }
 
 func (o *openAI) poll(ctx context.Context, id string, _ *exchange) (Job, error) {
@@ -80,7 +80,9 @@ func (o *openAI) download(ctx context.Context, file string) error {
 	return content.Close()
 }
 
-func (o *openAI) remove(ctx context.Context, file string) error { return o.sdk.DeleteFile(ctx, file) }
+func (o *openAI) remove(ctx context.Context, file, _ string) error {
+	return o.sdk.DeleteFile(ctx, file)
+}
 
 func (o *openAI) item(line []byte) (key string, status int, body []byte) {
 	var item struct {
@@ -106,5 +108,5 @@ func (o *openAI) decode(body []byte) (vlm.Reply, error) {
 	if err := json.Unmarshal(body, &resp); err != nil {
 		return vlm.Reply{}, err
 	}
-	return o.reply(resp)
+	return o.reply(resp, body)
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// serverError is what a server said went wrong, in either wire format.
+// serverError is what a server said went wrong, in any wire format.
 type serverError struct {
 	status  int
 	message string
@@ -24,7 +24,7 @@ type serverError struct {
 	inSuccess bool
 }
 
-// errorObject is the union of Google's and OpenAI's error objects.
+// errorObject is the union of Google's, OpenAI's and Anthropic's error objects.
 type errorObject struct {
 	Code    any
 	Type    string
@@ -102,9 +102,9 @@ func (f serverError) matches(pattern *regexp.Regexp) bool {
 	return pattern.MatchString(f.message) || slices.ContainsFunc(f.labels, pattern.MatchString)
 }
 
-var flagged = regexp.MustCompile(`(?i)requires moderation|input was flagged`)
+var flagged = regexp.MustCompile(`(?i)requires moderation|input was flagged|blocked by content filtering`)
 
-// blocked says that a content filter refused the prompt, which is an answer of sorts.
+// blocked says that a content filter refused the prompt or the answer, which is an answer of sorts.
 func (f serverError) blocked() bool {
 	return f.is("content_filter", "content_policy_violation") || f.matches(flagged)
 }

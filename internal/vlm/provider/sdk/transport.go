@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -18,8 +19,12 @@ import (
 )
 
 const (
-	// maxResponse is far above any reply or batch result, and stops an endless one.
-	maxResponse = 512 << 20
+	// minReplyLimit holds 32,768 of the longest tokens, and a thousand usual pages.
+	minReplyLimit = 4 << 20
+	// listLimit is for the calls that manage jobs. A list of jobs may hold their results.
+	listLimit = 32 << 20
+	// maxResultsLimit is far above the results of the largest job.
+	maxResultsLimit = 512 << 20
 	// maxRedirects is net/http's own limit.
 	maxRedirects = 10
 )
@@ -27,11 +32,15 @@ const (
 // exchange goes with one SDK call, in its context. Through it the transport
 // completes the request, and hands back what the SDKs would drop.
 type exchange struct {
-	// placeholders stand for the images while the SDK builds the body. Both SDKs
+	// placeholders stand for the images while the SDK builds the body. The SDKs
 	// pass it through JSON several times, which is slow for a whole scan.
 	placeholders []placeholder
 	// fields are set at the top level of the body.
 	fields map[string]any
+	// headers are set on a request to the endpoint's own host.
+	headers map[string]string
+	// limit bounds the response's size in bytes. Zero is listLimit.
+	limit int64
 	// captureOnly keeps the finished body in request, and sends nothing.
 	captureOnly bool
 	request     []byte
@@ -42,6 +51,8 @@ type exchange struct {
 	status  int
 	header  http.Header
 	body    []byte
+	// tooLarge says that the response exceeded the limit, and was dropped.
+	tooLarge bool
 }
 
 type placeholder struct {
@@ -132,8 +143,8 @@ var errCaptured = errors.New("the request was held back")
 
 func (t *transport) RoundTrip(original *http.Request) (*http.Response, error) {
 	req := original.Clone(original.Context())
-	t.authorize(req)
 	x := req.Context().Value(exchangeKey{}).(*exchange)
+	t.authorize(req, x.headers)
 	x.status = 0
 	if len(x.placeholders) > 0 || len(x.fields) > 0 || x.captureOnly {
 		if err := x.rewrite(req); err != nil {
@@ -150,7 +161,11 @@ func (t *transport) RoundTrip(original *http.Request) (*http.Response, error) {
 	}
 	// Reading to the end is also what keeps the connection alive.
 	defer resp.Body.Close()
-	body, err := io.ReadAll(http.MaxBytesReader(nil, resp.Body, maxResponse))
+	body, err := io.ReadAll(http.MaxBytesReader(nil, resp.Body, cmp.Or(x.limit, listLimit)))
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		x.tooLarge = true
+		return nil, fmt.Errorf("the reply is larger than %d MB", tooLarge.Limit>>20)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the reply broke off: %w", err)
 	}
@@ -180,7 +195,7 @@ func (x *exchange) rewrite(req *http.Request) error {
 	return err
 }
 
-func (t *transport) authorize(req *http.Request) {
+func (t *transport) authorize(req *http.Request, headers map[string]string) {
 	req.Header.Del(t.keyHeader)
 	if !strings.HasPrefix(t.address.Base+"/", req.URL.Scheme+"://"+req.URL.Host+"/") {
 		return
@@ -190,6 +205,9 @@ func (t *transport) authorize(req *http.Request) {
 	}
 	if t.keyValue != "" {
 		req.Header.Set(t.keyHeader, t.keyValue)
+	}
+	for name, value := range headers {
+		req.Header.Set(name, value)
 	}
 	if len(t.address.query) > 0 {
 		query := req.URL.Query()
