@@ -102,7 +102,7 @@ func TestModelFlexIsHalfPrice(t *testing.T) {
 }
 
 func TestModelBatch(t *testing.T) {
-	withEachProvider(t, func(r *modelRig) {
+	withProviders(t, func(r *modelRig) {
 		r.serve(vlmtest.Options{Reply: numberedReply})
 		path := r.scans(3)
 		plain, batch := r.convert(exitOK, path, "--pages", "1"), r.convert(exitOK, path, "--batch")
@@ -111,11 +111,11 @@ func TestModelBatch(t *testing.T) {
 		r.equal("sent, reported and cached", []int{len(batch.sent), u.Requests, u.CacheHits}, []int{2, 2, 1})
 		r.equal("in a batch", batch.sent[0].Batch, true)
 		r.billed(plain, batch)
-	})
+	}, "gemini", "openai", "anthropic")
 }
 
 func TestModelBatchItemsThatExpireAreSentAgain(t *testing.T) {
-	withEachProvider(t, func(r *modelRig) {
+	withProviders(t, func(r *modelRig) {
 		r.serve(vlmtest.Options{Reply: numberedReply, Scenario: "batch-expired.once"})
 		path := r.scans(2)
 		first := r.convert(exitPartial, path, "--batch")
@@ -124,7 +124,7 @@ func TestModelBatchItemsThatExpireAreSentAgain(t *testing.T) {
 		r.equal("requests", len(second.sent), 1)
 		r.equal("the output", second.stdout, numberedOutput(1, 2))
 		r.billed(first, second)
-	})
+	}, "gemini", "openai", "anthropic")
 }
 
 // A batch's answer comes without the picture that shows the ink.
@@ -149,7 +149,7 @@ func (w interruptAt) Write(p []byte) (int, error) {
 }
 
 func TestModelBatchOutlivesItsRun(t *testing.T) {
-	withEachProvider(t, func(r *modelRig) {
+	withProviders(t, func(r *modelRig) {
 		server, path := r.serve(vlmtest.Options{Reply: numberedReply}), r.scans(3)
 		args := r.arguments(path, "--batch", "--pages", "1-2")
 		ctx, interrupt := context.WithCancel(r.Context())
@@ -161,7 +161,7 @@ func TestModelBatchOutlivesItsRun(t *testing.T) {
 		resumed := r.command(r.Context(), exitOK, args...)
 		r.equal("the output", resumed.stdout, numberedOutput(1, 2))
 		r.equal("requests, jobs and files", []int{len(resumed.sent), server.Tally().BatchJobs, server.Tally().Files}, []int{0, 1, 0})
-	})
+	}, "gemini", "openai", "anthropic")
 }
 
 func TestModelCacheCommands(t *testing.T) {

@@ -44,7 +44,7 @@ var modelFaults = []modelFault{
 
 // Each fault meets a scan and a printed page, which are documents of one run.
 func TestModelFaultsNeverPassForText(t *testing.T) {
-	withEachProvider(t, func(r *modelRig) {
+	withEveryFormat(t, func(r *modelRig) {
 		r.serve(vlmtest.Options{Reply: func(req vlmtest.Request) vlmtest.Reply {
 			return vlmtest.Reply{Text: slipText, Scenario: modelFaults[slipNumber(req)/2].scenario}
 		}})
@@ -160,13 +160,13 @@ func TestModelTimeoutFailsThePage(t *testing.T) {
 }
 
 func TestModelStopsAreOneLine(t *testing.T) {
-	withEachProvider(t, func(r *modelRig) {
+	withEveryFormat(t, func(r *modelRig) {
 		server, path := r.serve(vlmtest.Options{}), r.scans(4)
 		for _, c := range []struct {
 			scenario, remedy string
 			code             int
 		}{
-			{"bad-key", "_API_KEY", exitUsage}, {"unknown-model", "--model", exitUsage},
+			{"bad-key", map[bool]string{true: "_CREDENTIALS", false: "_API_KEY"}[r.provider == "vertex"], exitUsage}, {"unknown-model", "--model", exitUsage},
 			{"no-credit", "add credit", exitStopped}, {"daily-quota", "daily quota", exitStopped},
 		} {
 			got := r.convert(c.code, path, "--concurrency", "1", "--base-url", server.ScenarioURL(r.provider, c.scenario))
@@ -191,7 +191,7 @@ func TestModelFallbackOnTheOtherProvider(t *testing.T) {
 		}})
 		got := r.convert(exitOK, r.scans(3), "--fallback-model", other+":spare", "--fallback-base-url", server.BaseURL(other))
 		r.equal("the output", got.stdout, numberedOutput(1, 2, 3))
-		spare := slices.DeleteFunc(got.sent, func(req vlmtest.Request) bool { return req.Gemini == (r.provider == "gemini") })
+		spare := slices.DeleteFunc(got.sent, func(req vlmtest.Request) bool { return string(req.Format) == r.provider })
 		r.equal("requests to the other provider", len(spare), 1)
 		r.billed(got)
 	})

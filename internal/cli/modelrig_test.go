@@ -19,6 +19,7 @@ import (
 
 	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/internal/testutil/vlmtest"
+	"vlmocr/internal/vlm/provider"
 )
 
 const modelKey = "sk-test-0123456789abcdef"
@@ -30,23 +31,34 @@ type modelRig struct {
 	server        *vlmtest.Server
 }
 
-// withEachProvider hides the developer's own keys, settings, cache and OCR engines.
+// withEachProvider covers the two oldest wire formats, which is enough for what lies above them.
 func withEachProvider(t *testing.T, test func(r *modelRig)) {
+	withProviders(t, test, "gemini", "openai")
+}
+
+// withEveryFormat is for what an adapter could get wrong.
+func withEveryFormat(t *testing.T, test func(r *modelRig)) {
+	withProviders(t, test, "gemini", "openai", "anthropic", "vertex")
+}
+
+// withProviders hides the developer's own keys, settings, cache and OCR engines.
+func withProviders(t *testing.T, test func(r *modelRig), providers ...string) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, variablePrefix) || strings.HasSuffix(name, "_API_KEY") {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, variablePrefix) || slices.Contains(provider.Variables(), name) {
 			t.Setenv(name, "")
 		}
 	}
 	for _, name := range []string{"PATH", "HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"} {
 		t.Setenv(name, t.TempDir())
 	}
-	t.Setenv("GEMINI_API_KEY", modelKey)
-	t.Setenv("OPENAI_API_KEY", modelKey)
+	for _, name := range []string{"GEMINI", "OPENAI", "OPENROUTER", "ANTHROPIC", "OLLAMA"} {
+		t.Setenv(name+"_API_KEY", modelKey)
+	}
 	t.Setenv("GORACE", "atexit_sleep_ms=0") // for the workers
-	for _, provider := range []string{"gemini", "openai"} {
-		t.Run(provider, func(t *testing.T) {
+	for _, name := range providers {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(&modelRig{T: t, provider: provider, dir: t.TempDir()})
+			test(&modelRig{T: t, provider: name, dir: t.TempDir()})
 		})
 	}
 }
@@ -55,6 +67,9 @@ func (r *modelRig) serve(options vlmtest.Options) *vlmtest.Server {
 	options.Key = modelKey
 	r.server = vlmtest.New(options)
 	r.Cleanup(r.server.Close)
+	if r.provider == "vertex" {
+		r.write("config.yaml", []byte("google_application_credentials: "+r.write("account.json", r.server.ServiceAccount(""))))
+	}
 	return r.server
 }
 
@@ -87,6 +102,9 @@ type modelRun struct {
 
 // arguments make a point of the page a pixel of its picture, and a token cost 1 and 4 millionths.
 func (r *modelRig) arguments(args ...string) []string {
+	if r.provider == "vertex" {
+		args = append([]string{"--config", r.path("config.yaml")}, args...)
+	}
 	return slices.Concat([]string{
 		"convert", "--provider", r.provider, "--base-url", r.server.BaseURL(r.provider), "--price", "1,4", "--dpi", "72",
 		"--workers", "1", "--cache-dir", r.path("cache"), "--report", r.path("report.json"),

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"fmt"
+	"testing"
+
+	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/vlmtest"
+)
+
+func TestModelOllamasDefaultContextTakesAFullPage(t *testing.T) {
+	withProviders(t, func(r *modelRig) {
+		r.serve(vlmtest.Options{ContextTokens: 4096, Text: slipText})
+		d := pdftest.New()
+		d.Page().Lines(40, 50, slipLines...)
+		args := []string{r.write("letter.pdf", d.Bytes()), "--recognizer", "vlm", "--dpi", "0"}
+		got := r.convert(exitOK, args...)
+		r.equal("temperature", got.sent[0].Body["temperature"], 0)
+
+		large := r.convert(exitUsage, append(args, "--model-profile", "generic")...)
+		r.has("stderr", large.stderr, "4096 tokens", "OLLAMA_CONTEXT_LENGTH")
+	}, "ollama")
+}
+
+func TestModelVertexEstimateKnowsTheRegion(t *testing.T) {
+	withProviders(t, func(r *modelRig) {
+		server, path := r.serve(vlmtest.Options{}), r.scans(1)
+		estimate := func(location string) float64 {
+			config := r.write("config.yaml", []byte("google_cloud_project: p\ngoogle_cloud_location: "+location))
+			return r.convert(exitOK, path, "--dry-run", "--price", "", "--config", config).report.Usage.CostUSD
+		}
+		r.equal("the regional price", fmt.Sprintf("%.2f", estimate("europe-west4")/estimate("global")), "1.10")
+		r.equal("connections", server.Tally().Connections, 0)
+	}, "vertex")
+}
