@@ -29,7 +29,7 @@ func (w *fleetWorker) convert(ctx context.Context, ref fileRef) (outcome, error)
 		}
 		if unchanged, err := t.isUnchanged(ctx, previous); err != nil || unchanged {
 			o := previous.outcome()
-			o.Unchanged = true
+			o.Unchanged, o.Outdated = true, engine.IsOutdated(previous.Conversion)
 			return o, err
 		}
 		var docSplit *split
@@ -193,5 +193,5 @@ func (r record) summary() (s engine.Summary) {
 
 func (r record) outcome() outcome {
 	s := r.summary()
-	return outcome{Status: s.Status, Pages: s.Pages, Routes: s.Routes}
+	return outcome{Status: s.Status, Pages: s.Pages, Routes: s.Routes, Omitted: s.Omitted, Doubts: s.Doubts}
 }

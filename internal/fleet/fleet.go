@@ -75,10 +75,13 @@ type partRef struct {
 // outcome is the result that an activity returns to its workflow. An empty Status means that
 // the file is not finished.
 type outcome struct {
-	Status    document.Status         `json:"status,omitempty"`
-	Pages     map[document.Status]int `json:"pages,omitempty"`
-	Routes    map[engine.Route]int    `json:"routes,omitempty"`
-	Unchanged bool                    `json:"unchanged,omitempty"`
+	Status    document.Status           `json:"status,omitempty"`
+	Pages     map[document.Status]int   `json:"pages,omitempty"`
+	Routes    map[engine.Route]int      `json:"routes,omitempty"`
+	Unchanged bool                      `json:"unchanged,omitempty"`
+	Outdated  bool                      `json:"outdated,omitempty"`
+	Omitted   map[document.Omission]int `json:"omitted,omitempty"`
+	Doubts    map[document.Doubt]int    `json:"doubts,omitempty"`
 	// RetriesExhausted says why Temporal gave up on the file. Other errors are in the file's record.
 	RetriesExhausted string     `json:"abandoned,omitempty"`
 	Split            *split     `json:"split,omitempty"`

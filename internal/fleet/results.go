@@ -103,8 +103,9 @@ func (r *Results) batches(ctx context.Context, key func(int) string, each func(i
 // result reads the file's record only if its status is not ok.
 func (r *Results) result(ctx context.Context, file listedFile, o outcome) (engine.Result, error) {
 	result := engine.Result{
-		Job:     engine.Job{Path: r.Spec.Input.Display(string(file.Key)), To: output.Destination{Base: r.job.Output.Display(string(file.Name))}},
-		Summary: engine.Summary{Status: o.Status, Pages: o.Pages, Routes: o.Routes}, Unchanged: o.Unchanged,
+		Job:       engine.Job{Path: r.Spec.Input.Display(string(file.Key)), To: output.Destination{Base: r.job.Output.Display(string(file.Name))}},
+		Summary:   engine.Summary{Status: o.Status, Pages: o.Pages, Routes: o.Routes, Omitted: o.Omitted, Doubts: o.Doubts},
+		Unchanged: o.Unchanged, Outdated: o.Outdated,
 	}
 	cause := cmp.Or(file.Error, o.RetriesExhausted)
 	if cause == "" && o.Status != document.StatusOK {

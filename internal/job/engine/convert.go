@@ -41,7 +41,7 @@ func (r *run) convert(ctx context.Context, job Job) Result {
 	} else {
 		defer past.close()
 		if result.Summary, result.Unchanged = past.finished(); result.Unchanged {
-			result.Outdated = past.record.Rules < rulesVersion
+			result.Outdated = IsOutdated(*past.record)
 		} else if result.Err = past.claimOutputs(); result.Err == nil {
 			result.Document, result.Summary, result.Err = r.read(ctx, job, past)
 		}

@@ -112,8 +112,11 @@ func (s *resumeState) finished() (summary Summary, ok bool) {
 // upToDate reports whether a stored result can be reused for the same input.
 func (e *Engine) upToDate(r *resume.Record, now fingerprints) bool {
 	otherModel := r.Doubtful && now.model != "" && now.model != r.Model
-	return r.Recipe == now.output && !otherModel && (!r.LackedOCR || !e.hasOCR()) && (r.Rules >= rulesVersion || wasPaidFor(r))
+	return r.Recipe == now.output && !otherModel && (!r.LackedOCR || !e.hasOCR()) && (!IsOutdated(*r) || wasPaidFor(r))
 }
+
+// IsOutdated reports whether an earlier release, with other rules, made the record.
+func IsOutdated(r resume.Record) bool { return r.Rules < rulesVersion }
 
 // wasPaidFor reports whether a model read any page of a finished document.
 func wasPaidFor(r *resume.Record) bool {
