@@ -8,6 +8,7 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
+	"vlmocr/internal/formula"
 	"vlmocr/internal/geometry"
 	"vlmocr/internal/text/patterns"
 	"vlmocr/internal/text/unicodes"
@@ -38,7 +39,7 @@ func isMathLetter(text string) bool {
 func plainWords(l *lines.Line) (n int) {
 	for i := range l.Words {
 		w := &l.Words[i]
-		if w.Font.Math && unicodes.First(w.Text) > 0x7F || len(w.Text) < 3 || w.Size < 0.85*l.Size {
+		if w.Formula != nil || w.Font.Math && unicodes.First(w.Text) > 0x7F || len(w.Text) < 3 || w.Size < 0.85*l.Size {
 			continue
 		}
 		word := strings.TrimFunc(w.Text, func(r rune) bool { return !unicode.IsLetter(r) })
@@ -49,9 +50,15 @@ func plainWords(l *lines.Line) (n int) {
 	return n
 }
 
-// takeFormulas finds displayed maths: clusters of lines with few words and a
-// relation or a big operator, set off from the text.
+// takeFormulas finds displayed maths.
 func (f *frame) takeFormulas() {
+	f.takeDisplays()
+	f.takeUnreadFormulas()
+}
+
+// takeUnreadFormulas finds the displays whose glyphs didn't give a formula: clusters of
+// lines with few words and a relation or a big operator, set off from the text.
+func (f *frame) takeUnreadFormulas() {
 	isSeed := func(l *lines.Line) bool { return strings.ContainsAny(l.Text, relations+operators) }
 	if f.page.Layer.OldOCR || !slices.ContainsFunc(f.free, isSeed) {
 		return
@@ -83,7 +90,7 @@ func (f *frame) takeFormulas() {
 		}
 	}
 	for _, cluster := range geometry.Group(sets, parts) {
-		if !slices.ContainsFunc(cluster, isSeed) || !hasVariables(cluster) {
+		if !slices.ContainsFunc(cluster, isSeed) || !hasVariables(cluster) || isRead(cluster) {
 			continue
 		}
 		number := f.equationNumber(lines.Bounds(cluster))
@@ -176,26 +183,52 @@ func (f *frame) endsParagraph(cluster, prose []*lines.Line) bool {
 	})
 }
 
-// hasInlineMath reports whether text holds maths that plain characters, raised or
-// lowered, can't render: a big operator, a stack, or indices on top of each other.
-func hasInlineMath(ls []*lines.Line) bool {
-	for _, l := range ls {
-		for i := range l.Words {
-			w := &l.Words[i]
-			if !w.Font.Math {
-				continue
-			}
-			if strings.ContainsAny(w.Text, operators+document.Unreadable) {
-				return true
-			}
-			for j := i + 1; j < min(i+3, len(l.Words)); j++ {
-				o := &l.Words[j]
-				stacked := o.Box.OverlapX(l.Words[j-1].Box) > o.Size/4 && math.Abs(o.Box.Y1-l.Words[j-1].Box.Y1) > o.Size/3
-				if stacked || j == i+1 && o.Glued && o.Size < 0.85*w.Size && isMathLetter(w.Text) {
-					return true
-				}
-			}
+// isRead reports whether lines have formulas, and stand clear of each other as text does.
+func isRead(cluster []*lines.Line) bool {
+	for i, l := range cluster[1:] {
+		if shift := math.Abs(l.Base - cluster[i].Base); shift > l.Size/4 && shift < 0.9*max(l.Size, cluster[i].Size) || l.Box.OverlapX(cluster[i].Box) > l.Size && shift <= l.Size/4 {
+			return false
+		}
+	}
+	return slices.ContainsFunc(cluster, hasFormula)
+}
+
+// markMathDoubt gives a block the confidence of its least certain formula, and a doubt if
+// that is low or if some of its maths is in no formula.
+func markMathDoubt(b *block) {
+	if b.Type == document.Code || b.Type == document.Figure {
+		return
+	}
+	for _, l := range b.lines {
+		if c := formula.Confidence(l.Words); c > 0 && (b.Confidence == 0 || c < b.Confidence) {
+			b.Confidence = c
+		}
+	}
+	switch {
+	case (b.Confidence == 0 || b.Confidence >= formula.MinConfidence) && (b.Table != nil || !slices.ContainsFunc(b.lines, hasUnreadMath)):
+	case b.Type == document.Formula:
+		b.Doubt = document.DoubtFormula
+	default:
+		b.Doubt = document.DoubtInlineMath
+	}
+}
+
+// hasUnreadMath reports whether text holds maths that plain characters, raised or
+// lowered, can't render: a big operator, an unknown sign, or a stack.
+func hasUnreadMath(l *lines.Line) bool {
+	for i := range l.Words {
+		w := &l.Words[i]
+		if !w.Font.Math {
+			continue
+		}
+		if w.Formula == nil && strings.ContainsAny(w.Text, "∑∏∫∮√⋃⋂"+document.Unreadable) {
+			return true
+		}
+		if i+1 < len(l.Words) && l.Words[i+1].Box.OverlapX(w.Box) > w.Size/3 {
+			return true
 		}
 	}
 	return false
 }
+
+func hasInlineMath(ls []*lines.Line) bool { return slices.ContainsFunc(ls, hasUnreadMath) }

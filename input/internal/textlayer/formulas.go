@@ -1,17 +1,204 @@
 package textlayer
 
 import (
+	"slices"
+	"sync"
+	"unicode"
+
+	"vlmocr/document"
 	"vlmocr/internal/formula"
+	"vlmocr/internal/formula/mathfont"
 	"vlmocr/internal/mupdf/display"
 )
 
-type (
-	mathState   struct{}
-	formulaWord = formula.Word
+// mathState is what is gathered for package formula.
+type mathState struct {
+	fonts    map[*font]*formula.Font
+	outlines map[outlineKey]*outline
+	// bars have the index of the next run in Before, until the glyphs are final.
+	bars []formula.Bar
+	// drawnRuns counts the runs that are in the order drawn. Later ones are copies.
+	drawnRuns int
+}
+
+type outlineKey struct {
+	font *font
+	id   uint16
+}
+
+// outline describes a glyph of a math font.
+type outline struct {
+	ink document.Box
+	// char overrides the file's character, unless it is 0.
+	char rune
+}
+
+// formulaWord is a word whose glyphs were replaced by one stand-in.
+type formulaWord = formula.Word
+
+func (m *mathState) font(f *font) *formula.Font {
+	if m.fonts[f] == nil {
+		if m.fonts == nil {
+			m.fonts, m.outlines = map[*font]*formula.Font{}, map[outlineKey]*outline{}
+		}
+		m.fonts[f] = &formula.Font{Family: mathfont.Identify(f.Name)}
+	}
+	return m.fonts[f]
+}
+
+func (b *builder) addOutline(r *display.Record, name string) {
+	if len(b.runs) > 0 {
+		f := b.runs[len(b.runs)-1].font
+		char := b.math.font(f).Character(name, rune(r.Value))
+		b.math.outlines[outlineKey{f, r.Flags}] = &outline{finiteBox(r), char}
+	}
+}
+
+const (
+	// maxBarThickness, in points, is that of a fraction's bar in a headline.
+	maxBarThickness = 1.6
+	// maxBars is more than a page of formulas has. A page with more is a drawing.
+	maxBars = 5000
 )
 
-func (b *builder) addOutline(*display.Record, string) {}
-func (b *builder) addBar(*display.Record)             {}
-func (b *builder) decodeMathGlyphs()                  {}
-func (b *builder) findFormulas()                      {}
-func (b *builder) fillFormulaWords()                  {}
+// addBar keeps a thin horizontal line, however it is drawn.
+func (b *builder) addBar(r *display.Record) {
+	if box := b.box(r); box.Height() <= maxBarThickness && box.Width() > 2*box.Height() && len(b.math.bars) < maxBars {
+		b.math.bars = append(b.math.bars, formula.Bar{Box: box, Before: len(b.runs)})
+	}
+}
+
+// decodeMathGlyphs goes by the names of glyphs in math fonts, whose characters files often get wrong.
+func (b *builder) decodeMathGlyphs() {
+	if b.math.outlines == nil {
+		return
+	}
+	b.math.drawnRuns = len(b.runs)
+	b.eachMathGlyph(func(g *glyph, o *outline) {
+		switch {
+		case o.char == 0:
+		case g.flags&display.Continues != 0:
+			g.flags |= dropped
+		case o.char == unicode.ReplacementChar:
+			g.flags |= display.CodeOnly
+			g.char = o.char
+		default:
+			g.char, g.flags = o.char, g.flags&^display.CodeOnly
+		}
+	})
+}
+
+func (b *builder) eachMathGlyph(visit func(*glyph, *outline)) {
+	var last *font
+	isMath := false
+	for i := range b.glyphs {
+		g := &b.glyphs[i]
+		if f := b.runs[g.run].font; f != last {
+			known := b.math.fonts[f]
+			last, isMath = f, known != nil && known.Role != mathfont.Text
+		}
+		if !isMath {
+			continue
+		}
+		if o := b.math.outlines[outlineKey{last, g.id}]; o != nil {
+			visit(g, o)
+		}
+	}
+}
+
+var formulaGlyphs = sync.Pool{New: func() any { return new([]formula.Glyph) }}
+
+// standIn is the character of the glyph that takes a formula's place.
+const standIn = '\uFFFC'
+
+// findFormulas replaces the glyphs of each formula with one that becomes a word of its own.
+func (b *builder) findFormulas() {
+	if b.math.outlines == nil {
+		return
+	}
+	hasSigns := false
+	b.eachMathGlyph(func(g *glyph, _ *outline) { hasSigns = hasSigns || formula.IsSign(g.char) })
+	if !hasSigns {
+		return
+	}
+	buffer := formulaGlyphs.Get().(*[]formula.Glyph)
+	defer formulaGlyphs.Put(buffer)
+	*buffer = b.appendFormulaGlyphs((*buffer)[:0])
+	next := 0
+	for i := range b.math.bars {
+		bar := &b.math.bars[i]
+		for next < len(b.glyphs) && (int(b.glyphs[next].run) < bar.Before || int(b.glyphs[next].run) >= b.math.drawnRuns) {
+			next++
+		}
+		bar.Before = next
+	}
+	words, bars := formula.Find(*buffer, b.math.bars)
+	b.replaceGlyphs(words)
+	used := make(map[document.Box]bool, len(bars))
+	for _, bar := range bars {
+		used[bar] = true
+	}
+	b.layer.Rules = slices.DeleteFunc(b.layer.Rules, func(rule document.Box) bool { return used[rule] })
+	b.layer.Shapes = slices.DeleteFunc(b.layer.Shapes, func(s document.Shape) bool { return used[s.Box] })
+}
+
+func (b *builder) appendFormulaGlyphs(out []formula.Glyph) []formula.Glyph {
+	var last *font
+	var current *formula.Font
+	for i := range b.glyphs {
+		g := &b.glyphs[i]
+		r := &b.runs[g.run]
+		if r.font != last {
+			last, current = r.font, b.math.font(r.font)
+			current.Mono = last.Mono
+		}
+		fg := formula.Glyph{
+			X: g.x, Y: g.y, Advance: g.advance, Size: r.size, Width: r.width, Char: g.char,
+			Bold: last.bold || g.flags&overprinted != 0, Italic: last.italic || r.sheared,
+		}
+		if r.turn == 0 && !r.slanted && r.flags&display.Invisible == 0 && !last.Garbled {
+			fg.Font = current
+		}
+		if current.Role != mathfont.Text {
+			if o := b.math.outlines[outlineKey{last, g.id}]; o != nil {
+				fg.Ink = &o.ink
+			}
+		}
+		out = append(out, fg)
+	}
+	return out
+}
+
+func (b *builder) replaceGlyphs(words []formula.Word) {
+	if len(words) == 0 {
+		return
+	}
+	f := &font{Font: &document.Font{Name: "formula", Math: true}}
+	kept, next := 0, 0
+	for i := range words {
+		w := &words[i]
+		if w.First < next {
+			continue
+		}
+		r := b.runs[b.glyphs[w.First].run]
+		r.font, r.formula, r.size, r.width, r.sheared = f, w, w.Size, w.Size, false
+		b.runs = append(b.runs, r)
+		kept += copy(b.glyphs[kept:], b.glyphs[next:w.First])
+		b.glyphs[kept] = glyph{point: point{w.X0, w.Baseline}, advance: w.X1 - w.X0, char: standIn, run: int32(len(b.runs) - 1)}
+		kept, next = kept+1, w.End
+	}
+	b.glyphs = append(b.glyphs[:kept], b.glyphs[next:]...)
+}
+
+// fillFormulaWords gives the stand-ins' words their content.
+func (b *builder) fillFormulaWords() {
+	if b.math.outlines == nil {
+		return
+	}
+	for i, source := range b.sources {
+		if found := b.runs[source].formula; found != nil {
+			w := &b.layer.Words[i]
+			w.Text, w.Formula, w.Style = found.Text, &found.WordFormula, document.Style{}
+		}
+	}
+}

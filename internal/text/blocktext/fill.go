@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"vlmocr/document"
+	"vlmocr/internal/formula"
 	"vlmocr/internal/text/unicodes"
 )
 
@@ -23,11 +24,18 @@ func Fill(b *document.Block) {
 	for cell := range b.Table.Cells() {
 		cell.Text = joinLines(cell.Lines)
 	}
-	if b.Type == document.Code {
+	switch {
+	case b.Type == document.Code:
 		b.Text = document.Plain(preformatted(b.Lines))
-	} else {
+	case b.Type == document.Formula && b.Confidence > 0 && hasFormula(b.Lines):
+		b.Text = document.Text{{Text: formula.Display(b.Lines), Style: document.Style{Math: true}}}
+	default:
 		b.Text = joinLines(b.Lines)
 	}
+}
+
+func hasFormula(lines []document.Line) bool {
+	return slices.ContainsFunc(lines, func(l document.Line) bool { return formula.Confidence(l.Words) > 0 })
 }
 
 func joinLines(lines []document.Line) document.Text {
@@ -55,12 +63,24 @@ func joinLines(lines []document.Line) document.Text {
 			case j == 0 && i > 0 && !splitsHangul(lines, i):
 				gap = "\n"
 			}
+			if w.Formula != nil && style.Math && gap != LineSeparator { // one formula, even over two lines
+				if gap = " "; j > 0 {
+					gap = formula.Space(&line.Words[j-1], w)
+				}
+				run.WriteString(gap + w.Formula.LaTeX)
+				continue
+			}
 			if gap != "" {
 				restyle(sharedStyle(style, w.Style))
 				run.WriteString(gap)
 			}
-			restyle(w.Style)
-			run.WriteString(w.Text)
+			if w.Formula != nil {
+				restyle(document.Style{Math: true})
+				run.WriteString(w.Formula.LaTeX)
+			} else {
+				restyle(w.Style)
+				run.WriteString(w.Text)
+			}
 		}
 	}
 	return text.Append(document.Span{Text: run.String(), Style: style})
