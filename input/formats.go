@@ -2,8 +2,11 @@ package input
 
 import (
 	"context"
+	"errors"
+	"io"
 	"os"
 
+	"vlmocr/input/internal/office"
 	"vlmocr/internal/sys/filetype"
 )
 
@@ -13,5 +16,16 @@ func (o *Opener) readerFor(ctx context.Context, file *os.File, name string) (Rea
 	if err != nil {
 		return nil, err
 	}
-	return o.openMuPDF(ctx, file, kind)
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	reader, err := office.Open(ctx, io.NewSectionReader(file, 0, info.Size()), kind, o.password)
+	switch {
+	case errors.Is(err, office.ErrOtherFormat):
+		return o.openMuPDF(ctx, file, kind)
+	case err != nil:
+		return nil, err
+	}
+	return reader, nil
 }

@@ -6,9 +6,10 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"vlmocr/internal/sys/problem"
 )
@@ -23,7 +24,7 @@ const (
 // Type is a format, known by a signature at an offset.
 type Type struct {
 	name string
-	// Extension has no dot, and is empty where only MuPDF can tell.
+	// Extension has no dot, and is empty for a ZIP archive, whose parts tell.
 	Extension string
 	offset    int
 	signature string
@@ -47,14 +48,11 @@ var fileTypes = []Type{
 	{"JBIG2", "jb2", 0, "\x97JB2", ""},
 	{"Photoshop", "psd", 0, "8BPS", ""},
 	{"Mobipocket", "mobi", 60, "BOOKMOBI", ""},
-	// MuPDF looks inside to tell EPUB, XPS, Office files and comics apart.
-	{"ZIP-based", "", 0, "PK\x03\x04", ""},
+	ZIP, Compound, RTF,
 }
 
 // markupTypes are known by their root element, anywhere in the first bytes.
 var markupTypes = []Type{
-	{"HTML", "html", 0, "<html", ""},
-	{"HTML", "html", 0, "<!doctype html", ""},
 	{"SVG", "svg", 0, "<svg", ""},
 	{"FictionBook", "fb2", 0, "<fictionbook", ""},
 }
@@ -63,17 +61,19 @@ var markupTypes = []Type{
 // is reported instead of skipped.
 var documentExtensions = []string{
 	"pdf", "png", "jpg", "jpeg", "webp", "tif", "tiff", "gif", "bmp", "jp2", "jpx", "jb2", "pnm", "pbm", "pgm", "ppm",
-	"heic", "heif", "avif", "epub", "xps", "oxps", "cbz", "mobi", "fb2", "docx", "pptx", "xlsx",
+	"heic", "heif", "avif", "epub", "xps", "oxps", "cbz", "mobi", "fb2",
+	"docx", "docm", "pptx", "pptm", "ppsx", "xlsx", "xlsm", "xlsb", "odt", "odp", "ods", "doc", "ppt", "xls", "rtf", "msg", "csv", "tsv", "eml",
 }
 
 // HasDocumentExtension checks only the name.
 func HasDocumentExtension(path string) bool {
-	return slices.Contains(documentExtensions, strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
+	return slices.Contains(documentExtensions, extensionOf(path))
 }
 
 // IsDocument reports whether a file that was found in a folder is meant for
-// conversion: by its extension or, failing that, by its content. Web pages,
-// drawings and archives are converted only when they are named.
+// conversion: by its extension or, failing that, by its content. Drawings and
+// archives are converted only when they are named. Web pages, Markdown and plain text may
+// be our own output, so they are left to [HasTextExtension] and the caller.
 func IsDocument(path string) bool {
 	if HasDocumentExtension(path) {
 		return true
@@ -85,7 +85,7 @@ func IsDocument(path string) bool {
 	defer f.Close()
 	kind, err := Sniff(f, path)
 	// A text file may well mention a PDF's header, so it must come first here.
-	return err == nil && kind.Extension != "" && slices.Contains(fileTypes, kind) && kind.matches(readAt(f, 0, headBytes))
+	return err == nil && kind != ZIP && kind != Compound && slices.Contains(fileTypes, kind) && kind.matches(readAt(f, 0, headBytes))
 }
 
 func (t Type) matches(head []byte) bool {
@@ -95,9 +95,13 @@ func (t Type) matches(head []byte) bool {
 	return len(head) > t.offset && bytes.HasPrefix(head[t.offset:], []byte(t.signature))
 }
 
-// Sniff detects a file's type from its first bytes. name is only used to improve errors.
+// Sniff detects a file's type from its first bytes. name decides among the formats
+// that are text, which have no signature.
 func Sniff(f *os.File, name string) (Type, error) {
 	head := readAt(f, 0, headBytes)
+	if t, known := textType(name); known && isText(head) {
+		return t, nil
+	}
 	if len(head) == 0 {
 		return Type{}, problem.Damaged.Errorf("the file is empty; fetch or export it again")
 	}
@@ -112,21 +116,27 @@ func Sniff(f *os.File, name string) (Type, error) {
 	if len(head) > 12 && string(head[4:8]) == "ftyp" && slices.Contains([]string{"hei", "hev", "mif", "avi"}, string(head[8:11])) {
 		return Type{}, problem.Unsupported.Errorf("HEIC and AVIF pictures are not supported; export it as JPEG or PNG")
 	}
-	if markup := bytes.ToLower(bytes.TrimLeft(head, "\ufeff \t\r\n")); bytes.HasPrefix(markup, []byte("<")) {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head) // what cannot be decoded is no markup
+	if markup := bytes.ToLower(bytes.TrimSpace(text)); bytes.HasPrefix(markup, []byte("<")) {
+		// Many programs export a web page as DOC or XLS, which Word and Excel open.
+		if extension := extensionOf(name); isHTML(markup) && HasDocumentExtension(name) && extension != "doc" && extension != "xls" {
+			return Type{}, problem.Damaged.Errorf("this is a web page under a document's name, as a failed download leaves; fetch it again")
+		} else if isHTML(markup) {
+			return HTML, nil
+		}
 		for _, t := range markupTypes {
-			if !bytes.Contains(markup, []byte(t.signature)) {
-				continue
+			if bytes.Contains(markup, []byte(t.signature)) {
+				return t, nil
 			}
-			if t.Extension == "html" && HasDocumentExtension(name) {
-				return Type{}, problem.Damaged.Errorf("this is a web page under a document's name, as a failed download leaves; fetch it again")
-			}
-			return t, nil
 		}
 	}
 	if bytes.Contains(head, []byte(pdfType.signature)) {
 		return pdfType, nil
 	}
-	return Type{}, problem.Unsupported.Errorf("this is not a document; vlmocr reads PDF, PNG, JPEG, WebP, TIFF, EPUB, XPS and the like")
+	if isMail(head) {
+		return Mail, nil
+	}
+	return Type{}, problem.Unsupported.Errorf("this is not a document; vlmocr reads PDF, pictures, Office files, HTML, EPUB and mail, and text named .txt, .md or .csv")
 }
 
 // TooLarge explains why a file of any type is refused for its size.

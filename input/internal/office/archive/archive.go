@@ -1,0 +1,129 @@
+// Package archive reads the parts of a ZIP-based document, within limits on their
+// unpacked size. Start with [Open].
+package archive
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/url"
+	"path"
+	"strings"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/flate"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"vlmocr/document"
+	"vlmocr/input/internal/office/xmltree"
+	"vlmocr/internal/sys/problem"
+)
+
+const (
+	// maxPartBytes is twice a sheet of a million rows by ten columns.
+	maxPartBytes = 1 << 30
+	// maxXMLBytes bounds all the XML that is parsed, since one part can be referred to many times.
+	maxXMLBytes = 4 << 30
+	// A part over largePartBytes may shrink by maxRatio at most. Real XML shrinks by 10 to 50, and a ZIP bomb by 1,000.
+	largePartBytes, maxRatio = 64 << 20, 400
+)
+
+// Archive is an open ZIP file. It is safe to use concurrently.
+type Archive struct {
+	// parts is keyed by lower-case name, as Office ignores case.
+	parts    map[string]*zip.File
+	xmlBytes atomic.Int64
+}
+
+// Open reads the archive's directory.
+func Open(r io.ReaderAt, size int64) (*Archive, error) {
+	z, err := zip.NewReader(r, size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is unpacked to disk
+		return nil, problem.Damaged.Errorf("the file is cut short or damaged; fetch or export it again")
+	}
+	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
+	a := &Archive{parts: make(map[string]*zip.File, len(z.File))}
+	for _, f := range z.File {
+		a.parts[key(f.Name)] = f
+	}
+	return a, nil
+}
+
+func key(name string) string {
+	if decoded, err := url.PathUnescape(name); err == nil {
+		name = decoded
+	}
+	return strings.ToLower(path.Clean("/" + strings.ReplaceAll(name, `\`, "/")))
+}
+
+// Resolve returns the name of the part that a reference in the part from points to.
+func Resolve(from, reference string) string {
+	if strings.HasPrefix(reference, "/") {
+		return reference[1:]
+	}
+	return path.Join(path.Dir(from), reference)
+}
+
+// Has reports whether the archive has that part.
+func (a *Archive) Has(name string) bool { return a.parts[key(name)] != nil }
+
+// Read unpacks a part.
+func (a *Archive) Read(name string) ([]byte, error) {
+	f := a.parts[key(name)]
+	if f == nil {
+		return nil, problem.Damaged.Errorf("the part %.80q is missing; fetch or export the file again", name)
+	}
+	// archive/zip stops at the declared size, so it can be trusted.
+	size := f.UncompressedSize64
+	if size > maxPartBytes || size > largePartBytes && size/maxRatio > f.CompressedSize64 {
+		return nil, problem.Limit.Errorf("the part %.80q unpacks to %d bytes, more than a document's can; split the file or export it again", name, size)
+	}
+	const encrypted = 1
+	if f.Flags&encrypted != 0 {
+		return nil, problem.Locked.Errorf("the archive is locked; unpack it with its password first")
+	}
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	r, err := f.Open()
+	if err == nil {
+		defer r.Close()
+		_, err = data.ReadFrom(r)
+	}
+	if err != nil {
+		return nil, problem.Damaged.Errorf("the part %.80q is damaged; fetch or export the file again", name)
+	}
+	return data.Bytes(), nil
+}
+
+// ReadMarkup is Read for a part that will be parsed, which counts towards the limit on all such parts.
+func (a *Archive) ReadMarkup(name string) ([]byte, error) {
+	data, err := a.Read(name)
+	if a.xmlBytes.Add(int64(len(data))) > maxXMLBytes {
+		return nil, problem.Limit.Errorf("the file unpacks to more than %d bytes; split it", maxXMLBytes)
+	}
+	return data, err
+}
+
+// XML parses a part. The hook may be nil.
+func (a *Archive) XML(ctx context.Context, name string, hook xmltree.Hook) (*xmltree.Node, error) {
+	data, err := a.ReadMarkup(name)
+	if err != nil {
+		return nil, err
+	}
+	if !bytes.HasPrefix(data, []byte("<")) { // spares a large part the copy
+		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+			return nil, xmltree.ErrMalformed
+		}
+	}
+	return xmltree.Parse(ctx, data, hook)
+}
+
+// Embedded returns a part as a file that is read on demand, or nil if there is none.
+func (a *Archive) Embedded(name string) *document.Embedded {
+	if name == "" || !a.Has(name) {
+		return nil
+	}
+	return &document.Embedded{Name: path.Base(name), Load: func() ([]byte, error) { return a.Read(name) }}
+}

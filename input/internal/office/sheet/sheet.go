@@ -1,0 +1,218 @@
+// Package sheet finds the separate tables and the loose text among a worksheet's cells.
+// Start with [Add].
+package sheet
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"vlmocr/document"
+	"vlmocr/input/internal/office/content"
+)
+
+const (
+	// maxSplitDepth bounds how often a region is split by rows and then by columns.
+	maxSplitDepth = 4
+	// maxSpacerRows is the most empty rows between the sections of one table.
+	maxSpacerRows = 2
+	// maxTitleRows is the most lines above a header. A longer run of single cells is data.
+	maxTitleRows = 8
+)
+
+// HiddenWarning is for a sheet with hidden rows or columns. They are kept, since a filter hides real data.
+const HiddenWarning = "the sheet has hidden rows or columns, which are included"
+
+// UncalculatedCause is for a sheet that a library wrote, whose formulas are shown in place of their results.
+const UncalculatedCause = "the file has formulas without their results; open it in a spreadsheet program and save it"
+
+// region is some cells that have text, sorted by row and then by column.
+type region []content.Cell
+
+// Sort orders cells by row and then by column.
+func Sort(cells []content.Cell) {
+	if !slices.IsSortedFunc(cells, Compare) {
+		slices.SortStableFunc(cells, Compare)
+	}
+}
+
+// Compare is the order of [Sort].
+func Compare(a, b content.Cell) int {
+	return cmp.Or(cmp.Compare(a.Row, b.Row), cmp.Compare(a.Col, b.Col))
+}
+
+// Add appends the tables and paragraphs that sorted, non-empty cells form.
+func Add(b *content.Builder, cells []content.Cell) { region(cells).split(b, 0) }
+
+func (r region) split(b *content.Builder, depth int) {
+	for _, band := range r.bands() {
+		if b.Stopped() {
+			return
+		}
+		if parts := band.sideBySide(); len(parts) > 1 && depth < maxSplitDepth {
+			for _, part := range parts {
+				part.split(b, depth+1)
+			}
+		} else {
+			AddTable(b, band)
+		}
+	}
+}
+
+// AddTable appends sorted, non-empty cells as one table, with any title rows before it.
+func AddTable(b *content.Builder, cells []content.Cell) {
+	titles := region(cells).titles()
+	for _, title := range cells[:titles] {
+		b.AddText(document.Paragraph, title.Text)
+	}
+	b.Table(cells[titles:], 1)
+}
+
+// titles counts the leading cells that have a row to themselves above a wider table.
+func (r region) titles() int {
+	if len(r) == 1 {
+		return 1
+	}
+	count := 0
+	for count < len(r) && count <= maxTitleRows && len(r[count:].firstRow()) == 1 {
+		count++
+	}
+	if count == len(r) || count > maxTitleRows {
+		return 0
+	}
+	// A cell further right heads its column, and one that reaches into the table is part of it.
+	body := r[count:]
+	left, _ := body.columns()
+	if i := slices.IndexFunc(r[:count], func(c content.Cell) bool { return int(c.Col) > left || c.Bottom() > int(body[0].Row) }); i >= 0 {
+		return i
+	}
+	return count
+}
+
+func (r region) firstRow() region {
+	end := 1
+	for end < len(r) && r[end].Row == r[0].Row {
+		end++
+	}
+	return r[:end]
+}
+
+// columns returns the first column, and the one after the last.
+func (r region) columns() (left, right int) {
+	left = int(r[0].Col)
+	for _, c := range r {
+		left, right = min(left, int(c.Col)), max(right, c.Right())
+	}
+	return left, right
+}
+
+// bands splits at empty rows, except where they only space out the sections of one table.
+func (r region) bands() (bands []region) {
+	var start, previousBottom, left, right int
+	for from := 0; from < len(r); {
+		to, bottom := from+1, r[from].Bottom()
+		for ; to < len(r) && int(r[to].Row) <= bottom; to++ {
+			bottom = max(bottom, r[to].Bottom())
+		}
+		band := r[from:to]
+		bandLeft, bandRight := band.columns()
+		fits := from > 0 && int(band[0].Row)-previousBottom <= maxSpacerRows && right-left > 1 && bandLeft >= left && bandRight <= right
+		if fits && band.continues(r[start:from]) {
+			bands[len(bands)-1] = r[start:to]
+		} else {
+			bands, start, left, right = append(bands, band), from, bandLeft, bandRight
+		}
+		from, previousBottom = to, bottom
+	}
+	return bands
+}
+
+// continues reports whether the region is more rows of the table above, and has no header of its own.
+func (r region) continues(above region) bool {
+	if len(above) <= maxTitleRows && !above.hasWideRow() {
+		return false
+	}
+	rest := r[r.titles():]
+	if len(rest) == 0 || len(rest.firstRow()) == 1 {
+		return false
+	}
+	row := rest.firstRow()
+	onlyHeaderAbove := above[len(above)-1].Row == above[min(above.titles(), len(above)-1)].Row
+	return slices.ContainsFunc(row, isAmount) || len(rest) == len(r) && len(row) == len(above[above.titles():].firstRow()) && (onlyHeaderAbove || len(row) == len(r))
+}
+
+func (r region) hasWideRow() bool {
+	for i := 1; i < len(r); i++ {
+		if r[i].Row == r[i-1].Row {
+			return true
+		}
+	}
+	return false
+}
+
+// sideBySide splits at empty columns, except where they only space out the columns of one table.
+func (r region) sideBySide() []region {
+	reach := map[int]int{}
+	for _, c := range r {
+		reach[int(c.Col)] = max(reach[int(c.Col)], c.Right())
+	}
+	// Each run is some columns without a gap.
+	type run struct{ left, right int }
+	var runs []run
+	for _, col := range slices.Sorted(maps.Keys(reach)) {
+		if last := len(runs) - 1; last >= 0 && col <= runs[last].right {
+			runs[last].right = max(runs[last].right, reach[col])
+		} else {
+			runs = append(runs, run{col, reach[col]})
+		}
+	}
+	if len(runs) == 1 {
+		return []region{r}
+	}
+	pieces := make([]region, len(runs))
+	for _, c := range r {
+		i, _ := slices.BinarySearchFunc(runs, int(c.Col), func(r run, col int) int { return cmp.Compare(r.right-1, col) })
+		pieces[i] = append(pieces[i], c)
+	}
+	parts := pieces[:1]
+	for i := 1; i < len(runs); i++ {
+		last := len(parts) - 1
+		wide := runs[i].right-runs[i].left > 1 && runs[i-1].right-runs[i-1].left > 1
+		if wide && (runs[i].left-runs[i-1].right > 1 || pieces[i].standsAlone(pieces[i-1])) {
+			parts = append(parts, pieces[i])
+		} else {
+			parts[last] = append(parts[last], pieces[i]...)
+		}
+	}
+	for _, part := range parts {
+		Sort(part)
+	}
+	return parts
+}
+
+// standsAlone reports whether the region can be read without the row labels of the one
+// to its left: it has labels of its own, or other rows.
+func (r region) standsAlone(neighbour region) bool {
+	left, _ := r.columns()
+	labels, amounts := 0, 0
+	for _, c := range r[len(r.firstRow()):] {
+		if int(c.Col) == left && isAmount(c) {
+			amounts++
+		} else if int(c.Col) == left {
+			labels++
+		}
+	}
+	return labels > amounts || r[len(r)-1].Row != neighbour[len(neighbour)-1].Row && !slices.ContainsFunc(r.firstRow(), isAmount)
+}
+
+// isAmount reports whether a cell is a number, a date or a sum of money. A year is none, as years head columns.
+func isAmount(c content.Cell) bool {
+	const firstYear, lastYear = 1900, 2100
+	text := c.Text.String()
+	if year, err := strconv.Atoi(text); err == nil && year >= firstYear && year <= lastYear {
+		return false
+	}
+	return strings.ContainsAny(text, "0123456789") && strings.Trim(text, "0123456789.,:/%()+-− \u00a0$€£¥") == ""
+}

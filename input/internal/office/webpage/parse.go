@@ -1,0 +1,83 @@
+// Package webpage reads HTML from its own structure, and fetches nothing. Start with [Open],
+// or with [Parse] and [Add] for HTML inside another format.
+package webpage
+
+import (
+	"cmp"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"vlmocr/document"
+	"vlmocr/input/internal/office/content"
+	"vlmocr/input/internal/office/xmltree"
+)
+
+// Open reads a web page, or a fragment of one, as one page.
+func Open(data []byte) (*content.Document, error) {
+	decoded, err := content.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	root, err := Parse(decoded.Text)
+	if err != nil {
+		return nil, err
+	}
+	meta := root.Child("head").Index("meta", "name")
+	return &content.Document{
+		Metadata: document.Metadata{
+			Title: strings.Join(strings.Fields(root.Child("head", "title").Content()), " "), Author: meta["author"].Attr("content"),
+			Subject: meta["description"].Attr("content"), Keywords: meta["keywords"].Attr("content"), Creator: meta["generator"].Attr("content"),
+		},
+		Pages: []content.Page{func(b *content.Builder) {
+			b.CheckEncoding(decoded)
+			Add(b, root, nil)
+		}},
+	}, nil
+}
+
+// Parse returns the html element, as a browser without scripts would build it.
+func Parse(text string) (*xmltree.Node, error) {
+	if strings.HasPrefix(text, "<?xml") {
+		text = expandEmptyTags(text)
+	}
+	root, err := html.ParseWithOptions(strings.NewReader(text), html.ParseOptionEnableScripting(false))
+	if err != nil {
+		return nil, xmltree.ErrTooDeep // any other text is valid HTML
+	}
+	return cmp.Or(convert(root).Child("html"), &xmltree.Node{}), nil
+}
+
+// ParseXHTML is Parse for text in which <title/> is an empty element, and not a start tag.
+func ParseXHTML(text string) (*xmltree.Node, error) { return Parse(expandEmptyTags(text)) }
+
+func expandEmptyTags(text string) string {
+	var out strings.Builder
+	tokens := html.NewTokenizer(strings.NewReader(text))
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		raw := string(tokens.Raw())
+		if name, _ := tokens.TagName(); kind == html.SelfClosingTagToken && string(name) != "br" {
+			raw = strings.TrimSuffix(raw, "/>") + "></" + string(name) + ">"
+			tokens.NextIsNotRawText()
+		}
+		out.WriteString(raw)
+	}
+	return out.String()
+}
+
+func convert(n *html.Node) *xmltree.Node {
+	if n.Type == html.TextNode {
+		return &xmltree.Node{Text: n.Data}
+	}
+	// EPUB often gives MathML a prefix. Other prefixes stay, as Word's <o:p> is no paragraph.
+	node := &xmltree.Node{Name: strings.TrimPrefix(strings.TrimPrefix(n.Data, "m:"), "mml:")}
+	for _, a := range n.Attr {
+		node.Attrs = append(node.Attrs, xmltree.Attr{Name: a.Key, Value: a.Val})
+	}
+	for child := range n.ChildNodes() {
+		if child.Type == html.TextNode || child.Type == html.ElementNode {
+			node.Children = append(node.Children, convert(child))
+		}
+	}
+	return node
+}

@@ -1,0 +1,176 @@
+package xlsx
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"vlmocr/document"
+	"vlmocr/input/internal/office/content"
+	"vlmocr/input/internal/office/drawingml"
+	"vlmocr/input/internal/office/numfmt"
+	"vlmocr/input/internal/office/sheet"
+	"vlmocr/input/internal/office/xmltree"
+)
+
+// worksheet collects the cells that have text.
+type worksheet struct {
+	*workbook
+	drawingml.Reader
+	numbers numfmt.Formatter
+	cells   []content.Cell
+	// row is the last row that was read, from 1.
+	row int
+}
+
+func (w *workbook) sheet(b *content.Builder, name string) {
+	part, err := w.main.Archive.Part(b.Context(), name)
+	if b.Failed(err) {
+		return
+	}
+	s := &worksheet{workbook: w, Reader: drawingml.Reader{Builder: b, Part: part}, numbers: numfmt.Formatter{Date1904: w.date1904}}
+	root, err := part.Archive.XML(b.Context(), name, s.readRow)
+	if b.Failed(err) {
+		return
+	}
+	if slices.ContainsFunc(slices.Collect(root.Child("cols").All("col")), func(col *xmltree.Node) bool { return col.Bool("hidden") }) {
+		b.Warn(sheet.HiddenWarning)
+	}
+	sheet.Sort(s.cells)
+	s.merge(root.Child("mergeCells"))
+	s.link(root.Child("hyperlinks"))
+	sheet.Add(b, s.cells)
+	s.drawings()
+	s.comments()
+}
+
+func (s *worksheet) readRow(parent, n *xmltree.Node) (consumed bool, err error) {
+	if n.Name != "row" || parent.Name != "sheetData" {
+		return false, nil
+	}
+	s.row = n.Int("r", s.row+1)
+	col, before := 0, len(s.cells)
+	for c := range n.All("c") {
+		if col++; c.Attr("r") != "" {
+			if col, s.row, err = excelize.CellNameToCoordinates(c.Attr("r")); err != nil {
+				return true, xmltree.ErrMalformed
+			}
+		}
+		if text := s.value(c); len(text) > 0 {
+			s.cells = append(s.cells, content.Cell{Row: int32(s.row), Col: int32(col), Text: text})
+		}
+	}
+	if n.Bool("hidden") && len(s.cells) > before {
+		s.Warn(sheet.HiddenWarning)
+	}
+	if len(s.cells) > content.MaxCells {
+		return true, content.ErrTooManyCells
+	}
+	return true, nil
+}
+
+func (s *worksheet) value(c *xmltree.Node) document.Text {
+	kind, value := c.Attr("t"), c.Child("v").Content()
+	switch formula := c.Child("f"); {
+	case kind == "inlineStr" && c.Child("is") != nil:
+		return richText(c.Child("is"))
+	case formula != nil && value == "" && (kind != "str" || c.Child("v") == nil):
+		s.Degrade(sheet.UncalculatedCause)
+		return content.Plain("=" + formula.Content())
+	case value == "":
+		return nil
+	case kind == "s":
+		if i, err := strconv.Atoi(strings.TrimSpace(value)); err == nil && i >= 0 && i < len(s.strings) {
+			return s.strings[i]
+		}
+		s.Degrade("the text of some cells is missing from the file; fetch or export it again")
+		return nil
+	case kind == "b" && (value == "1" || value == "true"):
+		return content.Plain("TRUE")
+	case kind == "b":
+		return content.Plain("FALSE")
+	case kind == "d":
+		return content.Plain(strings.TrimSuffix(strings.TrimSuffix(value, "Z"), "T00:00:00"))
+	case kind != "" && kind != "n":
+		return content.Plain(unescape(value))
+	}
+	var format numfmt.Format
+	if style := c.Int("s", 0); style >= 0 && style < len(s.formats) {
+		format = s.formats[style]
+	}
+	return content.Plain(s.numbers.Display(value, format))
+}
+
+// cellAt returns the cell at the start of a range such as "A1:C2", or nil if it is empty.
+func (s *worksheet) cellAt(reference string) *content.Cell {
+	first, _, _ := strings.Cut(reference, ":")
+	col, row, err := excelize.CellNameToCoordinates(first)
+	if i, found := slices.BinarySearchFunc(s.cells, content.Cell{Row: int32(row), Col: int32(col)}, sheet.Compare); found && err == nil {
+		return &s.cells[i]
+	}
+	return nil
+}
+
+func (s *worksheet) merge(list *xmltree.Node) {
+	for n := range list.All("mergeCell") {
+		_, last, _ := strings.Cut(n.Attr("ref"), ":")
+		col, row, err := excelize.CellNameToCoordinates(last)
+		if cell := s.cellAt(n.Attr("ref")); cell != nil && err == nil {
+			cell.RowSpan, cell.ColSpan = int32(row)-cell.Row+1, int32(col)-cell.Col+1
+		}
+	}
+}
+
+func (s *worksheet) link(list *xmltree.Node) {
+	for n := range list.All("hyperlink") {
+		if cell := s.cellAt(n.Attr("ref")); cell != nil {
+			cell.Text = content.WithLink(cell.Text, s.Part.URL(n.Attr("id")))
+		}
+	}
+}
+
+// drawings appends the text boxes, pictures and charts that float over the cells.
+func (s *worksheet) drawings() {
+	name := s.Part.Related("drawing")
+	if name == "" {
+		return
+	}
+	part, root, err := s.Part.Archive.Load(s.Context(), name)
+	if !s.Lost("a drawing", err) {
+		addShapes(drawingml.Reader{Builder: s.Builder, Part: part}, root)
+	}
+}
+
+func addShapes(r drawingml.Reader, parent *xmltree.Node) {
+	for n := range parent.Elements() {
+		switch {
+		case n.Name == "txBody":
+			r.Body(n)
+		case n.Name == "pic":
+			r.Pic(n)
+		case n.Name == "graphicData" && n.Child("chart") != nil:
+			r.ChartTitle(n.Child("chart"))
+		case n.Name == "graphicData":
+			r.Graphic(n)
+		default:
+			addShapes(r, n)
+		}
+	}
+}
+
+func (s *worksheet) comments() {
+	list, err := s.Part.RelatedXML(s.Context(), "comments", nil)
+	s.Lost("the comments", err)
+	authors := map[string]string{}
+	for i, author := range slices.Collect(list.Child("authors").All("author")) {
+		authors[strconv.Itoa(i)] = author.Content()
+	}
+	for n := range list.Child("commentList").All("comment") {
+		s.Comment(authors[cmp.Or(n.Attr("authorId"), "0")], func() {
+			s.AddText(document.Paragraph, content.Prefix(n.Attr("ref")+":", richText(n.Child("text"))))
+		})
+	}
+}
