@@ -17,7 +17,7 @@ func TestNames(t *testing.T) {
 		"a.pdf ./a.pdf - .pdf":                   "a stdin .pdf",
 	} {
 		var got []string
-		for _, f := range assignNames(strings.Fields(paths), 0, map[string]bool{}) {
+		for _, f := range assignNames(strings.Fields(paths), 0, map[string]bool{}, func(string) bool { return false }) {
 			got = append(got, f.Name)
 		}
 		if strings.Join(got, " ") != want {

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"vlmocr/internal/sys/assetpath"
-	"vlmocr/internal/sys/filetype"
 	"vlmocr/output"
 )
 
@@ -25,7 +24,13 @@ type Found struct {
 	Roots []string
 	// Named are the roots that are no folders. They are taken as they are, so that
 	// opening one reports whatever is wrong.
-	Named   []string
+	Named []string
+	// Formats are those that will be written, by default Markdown. No file gets a name
+	// under which one of them would replace an input.
+	Formats []output.Format
+	// StateDir is a state folder outside any output folder, which knows more of our outputs.
+	StateDir string
+
 	folders []folder
 	out     string
 }
@@ -68,14 +73,18 @@ func (f Found) Single() bool { return len(f.Roots) == 1 && len(f.Named) == 1 }
 // at a time. It walks them side by side, since their trees are mirrored into one.
 func (f Found) Files() iter.Seq[File] {
 	return func(yield func(File) bool) {
-		w := walker{out: f.out, yield: yield, reserved: map[string]bool{}}
+		w := walker{Found: f, inputs: f.textInputs(), yield: yield, reserved: map[string]bool{}}
 		w.walk(f.Named, f.folders, 0)
 	}
 }
 
 type walker struct {
-	out   string
-	yield func(File) bool
+	Found
+	inputs textInputs
+	yield  func(File) bool
+	// states are those of statesDir, the last folder that was asked about.
+	states    states
+	statesDir string
 	// reserved holds the names that include parent folders, which a file at a
 	// deeper level could otherwise get too.
 	reserved map[string]bool
@@ -92,7 +101,7 @@ func (w *walker) walk(paths []string, folders []folder, depth int) bool {
 		}
 		paths = append(slices.Clip(paths), documents...)
 	}
-	for _, file := range assignNames(paths, depth, w.reserved) {
+	for _, file := range assignNames(paths, depth, w.reserved, w.replacesInput) {
 		if !w.yield(file) {
 			return false
 		}
@@ -123,15 +132,14 @@ func (w *walker) list(dir folder, subfolders map[string][]folder) (documents []s
 				mode = 0
 			}
 		}
-		_, isOutput := FormatOf(path)
-		switch hidden := strings.HasPrefix(entry.Name(), "."); {
+		switch hidden := IsHidden(entry.Name()); {
 		case strings.HasPrefix(entry.Name(), StateFolder), mode.IsDir() && isFigureFolder(path):
 		case mode.IsDir() && !hidden:
 			out, _ := os.Stat(w.out) // it may have been made since the walk began
 			if !os.SameFile(info, out) && !slices.ContainsFunc(dir.ancestors, func(a os.FileInfo) bool { return os.SameFile(a, info) }) {
 				subfolders[entry.Name()] = append(subfolders[entry.Name()], folder{path, append(slices.Clip(dir.ancestors), info)})
 			}
-		case mode.IsRegular() && !hidden && !isOutput && filetype.IsDocument(path):
+		case mode.IsRegular() && !hidden && w.isInput(path):
 			documents = append(documents, path)
 		case !w.yield(File{Path: path, Skipped: true}):
 			return nil, false
@@ -139,6 +147,9 @@ func (w *walker) list(dir folder, subfolders map[string][]folder) (documents []s
 	}
 	return documents, true
 }
+
+// IsHidden also covers the lock file that Office keeps beside an open document.
+func IsHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") }
 
 // StateFolder is where, in an output folder, runs keep their checkpoints. Our
 // temporary files have the same prefix.

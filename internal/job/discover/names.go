@@ -32,8 +32,9 @@ func (c *candidate) name() string {
 // assignNames gives each of the files of one level a name of its own, and drops any that
 // is listed twice. Those that would share an output keep more of their paths: the
 // extension where that differs, and otherwise one more folder. Names that differ only
-// in case are told apart too, as some file systems don't.
-func assignNames(paths []string, depth int, reserved map[string]bool) []File {
+// in case are told apart too, as some file systems don't. A file also keeps its extension
+// if its output would otherwise replace an input, as notes.md's would in its own folder.
+func assignNames(paths []string, depth int, reserved map[string]bool, replacesInput func(name string) bool) []File {
 	candidates := make([]*candidate, 0, len(paths))
 	seen := make(map[string]bool, len(paths))
 	here, _ := os.Getwd()
@@ -46,7 +47,9 @@ func assignNames(paths []string, depth int, reserved map[string]bool) []File {
 		}
 		if !seen[absolute] {
 			seen[absolute] = true
-			candidates = append(candidates, &candidate{path: path, absolute: absolute, folders: depth})
+			c := &candidate{path: path, absolute: absolute, folders: depth}
+			c.extension = replacesInput(c.name())
+			candidates = append(candidates, c)
 		}
 	}
 	for changed := true; changed; {
@@ -63,7 +66,7 @@ func assignNames(paths []string, depth int, reserved map[string]bool) []File {
 	files := make([]File, len(candidates))
 	for i, c := range candidates {
 		name := c.name()
-		for n := 2; reserved[name]; n++ {
+		for n := 2; reserved[name] || replacesInput(name); n++ {
 			name = c.name() + "-" + strconv.Itoa(n)
 		}
 		if c.folders > depth {
@@ -80,7 +83,7 @@ func Names(paths []string) []File {
 	if len(paths) == 0 {
 		return nil
 	}
-	return assignNames(paths, strings.Count(filepath.Clean("/"+paths[0]), "/")-1, map[string]bool{})
+	return assignNames(paths, strings.Count(filepath.Clean("/"+paths[0]), "/")-1, map[string]bool{}, func(string) bool { return false })
 }
 
 // disambiguate keeps more of the path in names that collide.

@@ -144,10 +144,22 @@ func TooLarge(limit int64) error {
 	return problem.Limit.Errorf("the file has more than %d bytes; raise --file-size-limit", limit)
 }
 
-// CutShort reports whether the file lacks its format's end marker.
+// CutShort reports whether the file lacks its format's end marker. Padding may follow the
+// marker, as where a file was stored in blocks of a fixed size.
 func (t Type) CutShort(f *os.File) bool {
 	info, err := f.Stat()
-	return err == nil && !bytes.Contains(readAt(f, max(0, info.Size()-tailBytes), tailBytes), []byte(t.endMarker))
+	if err != nil {
+		return false
+	}
+	end := info.Size()
+	for t.endMarker != "" && end > 0 {
+		start := max(0, end-tailBytes)
+		content := len(bytes.TrimRight(readAt(f, start, int(end-start)), "\x00 \r\n"))
+		if end = start + int64(content); content > 0 {
+			break
+		}
+	}
+	return !bytes.Contains(readAt(f, max(0, end-tailBytes), tailBytes), []byte(t.endMarker))
 }
 
 // Damaged explains why MuPDF could not open a file of this type.

@@ -3,43 +3,48 @@ package equation
 
 import (
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"vlmocr/internal/text/latex"
 )
 
-// commandList has each character followed by the name of its command.
-const commandList = `αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ϑvartheta ιiota κkappa λlambda μmu µmu νnu
-ξxi πpi ϖvarpi ρrho ϱvarrho σsigma ςvarsigma τtau υupsilon φvarphi ϕphi χchi ψpsi ωomega ΓGamma ΔDelta ∆Delta ΘTheta ΛLambda ΞXi
-ΠPi ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega ±pm ∓mp ×times ÷div ·cdot ⋅cdot ∙cdot ∘circ ⊕oplus ⊗otimes ≤leq ≥geq ≠neq ≈approx ≡equiv ∼sim
-≃simeq ≅cong ∝propto ≪ll ≫gg ∈in ∉notin ∋ni ⊂subset ⊃supset ⊆subseteq ⊇supseteq ∪cup ∩cap ∖setminus ∅emptyset ∀forall ∃exists ¬neg
-∧wedge ∨vee →rightarrow ←leftarrow ↔leftrightarrow ⇒Rightarrow ⇐Leftarrow ⇔Leftrightarrow ↦mapsto ↑uparrow ↓downarrow ∞infty ∂partial
-∇nabla ℏhbar ℓell ∠angle ⊥perp ∥parallel ∣mid …ldots ⋯cdots ⋮vdots ⋱ddots ∑sum ∏prod ∐coprod ∫int ∬iint ∭iiint ∮oint ⋃bigcup ⋂bigcap
-⋁bigvee ⋀bigwedge ⟨langle ⟩rangle 〈langle 〉rangle ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ‖Vert \backslash ~sim`
-
-var commands = sync.OnceValue(func() map[rune]string {
-	table := map[rune]string{
-		'−': "-", '∗': "*", '′': "'", '″': "''", '{': `\{`, '}': `\}`, '#': `\#`, '$': `\$`, '%': `\%`, '&': `\&`, '_': `\_`, '^': `\hat{}`, '°': `{}^{\circ}`,
-		'ℝ': `\mathbb{R}`, 'ℕ': `\mathbb{N}`, 'ℤ': `\mathbb{Z}`, 'ℚ': `\mathbb{Q}`, 'ℂ': `\mathbb{C}`, 'ⅆ': "d", 'ⅇ': "e", 'ⅈ': "i", 'ℎ': "h",
-		'\u2061': "", '\u2062': "", '\u2063': "", '\u2064': "", '\u200b': "", // invisible operators
+// special has the characters that LaTeX reserves, and those that only equation editors use.
+func special(r rune) (command string, known bool) {
+	switch r {
+	case '{', '}', '#', '$', '%', '&', '_':
+		return `\` + string(r), true
+	case '\\':
+		return `\backslash `, true
+	case '^':
+		return `\hat{}`, true
+	case '~':
+		return `\sim `, true
+	case '′':
+		return "'", true
+	case '°':
+		return `{}^{\circ}`, true
+	case 'ⅆ', 'ⅇ', 'ⅈ', 'ℎ':
+		return norm.NFKC.String(string(r)), true
+	case '\u2061', '\u2062', '\u2063', '\u2064', '\u200b': // invisible operators
+		return "", true
 	}
-	for entry := range strings.FieldsSeq(commandList) {
-		r, size := utf8.DecodeRuneInString(entry)
-		table[r] = `\` + entry[size:] + " "
-	}
-	return table
-})
+	return "", false
+}
 
 // symbols writes characters in math mode.
 func symbols(text string) string {
 	var out strings.Builder
 	for _, r := range text {
-		const italicFirst, italicLast = '𝐴', '𝑧' // PowerPoint stores variables as these
-		if r >= italicFirst && r <= italicLast {
-			r = []rune("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz")[r-italicFirst]
+		if r >= '𝐴' && r <= '𝑧' || r >= '𝛢' && r <= '𝜛' { // PowerPoint stores variables as italic characters
+			r, _ = utf8.DecodeRuneInString(norm.NFKC.String(string(r)))
 		}
-		if command, known := commands()[r]; known {
+		if command, known := special(r); known {
 			out.WriteString(command)
+		} else if command, known := latex.Command(r); known && r > unicode.MaxASCII {
+			out.WriteString(command + " ")
 		} else {
 			out.WriteRune(r)
 		}
@@ -47,18 +52,12 @@ func symbols(text string) string {
 	return out.String()
 }
 
-var textEscaper = strings.NewReplacer(`\`, `\textbackslash `, "{", `\{`, "}", `\}`, "#", `\#`, "$", `\$`, "%", `\%`, "&", `\&`, "_", `\_`, "^", `\^{}`, "~", `\~{}`)
-
-func words(text string) string { return `\text{` + textEscaper.Replace(text) + "}" }
-
-const functions = " arccos arcsin arctan arg cos cosh cot coth csc deg det dim exp gcd inf ker lg lim liminf limsup ln log max min sec sin sinh sup tan tanh "
-
 // upright writes a name that is not set in italics, such as that of a function or a unit.
 func upright(name string) string {
 	switch {
 	case name == "" || strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }):
 		return symbols(name)
-	case strings.Contains(functions, " "+name+" "):
+	case latex.IsOperatorName(name) || takesLimits(`\`+name):
 		return `\` + name + " "
 	}
 	return `\mathrm{` + name + "}"
@@ -138,7 +137,7 @@ func stacked(base, script, mark string, above bool) string {
 }
 
 func takesLimits(base string) bool {
-	return strings.Contains(` \sum \prod \coprod \int \iint \oint \bigcup \bigcap \lim \max \min \sup \inf `, " "+strings.TrimSpace(base)+" ")
+	return strings.Contains(` \sum \prod \coprod \int \iint \oint \bigcup \bigcap \lim \liminf \limsup \max \min \sup \inf \det \gcd `, " "+strings.TrimSpace(base)+" ")
 }
 
 // fraction writes one of the kinds that OMML names.

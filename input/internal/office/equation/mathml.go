@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"vlmocr/input/internal/office/xmltree"
+	"vlmocr/internal/text/latex"
 )
 
 // MathML writes a math element. It prefers the LaTeX source, if the element has it.
@@ -87,7 +88,7 @@ func mathToken(n *xmltree.Node) string {
 	text := strings.TrimSpace(n.Content())
 	switch {
 	case n.Name == "mtext" || n.Name == "ms":
-		return words(n.Content())
+		return latex.Text(n.Content())
 	case utf8.RuneCountInString(text) > 1:
 		return upright(text)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"vlmocr/input/internal/office/xmltree"
+	"vlmocr/internal/text/latex"
 )
 
 // OMML writes the content of an Office Math element, such as oMath.
@@ -92,7 +93,7 @@ func ommlRun(n *xmltree.Node) string {
 	case n.Child("del") != nil:
 		return ""
 	case properties.Child("nor").On():
-		return words(text.String())
+		return latex.Text(text.String())
 	case properties.Val("scr") != "":
 		return styled(symbols(text.String()), properties.Val("scr"))
 	case style == "b" || style == "bi":
