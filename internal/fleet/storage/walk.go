@@ -15,6 +15,7 @@ import (
 	"vlmocr/internal/job/discover"
 	"vlmocr/internal/sys/assetpath"
 	"vlmocr/internal/sys/filetype"
+	"vlmocr/output"
 )
 
 // sniffBytes is more than file type detection reads.
@@ -28,7 +29,9 @@ type bucketWalker struct {
 	*bucket
 	// output is the prefix of the outputs, if they are in this bucket.
 	output string
-	yield  func(discover.File, error) bool
+	// inOutput says that the level is in some job's output, whose Markdown and text are ours.
+	inOutput bool
+	yield    func(discover.File, error) bool
 }
 
 func (b *bucket) Walk(ctx context.Context, output Address) iter.Seq2[discover.File, error] {
@@ -70,9 +73,18 @@ func (w bucketWalker) emit(file discover.File) error {
 func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err error) {
 	var documents, folders []string
 	for _, object := range objects {
+		if object.IsDir && path.Base(object.Key) == discover.StateFolder {
+			state, err := w.listLevel(ctx, strings.TrimSuffix(object.Key, discover.StateFolder+"/")+discover.FleetFolder+"/")
+			if err != nil {
+				return err
+			}
+			w.inOutput = w.inOutput || len(state) > 0
+		}
+	}
+	for _, object := range objects {
 		key := strings.TrimSuffix(strings.TrimPrefix(object.Key, w.folderPrefix("")), "/")
 		name := key[strings.LastIndexByte(key, '/')+1:]
-		switch hidden := strings.HasPrefix(name, "."); {
+		switch hidden := discover.IsHidden(name); {
 		case strings.HasPrefix(name, discover.StateFolder), object.Key == w.output:
 		case name == "":
 			err = w.emit(discover.File{Path: key, Err: errors.New("a folder here has an empty name, as in a//b; rename its objects")})
@@ -113,10 +125,12 @@ func isFigure(object *blob.ListObject) bool { return assetpath.IsFigure(path.Bas
 
 // isDocument downloads the start of the object only if its extension is inconclusive.
 func (w bucketWalker) isDocument(ctx context.Context, fullKey string) (bool, error) {
-	if _, isOutput := discover.FormatOf(fullKey); isOutput {
-		return false, nil
-	}
-	if filetype.HasDocumentExtension(fullKey) {
+	format, likeOutput := discover.FormatOf(fullKey)
+	switch {
+	case format == output.HTML:
+	case likeOutput:
+		return filetype.HasTextExtension(fullKey) && !w.inOutput, nil
+	case filetype.HasDocumentExtension(fullKey), filetype.HasTextExtension(fullKey):
 		return true, nil
 	}
 	dir, err := w.copy(ctx, fullKey, sniffBytes)
@@ -126,5 +140,9 @@ func (w bucketWalker) isDocument(ctx context.Context, fullKey string) (bool, err
 		return false, err
 	}
 	defer os.RemoveAll(dir)
-	return filetype.IsDocument(filepath.Join(dir, path.Base(fullKey))), nil
+	head := filepath.Join(dir, path.Base(fullKey))
+	if format == output.HTML {
+		return !discover.IsReviewPage(head), nil
+	}
+	return filetype.IsDocument(head), nil
 }

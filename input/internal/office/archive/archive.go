@@ -42,7 +42,7 @@ type Archive struct {
 func Open(r io.ReaderAt, size int64) (*Archive, error) {
 	z, err := zip.NewReader(r, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is unpacked to disk
-		return nil, problem.Damaged.Errorf("the file is cut short or damaged; fetch or export it again")
+		return nil, problem.Damaged.Errorf("the ZIP archive that holds the document is cut short or damaged; fetch or export it again")
 	}
 	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	a := &Archive{parts: make(map[string]*zip.File, len(z.File))}
