@@ -80,13 +80,14 @@ type Progress struct{ PagesDone, PagesKnown int }
 
 // ModelOptions say which model reads what the text layer can't, and within what limits.
 type ModelOptions struct {
-	// Provider is gemini, openai, openrouter or ollama. If it is empty, the first
-	// that LookupKey has a key for is taken.
+	// Provider is gemini, openai, openrouter, anthropic, vertex or ollama. If it is empty,
+	// it is the first of gemini, openai and openrouter that LookupKey has a key for.
 	Provider string
 	// Name defaults to the provider's cheapest model that reads well.
 	Name    string
 	BaseURL string
-	// LookupKey is given a name such as GEMINI_API_KEY. os.Getenv will do.
+	// LookupKey is given a name such as GEMINI_API_KEY, or for vertex
+	// GOOGLE_APPLICATION_CREDENTIALS. os.Getenv will do.
 	LookupKey func(name string) string
 	// Client, if set, is used in place of a provider. Name identifies it in the cache.
 	Client vlm.Client

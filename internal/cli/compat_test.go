@@ -30,7 +30,7 @@ func TestConfigVersion1Loads(t *testing.T) {
 		t.Fatal(err)
 	}
 	var others []string
-	for _, name := range keyNames {
+	for _, name := range []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY"} {
 		others = append(others, lookupKey(name))
 	}
 	for _, name := range []string{"report", "quiet", "log-format", "listen", "queue", "drain-timeout"} {

@@ -63,8 +63,8 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 
 	flags.StringVar(&f.recognizer, "recognizer", "auto", "`SOURCE` of the text: auto, or text, ocr or vlm for every page")
 	choice("recognizer", "auto", "text", "ocr", "vlm")
-	flags.StringVar(&m.Provider, "provider", "", "`NAME`: gemini, openai, openrouter or ollama (default: the first with a key)")
-	choice("provider", provider.Gemini, provider.OpenAI, provider.OpenRouter, provider.Ollama)
+	flags.StringVar(&m.Provider, "provider", "", "`NAME`: gemini, openai, openrouter, anthropic, vertex or ollama (default: gemini, openai or openrouter, whichever has a key)")
+	choice("provider", provider.Names()...)
 	flags.StringVar(&m.Name, "model", "", "the model's `NAME` (default: a low-cost model of the provider)")
 	flags.StringVar(&m.BaseURL, "base-url", "", "the provider's `URL`, for a self-hosted server; needs --provider")
 	flags.BoolVar(&m.Offline, "offline", false, "use no network, whatever keys are set")

@@ -12,14 +12,13 @@ import (
 	"slices"
 	"strings"
 
+	"vlmocr/internal/vlm/provider"
+
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 )
 
 const variablePrefix = "VLMOCR_"
-
-// keyNames are the API keys, which the config file may hold too.
-var keyNames = []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY"}
 
 // perRunFlags apply to one run only, so the environment and the config file can't set them.
 var perRunFlags = []string{"output", "input", "files-from", "config", "help"}
@@ -117,7 +116,7 @@ func (c config) add(top *yaml.Node) error {
 		key, node := top.Content[i], top.Content[i+1]
 		name := variableName(key.Value)
 		flagName := strings.ToLower(strings.ReplaceAll(name, "_", "-"))
-		if !slices.Contains(keyNames, name) && (known.Lookup(flagName) == nil || slices.Contains(perRunFlags, flagName)) {
+		if !slices.Contains(provider.Variables(), name) && (known.Lookup(flagName) == nil || slices.Contains(perRunFlags, flagName)) {
 			return fmt.Errorf("line %d: there is no setting %q; settings have the same names as the flags of vlmocr convert", key.Line, key.Value)
 		}
 		if earlier, twice := c.settings[name]; twice {

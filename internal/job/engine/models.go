@@ -111,7 +111,13 @@ func (c *connector) resolve() (found bool, err error) {
 		c.endpoint, found, err = provider.Resolve(c.Provider, c.BaseURL, c.LookupKey)
 		if !found && c.DryRun {
 			// An estimate needs no key.
-			c.LookupKey = func(string) string { return "never-sent" }
+			lookup := c.LookupKey
+			c.LookupKey = func(name string) string {
+				if strings.HasSuffix(name, "_API_KEY") {
+					return "never-sent"
+				}
+				return lookup(name)
+			}
 			c.endpoint, found, err = provider.Resolve(c.Provider, c.BaseURL, c.LookupKey)
 		}
 		if !found || err != nil {
@@ -131,7 +137,7 @@ func (c *connector) main() (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	profile.Price = cmp.Or(c.Price, profile.Price)
+	profile.Price = cmp.Or(c.Price, c.endpoint.Price(profile.Price))
 	if c.Client != nil {
 		return &model{name, profile, c.session.Decorate(name, c.Client, profile)}, nil
 	}
@@ -145,7 +151,7 @@ func (c *connector) other(spec, baseURL string) (*model, error) {
 	}
 	endpoint := c.endpoint
 	providerName, name, _ := strings.Cut(spec, ":")
-	if !slices.Contains([]string{provider.Gemini, provider.OpenAI, provider.OpenRouter, provider.Ollama}, providerName) {
+	if !slices.Contains(provider.Names(), providerName) {
 		if baseURL != "" {
 			return nil, errors.New("--fallback-base-url needs --fallback-model PROVIDER:MODEL, so that no key goes to a host by accident")
 		}
@@ -162,7 +168,7 @@ func (c *connector) other(spec, baseURL string) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	profile.Price = cmp.Or(profile.Price, c.Price)
+	profile.Price = cmp.Or(endpoint.Price(profile.Price), c.Price)
 	return c.model(endpoint, name, profile)
 }
 
