@@ -37,6 +37,15 @@ type Opener struct {
 	pool     *mupdf.Pool
 	password string
 	limits   Limits
+	// depth counts the portfolios that the file is inside, and unpack limits them.
+	depth  int
+	unpack *allowance
+}
+
+// allowance is what the portfolios inside one file may still unpack.
+type allowance struct {
+	files int
+	bytes int64
 }
 
 // NewOpener starts no process until a file is opened.
@@ -46,7 +55,7 @@ func NewOpener(opts Options) *Opener {
 		Workers: opts.Workers, Executable: opts.Executable, Timeout: opts.PageTimeout,
 		MemoryLimit: limits.WorkerMemory, MaxObjects: limits.Objects, MaxPixels: limits.Pixels,
 	})
-	return &Opener{pool, opts.Password, limits}
+	return &Opener{pool: pool, password: opts.Password, limits: limits}
 }
 
 // WithPassword returns an Opener that tries another password, in the same processes.
