@@ -31,6 +31,9 @@ if [[ -f $folder/$library && -f $folder/stamp && $(cat "$folder/stamp") == "$(st
   exit
 fi
 
+# Microsoft's last build for Intel Macs is 1.23, which is too old for vlmocr.
+[[ $(uname -sm) != "Darwin x86_64" ]] ||
+  fail "ONNX Runtime $version has no build for Intel Macs; install tesseract, or build ONNX Runtime and give vlmocr --onnxruntime FILE"
 python3 -m pip --version >/dev/null 2>&1 ||
   fail "pip is missing; install python3-pip, or unpack an ONNX Runtime release and give vlmocr --onnxruntime FILE"
 
