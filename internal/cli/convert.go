@@ -73,6 +73,7 @@ Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
 			if c.plan, err = newPlan(cmd, c.found, target, &c.opts); err != nil {
 				return err
 			}
+			c.found.Formats, c.found.StateDir = c.opts.Output.Formats, cachedStateDir(c.opts)
 			if err := c.run(); err != nil {
 				return err
 			}

@@ -56,9 +56,7 @@ func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *engi
 			return output.Destination{Base: strings.TrimSuffix(target, format.Extension())}
 		}
 		// Keep resume state in the cache, to avoid cluttering the folder of a single output file.
-		if opts.Model.CacheDir != "" {
-			p.stateDir = filepath.Join(opts.Model.CacheDir, "state")
-		}
+		p.stateDir = cachedStateDir(*opts)
 	case err == nil && !isFolder:
 		return p, fmt.Errorf("%s is not a folder, and doesn't end in a format's extension, such as .md", target)
 	default:
@@ -112,4 +110,12 @@ func (p plan) check(to output.Destination, opts engine.Options) error {
 // under names that the user didn't choose.
 func (p plan) isAmongInputs(f discover.File) bool {
 	return p.intoInput || p.folder != "" && isSamePath(filepath.Dir(f.Path), filepath.Dir(p.destination(f).Base))
+}
+
+// cachedStateDir holds the state of outputs that -o names as a file. It is empty without a cache.
+func cachedStateDir(opts engine.Options) string {
+	if opts.Model.CacheDir == "" {
+		return ""
+	}
+	return filepath.Join(opts.Model.CacheDir, "state")
 }

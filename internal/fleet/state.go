@@ -26,7 +26,7 @@ import (
 //	parts/NAME/N          a part of a long document, until it is joined
 //	answers/              the answer cache, laid out like convert's
 const (
-	stateFolder = discover.StateFolder + "/fleet"
+	stateFolder = discover.FleetFolder
 	jobsFolder  = stateFolder + "/jobs"
 )
 

@@ -13,6 +13,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/input"
+	"vlmocr/internal/sys/filetype"
 	"vlmocr/internal/sys/problem"
 	"vlmocr/output"
 	"vlmocr/stages"
@@ -61,7 +62,7 @@ func (e *Engine) readEmbedded(stage stages.Finisher, c conversion, outcome *page
 // reportError only warns of a file in no known format, such as a signature or an archive.
 func (in embedding) reportError(file *document.Embedded, err error) {
 	switch {
-	case errors.Is(err, input.ErrUnsupported):
+	case errors.Is(err, input.ErrUnsupported) && !filetype.HasDocumentExtension(file.Name):
 		in.page.Warn(file.Name + " is left out, as its format is not supported")
 	case err != nil:
 		in.page.Degrade(fmt.Sprintf("%s: %v", file.Name, err))

@@ -181,12 +181,15 @@ func (s *resumeState) finish(doc *document.Document, outcomes []pageOutcome, sum
 	if doc.Status() != document.StatusFailed && s.output.Images == output.ImagesFiles {
 		removeOtherFigures(s.job.To.Base+assetpath.Suffix, files)
 	}
-	if !final {
-		return nil
-	}
+	var outputs []string
 	for _, path := range s.job.To.Files(s.output) {
-		files = append(files, filepath.Base(path))
+		outputs = append(outputs, filepath.Base(path))
 	}
+	if !final {
+		// Without a record, only this keeps a later run from taking them for input.
+		return s.state.SaveOutputs(slices.Compact(slices.Sorted(slices.Values(append(outputs, s.state.Outputs()...)))))
+	}
+	files = append(files, outputs...)
 	record.Input, record.Files = s.input, resume.Measure(filepath.Dir(s.job.To.Base), files)
 	if err := s.state.Finish(record); err != nil {
 		return err
