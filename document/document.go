@@ -16,6 +16,9 @@ type Document struct {
 	SchemaVersion int `json:"schema_version"`
 	// Name is the input's file name, without its folder.
 	Name string `json:"name"`
+	// Folder is the input's folder within the folder that is converted, with forward
+	// slashes. Only chunks show it.
+	Folder string `json:"-"`
 	// PageCount counts the pages of the input; Pages may be a selection.
 	PageCount int        `json:"page_count"`
 	Metadata  Metadata   `json:"metadata,omitzero"`

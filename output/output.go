@@ -75,6 +75,8 @@ type Options struct {
 	PageMarkers bool
 	// ChunkSize is the maximum number of characters in a chunk's text; 0 means [DefaultChunkSize].
 	ChunkSize int
+	// ChunkTokens, if set, replaces ChunkSize with a maximum number of cl100k_base tokens.
+	ChunkTokens int `json:",omitzero"`
 	// Comments shows reviewers' comments in every format. The JSON always has them.
 	Comments bool `json:",omitzero"`
 }

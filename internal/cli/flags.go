@@ -55,6 +55,7 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&o.Output.Comments, "comments", false, "include reviewers' comments, which are otherwise only in the JSON")
 	flags.BoolVar(&o.Output.PageMarkers, "page-markers", false, "mark where each page begins")
 	flags.IntVar(&o.Output.ChunkSize, "chunk-size", output.DefaultChunkSize, "limit each chunk to `N` characters")
+	flags.IntVar(&o.Output.ChunkTokens, "chunk-tokens", 0, "limit each chunk to `N` tokens (cl100k_base) instead")
 	flags.StringVar(&o.Password, "password", "", "the `PASSWORD` of encrypted documents")
 	flags.StringVar(&f.report, "report", "", "write a JSON report of the run to `FILE`")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only warnings and errors")

@@ -151,6 +151,7 @@ func (t *task) isUnchanged(ctx context.Context, previous record) (bool, error) {
 func (t *task) finish(ctx context.Context, previous record, parts []engine.Part, figures outputSizes, err error) (outcome, error) {
 	current := record{Run: t.job.Run, Stamp: t.stamp}
 	if err == nil {
+		parts[0].Document.Folder = path.Dir(string(t.file.Name))
 		current.Conversion, current.Final, err = t.engine.JoinParts(ctx, parts, t.destination())
 		err = markPermanent(ctx, err)
 	}

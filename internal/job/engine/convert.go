@@ -125,6 +125,9 @@ func (e *Engine) rewordPages(doc *document.Document) {
 		for i, warning := range page.Warnings {
 			page.Warnings[i] = e.opts.Reword(warning)
 		}
+		for _, b := range page.Blocks {
+			b.Route = e.opts.Reword(b.Route)
+		}
 	}
 }
 
@@ -160,7 +163,7 @@ func (r *run) newDocument(job Job, file *input.File) (*document.Document, error)
 		file.Share()
 	}
 	doc := &document.Document{
-		SchemaVersion: document.SchemaVersion, Name: filepath.Base(job.Path), PageCount: file.Pages(),
+		SchemaVersion: document.SchemaVersion, Name: filepath.Base(job.Path), Folder: job.Folder, PageCount: file.Pages(),
 		Metadata: file.Metadata(), Bookmarks: file.Bookmarks(), Attachments: file.Attachments(),
 	}
 	for _, n := range numbers {

@@ -59,6 +59,7 @@ func (r *run) convertJSON(ctx context.Context, job Job) (*document.Document, err
 	if err != nil {
 		return nil, err
 	}
+	doc.Folder = job.Folder
 	doc.Pages = slices.DeleteFunc(doc.Pages, func(p *document.Page) bool { return !r.pagesOf(job).has(p.Number) })
 	if limit := r.opts.MaxPages; limit > 0 {
 		doc.Pages = doc.Pages[:min(limit, len(doc.Pages))]

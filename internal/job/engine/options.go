@@ -85,7 +85,7 @@ func (o Options) validate() error {
 	switch {
 	case o.Workers < 0 || o.MaxPages < 0 || o.PageTimeout < 0:
 		return errors.New("--workers, --max-pages and --page-timeout can't be negative")
-	case min(o.Limits.FileBytes, o.Limits.WorkerMemory, o.Limits.Pixels, int64(min(o.Limits.Pages, o.Limits.Objects, o.Output.ChunkSize))) < 0:
+	case min(o.Limits.FileBytes, o.Limits.WorkerMemory, o.Limits.Pixels, int64(min(o.Limits.Pages, o.Limits.Objects, o.Output.ChunkSize, o.Output.ChunkTokens))) < 0:
 		return errors.New("a limit or a size can't be negative")
 	case o.DPI != 0 && !(o.DPI >= minDPI && o.DPI <= maxDPI):
 		return fmt.Errorf("--dpi must be between %d and %d", minDPI, maxDPI)

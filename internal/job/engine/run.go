@@ -24,6 +24,8 @@ type Job struct {
 	Path   string
 	Reader io.Reader
 	To     output.Destination
+	// Folder becomes the document's Folder.
+	Folder string
 	// StateDir, if set, is a folder in which runs note what they have done: a
 	// finished job is then not done again, and a stopped one keeps its costly pages.
 	// Any number of jobs and processes may share one.
