@@ -160,18 +160,18 @@ func fill(ctx context.Context, page *document.Page, region doclayout.Region, wor
 			whole.Doubt = b.Doubt
 		}
 	}
-	whole.Lines = rowsOf(page, words, whole)
+	whole.Lines = rowsOf(ctx, page, words, whole)
 	return []*document.Block{whole}
 }
 
 // rowsOf sets words as the lines of one block, a row to a line.
-func rowsOf(page *document.Page, words []document.Word, b *document.Block) []document.Line {
+func rowsOf(ctx context.Context, page *document.Page, words []document.Word, b *document.Block) []document.Line {
 	turn := words[0].Turn
 	for i := range words {
 		w := &words[i]
 		w.Box, w.Bold = turn.Upright(w.Box, page.Width, page.Height), w.Bold && (b.Type == document.Caption || b.Type == document.Paragraph)
 	}
-	rows := lines.Export(lines.JoinRows(lines.Build(words, nil, turn.Upright(page.Bounds(), page.Width, page.Height))))
+	rows := lines.Export(lines.JoinRows(lines.Build(ctx, words, nil, turn.Upright(page.Bounds(), page.Width, page.Height))))
 	for i := range rows {
 		rows[i].Break = b.Doubt == document.DoubtTable
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/text/unicodes"
 	"vlmocr/ordering/internal/xycut"
 )
@@ -58,7 +59,7 @@ func partOf(b *document.Block) int {
 	return body
 }
 
-func (byCuts) Sort(_ context.Context, page *document.Page) error {
+func (byCuts) Sort(ctx context.Context, page *document.Page) error {
 	var turn document.Turn
 	if page.Layer != nil {
 		turn = page.Layer.Turn
@@ -71,16 +72,20 @@ func (byCuts) Sort(_ context.Context, page *document.Page) error {
 			box.X0, box.X1 = -box.X1, -box.X0
 		}
 		part := partOf(b)
-		items[part] = append(items[part], xycut.Item{Box: box, Drawn: i, Lines: len(b.Lines), Picture: b.Type == document.Figure || b.Type == document.Unread})
+		item := xycut.Item{Box: box, Drawn: i, Lines: len(b.Lines), Picture: blockkind.IsPicture(b)}
+		if b.Look != nil {
+			item.Size = b.Look.Size
+		}
+		items[part] = append(items[part], item)
 	}
 	unsorted := slices.Clone(page.Blocks)
 	page.Blocks = page.Blocks[:0]
 	for _, part := range items {
-		for _, item := range xycut.Sort(part) {
+		for _, item := range xycut.Sort(ctx, part) {
 			page.Blocks = append(page.Blocks, unsorted[item.Drawn])
 		}
 	}
-	return nil
+	return context.Cause(ctx)
 }
 
 // readsFromRight samples the first word of each line.

@@ -35,7 +35,7 @@ const (
 	rowLength = 7
 	// minScore is the makers' threshold.
 	minScore = 0.3
-	// maxInside is the share of a region that may lie in a likelier one. The model
+	// maxInside is the share of a region that may lie in a larger one. The model
 	// often gives one region twice, or a part of it again.
 	maxInside = 0.8
 )
@@ -138,7 +138,7 @@ func writePicture(t *onnx.Tensor, p raster.Plane) {
 	}
 }
 
-// regionsOf keeps the likely regions that repeat no likelier one, in the model's pixels.
+// regionsOf keeps the likely regions that are no part of a larger one, in the model's pixels.
 func regionsOf(output []float32) []Region {
 	type candidate struct {
 		Region
@@ -160,10 +160,14 @@ func regionsOf(output []float32) []Region {
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-	for _, c := range candidates {
-		if !slices.ContainsFunc(kept, func(k candidate) bool {
-			return k.Box.Intersect(c.Box).Area() > maxInside*min(k.Box.Area(), c.Box.Area())
-		}) {
+	for i, c := range candidates {
+		covered := false
+		for j, o := range candidates {
+			// Text may lie on a picture. Of two boxes of one size, the likelier stays.
+			rivals := i != j && (c.Type == document.Figure) == (o.Type == document.Figure) && c.Box.Intersect(o.Box).Area() > maxInside*c.Box.Area()
+			covered = covered || rivals && (c.Box.Area() < o.Box.Area() || c.Box.Area() == o.Box.Area() && j < i)
+		}
+		if !covered {
 			kept = append(kept, c)
 		}
 	}

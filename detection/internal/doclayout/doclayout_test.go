@@ -27,6 +27,21 @@ func TestRegionsAreFilteredAndOrdered(t *testing.T) {
 	}
 }
 
+func TestLargerRegionStays(t *testing.T) {
+	got := ""
+	for _, r := range regionsOf([]float32{
+		21, 0.5, 100, 100, 700, 400, 1,
+		22, 0.9, 120, 120, 200, 140, 2, // a likelier cell of the table
+		3, 0.8, 100, 500, 700, 700, 3,
+		7, 0.9, 120, 510, 400, 530, 4, // a title on the chart
+	}) {
+		got += string(r.Type) + " "
+	}
+	if got != "table figure caption " {
+		t.Error(got)
+	}
+}
+
 func TestPictureIsPlanarRGB(t *testing.T) {
 	p := raster.NewPlane(side, side, 4)
 	copy(p.Row(1)[4:], []byte{255, 51, 0, 255})

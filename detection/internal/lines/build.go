@@ -2,6 +2,7 @@ package lines
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -29,8 +30,8 @@ const (
 const maxSizeRatio = 2.1
 
 // Build groups upright words, given in the order drawn. No line crosses one of
-// the vertical rules. The lines share the words' memory.
-func Build(words []document.Word, vertical []document.Box, page document.Box) []*Line {
+// the vertical rules. The lines share the words' memory. If ctx ends, it returns nil.
+func Build(ctx context.Context, words []document.Word, vertical []document.Box, page document.Box) []*Line {
 	walls := geometry.NewIndex(page, len(vertical), func(i int) document.Box { return vertical[i] })
 	crossesRule := func(left, right document.Box) bool {
 		if len(vertical) == 0 {
@@ -46,6 +47,9 @@ func Build(words []document.Word, vertical []document.Box, page document.Box) []
 	index := geometry.NewIndex(page, len(pieces), func(i int) document.Box { return pieces[i].Box })
 	sets := geometry.NewSets(len(pieces))
 	for i, a := range pieces {
+		if ctx.Err() != nil {
+			return nil
+		}
 		if j := nextOnBaseline(pieces, index, i); j >= 0 && !crossesRule(a.Box, pieces[j].Box) && continues(pieces, index, a, pieces[j]) {
 			sets.Join(i, j)
 		}

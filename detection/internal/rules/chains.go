@@ -29,11 +29,14 @@ func (f *frame) attachMarkers() {
 	index := geometry.NewIndex(f.bounds, len(f.free), func(i int) document.Box { return f.free[i].Box })
 	sets := geometry.NewSets(len(f.free))
 	for i, l := range f.free {
+		if f.stopped() {
+			return
+		}
 		isMarker := l.Chars <= 8 && (patterns.IsMarker(l.Text) || patterns.SectionDepth(l.Text) > 0 || strings.Trim(l.Text, "0123456789*†‡") == "") ||
 			l.Tokens() == 2 && (patterns.Caption(l.Text) != patterns.NoCaption || patterns.HeadingLabel(l.Text) != "")
 		reach := maxMarkerGap * max(l.Size, f.body.size)
 		if !isMarker && !patterns.HasLeader(l.Text) {
-			reach = 0
+			continue
 		}
 		best, bestGap := -1, reach
 		for j := range index.Touching(document.Box{X0: l.Box.X0 - reach, Y0: l.Box.Y0, X1: l.Box.X1 + reach, Y1: l.Box.Y1}) {
@@ -45,7 +48,7 @@ func (f *frame) attachMarkers() {
 			}
 		}
 		// A number that ends a line of the column before is nearer to that.
-		if best >= 0 && reach > 0 && (!patterns.IsNumeric(l.Text) || f.free[best].First == l.Last+1 || f.free[best].Last+1 == l.First || patterns.IsMarker(l.Text)) {
+		if best >= 0 && (!patterns.IsNumeric(l.Text) || f.free[best].First == l.Last+1 || f.free[best].Last+1 == l.First || patterns.IsMarker(l.Text)) {
 			sets.Join(i, best)
 		}
 	}
@@ -61,7 +64,7 @@ func (f *frame) attachMarkers() {
 // other, where they are evenly spaced or a line above or below spans the gap.
 func (f *frame) rejoinStretched(index *geometry.Index, sets geometry.Sets) {
 	lastGap := 0.0
-	for i := 1; i < len(f.free); i++ {
+	for i := 1; i < len(f.free) && !f.stopped(); i++ {
 		a, b := f.free[i-1], f.free[i]
 		if b.First != a.Last+1 || math.Abs(a.Base-b.Base) > a.Size/4 || b.Box.X0 < a.Box.X1 || !lines.SameSize(a.Size, b.Size) {
 			lastGap = 0
@@ -146,8 +149,12 @@ func (f *frame) chains() [][]*lines.Line {
 		return found
 	}
 	sets := geometry.NewSets(len(ls))
+	taken := f.indexBlocks(func(*block) bool { return true })
 	for i := range ls {
-		if j := neighbour(i, +1); j >= 0 && neighbour(j, -1) == i && !f.separated(ls[i], ls[j]) {
+		if f.stopped() {
+			return nil
+		}
+		if j := neighbour(i, +1); j >= 0 && neighbour(j, -1) == i && !f.separated(ls[i], ls[j], taken) {
 			sets.Join(i, j)
 		}
 	}
@@ -155,14 +162,14 @@ func (f *frame) chains() [][]*lines.Line {
 }
 
 // separated reports whether a rule or another block lies between two lines.
-func (f *frame) separated(above, below *lines.Line) bool {
+func (f *frame) separated(above, below *lines.Line, taken blockIndex) bool {
 	left, right := max(above.Box.X0, below.Box.X0), min(above.Box.X1, below.Box.X1)
 	for _, r := range f.rules.Between(above.Box.Y1, below.Box.Y0) {
 		if min(r.To, right)-max(r.From, left) > (right-left)/2 && (!r.Edge || patterns.EndsSentence(above.Text) || above.Bold != below.Bold) {
 			return true
 		}
 	}
-	return below.Box.Y0-above.Box.Y1 > above.Size/2 && slices.ContainsFunc(f.blocks, func(b *block) bool {
+	return below.Box.Y0-above.Box.Y1 > above.Size/2 && taken.any(document.Box{X0: left, Y0: above.Base, X1: right, Y1: below.Box.Y0}, func(b *block) bool {
 		return b.Box.CenterY() > above.Base && b.Box.CenterY() < below.Box.Y0 && b.Box.X0 < right && b.Box.X1 > left
 	})
 }

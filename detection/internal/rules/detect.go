@@ -116,9 +116,9 @@ func newFrame(ctx context.Context, page *document.Page, turn document.Turn, word
 	}
 	words, numbers := splitFifthLineNumbers(words)
 	if numbers != nil {
-		f.add(document.Paragraph, lines.Build(numbers, nil, f.bounds)).Omitted = document.OmitLineNumber
+		f.add(document.Paragraph, lines.Build(ctx, numbers, nil, f.bounds)).Omitted = document.OmitLineNumber
 	}
-	f.free = lines.Build(words, walls, f.bounds)
+	f.free = lines.Build(ctx, words, walls, f.bounds)
 	return f
 }
 
@@ -196,15 +196,17 @@ func (f *frame) remove(ls []*lines.Line) {
 // export finishes the blocks.
 func (f *frame) export() []*document.Block {
 	// A picture has no words to tell its place by, so it follows the text above it.
-	for _, b := range f.blocks {
-		if b.drawn != math.MaxInt {
-			continue
-		}
-		b.drawn = -1
-		nearest := math.Inf(-1)
-		for _, o := range f.blocks {
-			if len(o.lines) > 0 && o.Box.OverlapX(b.Box) > 0 && o.Box.Y1 < b.Box.CenterY() && o.Box.Y1 > nearest {
-				b.drawn, nearest = o.drawn+1, o.Box.Y1
+	if slices.ContainsFunc(f.blocks, func(b *block) bool { return b.drawn == math.MaxInt }) {
+		text := f.indexBlocks(func(b *block) bool { return len(b.lines) > 0 })
+		for _, b := range f.blocks {
+			if b.drawn != math.MaxInt {
+				continue
+			}
+			middle := document.Box{X0: b.Box.X0, Y0: b.Box.CenterY(), X1: b.Box.X1, Y1: b.Box.Y1}
+			if above := text.above(middle); above != nil {
+				b.drawn = above.drawn + 1
+			} else {
+				b.drawn = -1
 			}
 		}
 	}

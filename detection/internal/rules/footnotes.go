@@ -17,6 +17,8 @@ const (
 	// maxNoteSize, in ems of the body, allows for word processors, which set
 	// notes hardly smaller.
 	maxNoteSize = 0.96
+	// maxNotes is more than a page has. Such small text is the labels of a map.
+	maxNotes = 300
 )
 
 // noteMark is the number or sign that a line begins with, as a footnote would.
@@ -40,14 +42,21 @@ func noteMark(l *lines.Line) string {
 func (f *frame) markFootnotes() {
 	var low, notes []*block
 	last := 0
+	shown, references := f.indexBlocks(isShown), f.raisedWords()
 	for _, b := range f.blocks {
+		if f.stopped() {
+			return
+		}
 		if b.Type != document.Paragraph && b.Type != document.List || b.Omitted != "" || b.Box.Y1 < f.bounds.Y1/2 {
 			continue
 		}
 		head := b.lines[0]
 		raised := head.IsRaised(&head.Words[0])
-		if head.Size > maxNoteSize*f.body.size && !raised || f.hasBodyUnder(b) {
+		if head.Size > maxNoteSize*f.body.size && !raised || f.hasBodyUnder(b, shown) {
 			continue
+		}
+		if len(low) == maxNotes {
+			break
 		}
 		low = append(low, b)
 		mark := noteMark(head)
@@ -58,7 +67,7 @@ func (f *frame) markFootnotes() {
 		// Bare numbers that count up in small type are notes all the same.
 		number, err := strconv.Atoi(mark)
 		counts := err == nil && last > 0 && number == last+1 && head.Size < 0.9*f.body.size
-		if last = number; f.markReferences(b, strings.TrimRight(mark, ".)")) || raised || counts || !unicode.IsDigit(unicodes.First(mark)) {
+		if last = number; references.mark(b, strings.TrimRight(mark, ".)")) || raised || counts || !unicode.IsDigit(unicodes.First(mark)) {
 			notes = append(notes, b)
 		}
 	}
@@ -76,32 +85,50 @@ func (f *frame) markFootnotes() {
 	}
 }
 
-func (f *frame) hasBodyUnder(note *block) bool {
-	return slices.ContainsFunc(f.blocks, func(b *block) bool {
-		if b.Omitted != "" || b.Box.Y0 < note.Box.CenterY() || b.Box.OverlapX(note.Box) <= 0 {
+func (f *frame) hasBodyUnder(note *block, shown blockIndex) bool {
+	return shown.any(document.Box{X0: note.Box.X0, Y0: note.Box.CenterY(), X1: note.Box.X1, Y1: f.bounds.Y1}, func(b *block) bool {
+		if b.Box.Y0 < note.Box.CenterY() || b.Box.OverlapX(note.Box) <= 0 {
 			return false
 		}
 		return b.Table != nil || len(b.lines) > 0 && b.lines[0].Size > 1.05*note.lines[0].Size && b.lines[0].Tokens() > 3
 	})
 }
 
-// markReferences marks the first raised word above a note that is its mark. A
-// power after a number or a single letter is not one.
-func (f *frame) markReferences(note *block, mark string) bool {
+// reference is a raised word that may be a note's mark.
+type reference struct {
+	word *document.Word
+	in   *block
+}
+
+// references lists them by their text.
+type references map[string][]reference
+
+// raisedWords finds the raised words of the text. A power after a number or a single
+// letter is not among them.
+func (f *frame) raisedWords() references {
+	found := references{}
 	for _, b := range f.blocks {
-		if b == note || b.Omitted != "" || b.Table != nil || b.Type == document.Footnote || b.Type == document.Formula || b.Type == document.Code {
+		if b.Omitted != "" || b.Table != nil || b.Type == document.Formula || b.Type == document.Code {
 			continue
 		}
 		for _, l := range b.lines {
 			for i := 1; i < len(l.Words); i++ {
 				w, before := &l.Words[i], l.Words[i-1].Text
 				power := w.Glued && (len(before) <= 2 && !unicode.IsPunct(unicodes.Last(before)) || l.Words[i-1].Font.Math)
-				if w.Text == mark && !w.Note && l.IsRaised(w) && !power {
-					w.Note = true
-					return true
+				if l.IsRaised(w) && !power {
+					found[w.Text] = append(found[w.Text], reference{w, b})
 				}
 			}
 		}
 	}
-	return false
+	return found
+}
+
+// mark marks the first word outside a note that refers to it, if there is one.
+func (r references) mark(note *block, mark string) bool {
+	i := slices.IndexFunc(r[mark], func(ref reference) bool { return ref.in != note && !ref.word.Note })
+	if i >= 0 {
+		r[mark][i].word.Note = true
+	}
+	return i >= 0
 }

@@ -13,7 +13,7 @@ import (
 // markHeadings finds the short blocks whose type stands out, and ranks them
 // within the page. Output ranks them again over the whole document.
 func (f *frame) markHeadings() {
-	index := f.indexBlocks()
+	index := f.indexBlocks(isShown)
 	var headings []*block
 	for _, b := range index.blocks {
 		if f.stopped() {

@@ -4,12 +4,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"unicode"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
 	"vlmocr/internal/text/patterns"
-	"vlmocr/internal/text/unicodes"
 )
 
 const (
@@ -136,37 +134,4 @@ func (f *frame) numbersRunningText(column []*lines.Line) bool {
 	}
 	fillsPage := span.Height() > 0.65*f.bounds.Y1 && len(column) > 2*minLineNumbers && column[0].Text == "1"
 	return 3*split < len(rows) && (4*runsOn >= len(rows) || fillsPage)
-}
-
-// minDropCap is the size, in ems of its text, of an initial that is two lines deep.
-const minDropCap = 1.9
-
-// attachDropCaps makes a large initial the first letter of the line beside its top.
-func (f *frame) attachDropCaps() {
-	for _, initial := range slices.Clone(f.free) {
-		if initial.Chars > 2 || !unicode.IsUpper(unicodes.Last(initial.Text)) || initial.Size < minDropCap*f.body.size*0.9 {
-			continue
-		}
-		var beside []*lines.Line
-		for _, l := range f.free {
-			gap := l.Box.X0 - initial.Box.X1
-			if initial.Size >= minDropCap*l.Size && gap > -l.Size && gap < 1.5*l.Size && l.Base > initial.Box.Y0+0.15*initial.Size && l.Base < initial.Base+0.7*l.Size {
-				beside = append(beside, l)
-			}
-		}
-		if len(beside) < 2 {
-			continue
-		}
-		slices.SortFunc(beside, lines.ByBase)
-		first := beside[0]
-		letter := *first.Main
-		letter.Text, letter.Style = initial.Text, first.Words[0].Style
-		letter.Box.X0, letter.Box.X1 = initial.Box.X0, first.Box.X0
-		first.Words[0].Spaced = first.Words[0].Spaced && (initial.Text == "A" || initial.Text == "I")
-		*first = *lines.New(append([]document.Word{letter}, first.Words...), first.First, first.Last)
-		for _, l := range beside {
-			l.Box.X0 = initial.Box.X0
-		}
-		f.remove([]*lines.Line{initial})
-	}
 }

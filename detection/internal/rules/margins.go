@@ -236,7 +236,8 @@ func (f *frame) endsInNotes(rows [][]*lines.Line, n int, numbered bool) bool {
 	}) {
 		return false
 	}
-	for i, row := range rows {
+	const maxNoteRows = 80 // a page of nothing but notes
+	for i, row := range rows[:min(len(rows), maxNoteRows)] {
 		l := mainLine(row)
 		if i >= n && (!lines.SameSize(l.Size, own.Size) || own.Size > maxNoteSize*f.body.size || lines.Bounds(row).OverlapY(lines.Bounds(rows[i-1])) < -wideMarginGap*l.Size) {
 			return false

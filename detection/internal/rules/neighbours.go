@@ -5,22 +5,34 @@ import (
 	"vlmocr/internal/geometry"
 )
 
-// blockIndex finds blocks by place. It leaves out those that are omitted.
+// blockIndex finds blocks by place.
 type blockIndex struct {
 	blocks []*block
 	index  *geometry.Index
 	height float64
 }
 
-func (f *frame) indexBlocks() blockIndex {
+func isShown(b *block) bool { return b.Omitted == "" }
+
+func (f *frame) indexBlocks(match func(*block) bool) blockIndex {
 	x := blockIndex{height: f.bounds.Height()}
 	for _, b := range f.blocks {
-		if b.Omitted == "" {
+		if match(b) {
 			x.blocks = append(x.blocks, b)
 		}
 	}
 	x.index = geometry.NewIndex(f.bounds, len(x.blocks), func(i int) document.Box { return x.blocks[i].Box })
 	return x
+}
+
+// any reports whether a block that touches the area passes the test.
+func (x blockIndex) any(area document.Box, test func(*block) bool) bool {
+	for i := range x.index.Touching(area) {
+		if test(x.blocks[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // above is the nearest block over box, or nil.

@@ -163,7 +163,7 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 		return true
 	case runsOn && !boldLead:
 		return false
-	case changesStyle(above, l, short || stops):
+	case changesStyle(above, l, short || stops), short && i-first == 1 && isCapitalized(above) && !isCapitalized(l) && l.Tokens() > 3:
 		return true
 	case (short || stops) && (patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsSourceNote(l.Text)),
 		em < 0.95*f.body.size && noteMark(l) != "" && (stops || short || l.IsRaised(&l.Words[0])):
@@ -205,6 +205,12 @@ func changesStyle(above, l *lines.Line, paused bool) bool {
 	otherFont := above.Italic != l.Italic || above.Main.Font.Name != l.Main.Font.Name && isUniform(above) && isUniform(l) ||
 		above.Main.Color != l.Main.Color && end.Color != begin.Color && end.Link == "" && begin.Link == ""
 	return paused && otherFont && (end.Font != begin.Font || end.Color != begin.Color)
+}
+
+// isCapitalized reports whether a line is words in capitals, with no full stop or colon.
+func isCapitalized(l *lines.Line) bool {
+	letters, capitals := patterns.Letters(l.Text)
+	return letters > 5 && letters == capitals && !patterns.EndsSentence(l.Text)
 }
 
 // isUniform reports whether a line is set in one font.

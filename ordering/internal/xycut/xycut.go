@@ -4,6 +4,7 @@ package xycut
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -15,8 +16,10 @@ type Item struct {
 	Box document.Box
 	// Drawn is its place in the order that the file draws. Most files draw in
 	// reading order, so it decides what geometry leaves open.
-	Drawn   int
-	Lines   int
+	Drawn int
+	Lines int
+	// Size is that of its type, or 0.
+	Size    float64
 	Picture bool
 }
 
@@ -35,10 +38,21 @@ const (
 // bands takes cubic time, so beyond it columns simply win.
 const maxCompared = 300
 
-// Sort returns the items in reading order.
-func Sort(items []Item) []Item {
-	if len(items) < 2 {
+// maxDepth is more cuts within cuts than a layout has. Scattered labels can give way
+// one at a time, which would take quadratic time.
+const maxDepth = 40
+
+// Sort returns the items in reading order. If ctx ends, it returns them early, in no useful order.
+func Sort(ctx context.Context, items []Item) []Item { return sorter{ctx}.sort(items, 0) }
+
+type sorter struct{ ctx context.Context }
+
+func (s sorter) sort(items []Item, depth int) []Item {
+	if len(items) < 2 || s.ctx.Err() != nil {
 		return items
+	}
+	if depth > maxDepth {
+		return slices.SortedStableFunc(slices.Values(items), byDrawn)
 	}
 	groups := cut(items, vertical, overlapY)
 	if len(items) <= maxCompared {
@@ -47,16 +61,20 @@ func Sort(items []Item) []Item {
 		groups = columns
 	}
 	if len(groups) == 1 {
-		if groups = cut(items, horizontal, overlapX); len(groups) == 1 {
-			groups = splitOffStraddler(items)
+		groups = cut(items, horizontal, overlapX)
+		if sorted := s.withTags(groups, depth); sorted != nil {
+			return sorted
 		}
+	}
+	if len(groups) == 1 {
+		groups = splitOffStraddler(items)
 	}
 	if len(groups) == 1 {
 		return slices.SortedStableFunc(slices.Values(items), byDrawn)
 	}
 	var sorted []Item
 	for _, group := range groups {
-		sorted = append(sorted, Sort(group)...)
+		sorted = append(sorted, s.sort(group, depth+1)...)
 	}
 	return sorted
 }

@@ -20,7 +20,11 @@ func Document(doc *document.Document) {
 	drawn.Pages = slices.DeleteFunc(slices.Clone(doc.Pages), func(p *document.Page) bool { return p.Structured })
 	markRunningHeads(&drawn)
 	rankHeadings(&drawn)
+	findNoteRemainders(drawn.Pages)
 	markContinuations(drawn.Pages)
+	joinAroundAsides(drawn.Pages)
+	separateLanguages(drawn.Pages)
+	joinNotes(drawn.Pages)
 	for _, page := range drawn.Pages {
 		attachCaptions(page)
 	}
@@ -63,6 +67,7 @@ const captionReach = 45
 // attachCaptions gives each figure and table the text of the nearest caption of its kind.
 func attachCaptions(page *document.Page) {
 	attached := map[*document.Block]bool{}
+	targets := slices.DeleteFunc(slices.Clone(page.Blocks), func(b *document.Block) bool { return b.Table == nil && b.Type != document.Figure })
 	for _, caption := range page.Blocks {
 		if caption.Type != document.Caption {
 			continue
@@ -71,12 +76,12 @@ func attachCaptions(page *document.Page) {
 		wantsTable := patterns.Caption(text) == patterns.TableCaption
 		var nearest *document.Block
 		best := float64(captionReach)
-		for _, b := range page.Blocks {
+		for _, b := range targets {
 			distance := math.Max(0, -min(b.Box.OverlapX(caption.Box), b.Box.OverlapY(caption.Box)))
 			if (b.Table != nil) != wantsTable {
 				distance += captionReach / 2
 			}
-			if (b.Table != nil || b.Type == document.Figure) && !attached[b] && distance < best {
+			if !attached[b] && distance < best {
 				nearest, best = b, distance
 			}
 		}
