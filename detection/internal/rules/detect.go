@@ -126,6 +126,7 @@ func newFrame(ctx context.Context, page *document.Page, turn document.Turn, word
 func (f *frame) detect() {
 	f.body = findBodyStyle(f.free)
 	for _, step := range []func(){
+		f.takePseudoCode,
 		f.takeLineNumbers,
 		f.attachDropCaps,
 		func() { f.takeCode(f.inner()) },

@@ -152,8 +152,8 @@ func (f *frame) markDoubt(b *block) {
 		b.Doubt = document.DoubtGarbled
 	case f.page.Layer.PoorOCR:
 		b.Doubt = document.DoubtOldOCR
-	case b.Doubt == "" && b.Type != document.Code && b.Type != document.Figure && b.Table == nil && hasInlineMath(b.lines):
-		b.Doubt = document.DoubtInlineMath
+	case b.Doubt == "":
+		markMathDoubt(b)
 	}
 }
 

@@ -80,7 +80,7 @@ func (f *frame) headingFeatures(b *block, index blockIndex) (x headingFeatures, 
 	f.readHeadingType(&x, b, text)
 	letters, _ := patterns.Letters(text)
 	if letters < 2 || 2*letters < main.Chars-6 || patterns.HasLeader(text) || patterns.IsSourceNote(text) || patterns.HasAddress(text) ||
-		x.size < 0.85 && !x.tagged || b.Marker != "" && !patterns.IsEnumerator(b.Marker) && x.size < titleSize || patterns.SectionDepth(text) > 0 {
+		x.size < 0.85 && !x.tagged || b.Marker != "" && !patterns.IsEnumerator(b.Marker) && x.size < titleSize || patterns.SectionDepth(text) > 0 || isMostlyFormula(main) && !x.bold && x.size < largerSize {
 		return x, false
 	}
 	readHeadingWords(&x, b, text, words)
@@ -177,6 +177,16 @@ func isTableLabel(b *block, row []*block) bool {
 		}
 	}
 	return labels >= 2
+}
+
+func isMostlyFormula(l *lines.Line) bool {
+	width := 0.0
+	for i := range l.Words {
+		if l.Words[i].Formula != nil {
+			width += l.Words[i].Box.Width()
+		}
+	}
+	return width > l.Box.Width()/2
 }
 
 // isVivid tells a colour from the greys that body text comes in.

@@ -111,7 +111,9 @@ func (f *frame) takeSideMargins(innerPage bool) (gone []*lines.Line) {
 	for _, l := range turned {
 		// Further in, a turned line is as likely the label of an axis.
 		atEdge := l.Box.X1 < outerMargin*f.bounds.X1 || l.Box.X0 > (1-outerMargin)*f.bounds.X1
-		if hasImprint(l) || (stamped || innerPage && atEdge) && !patterns.HasValue(l.Text) && !patterns.IsSentence(l.Text) {
+		// On a page of vertical writing, the lines across are titles as often as heads.
+		isHead := innerPage && atEdge && l.Size <= f.body.size
+		if hasImprint(l) || (stamped || isHead) && !patterns.HasValue(l.Text) && !patterns.IsSentence(l.Text) {
 			gone = append(gone, f.addMargin(l, true))
 		}
 	}

@@ -159,7 +159,7 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 	}
 	boldLead := above.Bold && !l.Bold && !l.Words[0].Bold && i-first == 1 && above.Tokens() < 5
 	switch {
-	case isField(above) && !l.Words[0].Field, c.beginsItem(first, i), patterns.HasLeader(above.Text) && !patterns.HasLeader(l.Text) && short:
+	case isField(above) && !l.Words[0].Field, c.beginsItem(first, i), patterns.IsTickBox(string(unicodes.First(l.Text))), patterns.HasLeader(above.Text) && !patterns.HasLeader(l.Text) && short:
 		return true
 	case runsOn && !boldLead:
 		return false
@@ -262,6 +262,9 @@ func (c chain) beginsItem(first, i int) bool {
 // markerOf is the bullet or number that a line begins with, if text follows it.
 func markerOf(l *lines.Line) string {
 	lead := l.Lead()
+	if patterns.IsTickBox(string(unicodes.First(lead))) && strings.Count(l.Text, "☐")+strings.Count(l.Text, "☒")+strings.Count(l.Text, "☑") > 1 {
+		return "" // a row of choices
+	}
 	minus := patterns.IsDash(lead) && l.Words[0].Font.Math && lead != "∗"
 	if len(lead) < len(l.Text) && patterns.IsMarker(lead) && !minus {
 		if lead == "o" && l.Words[0].Font == l.Main.Font {

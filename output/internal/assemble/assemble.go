@@ -24,7 +24,6 @@ func Document(doc *document.Document) {
 	markContinuations(drawn.Pages)
 	joinAroundAsides(drawn.Pages)
 	separateLanguages(drawn.Pages)
-	joinNotes(drawn.Pages)
 	for _, page := range drawn.Pages {
 		attachCaptions(page)
 	}
