@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"vlmocr/detection/internal/lines"
+	"vlmocr/detection/internal/tables"
 	"vlmocr/document"
 	"vlmocr/internal/geometry"
-	"vlmocr/internal/text/patterns"
 )
 
 // In points.
@@ -16,6 +16,8 @@ const (
 	markGap = 8
 	// minFigureSide is larger than an icon or a bullet.
 	minFigureSide = 28
+	// tableSlack is how far a table's shading may reach beyond its box.
+	tableSlack = 3
 )
 
 const (
@@ -32,10 +34,10 @@ const (
 	screenshotShare = 0.1
 	// minOutlinedLetters is a formula, or a line of text, drawn as shapes.
 	minOutlinedLetters = 30
-	// labelReach, in ems, is how far outside a chart its labels stand.
-	labelReach     = 1.6
-	maxLabelWords  = 5
-	maxLabelRounds = 4
+	maxLabelWords      = 5
+	maxLabelRounds     = 4
+	// maxCountedWords under one shape tell a panel from a diagram as well as all of them would.
+	maxCountedWords = 500
 )
 
 // mark is a part of a drawing.
@@ -47,41 +49,6 @@ type mark struct {
 	photo, letter bool
 }
 
-// holdsDrawing reports whether a region has the curves, points or bars of a chart.
-func (f *frame) holdsDrawing(box document.Box) bool {
-	if slices.ContainsFunc(f.images, func(img document.Image) bool {
-		return img.Box.Area() < backdropShare*f.bounds.Area() && img.Box.Intersect(box).Area() > box.Area()/4 && !img.Box.Contains(box)
-	}) {
-		return true
-	}
-	parts := 0
-	// Bars stand on one line, are of one thickness, and differ in length.
-	type footing struct {
-		level, thickness int
-		upright          bool
-	}
-	lengths := map[footing][]int{}
-	for _, s := range f.shapes {
-		b := s.Box
-		switch {
-		case !box.Grow(2).Contains(b) || b.Area() > 0.9*box.Area():
-		case !s.Rect && b.Width() > box.Width()/3 && !s.Filled:
-			return true
-		case !s.Rect:
-			parts++
-		case s.Color != 0xFFFFFF && isBar(b):
-			for key, length := range map[footing]float64{{int(b.Y1), int(b.Width()), true}: b.Height(), {int(b.X0), int(b.Height()), false}: b.Width()} {
-				if seen := lengths[key]; !slices.Contains(seen, int(length/2)) {
-					if lengths[key] = append(seen, int(length/2)); len(seen)+1 >= minBars {
-						return true
-					}
-				}
-			}
-		}
-	}
-	return parts >= minDrawingMarks
-}
-
 func isBar(box document.Box) bool { return min(box.Width(), box.Height()) > 3 && box.Area() > 60 }
 
 // takeFigures makes a figure of each picture and each cluster of drawing, with
@@ -90,7 +57,8 @@ func (f *frame) takeFigures() {
 	if len(f.images)+len(f.shapes) == 0 {
 		return
 	}
-	index := geometry.NewIndex(f.bounds, len(f.free), func(i int) document.Box { return f.free[i].Box })
+	f.takeTables(tables.FindStatements)
+	text := f.newFigureText()
 	type figure struct {
 		box     document.Box
 		drawing bool
@@ -98,7 +66,7 @@ func (f *frame) takeFigures() {
 		print bool
 	}
 	var figures []figure
-	for _, cluster := range clusterMarks(f.marks(index), f.bounds) {
+	for _, cluster := range clusterMarks(f.marks(text.index), f.bounds) {
 		var box document.Box
 		var pictures, drawn, bars, letters int
 		var lossless float64
@@ -130,17 +98,20 @@ func (f *frame) takeFigures() {
 		pageText += l.Box.Area()
 	}
 	for _, figure := range figures {
-		box, labels := f.labels(figure.box, figure.drawing)
+		if f.stopped() {
+			return
+		}
+		box, labels := text.labels(figure.box, figure.drawing)
 		if box == (document.Box{}) {
 			continue
 		}
-		f.remove(labels)
 		b := f.add(document.Figure, labels)
 		b.Box = box
 		if len(labels) == 0 && (figure.print || !figure.drawing && box.Area() > doubtfulPictureShare*f.bounds.Area() && box.Area() > 8*pageText) {
 			b.Doubt = document.DoubtPicture
 		}
 	}
+	f.take(func(l *lines.Line) bool { return text.taken[l] })
 	f.mergeFigures()
 	for _, b := range f.blocks {
 		if b.Type == document.Figure {
@@ -157,11 +128,20 @@ func (f *frame) marks(index *geometry.Index) []mark {
 			if l := f.free[i]; box.Holds(l.Box) {
 				n, longest = n+l.Tokens(), max(longest, l.Tokens())
 			}
+			if n > maxCountedWords {
+				break
+			}
 		}
 		return n, longest
 	}
+	blocks := geometry.NewIndex(f.bounds, len(f.blocks), func(i int) document.Box { return f.blocks[i].Box.Grow(tableSlack) })
 	inTable := func(box document.Box) bool {
-		return slices.ContainsFunc(f.blocks, func(b *block) bool { return b.Table != nil && b.Box.Grow(3).Contains(box) })
+		for i := range blocks.Touching(box) {
+			if b := f.blocks[i]; b.Table != nil && b.Box.Grow(tableSlack).Contains(box) {
+				return true
+			}
+		}
+		return false
 	}
 	for _, img := range f.images {
 		box := img.Box
@@ -171,6 +151,9 @@ func (f *frame) marks(index *geometry.Index) []mark {
 		}
 	}
 	for _, s := range f.shapes {
+		if f.stopped() {
+			return nil
+		}
 		if s.Box.Area() > backdropShare*f.bounds.Area() || s.Filled && s.Color == 0xFFFFFF || inTable(s.Box) {
 			continue
 		}
@@ -217,79 +200,63 @@ func clusterMarks(marks []mark, page document.Box) [][]mark {
 	return geometry.Group(geometry.Cluster(page, markGap, len(marks), func(i int) document.Box { return marks[i].box }), marks)
 }
 
-// labels returns the lines that belong to a figure, and its box with them. The
-// box is zero if the region is mostly prose, and so no figure.
-func (f *frame) labels(box document.Box, drawing bool) (document.Box, []*lines.Line) {
-	var labels []*lines.Line
-	var prose float64
-	taken := map[*lines.Line]bool{}
-	for _, l := range f.free {
+// holdsDrawing reports whether a region has the curves, points or bars of a chart.
+// The index is of the frame's shapes.
+func (f *frame) holdsDrawing(shapes *geometry.Index, box document.Box) bool {
+	if slices.ContainsFunc(f.images, func(img document.Image) bool {
+		return img.Box.Area() < backdropShare*f.bounds.Area() && img.Box.Intersect(box).Area() > box.Area()/4 && !img.Box.Contains(box)
+	}) {
+		return true
+	}
+	parts := 0
+	// Bars stand on one line, are of one thickness, and differ in length.
+	type footing struct {
+		level, thickness int
+		upright          bool
+	}
+	lengths := map[footing][]int{}
+	for i := range shapes.Touching(box) {
+		s := f.shapes[i]
+		b := s.Box
 		switch {
-		case !box.Holds(l.Box) || patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsSourceNote(l.Text):
-		case l.Tokens() > maxLabelWords+2 && !isScale(l) || l.Size > 1.3*f.body.size && !patterns.IsNumeric(l.Text) && l.Chars > 3:
-			prose += l.Box.Area()
-		default:
-			labels, taken[l] = append(labels, l), true
-		}
-	}
-	if prose > 0.12*box.Area() {
-		return document.Box{}, nil
-	}
-	for round := 0; drawing && round < maxLabelRounds; round++ {
-		reach := box
-		for _, l := range f.free {
-			place := f.boxOf(l)
-			near := reach.Grow(labelReach*min(l.Size, f.body.size)).Touches(place) && place.Width() < 1.2*reach.Width()
-			if !taken[l] && near && f.isLabel(l) {
-				labels, taken[l], box = append(labels, l), true, box.Union(place)
+		case !box.Grow(2).Contains(b) || b.Area() > 0.9*box.Area():
+		case !s.Rect && b.Width() > box.Width()/3 && !s.Filled:
+			return true
+		case !s.Rect:
+			if parts++; parts == minDrawingMarks {
+				return true
+			}
+		case s.Color != 0xFFFFFF && isBar(b):
+			for key, length := range map[footing]float64{{int(b.Y1), int(b.Width()), true}: b.Height(), {int(b.X0), int(b.Height()), false}: b.Width()} {
+				if seen := lengths[key]; !slices.Contains(seen, int(length/2)) {
+					if lengths[key] = append(seen, int(length/2)); len(seen)+1 >= minBars {
+						return true
+					}
+				}
 			}
 		}
 	}
-	return box, labels
-}
-
-// isLabel reports whether a line beside a drawing is a part of it.
-func (f *frame) isLabel(l *lines.Line) bool {
-	if f.isTurned(l) || isScale(l) && l.Size < 1.3*f.body.size {
-		return true
-	}
-	if l.Tokens() > maxLabelWords || patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsSourceNote(l.Text) || patterns.EndsSentence(l.Text) || patterns.IsMarker(l.Lead()) {
-		return false
-	}
-	// The short last line of a paragraph or a caption is none.
-	continues := slices.ContainsFunc(f.free, func(o *lines.Line) bool {
-		return o.Last+1 == l.First && o.Tokens() > maxLabelWords && o.Box.OverlapX(l.Box) > 0 && l.Base > o.Base && l.Base-o.Base < 1.6*l.Size && !isScale(o)
-	})
-	return !continues && (l.Size < 0.95*f.body.size || l.Size < 1.05*f.body.size && !l.Bold)
-}
-
-// isScale reports whether a line is mostly the numbers along an axis.
-func isScale(l *lines.Line) bool {
-	numbers := 0
-	for i := range l.Words {
-		if patterns.IsNumeric(l.Words[i].Text) {
-			numbers++
-		}
-	}
-	return 2*numbers > len(l.Words)
+	return false
 }
 
 // mergeFigures makes one of the figures that their labels have made overlap.
 func (f *frame) mergeFigures() {
-	for i := 0; i < len(f.blocks); i++ {
-		a := f.blocks[i]
-		if a.Type != document.Figure {
-			continue
+	for range maxLabelRounds {
+		index := geometry.NewIndex(f.bounds, len(f.blocks), func(i int) document.Box { return f.blocks[i].Box })
+		merged := map[*block]bool{}
+		for _, a := range f.blocks {
+			if a.Type != document.Figure || merged[a] {
+				continue
+			}
+			for i := range index.Touching(a.Box) {
+				if b := f.blocks[i]; b != a && b.Type == document.Figure && !merged[b] && a.Box.Intersect(b.Box).Area() > 0.3*min(a.Box.Area(), b.Box.Area()) {
+					a.Box, a.drawn, a.lines, merged[b] = a.Box.Union(b.Box), min(a.drawn, b.drawn), append(a.lines, b.lines...), true
+				}
+			}
 		}
-		j := slices.IndexFunc(f.blocks, func(b *block) bool {
-			return b != a && b.Type == document.Figure && a.Box.Intersect(b.Box).Area() > 0.3*min(a.Box.Area(), b.Box.Area())
-		})
-		if j < 0 {
-			continue
+		if len(merged) == 0 {
+			return
 		}
-		b := f.blocks[j]
-		a.Box, a.drawn, a.lines = a.Box.Union(b.Box), min(a.drawn, b.drawn), append(a.lines, b.lines...)
-		f.blocks = slices.Delete(f.blocks, j, j+1)
-		i = -1
+		f.blocks = slices.DeleteFunc(f.blocks, func(b *block) bool { return merged[b] })
 	}
 }

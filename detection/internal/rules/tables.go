@@ -1,36 +1,118 @@
 package rules
 
 import (
+	"context"
+	"slices"
+	"strings"
+
 	"vlmocr/detection/internal/lines"
 	"vlmocr/detection/internal/tables"
 	"vlmocr/document"
+	"vlmocr/internal/geometry"
+	"vlmocr/internal/text/patterns"
 )
 
 // minTableConfidence is where a model's reading is more often right than ours.
 const minTableConfidence = 0.6
 
-func (f *frame) takeTables(find func(tables.Page) ([]tables.Found, []*lines.Line)) {
-	page := tables.Page{Bounds: f.bounds, Lines: f.free, Rules: f.rules, Drawn: f.holdsDrawing}
+type tableFinder func(context.Context, tables.Page) ([]tables.Found, []*lines.Line)
+
+func (f *frame) takeTables(find tableFinder) {
+	page := f.tablePage(f.free)
 	for _, b := range f.blocks {
 		if b.Type == document.Code || b.Type == document.Figure || b.Table != nil {
 			page.Taken = append(page.Taken, b.Box)
 		}
 	}
 	var found []tables.Found
-	found, f.free = find(page)
+	found, f.free = find(f.ctx, page)
 	for _, t := range found {
-		if t.Table == nil {
-			f.addContents(t.Lines)
-			continue
-		}
-		b := f.add(document.TableBlock, t.Lines)
-		b.Box, b.Table = t.Box, t.Table
-		if t.Table.Confidence < minTableConfidence {
+		switch {
+		case t.Table != nil:
+			f.setTable(f.add(document.TableBlock, t.Lines), t)
+		case t.Doubtful:
+			b := f.add(document.Paragraph, lines.JoinRows(t.Lines))
 			b.Doubt = document.DoubtTable
+			for i := range len(b.lines) - 1 {
+				b.breakAfter(i)
+			}
+		default:
+			f.addContents(t.Lines)
 		}
-		for cell := range t.Table.Cells() {
-			cell.Box = f.displayed(cell.Box)
-			plainCell(cell)
+	}
+}
+
+func (f *frame) tablePage(ls []*lines.Line) tables.Page {
+	var shapes *geometry.Index
+	return tables.Page{Bounds: f.bounds, Lines: ls, Rules: f.rules, Drawn: func(box document.Box) bool {
+		if shapes == nil {
+			shapes = geometry.NewIndex(f.bounds, len(f.shapes), func(i int) document.Box { return f.shapes[i].Box })
 		}
+		return f.holdsDrawing(shapes, box)
+	}}
+}
+
+func (f *frame) setTable(b *block, t tables.Found) {
+	b.Type, b.Box, b.Table = document.TableBlock, t.Box, t.Table
+	if t.Table.Confidence < minTableConfidence {
+		b.Doubt = document.DoubtTable
+	}
+	for cell := range t.Table.Cells() {
+		cell.Box = f.displayed(cell.Box)
+		plainCell(cell)
+	}
+}
+
+// takeAlignedTables finds the last of the tables, and then looks for what they missed.
+func (f *frame) takeAlignedTables() {
+	f.takeTables(tables.FindAligned)
+	text := geometry.NewIndex(f.bounds, len(f.free), func(i int) document.Box { return f.free[i].Box })
+	near := func(box document.Box) (ls []*lines.Line) {
+		for i := range text.Touching(box) {
+			ls = append(ls, f.free[i])
+		}
+		return ls
+	}
+	captioned := func(b *block) bool {
+		above := b.Box
+		above.Y0, above.Y1 = above.Y0-captionReach*f.body.size, above.Y0
+		return slices.ContainsFunc(near(above), func(l *lines.Line) bool { return patterns.Caption(l.Text) == patterns.TableCaption })
+	}
+	for _, b := range f.blocks {
+		switch {
+		case f.stopped():
+			return
+		case b.Table != nil && tables.HasStrays(b.Box, near(b.Box.Grow(strayReach*f.body.size))):
+			b.Table.Confidence, b.Doubt = min(b.Table.Confidence, minTableConfidence-0.05), document.DoubtTable
+		case b.Type == document.Code && (captioned(b) || slices.ContainsFunc(b.lines, isTypedRule)):
+			f.readListingAsTable(b)
+		case b.Type == document.Figure && b.Doubt == "" && captioned(b):
+			if b.Doubt = document.DoubtTable; len(b.lines) == 0 {
+				b.Doubt = document.DoubtPicture
+			}
+		}
+	}
+}
+
+// In ems.
+const (
+	// captionReach is a caption of two lines, and the space under it.
+	captionReach = 3.5
+	// strayReach is the next row of a table.
+	strayReach = 1.5
+)
+
+func isTypedRule(l *lines.Line) bool { return l.Chars >= 10 && strings.Trim(l.Text, "-=+| ") == "" }
+
+// readListingAsTable makes a table of fixed-width text, if all of it is one.
+func (f *frame) readListingAsTable(b *block) {
+	var words []document.Word
+	for _, l := range b.lines {
+		words = append(words, l.Words...)
+	}
+	found, rest := tables.FindAligned(f.ctx, f.tablePage(lines.Build(words, nil, f.bounds)))
+	if len(found) == 1 && found[0].Table != nil && found[0].Table.Confidence >= minTableConfidence &&
+		!slices.ContainsFunc(rest, func(l *lines.Line) bool { return strings.Trim(l.Text, "-=+| ") != "" }) {
+		f.setTable(b, found[0])
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"vlmocr/detection/internal/lines"
 	"vlmocr/detection/internal/tables"
 	"vlmocr/document"
+	"vlmocr/internal/geometry"
 )
 
 // minSidewaysLines is a table or a paragraph turned on the page, not the labels
@@ -25,6 +26,10 @@ func (f *frame) detectSideways() {
 	}
 	f.body = findBodyStyle(f.free)
 	f.takeTables(tables.FindRuled)
+	// The ticks of an axis are one row; a table is many.
+	if len(lines.Rows(f.free)) > minSidewaysLines {
+		f.takeTables(tables.FindAligned)
+	}
 	long := 0
 	for _, l := range f.free {
 		if l.Tokens() >= minSidewaysWords {
@@ -43,10 +48,17 @@ func (f *frame) adopt(side *frame) {
 		words := lines.Export([]*lines.Line{l})[0].Words
 		f.addPlaceholder(words, f.upright(side.displayed(l.Box)))
 	}
-	for _, b := range side.blocks {
-		area := f.upright(side.displayed(b.Box))
-		f.shapes = slices.DeleteFunc(slices.Clone(f.shapes), func(s document.Shape) bool { return area.Holds(s.Box) })
+	if len(side.blocks) == 0 {
+		return
 	}
+	areas := geometry.NewIndex(f.bounds, len(side.blocks), func(i int) document.Box { return f.upright(side.displayed(side.blocks[i].Box)) })
+	f.shapes = slices.DeleteFunc(slices.Clone(f.shapes), func(s document.Shape) bool {
+		x, y := s.Box.CenterX(), s.Box.CenterY()
+		for range areas.Touching(document.Box{X0: x, Y0: y, X1: x, Y1: y}) {
+			return true
+		}
+		return false
+	})
 }
 
 // adoptSlanted does the same for text at any other angle.

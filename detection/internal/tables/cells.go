@@ -22,7 +22,7 @@ func (g *grid) makeCells() {
 	for _, t := range g.texts {
 		for _, p := range t.pieces {
 			r := indexAt(g.rows, p.Box.CenterY())
-			first, last := g.claimColumns(t, p, r)
+			first, last := g.claimColumns(p)
 			for c := first; c < last; c++ {
 				at.merge(at[r][c], at[r][c+1])
 			}
@@ -35,6 +35,7 @@ func (g *grid) makeCells() {
 	for c := range g.width() {
 		g.mergeDown(at, c)
 	}
+	g.spanGroupLabels(at)
 	for r, row := range at {
 		for c, cell := range row {
 			if cell.top == r && cell.left == c {
@@ -45,28 +46,15 @@ func (g *grid) makeCells() {
 	g.dropUnusedBoundaries()
 }
 
-// claimColumns gives the columns of a piece: those that it lies in or, for a
-// heading with a short rule under it, those over that rule.
-func (g *grid) claimColumns(t textRow, p piece, r int) (first, last int) {
-	first, last = p.first, p.last
-	// Text that overflows a ruled cell stays in it.
-	for c := p.first; c < p.last; c++ {
-		if g.columns[c].ruledAlong(p.Box.Y0, p.Box.Y1) {
-			c = indexAt(g.columns, p.Box.CenterX())
+// claimColumns gives the columns of a piece. Text that overflows a ruled cell stays in it.
+func (g *grid) claimColumns(p piece) (first, last int) {
+	for _, b := range g.columns[p.first:p.last] {
+		if b.isDrawn() && b.ruledAlong(p.Box.Y0, p.Box.Y1) {
+			c := indexAt(g.columns, p.Box.CenterX())
 			return c, c
 		}
 	}
-	if g.ruledColumns || r >= len(g.rows) || g.rows[r].at > g.headerEnd-1 {
-		return first, last
-	}
-	for _, rule := range g.rows[r].rules {
-		over := func(q piece) bool { return q.Box.CenterX() > rule.From && q.Box.CenterX() < rule.To }
-		alone := !slices.ContainsFunc(t.pieces, func(q piece) bool { return q.Line != p.Line && over(q) })
-		if over(p) && alone && g.rows[r].at-p.Base < 1.5*p.Size {
-			return min(first, indexAt(g.columns, rule.From+p.Size)), max(last, indexAt(g.columns, rule.To-p.Size))
-		}
-	}
-	return first, last
+	return p.first, p.last
 }
 
 // merge joins two neighbours, if together they make a rectangle.
@@ -90,20 +78,35 @@ func (g *grid) mergeAcross(at layout, r int) {
 	top, bottom := extent(g.rows, r, r+1, g.box.Y0, g.box.Y1)
 	open := func(c int) bool {
 		b := g.columns[c]
-		drawn := slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge })
-		return g.ruledColumns && !b.ruledAlong(top, bottom) && (drawn || len(b.rules) > 0 && g.isShaded(r))
+		return g.ruledColumns && !b.ruledAlong(top, bottom) && (b.isDrawn() || len(b.rules) > 0 && g.isShaded(r))
 	}
 	for start, c := 0, 0; c < g.width(); c++ {
 		if c < len(g.columns) && (at[r][c] == at[r][c+1] || open(c)) {
 			continue
 		}
-		if run := slices.Compact(slices.Clone(at[r][start : c+1])); filled(run) <= 1 {
+		if run := slices.Compact(slices.Clone(at[r][start : c+1])); filled(run) <= 1 || isOnePhrase(run) {
 			for _, next := range run[1:] {
 				at.merge(run[0], next)
 			}
 		}
 		start = c + 1
 	}
+}
+
+// isOnePhrase reports whether the text of some cells stands no further apart than words do.
+func isOnePhrase(cells []*cell) bool {
+	var last *lines.Line
+	for _, c := range cells {
+		if len(c.lines) == 0 {
+			continue
+		}
+		l := c.lines[0]
+		if last != nil && (l.Box.X0-last.Box.X1 > l.Size || !isLabel(l)) {
+			return false
+		}
+		last = l
+	}
+	return true
 }
 
 // isShaded reports whether a row lies between horizontal edges, and so has

@@ -49,7 +49,7 @@ func (g *grid) cellStats() cellStats {
 		for _, l := range c.lines {
 			s.words, column.words = s.words+l.Tokens(), column.words+l.Tokens()
 		}
-		if c.lines[0].Main.Font.Math || strings.Contains(text, "=") {
+		if isFormula(c.lines[0]) {
 			s.math++
 		}
 		if patterns.IsMarker(text) || patterns.SectionDepth(text) > 0 && c.left == 0 {
@@ -72,15 +72,15 @@ const (
 	// Without rules, cells must be mostly there and mostly short.
 	minAlignedFill  = 0.5
 	maxAlignedWords = 5
-	// minConfidence is where plain lines serve a reader better than our guess at cells.
-	minConfidence = 0.4
+	// minRegularity is where plain lines serve a reader better than our guess at cells.
+	minRegularity = 0.4
 	// proseWords in a cell, on average, is a column of the page and not of a table.
 	proseWords = 45
 )
 
 // classify decides what a grid is. The weaker the evidence for the region, the more
 // like a table its content must be.
-func (g *grid) classify(from evidence, drawn func(document.Box) bool) verdict {
+func (g *grid) classify(from evidence, leaders bool, drawn func(document.Box) bool) verdict {
 	if g.width() < 2 || g.height() < 2 {
 		return isNothing
 	}
@@ -88,7 +88,7 @@ func (g *grid) classify(from evidence, drawn func(document.Box) bool) verdict {
 	fill := float64(s.filled) / float64(len(g.cells))
 	first, last := s.columns[0], s.columns[g.width()-1]
 	switch {
-	case s.fullRows == 0, g.isTextInColumns(), fill < minDrawnFill && drawn(g.box):
+	case s.fullRows == 0, g.isTextInColumns(), fill < minDrawnFill && !g.isLabelledGrid() && drawn(g.box):
 		return isNothing
 	case from == fromGrid && g.ruledColumns:
 		blankForm := len(g.texts[0].pieces) >= g.width()-1 && g.width() > 2
@@ -96,9 +96,11 @@ func (g *grid) classify(from evidence, drawn func(document.Box) bool) verdict {
 			return isNothing
 		}
 		return isTable
-	case g.isContents():
+	case g.isContents(leaders):
 		return isContents
-	case g.confidence(from) < minConfidence, 2*last.equationNumbers > last.filled, from == fromAlignment && s.numbers == s.filled && g.height() < 4:
+	case (g.isStatement() || from == fromCaption && s.fullRows >= 3) && !drawn(g.box):
+		return isTable
+	case g.regularity(from) < minRegularity, 2*last.equationNumbers > last.filled, from == fromAlignment && s.numbers == s.filled && g.height() < 4:
 		return isNothing // a flow chart, numbered formulas, or the scales of charts side by side
 	case s.fullRows < 2 && (from == fromAlignment || g.height() < 3), drawn(g.box) && from == fromAlignment, 2*s.math > s.filled,
 		g.width() == 2 && 10*first.markers >= 7*first.filled && last.numbers*2 < last.filled:
@@ -124,6 +126,25 @@ func (g *grid) classify(from evidence, drawn func(document.Box) bool) verdict {
 		return isTable
 	}
 	return isNothing
+}
+
+// isLabelledGrid knows a ruled table by a word over each column and before each row,
+// whatever is drawn in its cells. A chart has its labels outside.
+func (g *grid) isLabelledGrid() bool {
+	return g.ruledColumns && g.height() > 2 && !slices.ContainsFunc(g.cells, func(c *cell) bool {
+		return (c.top == 0) != (c.left == 0) && (len(c.lines) == 0 || !isLabel(c.lines[0]))
+	})
+}
+
+const minStatementRows = 3
+
+// isStatement knows rows of a label and amounts, however many sub-headings and empty
+// cells lie among them.
+func (g *grid) isStatement() bool {
+	rows := count(g.texts, func(t textRow) bool {
+		return t.isAmounts() && isLabel(t.pieces[0].Line) && !isFormula(t.pieces[0].Line) && !patterns.IsEquationNumber(t.pieces[1].Text)
+	})
+	return rows >= minStatementRows && 3*rows >= len(g.texts)
 }
 
 // proseLineWords is a line that is too long to be a label or a value.
@@ -172,8 +193,8 @@ func (g *grid) drawnByRows() bool {
 }
 
 // isContents knows a list of titles that end in rising page numbers.
-func (g *grid) isContents() bool {
-	var entries, rising, leaders, last, words int
+func (g *grid) isContents(leaders bool) bool {
+	var entries, rising, last, words int
 	for _, t := range g.texts {
 		end := t.pieces[len(t.pieces)-1]
 		pageNumber := end.Words[len(end.Words)-1].Text
@@ -189,19 +210,30 @@ func (g *grid) isContents() bool {
 				words += p.Tokens()
 			}
 		}
-		if slices.ContainsFunc(t.pieces, func(p piece) bool { return patterns.HasLeader(p.Text) }) {
-			leaders++
-		}
 		if entries++; number >= last {
 			rising, last = rising+1, number
 		}
 	}
-	return entries >= 3 && 2*entries >= len(g.texts) && rising >= entries-entries/8 && (2*leaders >= entries || g.width() <= 3 && 2*words >= 3*entries && g.height() > 4)
+	if 2*count(g.rows, func(b boundary) bool { return len(b.rules) > 0 }) > len(g.rows) && !leaders || g.hasValueHeading() {
+		return false
+	}
+	return entries >= 3 && 2*entries >= len(g.texts) && rising >= entries-entries/8 && (leaders || g.width() <= 3 && 2*words >= 3*entries && g.height() > 4)
 }
 
-// confidence is high where rules draw the cells, and falls with each thing that
+// hasValueHeading reports whether the last column is headed by something other than "Page".
+func (g *grid) hasValueHeading() bool {
+	top := g.texts[0].pieces
+	last := top[len(top)-1]
+	if len(top) < 2 || last.first < g.width()-1 || !isLabel(last.Line) || patterns.IsPageNumber(last.Text) {
+		return false
+	}
+	heading := strings.ToLower(last.Text)
+	return !slices.ContainsFunc([]string{"pag", "pág", "pg", "seite", "side", "sida", "str", "стр", "blz", "folio", "页", "頁"}, func(page string) bool { return strings.Contains(heading, page) })
+}
+
+// regularity is high where rules draw the cells, and falls with each thing that
 // had to be guessed: empty places, spans, and rows of several lines.
-func (g *grid) confidence(from evidence) float64 {
+func (g *grid) regularity(from evidence) float64 {
 	s := g.cellStats()
 	ruledRows, wrapped := 0, 0
 	for _, b := range g.rows {
@@ -215,7 +247,7 @@ func (g *grid) confidence(from evidence) float64 {
 		}
 	}
 	share := func(n int) float64 { return float64(n) / float64(max(1, s.filled)) }
-	confidence := [...]float64{fromGrid: 1, fromStack: 0.9, fromAlignment: 0.8}[from]
+	confidence := [...]float64{fromGrid: 1, fromStack: 0.9, fromOrder: 0.9, fromCaption: 0.9, fromAlignment: 0.8}[from]
 	if !g.ruledColumns {
 		confidence -= 0.5*float64(len(g.cells)-s.filled)/float64(len(g.cells)) + share(s.spanning)
 	}

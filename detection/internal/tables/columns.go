@@ -17,9 +17,31 @@ type gap struct {
 	// crossing counts the rows that run across it, and separated those that have
 	// text in the columns on both sides.
 	crossing, separated int
+	// amounts counts the rows with an amount on each side.
+	amounts int
 }
 
 func (g gap) middle() float64 { return (g.from + g.to) / 2 }
+
+// crossedBy reports whether a phrase runs over the gap, with no wide space inside it.
+func (g gap) crossedBy(l *lines.Line) bool {
+	slack := min(l.Size/4, (g.to-g.from)/2-l.Size/4)
+	if l.Box.X0 >= g.from+slack || l.Box.X1 <= g.to-slack {
+		return false
+	}
+	for i := 1; i < len(l.Words); i++ {
+		if from, to := l.Words[i-1].Box.X1, l.Words[i].Box.X0; to-from > 1.3*minCellGap*l.Size && from < g.to && to > g.from && l.Tokens() < 3*maxAlignedWords && !l.Mono {
+			return false
+		}
+	}
+	return true
+}
+
+// isWall reports whether a boundary is ruled down most of a table. Stripes of shading
+// cover half of it, and are none.
+func (b boundary) isWall(box document.Box) bool {
+	return b.isDrawn() && b.ruledAlong(box.Y0, box.Y1) || b.cover(box.Y0, box.Y1) > 0.8
+}
 
 // clearOf narrows the gap to what lone lines, such as a long label, leave of it.
 func (g gap) clearOf(rows [][]*lines.Line) gap {
@@ -37,19 +59,23 @@ func columnGaps(rows [][]*lines.Line) []gap {
 	gaps := dips(rows)
 	for len(gaps) > 0 {
 		countSeparated(gaps, rows)
-		worst := -1
-		for i, g := range gaps {
-			if g.separated >= max(1, g.crossing) {
-				continue
-			}
-			if worst < 0 || cmp.Or(g.crossing-gaps[worst].crossing, cmp.Compare(gaps[worst].to-gaps[worst].from, g.to-g.from)) > 0 {
-				worst = i
+		var weak []gap
+		for _, g := range gaps {
+			if g.separated+g.amounts < max(1, g.crossing) {
+				weak = append(weak, g)
 			}
 		}
-		if worst < 0 {
+		if len(weak) == 0 {
 			break
 		}
-		gaps = slices.Delete(gaps, worst, worst+1)
+		// Dropping one gap may confirm the next, so the weakest goes first. Scattered
+		// text has too many to take one by one.
+		slices.SortStableFunc(weak, func(a, b gap) int { return cmp.Or(b.crossing-a.crossing, cmp.Compare(a.to-a.from, b.to-b.from)) })
+		dropped := map[float64]bool{}
+		for _, g := range weak[:1+len(weak)/8] {
+			dropped[g.from] = true
+		}
+		gaps = slices.DeleteFunc(gaps, func(g gap) bool { return dropped[g.from] })
 	}
 	return gaps
 }
@@ -84,13 +110,16 @@ func dips(rows [][]*lines.Line) []gap {
 
 func countSeparated(gaps []gap, rows [][]*lines.Line) {
 	for i := range gaps {
-		gaps[i].separated = 0
+		gaps[i].separated, gaps[i].amounts = 0, 0
 	}
 	column := func(x float64) int { return sort.Search(len(gaps), func(i int) bool { return gaps[i].middle() > x }) }
 	for _, row := range rows {
 		for i := 1; i < len(row); i++ {
 			if left := column(row[i-1].Box.X1); column(row[i].Box.X0) == left+1 {
 				gaps[left].separated++
+				if isAmount(row[i].Text) && isAmount(row[i-1].Text) {
+					gaps[left].amounts++
+				}
 			}
 		}
 	}
@@ -99,8 +128,12 @@ func countSeparated(gaps []gap, rows [][]*lines.Line) {
 // findColumns gives the boundaries between columns: the vertical rules, and the
 // gaps in the text that no rule accounts for.
 func findColumns(box document.Box, rows [][]*lines.Line, vertical []Rule) []boundary {
-	ruled := slices.DeleteFunc(boundaries(vertical, box.X0, box.X1), func(b boundary) bool { return cutsText(b, rows) })
-	fullyRuled := slices.ContainsFunc(ruled, func(b boundary) bool { return b.ruledAlong(box.Y0, box.Y1) })
+	ruled := slices.DeleteFunc(boundaries(vertical, box.X0, box.X1), func(b boundary) bool { return !b.isDrawn() && !separatesText(b, rows) })
+	fullyRuled := slices.ContainsFunc(ruled, func(b boundary) bool { return b.isWall(box) })
+	if slices.ContainsFunc(ruled, func(b boundary) bool { return b.isDrawn() && b.isWall(box) }) {
+		// Between drawn columns, a patch of colour is a highlight.
+		ruled = slices.DeleteFunc(ruled, func(b boundary) bool { return !b.isDrawn() && b.cover(box.Y0, box.Y1) < 0.3 })
+	}
 	columns := slices.Clone(ruled)
 	gaps := columnGaps(rows)
 	for i, g := range gaps {
@@ -114,7 +147,9 @@ func findColumns(box document.Box, rows [][]*lines.Line, vertical []Rule) []boun
 		before, after := linesBetween(rows, left, g.middle()), linesBetween(rows, g.middle(), right)
 		accounted := slices.ContainsFunc(ruled, func(b boundary) bool { return separates(b.at, before, after) })
 		switch {
-		case accounted, all(before, isPrefix), all(after, isSuffix):
+		case accounted, all(before, isBullet), all(after, isNoteMark), all(before, isPlusMinus), annotates(before, after):
+		case g.amounts > max(1, g.crossing):
+			columns = append(columns, boundary{at: g.clearOf(rows).middle()})
 		case fullyRuled && (g.separated < 3 || g.separated < 3*g.crossing || 2*g.separated < max(len(before), len(after))):
 			// Where columns are ruled, only a plain split makes one more.
 		case g.separated == 1 && len(rows) > 3 && min(len(before), len(after)) == 1 && (len(before) == 1 && before[0].Base > rows[1][0].Base || len(after) == 1 && after[0].Base > rows[1][0].Base):
@@ -147,21 +182,19 @@ func separates(x float64, before, after []*lines.Line) bool {
 	return 2*wrong <= len(after)
 }
 
-// cutsText reports whether a boundary is only a shading's edge, and runs through
-// more lines than it passes.
-func cutsText(b boundary, rows [][]*lines.Line) bool {
-	if slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge }) {
-		return false
-	}
-	cut := 0
+// separatesText reports whether the edge of some shading is a column's: it runs
+// through no text, and has text on both sides.
+func separatesText(b boundary, rows [][]*lines.Line) bool {
+	var before, after bool
 	for _, row := range rows {
 		for _, l := range row {
-			if l.Box.X0 < b.at-l.Size/2 && l.Box.X1 > b.at+l.Size/2 && b.ruledAlong(l.Box.Y0, l.Box.Y1) {
-				cut++
+			if l.Box.X0 < b.at-l.Size/2 && l.Box.X1 > b.at+l.Size/2 && (b.ruledAlong(l.Box.Y0, l.Box.Y1) || len(row) > 1 && isAmountRow(row)) {
+				return false
 			}
+			before, after = before || l.Box.CenterX() < b.at, after || l.Box.CenterX() > b.at
 		}
 	}
-	return cut > 0
+	return before && after
 }
 
 // linesBetween returns the lines that lie wholly between left and right.
@@ -181,13 +214,24 @@ func all(ls []*lines.Line, test func(string) bool) bool {
 	return len(ls) > 0 && !slices.ContainsFunc(ls, func(l *lines.Line) bool { return !test(l.Text) })
 }
 
-// isPrefix and isSuffix know the signs that are set apart from their text, and
-// are no column.
-func isPrefix(text string) bool {
-	return patterns.IsBullet(text) && text != "✓" && text != "✔" || text == "$" || text == "€" || text == "£" || text == "¥"
-}
+// isBullet and isNoteMark know the signs that are set apart from their text, and are no column.
+func isBullet(text string) bool { return patterns.IsBullet(text) && text != "✓" && text != "✔" }
 
-func isSuffix(text string) bool { return strings.Trim(text, "%*†‡)") == "" }
+func isNoteMark(text string) bool { return strings.Trim(text, "*†‡)") == "" }
+
+func isPlusMinus(text string) bool { return text == "±" }
+
+// annotates reports whether the text after a gap has no heading, and only qualifies the
+// numbers before it: "± 0.4", or the letters that mark a significant difference.
+func annotates(before, after []*lines.Line) bool {
+	numbers := count(before, holdsAmount)
+	if len(after) < 2 || 2*numbers <= len(before) {
+		return false
+	}
+	return all(after, func(text string) bool {
+		return strings.HasPrefix(text, "±") || len(text) <= 3 && strings.Trim(text, "abcdefgh") == ""
+	})
+}
 
 // minEmptyColumn, in points, is the narrowest column that anyone could write in.
 const minEmptyColumn = 16
@@ -204,7 +248,7 @@ func dropSpacers(columns []boundary, box document.Box, rows [][]*lines.Line) []b
 	var kept []boundary
 	left := box.X0
 	for i, b := range columns {
-		if used[i] || b.at-left >= minEmptyColumn && len(b.rules) > 0 {
+		if used[i] || b.at-left >= minEmptyColumn && b.isDrawn() {
 			kept = append(kept, b)
 		} else if last := len(kept) - 1; last >= 0 {
 			kept[last].rules = append(slices.Clip(kept[last].rules), b.rules...)

@@ -1,16 +1,13 @@
 package tables
 
 import (
-	"math"
 	"slices"
 	"sort"
 	"strings"
-	"unicode"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
 	"vlmocr/internal/text/patterns"
-	"vlmocr/internal/text/unicodes"
 )
 
 // grid is a region cut into rows and columns.
@@ -47,18 +44,25 @@ type cell struct {
 	lines                    []*lines.Line
 }
 
+// A grid with more places than this for each phrase is scattered text. Blank forms
+// stay under minPlaces.
+const (
+	maxPlacesPerPhrase = 12
+	minPlaces          = 4000
+)
+
 // recognize cuts a region into cells, by its rules where it has them and by its
-// white space where it doesn't.
-func recognize(box document.Box, inside []*lines.Line, rules Rules) *grid {
-	rows := lines.Rows(splitTight(inside))
-	g := &grid{box: box, columns: findColumns(box, rows, rules.Vertical)}
-	walls := 0
-	for _, b := range g.columns {
-		if b.ruledAlong(box.Y0, box.Y1) {
-			walls++
-		}
+// white space where it doesn't. It returns nil if the region is far from any table.
+func recognize(box document.Box, rows [][]*lines.Line, rules Rules) *grid {
+	if len(rows) == 0 {
+		return nil
 	}
-	g.ruledColumns = 2*walls > len(g.columns)
+	g := &grid{box: box, columns: findColumns(box, rows, rules.Vertical)}
+	across := boundaries(rules.Horizontal, box.Y0, box.Y1)
+	if g.width()*max(len(rows), len(across)) > minPlaces+maxPlacesPerPhrase*len(slices.Concat(rows...)) {
+		return nil
+	}
+	g.ruledColumns = 2*count(g.columns, func(b boundary) bool { return b.isWall(box) }) > len(g.columns)
 	for _, row := range rows {
 		text := textRow{box: lines.Bounds(row), base: row[0].Base, size: row[0].Size}
 		for _, l := range row {
@@ -66,7 +70,10 @@ func recognize(box document.Box, inside []*lines.Line, rules Rules) *grid {
 		}
 		g.texts = append(g.texts, text)
 	}
-	g.findRows(boundaries(rules.Horizontal, box.Y0, box.Y1))
+	across = g.dropEmptyBands(slices.DeleteFunc(across, g.isDecoration))
+	g.findHeaderEnd(across)
+	g.spanHeadings(across)
+	g.findRows(across)
 	g.makeCells()
 	return g
 }
@@ -94,9 +101,6 @@ func (g *grid) boxOf(top, left, bottom, right int) document.Box {
 	y0, y1 := extent(g.rows, top, bottom, g.box.Y0, g.box.Y1)
 	return document.Box{X0: x0, Y0: y0, X1: x1, Y1: y1}
 }
-
-// minCellGap, in ems, is wider than the space between words.
-const minCellGap = 0.38
 
 // appendPieces adds a line, cut where two cells stood so close that they were
 // taken for one.
@@ -132,37 +136,6 @@ func (g *grid) narrowestSpace(l *lines.Line) float64 {
 	return narrowest
 }
 
-// splitTight cuts lines at a gap that is twice their spaces, and that no
-// punctuation explains, or between two numbers: the padding of cells that are full.
-func splitTight(ls []*lines.Line) []*lines.Line {
-	out := make([]*lines.Line, 0, len(ls))
-	for _, l := range ls {
-		space := math.Inf(1)
-		for i := 1; i < len(l.Words); i++ {
-			if !l.Words[i].Glued {
-				space = min(space, l.Words[i].Box.X0-l.Words[i-1].Box.X1)
-			}
-		}
-		for i := 1; i < len(l.Words); i++ {
-			before, w := &l.Words[i-1], &l.Words[i]
-			gap := w.Box.X0 - before.Box.X1
-			padded := gap > 2*space && (!w.Spaced || gap > 3*space) && unicode.IsLetter(unicodes.Last(before.Text)) && unicode.IsUpper(unicodes.First(w.Text))
-			if gap > 1.3*minCellGap*l.Size && (padded || len(l.Words) == 2 && isWholeNumber(before.Text) && isWholeNumber(w.Text)) {
-				var left *lines.Line
-				left, l = l.Split(i)
-				out, i = append(out, left), 0
-			}
-		}
-		out = append(out, l)
-	}
-	return out
-}
-
-// isWholeNumber leaves out the groups of digits that some languages separate by spaces.
-func isWholeNumber(text string) bool {
-	return len(text) > 3 && strings.Trim(text, "0123456789,.") == "" && unicode.IsDigit(unicodes.Last(text))
-}
-
 // in returns the row's piece in a column, if it has one.
 func (t textRow) in(column int) (piece, bool) {
 	i := slices.IndexFunc(t.pieces, func(p piece) bool { return p.first <= column && column <= p.last })
@@ -172,37 +145,22 @@ func (t textRow) in(column int) (piece, bool) {
 	return t.pieces[i], true
 }
 
-// table gives the grid as the document holds it.
-func (g *grid) table(from evidence) *document.Table {
-	t := &document.Table{Columns: g.width(), HeaderRows: g.headerRows(), Confidence: g.confidence(from), Rows: make([][]*document.Cell, g.height())}
-	var all []*lines.Line
-	for _, c := range g.cells {
-		cellLines := lines.JoinRows(c.lines)
-		exported := lines.Export(cellLines)
-		for i := 1; i < len(cellLines); i++ {
-			exported[i-1].Break = patterns.IsBullet(cellLines[i].Lead())
-		}
-		t.Rows[c.top] = append(t.Rows[c.top], &document.Cell{
-			RowSpan: c.bottom - c.top, ColSpan: c.right - c.left, Box: g.boxOf(c.top, c.left, c.bottom, c.right), Lines: exported,
-		})
-		all = append(all, c.lines...)
-	}
-	if lines.RightToLeft(all) {
-		for _, row := range t.Rows {
-			slices.Reverse(row)
-		}
-	}
-	return t
+// isNumeric reports whether the row has a label and mostly numbers beside it.
+func (t textRow) isNumeric() bool {
+	return t.hasValues(func(text string) bool { return patterns.IsNumeric(text) && !isYear(text) && !isDate(text) })
 }
 
-// headerRows is at least one, and takes in the rows that the first one's cells
-// reach down to or stand over.
-func (g *grid) headerRows() int {
-	rows := max(1, indexAt(g.rows, g.headerEnd+1))
-	for _, c := range g.cells {
-		if c.top == 0 && 2*c.bottom <= g.height() {
-			rows = max(rows, c.bottom)
-		}
-	}
-	return min(rows, g.height())
+// isAmounts is isNumeric for plain amounts only.
+func (t textRow) isAmounts() bool { return t.hasValues(isAmount) }
+
+func (t textRow) hasValues(match func(string) bool) bool {
+	values := count(t.pieces[1:], func(p piece) bool { return match(p.Text) })
+	return (t.pieces[0].first == 0 || isLabel(t.pieces[0].Line) && !match(t.pieces[0].Text) && t.pieces[0].last == 1 && values > 1) && values > 0 && 2*values >= len(t.pieces)-1
 }
+
+// isField reports whether the row is a form's label with its value.
+func (t textRow) isField() bool {
+	return len(t.pieces) > 1 && t.pieces[0].first == 0 && strings.HasSuffix(t.pieces[0].Text, ":") && !strings.HasSuffix(t.pieces[1].Text, ":")
+}
+
+func (t textRow) isLabelOnly() bool { return len(t.pieces) == 1 && t.pieces[0].first == 0 }

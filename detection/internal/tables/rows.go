@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"vlmocr/internal/text/patterns"
@@ -11,8 +12,6 @@ import (
 )
 
 const (
-	// maxHeaderLines is as many as a header of three tiers wraps to.
-	maxHeaderLines = 8
 	// rowSpacing is how much further apart than wrapped lines the rows of a table
 	// stand, where it spaces them at all.
 	rowSpacing = 1.2
@@ -26,14 +25,11 @@ const (
 // findRows keeps the horizontal rules that separate text, and cuts the bands between
 // them further where they hold several rows.
 func (g *grid) findRows(ruled []boundary) {
-	ruled = g.dropEmptyBands(ruled)
 	bands := make([][]textRow, len(ruled)+1)
 	for _, t := range g.texts {
 		i := indexAt(ruled, t.box.CenterY())
 		bands[i] = append(bands[i], t)
 	}
-	g.findHeaderEnd(ruled)
-	g.widenTopHeadings()
 	style := g.rowStyle(bands)
 	g.rows = slices.Clone(ruled)
 	for _, band := range bands {
@@ -45,6 +41,21 @@ func (g *grid) findRows(ruled []boundary) {
 		}
 	}
 	slices.SortFunc(g.rows, func(a, b boundary) int { return cmp.Compare(a.at, b.at) })
+}
+
+// isDecoration reports whether a boundary is only the underline or the highlight of some words.
+func (g *grid) isDecoration(b boundary) bool {
+	above := sort.Search(len(g.texts), func(i int) bool { return g.texts[i].box.CenterY() > b.at }) - 1
+	return !slices.ContainsFunc(b.rules, func(r Rule) bool {
+		if r.Edge {
+			column := indexAt(g.columns, (r.From+r.To)/2)
+			from, to := extent(g.columns, column, column+1, g.box.X0, g.box.X1)
+			return r.length() > 0.8*(to-from)
+		}
+		return above < 0 || !slices.ContainsFunc(g.texts[above].pieces, func(p piece) bool {
+			return p.first == p.last && r.At-p.Base < 0.3*p.Size && r.From > p.Box.X0-p.Size/3 && r.To < p.Box.X1+p.Size/2
+		})
+	})
 }
 
 // minEmptyRow, in points, is the lowest row that anyone could write in.
@@ -75,101 +86,6 @@ func (g *grid) dropEmptyBands(ruled []boundary) []boundary {
 	return kept
 }
 
-// findHeaderEnd takes the first rule across the table or, failing that, the
-// place where numbers begin.
-func (g *grid) findHeaderEnd(ruled []boundary) {
-	g.headerEnd = g.box.Y0
-	firstNumeric := slices.IndexFunc(g.texts, textRow.isNumericRow)
-	for _, b := range ruled {
-		above := slices.IndexFunc(g.texts, func(t textRow) bool { return t.box.CenterY() > b.at })
-		if above < 0 || above > maxHeaderLines || firstNumeric >= 0 && above > firstNumeric+1 && g.texts[firstNumeric+1].isNumericRow() {
-			break
-		}
-		if g.ruledEverywhere(b) && slices.ContainsFunc(g.texts[:above], func(t textRow) bool { return len(t.pieces) > 1 }) {
-			g.headerEnd = b.at
-			return
-		}
-	}
-	if firstNumeric < 1 || firstNumeric > maxHeaderLines/2 {
-		return
-	}
-	// A sub-heading or a wrapped label may stand between the header and the numbers.
-	end := firstNumeric
-	for end > 1 && g.texts[end-1].pieces[len(g.texts[end-1].pieces)-1].last == 0 {
-		end--
-	}
-	// Lines that stand as far apart as rows do are rows.
-	for i := 1; i < end; i++ {
-		if g.texts[i].base-g.texts[i-1].base > 1.1*maxWrapPitch*g.texts[i].size && len(g.texts[i-1].pieces) == g.width() {
-			end = i
-		}
-	}
-	labels := 0
-	for _, t := range g.texts[1:end] {
-		if t.pieces[0].first == 0 {
-			labels++
-		}
-	}
-	if labels <= 1 {
-		g.headerEnd = (g.texts[end-1].box.CenterY() + g.texts[end].box.CenterY()) / 2
-	}
-}
-
-// widenTopHeadings lets the few headings of a header's first line share out the
-// columns under them, where each is centred over its share.
-func (g *grid) widenTopHeadings() {
-	if len(g.texts) < 3 || g.texts[1].box.CenterY() > g.headerEnd {
-		return
-	}
-	top := g.texts[0].pieces
-	if top[0].last == 0 {
-		top = top[1:]
-	}
-	values := g.width() - 1
-	if len(top) == 0 || values <= len(top) || values%len(top) != 0 {
-		return
-	}
-	share := values / len(top)
-	for i, p := range top {
-		from, to := extent(g.columns, 1+i*share, 1+(i+1)*share, g.box.X0, g.box.X1)
-		below, ok := g.texts[1].in(p.first)
-		wraps := ok && (below.First == p.Last+1 || patterns.StartsLower(below.Text))
-		ruledColumns := g.columns[1+i*share].ruledAlong(p.Box.Y0, p.Box.Y1)
-		if wraps || ruledColumns || math.Abs((from+to)/2-p.Box.CenterX()) > (to-from)/float64(4*share) {
-			return
-		}
-	}
-	for i := range top {
-		top[i].first, top[i].last = 1+i*share, (i+1)*share
-	}
-}
-
-// ruledEverywhere reports whether a horizontal boundary is drawn over every column.
-func (g *grid) ruledEverywhere(b boundary) bool {
-	for c := range g.width() {
-		if !b.ruledAlong(extent(g.columns, c, c+1, g.box.X0, g.box.X1)) {
-			return false
-		}
-	}
-	return true
-}
-
-// isNumericRow reports whether the row has a label and mostly numbers beside it.
-func (t textRow) isNumericRow() bool {
-	numbers := 0
-	for _, p := range t.pieces[1:] {
-		if patterns.IsNumeric(p.Text) && !isYear(p.Text) {
-			numbers++
-		}
-	}
-	return t.pieces[0].first == 0 && numbers > 0 && 2*numbers >= len(t.pieces)-1
-}
-
-func isYear(text string) bool {
-	return len(text) >= 4 && (strings.HasPrefix(text, "19") || strings.HasPrefix(text, "20")) && strings.Trim(text[:4], "0123456789") == "" &&
-		!strings.ContainsAny(text, ".,")
-}
-
 // rowStyle is how a table sets its rows apart.
 type rowStyle struct {
 	// ruled says that it draws a rule between rows as a rule.
@@ -180,15 +96,24 @@ type rowStyle struct {
 	spaced bool
 	// capitals says that its labels begin with a capital or a digit.
 	capitals bool
+	// amounts says that most of its full rows are a label and amounts.
+	amounts bool
+	// byCells says that it is drawn a row at a time, and not a column at a time.
+	byCells bool
+	// labelEnd is how far to the right its longest label reaches.
+	labelEnd float64
 }
 
 func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 	s := rowStyle{wrapPitch: math.Inf(1)}
 	var pitches []float64
-	var bodyBands, labels, lower int
+	var bodyBands, labels, lower, full, amounts, crowded int
 	for _, band := range bands {
 		if len(band) > 0 && band[0].box.CenterY() > g.headerEnd {
 			bodyBands++
+		}
+		if n := count(band, textRow.isAmounts); n > 1 {
+			crowded += n
 		}
 		for i, t := range band {
 			if t.box.CenterY() < g.headerEnd {
@@ -197,6 +122,15 @@ func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 			if i > 0 && t.base-band[i-1].base > interleavedPitch*t.size {
 				pitches = append(pitches, t.base-band[i-1].base)
 				s.wrapPitch = min(s.wrapPitch, t.base-band[i-1].base)
+			}
+			if t.pieces[0].last == 0 {
+				s.labelEnd = max(s.labelEnd, t.pieces[0].Box.X1)
+			}
+			if len(t.pieces) > 1 {
+				full++
+			}
+			if t.isAmounts() {
+				amounts++
 			}
 			if t.pieces[0].first == 0 && len(t.pieces) == g.width() {
 				labels++
@@ -212,7 +146,9 @@ func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 			wide++
 		}
 	}
-	s.ruled = bodyBands >= 3 || bodyBands == 2 && g.ruledColumns
+	s.amounts, s.byCells = 2*amounts > full, g.drawnByRows()
+	// Rules over and under totals leave many rows in one band.
+	s.ruled = (bodyBands >= 3 || bodyBands == 2 && g.ruledColumns) && (!s.amounts || 2*crowded <= amounts)
 	s.spaced = wide >= 2 && s.wrapPitch < maxWrapPitch*g.texts[len(g.texts)/2].size
 	s.capitals = labels == 0 || 4*lower < 3*labels
 	return s
@@ -222,8 +158,11 @@ func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 // carries on the one that is made of row.
 func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	prev := row[len(row)-1]
+	if prev.isField() && next.isField() {
+		return true
+	}
 	if next.box.CenterY() < g.headerEnd {
-		return g.beginsTier(prev, next)
+		return beginsTier(row, next)
 	}
 	if prev.box.CenterY() < g.headerEnd {
 		return true
@@ -247,13 +186,17 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	labelWraps := labelled && wasLabelled && (endsOpen(labelAbove.Text) || style.capitals && (patterns.StartsLower(label.Text) || unicodes.First(label.Text) == '('))
 	pitch := next.base - prev.base
 	switch {
+	case style.amounts && labelled && wasLabelled && (next.isLabelOnly() || count(row, textRow.isLabelOnly) == len(row)):
+		return !(style.byCells && isDrawnWithin(row, next)) && !style.continuesLabel(labelAbove, label, labelWraps)
+	case !labelled && numbers > 0 && len(row) == 1 && isDrawnWithin(row, next) && style.byCells:
+		return false // an estimate's error, in the same cell
 	case style.ruled:
 		// Numbers under numbers are a row, whatever the rules say.
 		// With no label they may be the errors of those above, but not without brackets.
-		ownRow := labelled && !labelWraps || numbers > 1 && !strings.ContainsAny(next.pieces[len(next.pieces)-1].Text, "([±%")
+		ownRow := labelled && !labelWraps || !labelled && len(row) == 1 && isLabel(next.pieces[0].Line) && !patterns.StartsLower(next.pieces[0].Text) || numbers > 1 && !strings.ContainsAny(next.pieces[len(next.pieces)-1].Text, "([±%")
 		return numbers > 0 && ownRow && len(next.pieces) > 1 && 2*numbers >= len(next.pieces)-1 && wraps == 0 ||
 			!g.ruledColumns && stacked > 1 && labelled && wraps == 0 && len(next.pieces) == g.width() && !labelWraps && !isDrawnWithin(row, next) ||
-			!g.ruledColumns && labelled && !labelWraps && len(row) == 1 && len(prev.pieces) == 1 && prev.pieces[0].first == 0 && next.isNumericRow() && prev.pieces[0].Bold != label.Bold
+			!g.ruledColumns && labelled && !labelWraps && len(row) == 1 && len(prev.pieces) == 1 && prev.pieces[0].first == 0 && next.isNumeric() && prev.pieces[0].Bold != label.Bold
 	case numbers > 0 && (numbers > wraps || labelled && !labelWraps):
 		return true
 	case pitch < interleavedPitch*next.size:
@@ -272,6 +215,24 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	return wraps == 0 || 2*wraps < stacked-1
 }
 
+// continuesLabel tells a label that wraps from a sub-heading and the label after it.
+// readsOn says that the words themselves run on.
+func (s rowStyle) continuesLabel(above, label piece, readsOn bool) bool {
+	pitch := label.Base - above.Base
+	switch {
+	case strings.HasSuffix(above.Text, ":"), pitch > 1.9*label.Size:
+		return false
+	case readsOn:
+		return true
+	case above.Bold != label.Bold, above.Italic != label.Italic:
+		return false
+	}
+	// A line wraps only when the next word doesn't fit.
+	isFull := above.Box.X1+label.Size/4+label.Words[0].Box.Width() > s.labelEnd
+	tight := s.spaced && pitch < 1.1*s.wrapPitch
+	return s.ruled && (isFull || !strings.HasSuffix(label.Text, ":")) || isFull && (tight || label.Box.X0 > above.Box.X0+label.Size/4 && above.Tokens() >= minProseWords)
+}
+
 // isDrawnWithin reports whether a file drew some of next before it had finished the
 // row. Most draw a cell at a time, so next is then a part of the row's cells.
 func isDrawnWithin(row []textRow, next textRow) bool {
@@ -279,29 +240,6 @@ func isDrawnWithin(row []textRow, next textRow) bool {
 		last := t.pieces[len(t.pieces)-1]
 		return last.first > next.pieces[0].last && last.First > next.pieces[0].First && !last.RightToLeft
 	})
-}
-
-// beginsTier cuts a header under a line that stands over several columns.
-func (g *grid) beginsTier(prev, next textRow) bool {
-	return slices.ContainsFunc(prev.pieces, func(p piece) bool {
-		under := 0
-		for _, q := range next.pieces {
-			if q.first >= p.first && q.last <= p.last && q.last-q.first < p.last-p.first {
-				under++
-			}
-		}
-		return under > 1
-	})
-}
-
-// endsOpen reports whether a line can hardly be the end of a cell.
-func endsOpen(text string) bool {
-	last := text[strings.LastIndexByte(text, ' ')+1:]
-	switch last {
-	case "and", "or", "of", "the", "for", "in", "to", "with", "by", "on", "from", "&", "per", "de":
-		return len(last) < len(text)
-	}
-	return len(last) > 1 && strings.ContainsRune(",-/\u00ad", unicodes.Last(last)) && strings.Trim(last, "-") != "" || strings.Count(text, "(") > strings.Count(text, ")")
 }
 
 func lastIn(row []textRow, column int) (piece, bool) {

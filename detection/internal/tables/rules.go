@@ -20,6 +20,8 @@ const (
 	minShade = 5
 	// stackSlack is how much the ends of one table's rules may differ.
 	stackSlack = 6
+	// maxSeam is the gap that rounding leaves between two shaded cells.
+	maxSeam = 0.4
 )
 
 // Rule is a straight line at a place on one axis, reaching along the other.
@@ -27,9 +29,12 @@ type Rule struct {
 	At, From, To float64
 	// Edge says that it is only the edge of a shaded area.
 	Edge bool
+	// seam says that such an edge can't be seen, as the same colour lies beyond it.
+	seam bool
 }
 
 func (r Rule) length() float64 { return r.To - r.From }
+func (r Rule) isDrawn() bool   { return !r.Edge }
 
 // Rules are a page's lines, with their pieces joined, sorted by place.
 type Rules struct{ Horizontal, Vertical []Rule }
@@ -44,31 +49,50 @@ func NewRules(drawn []document.Box, shapes []document.Shape, page document.Box) 
 			vertical = append(vertical, Rule{At: b.CenterX(), From: b.Y0, To: b.Y1})
 		}
 	}
-	var topsAndBottoms, sides []Rule
-	for _, b := range shades(shapes, page) {
-		topsAndBottoms = append(topsAndBottoms, Rule{b.Y0, b.X0, b.X1, true}, Rule{b.Y1, b.X0, b.X1, true})
-		sides = append(sides, Rule{b.X0, b.Y0, b.Y1, true}, Rule{b.X1, b.Y0, b.Y1, true})
+	var topsAndBottoms, sides, seams []Rule
+	shaded := shades(shapes, page)
+	index := geometry.NewIndex(page, len(shaded), func(i int) document.Box { return shaded[i].Box })
+	for _, s := range shaded {
+		b := s.Box
+		topsAndBottoms = append(topsAndBottoms, Rule{At: b.Y0, From: b.X0, To: b.X1, Edge: true}, Rule{At: b.Y1, From: b.X0, To: b.X1, Edge: true})
+		for _, side := range [...]struct{ at, beyond float64 }{{b.X0, b.X0 - maxSeam}, {b.X1, b.X1 + maxSeam}} {
+			rule := Rule{At: side.at, From: b.Y0, To: b.Y1, Edge: true}
+			for j := range index.Touching(document.Box{X0: side.beyond, Y0: b.CenterY(), X1: side.beyond, Y1: b.CenterY()}) {
+				if rule.seam = shaded[j].Color == s.Color; rule.seam {
+					break
+				}
+			}
+			if rule.seam {
+				seams = append(seams, rule)
+			} else {
+				sides = append(sides, rule)
+			}
+		}
 	}
-	all := func(drawn, edges []Rule) []Rule {
-		return slices.SortedStableFunc(slices.Values(append(join(drawn), join(edges)...)), byPlace)
+	sorted := func(rules ...[]Rule) []Rule {
+		return slices.SortedStableFunc(slices.Values(slices.Concat(rules...)), byPlace)
 	}
-	return Rules{all(horizontal, topsAndBottoms), all(vertical, sides)}
+	return Rules{sorted(join(horizontal), join(topsAndBottoms)), sorted(join(vertical), join(sides), join(seams))}
 }
 
 // shades are the filled rectangles that show against their ground. Word
 // processors also fill each line of a shaded cell, and white cells on white.
-func shades(shapes []document.Shape, page document.Box) []document.Box {
-	var filled []document.Shape
+func shades(shapes []document.Shape, page document.Box) []document.Shape {
+	// maxLayers is more rectangles than any table piles on one spot.
+	const maxLayers = 64
+	var filled, visible []document.Shape
 	for _, s := range shapes {
-		if s.Rect && s.Filled && min(s.Box.Width(), s.Box.Height()) >= minShade && s.Box.Area() < page.Area()*0.8 {
+		if s.Rect && s.Filled && s.Box.Height() >= minShade && s.Box.Area() < page.Area()*0.8 {
 			filled = append(filled, s)
 		}
 	}
 	index := geometry.NewIndex(page, len(filled), func(i int) document.Box { return filled[i].Box })
-	var boxes []document.Box
 	for i, s := range filled {
-		ground, under, nested := uint32(0xFFFFFF), -1, false
+		ground, under, nested, layers := uint32(0xFFFFFF), -1, false, 0
 		for j := range index.Touching(document.Box{X0: s.Box.CenterX(), Y0: s.Box.CenterY(), X1: s.Box.CenterX(), Y1: s.Box.CenterY()}) {
+			if layers++; layers > maxLayers {
+				break
+			}
 			if j == i || !filled[j].Box.Grow(1).Contains(s.Box) {
 				continue
 			}
@@ -77,11 +101,11 @@ func shades(shapes []document.Shape, page document.Box) []document.Box {
 			}
 			nested = nested || j > i && filled[j].Color == s.Color && filled[j].Box.Area() > s.Box.Area()*1.05
 		}
-		if s.Color != ground && !nested {
-			boxes = append(boxes, s.Box)
+		if s.Color != ground && !nested && layers <= maxLayers {
+			visible = append(visible, s)
 		}
 	}
-	return boxes
+	return visible
 }
 
 func byPlace(a, b Rule) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.From, b.From)) }
@@ -113,51 +137,80 @@ func join(pieces []Rule) []Rule {
 	return joined
 }
 
-// within returns the rules that run inside box or along its border.
-func (r Rules) within(box document.Box) Rules {
+// within returns the rules that run inside box or along its border, and how many it looked at.
+func (r Rules) within(box document.Box) (inside Rules, visited int) {
 	pick := func(rules []Rule, low, high, from, to float64) (picked []Rule) {
-		for _, rule := range rules {
-			if rule.At >= low-ruleSlack && rule.At <= high+ruleSlack && min(rule.To, to)-max(rule.From, from) >= minRule {
+		for _, rule := range between(rules, low-ruleSlack, high+ruleSlack) {
+			if visited++; min(rule.To, to)-max(rule.From, from) >= minRule {
 				picked = append(picked, rule)
 			}
 		}
 		return picked
 	}
-	return Rules{pick(r.Horizontal, box.Y0, box.Y1, box.X0, box.X1), pick(r.Vertical, box.X0, box.X1, box.Y0, box.Y1)}
+	inside = Rules{pick(r.Horizontal, box.Y0, box.Y1, box.X0, box.X1), pick(r.Vertical, box.X0, box.X1, box.Y0, box.Y1)}
+	return inside, visited
 }
 
-// grids returns the boxes of the nets that horizontal and vertical rules form.
-func (r Rules) grids(page document.Box) []document.Box {
-	if len(r.Vertical) == 0 {
-		return nil
+// net is a connected set of horizontal and vertical rules.
+type net struct {
+	box document.Box
+	// walls are the places of the drawn vertical rules inside it, in order.
+	walls []float64
+}
+
+// nets returns the nets, the smallest first: a table inside a frame must be tried before the frame.
+func (r Rules) nets(page document.Box) []net {
+	type member struct {
+		box  document.Box
+		wall bool
 	}
-	boxes := make([]document.Box, 0, len(r.Horizontal)+len(r.Vertical))
+	var members []member
 	for _, h := range r.Horizontal {
-		boxes = append(boxes, document.Box{X0: h.From, Y0: h.At, X1: h.To, Y1: h.At})
+		members = append(members, member{box: document.Box{X0: h.From, Y0: h.At, X1: h.To, Y1: h.At}})
 	}
 	for _, v := range r.Vertical {
-		boxes = append(boxes, document.Box{X0: v.At, Y0: v.From, X1: v.At, Y1: v.To})
+		if !v.seam {
+			members = append(members, member{document.Box{X0: v.At, Y0: v.From, X1: v.At, Y1: v.To}, v.isDrawn()})
+		}
 	}
-	index := geometry.NewIndex(page, len(boxes), func(i int) document.Box { return boxes[i] })
-	sets := geometry.NewSets(len(boxes))
-	for i, box := range boxes {
-		for j := range index.Touching(box.Grow(ruleSlack)) {
+	if len(members) == len(r.Horizontal) {
+		return nil
+	}
+	index := geometry.NewIndex(page, len(members), func(i int) document.Box { return members[i].box })
+	sets := geometry.NewSets(len(members))
+	for i, m := range members {
+		for j := range index.Touching(m.box.Grow(ruleSlack)) {
 			sets.Join(i, j)
 		}
 	}
-	var grids []document.Box
-	for _, net := range geometry.Group(sets, boxes) {
-		bounds := net[0]
-		for _, b := range net {
-			bounds = bounds.Union(b)
+	var nets []net
+	for _, group := range geometry.Group(sets, members) {
+		n := net{box: group[0].box}
+		for _, m := range group {
+			n.box = n.box.Union(m.box)
 		}
-		if len(net) >= 3 && min(bounds.Width(), bounds.Height()) > minRule {
-			grids = append(grids, bounds)
+		for _, m := range group {
+			if m.wall && m.box.X0 > n.box.X0+minShade && m.box.X0 < n.box.X1-minShade {
+				n.walls = append(n.walls, m.box.X0)
+			}
+		}
+		if len(group) >= 3 && min(n.box.Width(), n.box.Height()) > minRule {
+			nets = append(nets, n)
 		}
 	}
-	// A table inside a frame must be tried before the frame.
-	slices.SortStableFunc(grids, func(a, b document.Box) int { return cmp.Compare(a.Area(), b.Area()) })
-	return grids
+	slices.SortStableFunc(nets, func(a, b net) int { return cmp.Compare(a.box.Area(), b.box.Area()) })
+	return nets
+}
+
+// sameWalls reports whether one grid has all the vertical rules of another.
+func sameWalls(a, b []float64) bool {
+	within := func(some, all []float64) bool {
+		return !slices.ContainsFunc(some, func(x float64) bool {
+			i := sort.SearchFloat64s(all, x-ruleSlack)
+			return i == len(all) || all[i] > x+ruleSlack
+		})
+	}
+	return within(a, b) || within(b, a)
 }
 
 // stacks returns the sets of horizontal rules that begin and end alike, each from
@@ -175,18 +228,23 @@ func (r Rules) stacks() [][]Rule {
 		}
 	}
 	var stacks [][]Rule
+	// byEnds finds a stack by the ends of its first rule, in steps of stackSlack.
+	byEnds := map[[2]int]int{}
 	for _, h := range long {
 		if h.length() < minWidth {
 			continue
 		}
-		i := slices.IndexFunc(stacks, func(s []Rule) bool {
-			return math.Abs(s[0].From-h.From) <= stackSlack && math.Abs(s[0].To-h.To) <= stackSlack
-		})
-		if i < 0 {
-			stacks = append(stacks, []Rule{h})
-		} else {
-			stacks[i] = append(stacks[i], h)
+		key, at := [2]int{int(h.From / stackSlack), int(h.To / stackSlack)}, len(stacks)
+		for near := range 9 {
+			i, ok := byEnds[[2]int{key[0] + near/3 - 1, key[1] + near%3 - 1}]
+			if ok && math.Abs(stacks[i][0].From-h.From) <= stackSlack && math.Abs(stacks[i][0].To-h.To) <= stackSlack {
+				at = min(at, i)
+			}
 		}
+		if at == len(stacks) {
+			stacks, byEnds[key] = append(stacks, nil), at
+		}
+		stacks[at] = append(stacks[at], h)
 	}
 	slices.SortStableFunc(stacks, func(a, b []Rule) int { return cmp.Compare(b[0].length(), a[0].length()) })
 	return slices.DeleteFunc(stacks, func(s []Rule) bool { return len(s) < 2 })
@@ -199,8 +257,13 @@ type boundary struct {
 	rules []Rule
 }
 
+func (b boundary) isDrawn() bool { return slices.ContainsFunc(b.rules, Rule.isDrawn) }
+
 // ruledAlong reports whether rules cover most of the stretch.
-func (b boundary) ruledAlong(from, to float64) bool {
+func (b boundary) ruledAlong(from, to float64) bool { return b.cover(from, to) >= 0.55 }
+
+// cover is the share of a stretch that is ruled.
+func (b boundary) cover(from, to float64) float64 {
 	var drawn, edges float64
 	for _, r := range b.rules {
 		if overlap := max(0, min(r.To, to)-max(r.From, from)); r.Edge {
@@ -209,7 +272,7 @@ func (b boundary) ruledAlong(from, to float64) bool {
 			drawn += overlap
 		}
 	}
-	return max(drawn, edges) >= 0.55*(to-from)
+	return max(drawn, edges) / max(to-from, 0.01)
 }
 
 // boundaries groups the rules that lie well inside low and high by place.
@@ -229,8 +292,10 @@ func boundaries(rules []Rule, low, high float64) []boundary {
 }
 
 // Between returns the horizontal rules from top down to bottom.
-func (r Rules) Between(top, bottom float64) []Rule {
-	from := sort.Search(len(r.Horizontal), func(i int) bool { return r.Horizontal[i].At >= top })
-	to := sort.Search(len(r.Horizontal), func(i int) bool { return r.Horizontal[i].At > bottom })
-	return r.Horizontal[from:max(from, to)]
+func (r Rules) Between(top, bottom float64) []Rule { return between(r.Horizontal, top, bottom) }
+
+func between(rules []Rule, low, high float64) []Rule {
+	from := sort.Search(len(rules), func(i int) bool { return rules[i].At >= low })
+	to := sort.Search(len(rules), func(i int) bool { return rules[i].At > high })
+	return rules[from:max(from, to)]
 }

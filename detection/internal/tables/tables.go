@@ -1,12 +1,16 @@
 // Package tables finds tables among a page's lines and recovers their cells.
 //
-// Start with [FindRuled] and [FindAligned]. They propose regions from three kinds of evidence, strongest
-// first: a grid of rules, a stack of horizontal rules, and text in columns. One
-// function, recognize, then reads any region with whatever rules it has.
+// Start with [FindRuled] and [FindAligned]. Every table goes through the same steps:
+//
+//  1. Some evidence proposes a region (propose.go, aligned.go, drawn.go, caption.go).
+//  2. The region is extended over the text that shares its rows and columns (extend.go),
+//     and cut where another table begins (split.go). Evidence never fixes its edges.
+//  3. It is divided into columns, a header, rows and cells (grid.go).
+//  4. The result is accepted or rejected (classify.go), and scored (confidence.go).
 package tables
 
 import (
-	"slices"
+	"context"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
@@ -17,89 +21,52 @@ type Page struct {
 	Bounds document.Box
 	Lines  []*lines.Line
 	Rules  Rules
-	// Taken are the places of other blocks, which no table reaches over.
+	// Taken are the boxes of other blocks, which no table overlaps.
 	Taken []document.Box
 	// Drawn reports whether a region holds the curves or bars of a chart.
 	Drawn func(document.Box) bool
 }
 
-// Found is a table, or aligned text that turned out to be a list of contents.
+// Found is a table, or aligned text that is kept as rows.
 type Found struct {
 	Box document.Box
-	// Table is nil for contents.
+	// Table is nil for a list of contents, and for doubtful rows.
 	Table *document.Table
 	Lines []*lines.Line
+	// Doubtful marks rows that look like a table, but whose cells were not found.
+	Doubtful bool
 }
 
-// finder takes lines out of the page as tables claim them.
-type finder struct {
-	Page
-	found []Found
-	// prose holds the lines of running prose, which only rules can make cells of.
-	prose map[*lines.Line]bool
-}
-
-// FindRuled returns the tables that rules mark out, and the lines that are left.
-func FindRuled(page Page) (found []Found, rest []*lines.Line) {
-	f := finder{Page: page}
+// FindRuled returns the tables that rules or shading mark out, and the lines that
+// are left. It stops early if ctx ends.
+func FindRuled(ctx context.Context, page Page) (found []Found, rest []*lines.Line) {
 	if len(page.Rules.Horizontal) == 0 {
 		return nil, page.Lines
 	}
-	f.prose = proseLines(f.Lines, f.Bounds)
-	for _, box := range page.Rules.grids(page.Bounds) {
-		f.tryGrid(box)
-	}
-	for _, stack := range page.Rules.stacks() {
-		f.tryStack(stack)
-	}
-	return f.found, f.Lines
+	f := newFinder(ctx, page)
+	f.findRuled()
+	return f.found, f.rest()
 }
 
-// FindAligned returns the tables that only the alignment of their text marks
-// out, and the lines that are left.
-func FindAligned(page Page) (found []Found, rest []*lines.Line) {
-	f := finder{Page: page}
+// FindAligned returns the tables that only the placing of their text marks out,
+// and the lines that are left. It stops early if ctx ends.
+func FindAligned(ctx context.Context, page Page) (found []Found, rest []*lines.Line) {
+	f := newFinder(ctx, page)
+	f.findDrawnByCells()
 	f.findAligned()
-	return f.found, f.Lines
+	f.findCaptioned()
+	f.claimRejected()
+	return f.found, f.rest()
 }
 
-func (f *finder) within(box document.Box) []*lines.Line {
-	var inside []*lines.Line
-	for _, l := range f.Lines {
-		if box.Holds(l.Box) {
-			inside = append(inside, l)
-		}
+// FindStatements is [FindAligned] for rows of a label and amounts only, which are
+// sure enough to be taken before figures collect the text around them.
+func FindStatements(ctx context.Context, page Page) (found []Found, rest []*lines.Line) {
+	if count(page.Lines, holdsAmount) < 2*minStatementRows {
+		return nil, page.Lines
 	}
-	return inside
-}
-
-func (f *finder) overlapsFound(box document.Box) bool {
-	return slices.ContainsFunc(f.Taken, func(t document.Box) bool { return t.Grow(-ruleSlack).Intersect(box).Area() > 0 })
-}
-
-func (f *finder) claim(found Found) {
-	taken := make(map[*lines.Line]bool, len(found.Lines))
-	for _, l := range found.Lines {
-		taken[l] = true
-	}
-	f.Lines = slices.DeleteFunc(slices.Clone(f.Lines), func(l *lines.Line) bool { return taken[l] })
-	f.found, f.Taken = append(f.found, found), append(f.Taken, found.Box)
-}
-
-// try reads a region as a table, and claims it if it is one.
-func (f *finder) try(box document.Box, from evidence) bool {
-	inside := f.within(box)
-	if len(inside) < 2 || f.overlapsFound(box) {
-		return false
-	}
-	g := recognize(box, inside, f.Rules.within(box))
-	switch g.classify(from, f.Drawn) {
-	case isTable:
-		f.claim(Found{box, g.table(from), inside})
-	case isContents:
-		f.claim(Found{box, nil, inside})
-	default:
-		return false
-	}
-	return true
+	f := newFinder(ctx, page)
+	f.statementsOnly = true
+	f.findAligned()
+	return f.found, f.rest()
 }

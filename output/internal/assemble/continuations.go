@@ -114,14 +114,21 @@ func continuesTable(prev, next placed) bool {
 	}
 	// With no header again, its first row must be of a kind with the last one before.
 	last, first := a.Rows[len(a.Rows)-1], b.Rows[0]
-	isFigure := func(c *document.Cell) bool { return patterns.IsNumeric(c.Text.String()) }
+	isNumber := func(c *document.Cell) bool { return patterns.IsNumeric(c.Text.String()) }
 	alike := slices.EqualFunc(last, first, func(x, y *document.Cell) bool {
-		return (isFigure(x) == isFigure(y) || len(x.Text) == 0 || len(y.Text) == 0) && math.Abs(x.Box.Width()-y.Box.Width()) < widthSlack*before.Width()
+		return (isNumber(x) == isNumber(y) || len(x.Text) == 0 || len(y.Text) == 0) && math.Abs(x.Box.Width()-y.Box.Width()) < widthSlack*before.Width()
 	})
-	headerAlike := slices.EqualFunc(a.Rows[0], first, func(x, y *document.Cell) bool { return isFigure(x) == isFigure(y) })
-	isData := slices.ContainsFunc(first, isFigure) && (!headerAlike || prev.Continues) ||
-		slices.ContainsFunc(first, func(c *document.Cell) bool { return patterns.StartsLower(c.Text.String()) }) && len(first[0].Text) == 0
+	headerAlike := slices.EqualFunc(a.Rows[0], first, func(x, y *document.Cell) bool { return isNumber(x) == isNumber(y) })
+	isData := slices.ContainsFunc(first, isNumber) && (!headerAlike || prev.Continues) ||
+		slices.ContainsFunc(first, func(c *document.Cell) bool { return patterns.StartsLower(c.Text.String()) }) && len(first[0].Text) == 0 ||
+		slices.ContainsFunc(first, isSentence) && !slices.ContainsFunc(a.Rows[0], isSentence)
 	return alike && isData && before.Y1 > lowEnough*height
+}
+
+// isSentence reports whether a cell has more words than a heading would.
+func isSentence(c *document.Cell) bool {
+	const maxHeadingWords = 8
+	return len(strings.Fields(c.Text.String())) > maxHeadingWords
 }
 
 // RepeatedRows counts the leading rows of next that repeat the header of prev.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"vlmocr/document"
 	"vlmocr/internal/text/dehyphen"
 	"vlmocr/internal/text/unicodes"
-	"vlmocr/output/internal/assemble"
 )
 
 // Options say what the running text shows.
@@ -57,22 +57,20 @@ func Entries(doc *document.Document, opts Options) []Entry {
 		if !opts.Plain {
 			labelNotes(blocks, labels)
 		}
-		var lexicon *dehyphen.Lexicon
+		lexicon := sync.OnceValue(func() *dehyphen.Lexicon {
+			return dehyphen.NewLexicon(slices.Concat(doc.Pages[max(0, i-1)].Blocks, page.Blocks))
+		})
 		for _, b := range blocks {
 			here := Origin{Page: page, Box: b.Box}
 			switch {
 			case b.Continues && b.Table != nil && lastTable >= 0 && b.Table.Columns == entries[lastTable].Block.Table.Columns:
 				e := &entries[lastTable]
-				here.Start = len(e.Block.Table.Rows)
-				e.appendRows(b.Table)
+				here.Start = e.appendRows(b.Table, lexicon)
 				e.Origins = append(e.Origins, here)
 			case b.Continues && b.Table == nil && lastText >= 0:
-				if lexicon == nil {
-					lexicon = dehyphen.NewLexicon(slices.Concat(doc.Pages[max(0, i-1)].Blocks, page.Blocks))
-				}
 				e := &entries[lastText]
 				e.Block = edit(e.Block)
-				e.Block.Text = lexicon.Join(e.Block.Text, b.Text)
+				e.Block.Text = lexicon().Join(e.Block.Text, b.Text)
 				here.Start = len(e.Block.Text.String()) - len(b.Text.String())
 				e.Origins = append(e.Origins, here)
 			default:
@@ -93,18 +91,6 @@ func edit(b *document.Block) *document.Block {
 	changed := *b
 	changed.Fragment = nil
 	return &changed
-}
-
-// appendRows copies the document's table only once, as one may run over thousands of pages.
-func (e *Entry) appendRows(tail *document.Table) {
-	if len(e.Origins) == 1 {
-		table := *e.Block.Table
-		table.Rows = slices.Clone(table.Rows)
-		e.Block = edit(e.Block)
-		e.Block.Table = &table
-	}
-	table := e.Block.Table
-	table.Rows = append(table.Rows, tail.Rows[assemble.RepeatedRows(table, tail):]...)
 }
 
 // labelNotes replaces, among one page's blocks, the marks of footnotes with labels

@@ -1,0 +1,77 @@
+package tables
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
+)
+
+// table gives the grid as the document holds it.
+func (g *grid) table(from evidence) *document.Table {
+	t := &document.Table{Columns: g.width(), HeaderRows: g.headerRows(), Confidence: g.confidence(from), Rows: make([][]*document.Cell, g.height())}
+	var all []*lines.Line
+	spaced := g.keepsSpaces()
+	for _, c := range g.cells {
+		box := g.boxOf(c.top, c.left, c.bottom, c.right)
+		cellLines := lines.JoinRows(c.lines)
+		var exported []document.Line
+		for i, l := range lines.Export(cellLines) {
+			if i == 0 {
+				exported = append(exported, l)
+				continue
+			}
+			last := &exported[len(exported)-1]
+			if g.ruledColumns && fillsCell(cellLines[i-1], box) && continuesWord(cellLines[i-1], cellLines[i], spaced) {
+				at := len(last.Words)
+				last.Words = slices.Concat(last.Words, l.Words)
+				last.Words[at].Glued = true
+				continue
+			}
+			last.Break = patterns.IsBullet(cellLines[i].Lead())
+			exported = append(exported, l)
+		}
+		t.Rows[c.top] = append(t.Rows[c.top], &document.Cell{RowSpan: c.bottom - c.top, ColSpan: c.right - c.left, Box: box, Lines: exported})
+		all = append(all, c.lines...)
+	}
+	if lines.RightToLeft(all) {
+		for _, row := range t.Rows {
+			slices.Reverse(row)
+		}
+	}
+	return t
+}
+
+// keepsSpaces reports whether the file has the spaces at which its cells' lines wrap.
+func (g *grid) keepsSpaces() bool {
+	return slices.ContainsFunc(g.cells, func(c *cell) bool {
+		return len(c.lines) > 1 && c.lines[1].Words[0].Spaced && c.lines[1].Base > c.lines[0].Base+1
+	})
+}
+
+// fillsCell reports whether a line is one word that leaves no room for another letter.
+func fillsCell(l *lines.Line, cell document.Box) bool {
+	const maxPadding = 6 // points; a word processor's default is 5.4
+	padding := min(l.Box.X0-cell.X0, cell.X1-l.Box.X1, maxPadding)
+	return l.Tokens() == 1 && l.Chars >= 4 && cell.Width()-2*padding-l.Box.Width() < 0.8*l.Size
+}
+
+// continuesWord reports whether next is the rest of a word that was too long for its
+// cell. Filling the cell doesn't prove it: a column is often as wide as its longest word.
+func continuesWord(l, next *lines.Line, keepsSpaces bool) bool {
+	end, tail := unicodes.Last(l.Text), next.Lead()
+	switch {
+	case next.Words[0].Spaced || next.First != l.Last+1:
+		return false
+	case isAmount(l.Text):
+		// The last group of thousands lacks just these digits.
+		at := strings.LastIndexByte(l.Text, ',')
+		digits := len(tail) - len(strings.TrimLeft(tail, "0123456789"))
+		return at > 0 && digits > 0 && len(l.Text)-at-1+digits == 3 && isAmount(next.Text) && !strings.ContainsAny(l.Text[at:], ".%)") && (len(tail) == digits || tail[digits] != ',' || len(tail) > digits+3)
+	}
+	return keepsSpaces && unicode.IsLetter(end) && patterns.StartsLower(tail)
+}

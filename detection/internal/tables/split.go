@@ -1,0 +1,135 @@
+package tables
+
+import (
+	"math"
+	"slices"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+	"vlmocr/internal/text/patterns"
+)
+
+// splitStacked cuts a region where a second table begins, and returns the parts. It
+// returns none for a single table.
+func (f *finder) splitStacked(box document.Box, from evidence) []document.Box {
+	upper, lower := box, box
+	rules := f.rulesWithin(box)
+	isGrid := from == fromGrid && len(f.wallsOf(box)) > 0
+	if isGrid {
+		upper.Y1 = wallsChange(box, rules)
+		lower.Y0 = upper.Y1
+	}
+	if !isGrid || upper.Y1 == 0 {
+		rows := f.rows(f.within(box))
+		end, start := secondHeader(rows)
+		if start == 0 {
+			return nil
+		}
+		upper.Y1, lower.Y0 = lines.Bounds(rows[end-1]).Y1, lines.Bounds(rows[start]).Y0
+		if isGrid && slices.ContainsFunc(boundaries(rules.Vertical, box.X0, box.X1), func(b boundary) bool {
+			return b.isDrawn() && b.cover(upper.Y1-1, lower.Y0+1) > 0.9
+		}) {
+			return nil // the columns' rules run on
+		}
+		lower.Y0 = max(lower.Y0, upper.Y1)
+	}
+	f.cuts = append(f.cuts, Rule{At: upper.Y1, From: box.X0, To: box.X1})
+	return []document.Box{upper, lower}
+}
+
+// wallsChange returns the height at which all of a grid's vertical rules end and others
+// begin, with two rows or more on each side. It returns 0 if there is none.
+func wallsChange(box document.Box, rules Rules) float64 {
+	across, walls := boundaries(rules.Horizontal, box.Y0, box.Y1), boundaries(rules.Vertical, box.X0, box.X1)
+	for i := 1; i+1 < len(across); i++ {
+		top, bottom := extent(across, i-1, i+3, box.Y0, box.Y1)
+		var ending, beginning, through int
+		for _, w := range walls {
+			switch above, below := w.cover(top, across[i].at), w.cover(across[i].at, bottom); {
+			case !w.isDrawn():
+			case above > 0.2 && below > 0.2:
+				through++
+			case above > 0.9:
+				ending++
+			case below > 0.9:
+				beginning++
+			}
+		}
+		if ending > 0 && beginning > 0 && through == 0 {
+			return across[i].at
+		}
+	}
+	return 0
+}
+
+// secondHeader finds a header below the first rows of a table. It returns the number
+// of rows that come before what lies between the tables, and the header's first row.
+func secondHeader(rows [][]*lines.Line) (end, start int) {
+	const minRows = 2
+	first := slices.IndexFunc(rows, func(row []*lines.Line) bool { return len(row) > 1 })
+	if first < 0 {
+		return 0, 0
+	}
+	headings := map[string]bool{}
+	for _, row := range rows[:min(len(rows), first+maxHeaderLines)] {
+		if isAmountRow(row) {
+			break
+		}
+		for _, l := range row {
+			headings[l.Text] = true
+		}
+	}
+	left, pitch := lines.Bounds(slices.Concat(rows...)).X0, medianPitch(rows)
+	indented := func(row []*lines.Line, last []*lines.Line) bool {
+		return row[0].Box.X0 > max(left+4*row[0].Size, last[0].Box.X1)
+	}
+	end = first + 1
+	for i := first + 1; i < len(rows); i++ {
+		row, last := rows[i], rows[end-1]
+		if len(row) == 1 && !indented(row, last) {
+			continue
+		}
+		apart := i > end || row[0].Base-last[0].Base > 1.4*pitch
+		repeats := len(row) > 1 && slices.EqualFunc(row, rows[first], func(a, b *lines.Line) bool { return a.Text == b.Text }) && count(row, isLabel) > 1
+		if end-first >= minRows && (repeats && apart || isAmountRow(last) && isHeaderOfAmounts(rows[i:], len(last)-1, headings, apart)) {
+			return end, i
+		}
+		if len(row) > 1 {
+			end = i + 1
+		}
+	}
+	return 0, 0
+}
+
+// isHeaderOfAmounts reports whether rows begin with a heading for most of the given number
+// of columns. A row of words such as "Yes" is none, nor is the title of a panel.
+func isHeaderOfAmounts(rows [][]*lines.Line, columns int, headings map[string]bool, apart bool) bool {
+	for _, row := range rows[:min(len(rows), maxHeaderLines/2)] {
+		if slices.ContainsFunc(row[1:], holdsAmount) {
+			return false
+		}
+		if len(row) < 2 || 3*len(row) < 2*columns {
+			continue
+		}
+		values := row[1:]
+		known := count(values, func(l *lines.Line) bool { return headings[l.Text] })
+		dated := count(values, func(l *lines.Line) bool { return isYear(l.Words[len(l.Words)-1].Text) })
+		bold := count(values, func(l *lines.Line) bool { return l.Bold && !patterns.IsNumeric(l.Text) })
+		if apart && 2*max(known, dated, bold) > len(values) || known == len(values) && known > 1 {
+			return true
+		}
+	}
+	return false
+}
+
+func medianPitch(rows [][]*lines.Line) float64 {
+	if len(rows) < 2 {
+		return math.Inf(1)
+	}
+	pitches := make([]float64, len(rows)-1)
+	for i := range pitches {
+		pitches[i] = rows[i+1][0].Base - rows[i][0].Base
+	}
+	slices.Sort(pitches)
+	return pitches[(len(pitches)-1)/2]
+}
