@@ -201,8 +201,10 @@ func clusterMarks(marks []mark, page document.Box) [][]mark {
 }
 
 // holdsDrawing reports whether a region has the curves, points or bars of a chart.
-// The index is of the frame's shapes.
-func (f *frame) holdsDrawing(shapes *geometry.Index, box document.Box) bool {
+func (f *frame) holdsDrawing(box document.Box) bool { return f.isDrawing(f.shapes, box) }
+
+// isDrawing is holdsDrawing for a caller that knows which shapes are near.
+func (f *frame) isDrawing(shapes []document.Shape, box document.Box) bool {
 	if slices.ContainsFunc(f.images, func(img document.Image) bool {
 		return img.Box.Area() < backdropShare*f.bounds.Area() && img.Box.Intersect(box).Area() > box.Area()/4 && !img.Box.Contains(box)
 	}) {
@@ -215,8 +217,7 @@ func (f *frame) holdsDrawing(shapes *geometry.Index, box document.Box) bool {
 		upright          bool
 	}
 	lengths := map[footing][]int{}
-	for i := range shapes.Touching(box) {
-		s := f.shapes[i]
+	for _, s := range shapes {
 		b := s.Box
 		switch {
 		case !box.Grow(2).Contains(b) || b.Area() > 0.9*box.Area():

@@ -48,7 +48,11 @@ func (f *frame) tablePage(ls []*lines.Line) tables.Page {
 		if shapes == nil {
 			shapes = geometry.NewIndex(f.bounds, len(f.shapes), func(i int) document.Box { return f.shapes[i].Box })
 		}
-		return f.holdsDrawing(shapes, box)
+		var near []document.Shape
+		for i := range shapes.Touching(box) {
+			near = append(near, f.shapes[i])
+		}
+		return f.isDrawing(near, box)
 	}}
 }
 

@@ -24,8 +24,10 @@ func (f *finder) findCaptioned() {
 		if f.blocked(reach) {
 			continue // it is the caption of what stands above
 		}
-		if box, ok := f.underCaption(l); ok && !f.try(box, fromCaption) {
-			f.rejected = append(f.rejected, box)
+		if box, ok := f.underCaption(l); ok {
+			if box, ok = f.propose(box, fromCaption); !ok {
+				f.rejected = append(f.rejected, box)
+			}
 		}
 	}
 }

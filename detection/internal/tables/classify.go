@@ -102,7 +102,7 @@ func (g *grid) classify(from evidence, leaders bool, drawn func(document.Box) bo
 		return isTable
 	case g.regularity(from) < minRegularity, 2*last.equationNumbers > last.filled, from == fromAlignment && s.numbers == s.filled && g.height() < 4:
 		return isNothing // a flow chart, numbered formulas, or the scales of charts side by side
-	case s.fullRows < 2 && (from == fromAlignment || g.height() < 3), drawn(g.box) && from == fromAlignment, 2*s.math > s.filled,
+	case s.fullRows < 2 && (from == fromAlignment || g.height() < 3), (from == fromAlignment || !slices.ContainsFunc(g.rows, boundary.isRuled)) && drawn(g.box), 2*s.math > s.filled,
 		g.width() == 2 && 10*first.markers >= 7*first.filled && last.numbers*2 < last.filled:
 		return isNothing
 	case from != fromAlignment:
@@ -214,7 +214,7 @@ func (g *grid) isContents(leaders bool) bool {
 			rising, last = rising+1, number
 		}
 	}
-	if 2*count(g.rows, func(b boundary) bool { return len(b.rules) > 0 }) > len(g.rows) && !leaders || g.hasValueHeading() {
+	if !leaders && g.hasValueHeading() {
 		return false
 	}
 	return entries >= 3 && 2*entries >= len(g.texts) && rising >= entries-entries/8 && (leaders || g.width() <= 3 && 2*words >= 3*entries && g.height() > 4)

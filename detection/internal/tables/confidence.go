@@ -19,7 +19,7 @@ type signs struct {
 	headless float64
 	// empty and spanning are of the body's cells, where no rules draw them.
 	empty, spanning float64
-	// wrapped is of the body's rows: those of several lines that no rules bound.
+	// wrapped is of the body's rows: those of several lines that neither rules nor spacing set apart.
 	wrapped float64
 }
 
@@ -30,13 +30,13 @@ func (g *grid) confidence(from evidence) float64 {
 	if !g.ruledColumns {
 		confidence = min(confidence, 0.9)
 	}
-	if count(g.rows, func(b boundary) bool { return len(b.rules) > 0 }) < len(g.rows) {
+	if count(g.rows, boundary.isRuled) < len(g.rows) {
 		confidence -= 0.05
 	}
 	if s.crowded > 0 {
 		confidence = min(confidence, 0.58) - s.crowded/2 // one such cell is a wrong value
 	}
-	confidence -= 0.4*s.unlabelled + 0.6*s.headless + 0.6*max(0, s.empty-0.15) + 2*s.spanning + 0.3*s.wrapped
+	confidence -= 0.5*max(0, s.unlabelled-0.25) + 0.6*s.headless + 0.6*max(0, s.empty-0.2) + 2*s.spanning + 0.3*s.wrapped
 	return math.Round(100*max(0, confidence)) / 100
 }
 
@@ -67,7 +67,7 @@ func (g *grid) signs() signs {
 		if c.left > 0 && c.right-c.left > 1 {
 			spanning++
 		}
-		wraps[c.top] = wraps[c.top] || len(c.lines) > 1 && !g.isRuledRow(c.top)
+		wraps[c.top] = wraps[c.top] || len(c.lines) > 1 && !g.isRuledRow(c.top) && !g.spacedRows
 	}
 	var unlabelled, empty int
 	for _, c := range g.cells {

@@ -241,6 +241,7 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 	size := middle[len(middle)/2].Size
 	// After a sign that the table may have ended, only a row of amounts carries it on.
 	lone, amountsOnly := 0, false
+	headed := !isAmountRow(r.rows[0]) && (len(r.rows[0]) > 1 || r.rows[0][0].Box.X0 > gaps[0].from)
 	for row := range f.rowsBeyond(box, size, upward) {
 		extent, em := lines.Bounds(row), row[0].Size
 		crossed, separated := fit(row, gaps)
@@ -254,8 +255,10 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 		wrapped := !upward && len(row) == 1 && crossed == 0 && lone == 0 && distance < em/2 && (patterns.StartsLower(row[0].Text) || extent.X0 > gaps[0].from)
 		full := separated > 0 && separated >= crossed && (!patterns.IsMarker(row[0].Text) || len(row) > 2 && crossed == 0)
 		switch {
+		case amounts && upward && amountsOnly && headed:
+			return box // the end of the table above
 		case amounts, !amountsOnly && (full || wrapped || upward && f.headsColumns(row, box, gaps, distance, lone)):
-			box, lone, amountsOnly = reached, 0, false
+			box, lone, amountsOnly, headed = reached, 0, false, !isAmountRow(row)
 		case lone == 2*maxLoneRows, len(row) > 1 && amountsOnly:
 			return box
 		default:

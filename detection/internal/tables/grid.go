@@ -20,7 +20,9 @@ type grid struct {
 	headerEnd float64
 	// ruledColumns says that vertical rules separate the columns.
 	ruledColumns bool
-	cells        []*cell
+	// spacedRows says that rows stand further apart than the lines in them.
+	spacedRows bool
+	cells      []*cell
 }
 
 // piece is a line with the columns that it lies in, as they are before the cells are made.

@@ -152,7 +152,7 @@ func (f *finder) classifyBand(band document.Box, inside []*lines.Line) bandKind 
 	switch {
 	case split == 0 && len(rows) > 2 && lines.Bounds(inside).X1 < band.X0+band.Width()/3:
 		return labelsBand
-	case prose > 1 && prose > split/4, split == 0 && len(rows) > 2:
+	case prose > 1 && prose > split/4, split == 0 && (len(rows) > 2 || len(rows) == 2 && prose > 0 && patterns.EndsSentence(rows[1][0].Text)):
 		return foreignBand
 	case split == 0:
 		return neutralBand
@@ -162,5 +162,5 @@ func (f *finder) classifyBand(band document.Box, inside []*lines.Line) bandKind 
 
 // isListItem reports whether a row is a marker and the text right after it, as a note is.
 func isListItem(row []*lines.Line) bool {
-	return len(row) == 2 && patterns.IsMarker(row[0].Text) && row[1].Tokens() > maxAlignedWords && row[1].Box.X0-row[0].Box.X1 < 3*row[1].Size
+	return len(row) == 2 && patterns.IsMarker(row[0].Text) && isLabel(row[1]) && row[1].Tokens() > 2 && row[1].Box.X0-row[0].Box.X1 < 3*row[1].Size
 }

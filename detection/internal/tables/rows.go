@@ -31,7 +31,7 @@ func (g *grid) findRows(ruled []boundary) {
 		bands[i] = append(bands[i], t)
 	}
 	style := g.rowStyle(bands)
-	g.rows = slices.Clone(ruled)
+	g.rows, g.spacedRows = slices.Clone(ruled), style.spaced
 	for _, band := range bands {
 		start := 0
 		for i := 1; i < len(band); i++ {

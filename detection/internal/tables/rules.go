@@ -257,6 +257,7 @@ type boundary struct {
 	rules []Rule
 }
 
+func (b boundary) isRuled() bool { return len(b.rules) > 0 }
 func (b boundary) isDrawn() bool { return slices.ContainsFunc(b.rules, Rule.isDrawn) }
 
 // ruledAlong reports whether rules cover most of the stretch.

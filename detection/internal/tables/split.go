@@ -83,19 +83,25 @@ func secondHeader(rows [][]*lines.Line) (end, start int) {
 	indented := func(row []*lines.Line, last []*lines.Line) bool {
 		return row[0].Box.X0 > max(left+4*row[0].Size, last[0].Box.X1)
 	}
+	// end follows the last full row, and wrapped the lines that its cells wrap to.
 	end = first + 1
+	wrapped := end
 	for i := first + 1; i < len(rows); i++ {
 		row, last := rows[i], rows[end-1]
+		if len(row) == 1 && i == wrapped && row[0].Base-rows[i-1][0].Base < maxWrapPitch*row[0].Size && patterns.StartsLower(row[0].Text) {
+			wrapped++
+			continue
+		}
 		if len(row) == 1 && !indented(row, last) {
 			continue
 		}
-		apart := i > end || row[0].Base-last[0].Base > 1.4*pitch
+		apart := i > wrapped || row[0].Base-rows[i-1][0].Base > 1.4*pitch
 		repeats := len(row) > 1 && slices.EqualFunc(row, rows[first], func(a, b *lines.Line) bool { return a.Text == b.Text }) && count(row, isLabel) > 1
 		if end-first >= minRows && (repeats && apart || isAmountRow(last) && isHeaderOfAmounts(rows[i:], len(last)-1, headings, apart)) {
-			return end, i
+			return wrapped, i
 		}
 		if len(row) > 1 {
-			end = i + 1
+			end, wrapped = i+1, i+1
 		}
 	}
 	return 0, 0
