@@ -114,7 +114,7 @@ func (f *frame) readListingAsTable(b *block) {
 	for _, l := range b.lines {
 		words = append(words, l.Words...)
 	}
-	found, rest := tables.FindAligned(f.ctx, f.tablePage(lines.Build(words, nil, f.bounds)))
+	found, rest := tables.FindAligned(f.ctx, f.tablePage(lines.Build(f.ctx, words, nil, f.bounds)))
 	if len(found) == 1 && found[0].Table != nil && found[0].Table.Confidence >= minTableConfidence &&
 		!slices.ContainsFunc(rest, func(l *lines.Line) bool { return strings.Trim(l.Text, "-=+| ") != "" }) {
 		f.setTable(b, found[0])

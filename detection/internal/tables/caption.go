@@ -13,6 +13,18 @@ const maxCaptionLines = 6
 
 func isCaption(row []*lines.Line) bool { return patterns.Caption(row[0].Text) != patterns.NoCaption }
 
+// hasCaption reports whether a table's caption, of up to three lines, ends right above a box.
+func (f *finder) hasCaption(box document.Box) bool {
+	const maxLines, em = 3, 10
+	seen := 0
+	for row := range f.rowsBeyond(box, em, true) {
+		if seen++; isCaption(row) || seen == maxLines || len(row) > 1 {
+			return patterns.Caption(row[0].Text) == patterns.TableCaption && len(row) <= 2 && !holdsAmount(row[len(row)-1])
+		}
+	}
+	return false
+}
+
 // findCaptioned proposes the text under each table caption that has no table yet.
 func (f *finder) findCaptioned() {
 	for _, l := range f.Lines {

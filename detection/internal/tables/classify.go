@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"vlmocr/document"
 	"vlmocr/internal/text/patterns"
 )
 
@@ -78,9 +77,19 @@ const (
 	proseWords = 45
 )
 
+// clues are what the page says about a region, apart from its cells.
+type clues struct {
+	// leaders says that most rows have dot leaders.
+	leaders bool
+	// captioned says that a table's caption stands right above.
+	captioned bool
+	// drawn says that it holds the curves or bars of a chart.
+	drawn bool
+}
+
 // classify decides what a grid is. The weaker the evidence for the region, the more
 // like a table its content must be.
-func (g *grid) classify(from evidence, leaders bool, drawn func(document.Box) bool) verdict {
+func (g *grid) classify(from evidence, c clues) verdict {
 	if g.width() < 2 || g.height() < 2 {
 		return isNothing
 	}
@@ -88,7 +97,7 @@ func (g *grid) classify(from evidence, leaders bool, drawn func(document.Box) bo
 	fill := float64(s.filled) / float64(len(g.cells))
 	first, last := s.columns[0], s.columns[g.width()-1]
 	switch {
-	case s.fullRows == 0, g.isTextInColumns(), fill < minDrawnFill && !g.isLabelledGrid() && drawn(g.box):
+	case s.fullRows == 0, g.isTextInColumns(), fill < minDrawnFill && !g.isLabelledGrid() && c.drawn:
 		return isNothing
 	case from == fromGrid && g.ruledColumns:
 		blankForm := len(g.texts[0].pieces) >= g.width()-1 && g.width() > 2
@@ -96,13 +105,13 @@ func (g *grid) classify(from evidence, leaders bool, drawn func(document.Box) bo
 			return isNothing
 		}
 		return isTable
-	case g.isContents(leaders):
+	case !c.captioned && g.isContents(c.leaders):
 		return isContents
-	case (g.isStatement() || from == fromCaption && s.fullRows >= 3) && !drawn(g.box):
+	case (g.isStatement() || c.captioned && s.fullRows >= 3) && !c.drawn:
 		return isTable
 	case g.regularity(from) < minRegularity, 2*last.equationNumbers > last.filled, from == fromAlignment && s.numbers == s.filled && g.height() < 4:
 		return isNothing // a flow chart, numbered formulas, or the scales of charts side by side
-	case s.fullRows < 2 && (from == fromAlignment || g.height() < 3), (from == fromAlignment || !slices.ContainsFunc(g.rows, boundary.isRuled)) && drawn(g.box), 2*s.math > s.filled,
+	case s.fullRows < 2 && (from == fromAlignment || g.height() < 3), (from == fromAlignment || !slices.ContainsFunc(g.rows, boundary.isRuled)) && c.drawn, 2*s.math > s.filled,
 		g.width() == 2 && 10*first.markers >= 7*first.filled && last.numbers*2 < last.filled:
 		return isNothing
 	case from != fromAlignment:

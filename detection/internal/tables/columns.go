@@ -147,7 +147,7 @@ func findColumns(box document.Box, rows [][]*lines.Line, vertical []Rule) []boun
 		before, after := linesBetween(rows, left, g.middle()), linesBetween(rows, g.middle(), right)
 		accounted := slices.ContainsFunc(ruled, func(b boundary) bool { return separates(b.at, before, after) })
 		switch {
-		case accounted, all(before, isBullet), all(after, isNoteMark), all(before, isPlusMinus), annotates(before, after):
+		case accounted, all(before, isBullet), all(before, patterns.IsDash) && count(after, isLabel) == len(after), all(after, isNoteMark), all(before, isPlusMinus), annotates(before, after):
 		case g.amounts > max(1, g.crossing):
 			columns = append(columns, boundary{at: g.clearOf(rows).middle()})
 		case fullyRuled && (g.separated < 3 || g.separated < 3*g.crossing || 2*g.separated < max(len(before), len(after))):

@@ -151,7 +151,7 @@ func (f *finder) try(box document.Box, from evidence) bool {
 		return false
 	}
 	leaders := 2*count(inside, func(l *lines.Line) bool { return patterns.HasLeader(l.Text) }) >= g.height()
-	switch g.classify(from, leaders, f.Drawn) {
+	switch g.classify(from, clues{leaders: leaders, captioned: from == fromCaption || f.hasCaption(box), drawn: f.Drawn(box)}) {
 	case isTable:
 		f.claim(Found{Box: box, Table: g.table(from), Lines: inside})
 	case isContents:
