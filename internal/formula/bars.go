@@ -13,6 +13,8 @@ const (
 	barSlack = 0.3
 	// maxFractionGap is from the bar to the ink of a displayed fraction's short denominator.
 	maxFractionGap = 0.8
+	// maxReach is from a bar to a superscript, in ems of the script.
+	maxReach = 1.7
 	// maxLineGap is from an overline or an underline to the ink.
 	maxLineGap = 0.36
 	// maxBarThickness is twice that of TeX's.
@@ -51,9 +53,13 @@ func (r *reader) takeBars(atoms []*atom) []*atom {
 		over := out[len(out)-spanned(line, out, above):]
 		under := atoms[i+1 : i+1+spanned(line, atoms[i+1:], below)]
 		before := at(out, len(out)-1)
+		isRadical := line.kind == bar && before != nil && startsRadical(before, line)
+		if isRadical {
+			under = atoms[i+1 : i+1+radicandLength(before, line, atoms[i+1:])]
+		}
 		var made *atom
 		switch {
-		case line.kind == bar && before != nil && startsRadical(before, line) && len(under) > 0:
+		case isRadical && len(under) > 0:
 			over = out[len(out)-1-indexLength(out):]
 			made = r.radical(over, under)
 		case line.kind == bar && isFraction(line, over, under, at(out, len(out)-len(over)-1), at(atoms, i+1+len(under))):
@@ -117,27 +123,39 @@ func isWithin(line, a *atom) bool {
 func spanned(line *atom, atoms []*atom, s side) (n int) {
 	box, size := line.box, 0.0
 	var last *atom
+	var inner document.Box // without the bar
 	for ; n < min(len(atoms), maxSpanned); n++ {
 		a := atoms[n]
 		if s == above {
 			a = atoms[len(atoms)-1-n]
 		}
-		if !isWithin(line, a) || !s.holds(line.box, a.box) || s.distance(box, a.box) > maxFractionGap*max(a.size, size, line.box.Height()*20) {
+		if !isWithin(line, a) || !s.holds(line.box, a.box) || s.distance(box, a.box) > maxReach*max(a.size, size, line.box.Height()*20) {
 			break
 		}
 		if a.kind == bar && n > 0 && a.box.Width() > line.box.Width()-0.1 && last.kind != bar {
 			break // it is the bar of the fraction that this one is in
 		}
-		// What is clear of all so far, and no smaller, is the next line of text.
-		stacks := func(a *atom) bool {
-			return isBarLike(a) || a.class == latex.Large || a.kind == symbol && (isAccent(a.char) || a.is("→⟶"))
-		}
-		if n > 0 && s.distance(box, a.box) > 0 && a.size > scriptRatio*size && !stacks(a) && !stacks(last) && !near(a.baseline, last.baseline, 0.3*a.size) {
+		// Once the atoms are centered on the bar, what is clear of them all is the next line of text.
+		if n > 0 && s.distance(box, a.box) > 0 && near(inner.CenterX(), line.box.CenterX(), centerSlack*size) && !areStacked(last, a, s) {
 			break
 		}
+		inner = inner.Union(a.box)
 		box, size, last = box.Union(a.box), max(size, a.size), a
 	}
 	return n
+}
+
+// areStacked reports whether b, which is on that side of a, may be in one formula with it.
+func areStacked(a, b *atom, s side) bool {
+	upper, lower := a, b
+	if s == above {
+		upper, lower = b, a
+	}
+	takesLimits := func(base, limit *atom) bool {
+		return (base.class == latex.Large || base.kind == word) && limit.smallerThan(base)
+	}
+	return isBarLike(a) || isBarLike(b) || upper.kind == symbol && (isAccent(upper.char) || upper.is("→⟶")) || takesLimits(a, b) || lower.class == latex.Large && takesLimits(lower, upper) ||
+		near(a.baseline, b.baseline, 0.3*b.size)
 }
 
 // fills reports whether atoms reach both ends of a bar, with no gap as between columns.
@@ -158,6 +176,10 @@ func isFraction(line *atom, over, under []*atom, before, after *atom) bool {
 	if largest(over) == 0 || largest(under) == 0 || line.box.Height() > maxBarThickness*em/0.7 || !fills(line, over, em) && !fills(line, under, em) {
 		return false
 	}
+	clearance := above.distance(line.box, bounds(over))
+	if max(clearance, below.distance(line.box, bounds(under))) > maxFractionGap*max(em, line.box.Height()*20) {
+		return false
+	}
 	if middle := line.box.CenterX(); !near(bounds(over).CenterX(), middle, barSlack*em) || !near(bounds(under).CenterX(), middle, barSlack*em) {
 		return false
 	}
@@ -171,8 +193,9 @@ func isFraction(line *atom, over, under []*atom, before, after *atom) bool {
 	isMath := func(a *atom) bool {
 		return a.inMathFont() || a.kind > barrier || a.font != nil && a.font.onlyInFormulas
 	}
-	// With nothing beside it and no symbol in it, it may be a sum in a table. Small digits are not.
-	return onAxis(before) || onAxis(after) || slices.ContainsFunc(over, isMath) || slices.ContainsFunc(under, isMath) || before != nil && em < scriptRatio*before.size
+	// With nothing beside it and no symbol in it, it may be a sum in a table, whose line is closer or longer.
+	exact := clearance > 0.17*em && near(max(bounds(over).Width(), bounds(under).Width()), line.box.Width(), 0.05*em) && line.box.Width() < 2.2*em
+	return exact || onAxis(before) || onAxis(after) || slices.ContainsFunc(over, isMath) || slices.ContainsFunc(under, isMath)
 }
 
 // isLineOf reports whether a bar or a brace marks the atoms on that side of it.
@@ -186,6 +209,14 @@ func isLineOf(line *atom, atoms []*atom, s side) bool {
 
 func startsRadical(sign, line *atom) bool {
 	return sign.is("√") && near(sign.box.X1, line.box.X0, 0.25*sign.size) && near(sign.box.Y0, line.box.Y0, 0.25*sign.size)
+}
+
+// radicandLength counts the atoms that are under a radical's bar and beside its sign.
+func radicandLength(sign, line *atom, atoms []*atom) (n int) {
+	for n < min(len(atoms), maxSpanned) && isWithin(line, atoms[n]) && below.holds(line.box, atoms[n].box) && atoms[n].box.CenterY() < sign.box.Y1+0.1*sign.size {
+		n++
+	}
+	return n
 }
 
 // indexLength counts the atoms before a radical sign, which ends the list, that are its index.

@@ -17,6 +17,10 @@ func (r *reader) compose(atoms []*atom, b *atom) []*atom {
 		if r.joinNames(a, b) {
 			return atoms
 		}
+	case a.kind == word && b.is("−←→"):
+		if r.joinLimitArrow(a, b) {
+			return atoms
+		}
 	case a.kind != symbol:
 	case r.joinBrace(a, b), b.kind == symbol && (joinStacked(a, b) || joinOverlapping(a, b)):
 		return atoms
@@ -53,6 +57,17 @@ func (r *reader) joinNames(a, b *atom) bool {
 	return false
 }
 
+// joinLimitArrow gathers the arrow under "lim" that makes it a direct or an inverse limit.
+func (r *reader) joinLimitArrow(a, b *atom) bool {
+	if a.char != 'l' || b.box.CenterX() > a.box.X1 || b.box.CenterX() < a.box.X0 || !near(b.box.CenterY(), a.baseline+0.3*a.size, 0.3*a.size) || b.smallerThan(a) || r.text(a) != "lim" {
+		return false
+	}
+	if a.include(b); b.char != '−' {
+		a.closer = b.char
+	}
+	return true
+}
+
 // joinBrace gathers a horizontal brace, which is four tips with bars between them.
 func (r *reader) joinBrace(a, b *atom) bool {
 	if !a.is("╭╰") || b.kind != bar && !b.is(mathfont.BraceTips) || !near(b.box.X0, a.box.X1, a.size/2) {
@@ -80,7 +95,7 @@ func joinStacked(a, b *atom) bool {
 	}
 	var c rune
 	switch {
-	case a.char == b.char && (a.is("|∣‖∥√⟦⟧") || isDelimiterPiece(a.char)), b.char == unicode.ReplacementChar && (isDelimiter(a.char) || a.char == '√'):
+	case a.char == b.char && (a.is("|‖√⟦⟧") || isDelimiterPiece(a.char)), b.char == unicode.ReplacementChar && (isDelimiter(a.char) || a.char == '√'):
 		c = a.char
 	case a.char == unicode.ReplacementChar && (isDelimiter(b.char) || b.char == '√'):
 		c = b.char
@@ -109,6 +124,9 @@ const minOverlap = 0.08
 // joinOverlapping gathers arrows and negated relations.
 func joinOverlapping(a, b *atom) bool {
 	overlap := (a.box.X1 - b.box.X0) / a.size
+	if a.is("∫∬") {
+		overlap = (a.inkRight - b.box.X0) / a.size
+	}
 	piece := isPiece(a.char) || isPiece(b.char) || a.char == '\u0338' || b.char == '\u0338'
 	if overlap < minOverlap && (!piece || overlap < -thinGap) || b.box.X0 < a.box.X0-a.size || a.smallerThan(b) || b.smallerThan(a) {
 		return false
@@ -141,6 +159,9 @@ func negate(a, b *atom) bool {
 		return false
 	}
 	c, ok := latex.Negate(sign.char)
+	if c == '∉' && slash.char != '/' {
+		c, ok = '∈', false // \notin has another slash
+	}
 	a.baseline = sign.baseline
 	a.become(c, b)
 	if a.class = latex.Relation; !ok {
@@ -167,5 +188,6 @@ func joinDots(a, b, c *atom) bool {
 	case strings.ContainsRune("⋅·", c.char):
 		return a.become('⋯', b, c)
 	}
+	a.wide = dx*em > a.box.Width()+touchGap*em
 	return a.become('…', b, c)
 }

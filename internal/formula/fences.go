@@ -7,7 +7,7 @@ import (
 	"vlmocr/internal/text/latex"
 )
 
-const verticalBars = "|∣‖∥"
+const verticalBars = "|‖"
 
 // In ems.
 const (
@@ -31,6 +31,11 @@ func (r *reader) takeFences(atoms []*atom) []*atom {
 	out := atoms[:0]
 	for i := 0; i < len(atoms); i++ {
 		open := atoms[i]
+		if n := smallBinomial(open, atoms[i+1:]); n > 0 {
+			for _, bracket := range [...]*atom{open, atoms[i+1+n]} {
+				bracket.baseline, bracket.centered = bracket.axis(), true
+			}
+		}
 		if !isTall(open) || open.class != latex.Opening && !open.is(verticalBars) {
 			out = append(out, open)
 			continue
@@ -56,6 +61,20 @@ func (r *reader) takeFences(atoms []*atom) []*atom {
 		out = append(out, a)
 	}
 	return out
+}
+
+// smallBinomial counts the atoms between brackets of ordinary height, if they are two small rows.
+func smallBinomial(open *atom, atoms []*atom) (n int) {
+	if open.char != '(' || open.centered || len(atoms) == 0 || atoms[0].axis() > open.axis()-axisSlack*open.size {
+		return 0
+	}
+	for n < min(len(atoms), maxBracketed) && atoms[n].smallerThan(open) {
+		n++
+	}
+	if closer := at(atoms, n); n < 2 || closer == nil || closer.char != ')' || closer.centered || atoms[n-1].axis() < open.axis() {
+		return 0
+	}
+	return n
 }
 
 // fenced counts the atoms that stand right of an opening delimiter, up to its partner if it has one.
@@ -93,6 +112,12 @@ func casesLength(brace *atom, atoms []*atom) int {
 		}
 		lastRow = lastRow || n > 0 && a.box.X1 < right && a.box.Y1 > brace.box.Y1-brace.size && !a.smallerThan(brace)
 		right = max(right, a.box.X1)
+	}
+	// The number may also stand beside the last row, or under it.
+	for n := len(atoms) - 2; n > max(0, len(atoms)-8) && atoms[len(atoms)-1].is(")") && !atoms[n].inMathFont(); n-- {
+		if atoms[n].is("(") && atoms[n+1].kind == number && !near(gap(atoms[n-1], atoms[n], brace.size), 0, 1.5*quadGap) {
+			return n
+		}
 	}
 	return len(atoms)
 }

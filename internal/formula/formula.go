@@ -95,26 +95,35 @@ func Find(glyphs []Glyph, bars []Bar) (words []Word, used []document.Box) {
 	for _, line := range splitRows(r.structure(r.atoms(bars))) {
 		found = r.split(found, line)
 	}
-	for _, c := range keepFormulas(found) {
+	for _, c := range r.keepFormulas(found) {
 		words = append(words, r.write(c)...)
 	}
 	for i, bar := range bars {
 		// A bar is drawn among the glyphs of its formula, or just before or after them.
-		at, _ := slices.BinarySearchFunc(words, bar.Before, func(w Word, before int) int { return w.End - before })
-		for ; at < len(words) && words[at].First <= bar.Before; at++ {
-			w := &words[at]
-			if !w.Bounds.Grow(w.Size / 4).Contains(bar.Box) {
-				continue
-			}
-			if r.usedBars[i] {
-				used = append(used, bar.Box)
-			} else if bar.Before > w.First && bar.Before < w.End {
-				w.Confidence *= unparsed
-			}
-			break
+		from, _ := slices.BinarySearchFunc(words, bar.Before, func(w Word, before int) int { return w.End - before })
+		to := from
+		for to < len(words) && words[to].First <= bar.Before {
+			to++
+		}
+		if !r.usedBars[i] {
+			doubtAround(bar, words[from:to])
+		} else if slices.ContainsFunc(words[from:to], func(w Word) bool { return w.Bounds.Grow(w.Size / 4).Contains(bar.Box) }) {
+			used = append(used, bar.Box)
 		}
 	}
 	return words, used
+}
+
+// doubtAround lowers the confidence of the words at a bar that found no place: if it is inside
+// of one, or between two that stand like the halves of a fraction.
+func doubtAround(bar Bar, words []Word) {
+	switch {
+	case len(words) == 1 && bar.Before > words[0].First && bar.Before < words[0].End && words[0].Bounds.Grow(words[0].Size/4).Contains(bar.Box):
+		words[0].Confidence *= unparsed
+	case len(words) == 2 && words[0].Bounds.OverlapX(words[1].Bounds) > 0 && words[0].Baseline < bar.Box.Y0 && words[1].Baseline > bar.Box.Y1:
+		words[0].Confidence *= unparsed
+		words[1].Confidence *= unparsed
+	}
 }
 
 // proseSigns are in math fonts, but mark items and notes as often as they make formulas.

@@ -79,7 +79,7 @@ func alignScore(lines []document.Line, x, slack float64) (score int) {
 	for _, l := range lines {
 		switch {
 		case slices.ContainsFunc(l.Words, func(w document.Word) bool { return w.Formula != nil && w.Formula.Relation && near(w.Box.X0, x, slack) }):
-			score += 4
+			score += 5
 		case near(l.Box.X0, x, slack):
 			score += 3
 		case l.Box.X0 > x && l.Box.X0 < x+8*slack || l.Box.X1 < x:
@@ -110,13 +110,17 @@ func joinWords(words []document.Word) string {
 			}
 			text += words[end].Text
 		}
+		if text = strings.Map(withoutPieces, text); strings.TrimSpace(text) == "" {
+			i = end
+			continue
+		}
 		spaceAfter := end < len(words) && !words[end].Glued && Space(&words[end-1], &words[end]) == " "
 		switch text = mixedText(text, space == " " && !w.Glued, spaceAfter); {
 		case w.Sup:
 			out.WriteString("{}^{" + text + "}")
 		case w.Sub:
 			out.WriteString("{}_{" + text + "}")
-		case w.Glued && space == " " && !isASCIILetter(text[0]):
+		case space == " " && (w.Glued && !isASCIILetter(text[0]) || strings.Contains(".,;", text)):
 			out.WriteString(text)
 		default:
 			out.WriteString(space + text)
@@ -173,4 +177,11 @@ func Confidence(words []document.Word) float64 {
 		return 0
 	}
 	return least
+}
+
+func withoutPieces(c rune) rune {
+	if isPiece(c) {
+		return -1
+	}
+	return c
 }

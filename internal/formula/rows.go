@@ -114,7 +114,7 @@ func findBaseline(atoms []*atom) *row {
 	line := &row{box: bounds(atoms), centered: true}
 	var size float64
 	for _, a := range atoms {
-		if !a.centered {
+		if !a.centered && (!isBracket(a) || len(atoms) < 3 || a == atoms[0]) {
 			size = max(size, a.size)
 		}
 	}
@@ -152,6 +152,8 @@ func (line *row) holds(a *atom, afterScript bool) bool {
 		return near(a.baseline, line.axis(), 2*axisSlack*line.size)
 	case a.centered || line.centered:
 		return near(a.axis(), line.axis(), axisSlack*line.size) && (a.centered || !small)
+	case isBracket(a) && line.size < scriptRatio*a.size: // a script's tall brackets may be those of the text
+		return near(a.axis(), line.axis(), axisSlack*a.size)
 	case !small && (a.isOperator() || a.is("⋮⋱")):
 		return near(a.baseline, line.baseline, 2*baselineSlack*line.size) // some are centered on the axis
 	}
@@ -183,7 +185,7 @@ func (r *reader) attachScripts(line *row, run []*atom, next *atom) {
 		if prefix {
 			sub, sup = &s.preSub, &s.preSup
 		}
-		if *sub != nil && lowered != nil || *sup != nil && raised != nil { // a tensor's next index
+		if *sub != nil && lowered != nil || *sup != nil { // a tensor's next index
 			base = r.newAtom(atom{box: run[0].box, baseline: line.baseline, centered: line.centered, size: em, first: run[0].first, font: run[0].font})
 			line.atoms, prefix = append(line.atoms, base), false
 			continue
@@ -212,7 +214,8 @@ func splitScripts(run []*atom, axis float64) (raised, lowered []*atom, n int) {
 		if a.axis() < axis == up || !back && (a.smallerThan(run[start]) || near(a.axis(), run[start].axis(), 0.4*a.size)) {
 			continue
 		}
-		if changed {
+		// A tensor's indices follow each other, where a subscript would step back under a superscript.
+		if changed || up && !first.is("′") && a.box.X0 > run[n-1].box.X1-0.02*a.size {
 			break
 		}
 		start, changed, up = n, true, !up
@@ -226,3 +229,5 @@ func splitScripts(run []*atom, axis float64) (raised, lowered []*atom, n int) {
 	}
 	return other, one, n
 }
+
+func isBracket(a *atom) bool { return a.class == latex.Opening || a.class == latex.Closing }

@@ -30,9 +30,10 @@ const (
 )
 
 // minStrongFormulas makes a page one of mathematics, where even a single symbol is a formula.
+// One is enough if the page has a font for variables.
 const minStrongFormulas = 4
 
-func keepFormulas(found []candidate) []candidate {
+func (r *reader) keepFormulas(found []candidate) []candidate {
 	count := 0
 	for _, c := range found {
 		if c.evidence == strong {
@@ -40,7 +41,7 @@ func keepFormulas(found []candidate) []candidate {
 		}
 	}
 	needed := strong
-	if count >= minStrongFormulas {
+	if count >= minStrongFormulas || count > 0 && !r.textItalic {
 		needed = slight
 	}
 	kept := found[:0]
@@ -146,13 +147,13 @@ func (line *row) links(i, depth int) bool {
 		return true
 	case b.role == punctuation:
 		return linksPunctuation(a, b, next, depth, line.size)
-	case space < thinGap || a.role == punctuation || a.isOperator() || a.class == latex.Punctuation || b.class == latex.Relation:
+	case space < thinGap || a.role == punctuation || a.isOperator() || a.class == latex.Punctuation || b.class == latex.Relation || b.class == latex.Punctuation:
 		return true
 	case b.class == latex.Binary: // unless it is the sign of what follows
-		return next == nil || gap(b, next, line.size) > touchGap
+		return next == nil || gap(b, next, line.size) > min(touchGap, space-thinGap)
 	}
 	spaced := func(a *atom) bool {
-		return a.role == name || a.class == latex.Large || a.kind > barrier || a.is("…⋯|∣‖∥\\")
+		return a.role == name || a.class == latex.Large || a.kind > barrier || a.is("…⋯|‖\\")
 	}
 	return depth > 0 && a.role > neutral && b.role > neutral || spaced(a) && (b.role > neutral || space < 0.3 || a.role == name) || spaced(b) && (a.role > neutral || space < 0.3 || b.role == name && a.class == latex.Closing) ||
 		b.class == latex.Opening && next != nil && next.role == name && next.char == 'm' // (mod n)
@@ -242,7 +243,7 @@ func (t *tally) add(r *reader, atoms []*atom, nested bool) {
 			t.unknown++
 		case a.class == latex.Relation && a.char != ':', a.class == latex.Binary && i > 0 && a.char != '±' && !nested:
 			t.operators++
-		case a.inMathFont() && IsSign(a.char) && !a.is("−±×,."):
+		case a.inMathFont() && (IsSign(a.char) || a.is("⋅") && len(atoms) > 2) && !a.is("−±×."):
 			t.signs++
 		}
 		for _, part := range a.parts {

@@ -183,12 +183,22 @@ func limitLength(base *atom, atoms []*atom, fromEnd bool, s side) (length int) {
 			break
 		}
 		box = box.Union(a.box)
-		// A superscript over a subscript is no limit of it.
-		beyond := nth(n + 1)
-		isScript := fromEnd && base.class != latex.Large && beyond != nil && base.smallerThan(beyond)
+		isScript := fromEnd && base.class != latex.Large && endsInScript(atoms, n+1, base)
 		if near(box.CenterX(), base.box.CenterX(), slack) && s.distance(base.box, box) < maxLimitGap*em && !isScript {
 			length = n + 1
 		}
 	}
 	return length
+}
+
+// endsInScript reports whether the last n atoms, which stand over base, belong to the atom
+// before them: as a superscript over a subscript does, or a subscript in the row above.
+func endsInScript(atoms []*atom, n int, base *atom) bool {
+	first := atoms[len(atoms)-n]
+	for i := len(atoms) - n - 1; i >= max(0, len(atoms)-n-8); i-- {
+		if a := atoms[i]; !a.smallerThan(base) {
+			return base.smallerThan(a) || !near(a.axis(), base.axis(), 2*axisSlack*a.size) && near(a.box.X1, first.box.X0, a.size) && a.box.OverlapY(first.box) > -a.size/4
+		}
+	}
+	return false
 }

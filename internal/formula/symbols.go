@@ -62,7 +62,7 @@ func (r *reader) symbol(i int) *atom {
 		a.kind = barrier
 		return a
 	}
-	if a.char == g.Char {
+	if a.char == g.Char || lookalikes[g.Char] != 0 {
 		a.alphabet, a.bold = g.alphabet(), g.Font.Bold || g.Bold && g.Font.Role != mathfont.Symbols
 	}
 	switch upright := g.Font.Role == mathfont.Text || a.alphabet == mathfont.Roman && !a.bold; {
@@ -161,6 +161,8 @@ var (
 	mathGreek = []rune("ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡϴΣΤΥΦΧΨΩ∇αβγδεζηθικλμνξοπρςστυφχψω∂ϵϑϰϕϱϖ")
 	// letterlike has a character, its letter and its style, for those encoded apart from their alphabet.
 	letterlike = []rune("ℎhiℬBcℰEcℱFcℋHcℐIcℒLcℳMcℛRcℯecℊgcℴocℭCfℌHfℨZfℂCbℍHbℕNbℙPbℚQbℝRbℤZbⅆdrⅇerⅈir")
+	// lookalikes are what files have in place of the usual character.
+	lookalikes = map[rune]rune{'∆': 'Δ', '\u2126': 'Ω', '𝓁': 'ℓ', '∣': '|', '∥': '‖', '⎷': '√', '\u2329': '⟨', '\u232A': '⟩'}
 	// styles maps the codes above, whose capitals stand for bold.
 	styles = map[rune]mathfont.Alphabet{
 		'r': mathfont.Roman, 'i': mathfont.Italic, 'c': mathfont.Calligraphic, 'f': mathfont.Fraktur,
@@ -175,8 +177,8 @@ func unfold(c rune) (letter rune, alphabet mathfont.Alphabet, bold bool) {
 	switch {
 	case c < 'ℂ':
 		return c, mathfont.Roman, false
-	case c == '𝓁':
-		return 'ℓ', mathfont.Roman, false
+	case lookalikes[c] != 0:
+		return lookalikes[c], mathfont.Roman, false
 	case c >= firstMathLetter && int(c-firstMathLetter) < len(latin)*len(latinStyles):
 		n := int(c - firstMathLetter)
 		letter, style = rune(latin[n%len(latin)]), rune(latinStyles[n/len(latin)])
@@ -196,7 +198,7 @@ func unfold(c rune) (letter rune, alphabet mathfont.Alphabet, bold bool) {
 	return letter, styles[unicode.ToLower(style)], unicode.IsUpper(style)
 }
 
-const delimiters = `()[]{}⟨⟩〈〉⌊⌋⌈⌉⟦⟧|∣‖∥/\`
+const delimiters = `()[]{}⟨⟩⌊⌋⌈⌉⟦⟧|‖/\`
 
 func isDelimiter(c rune) bool { return strings.ContainsRune(delimiters, c) || isDelimiterPiece(c) }
 

@@ -92,9 +92,9 @@ func (r *reader) ownRole(a *atom) role {
 		return neutral
 	case a.isLetter() && a.char != 'µ' && a.char != 'ı':
 		return variable
-	case a.is("()[]+=") && (r.ownRoman || a.alphabet == mathfont.Italic && !r.textItalic):
+	case a.is("()[]") && (r.ownRoman || a.alphabet == mathfont.Italic && !r.textItalic):
 		return prose
-	case a.is("()[]{}+=<>/|−…′″") || a.char > unicode.MaxASCII && a.class != latex.Ordinary && IsSign(a.char):
+	case a.is("()[]{}+=<>/|−…′″#&") || a.char > unicode.MaxASCII && a.class != latex.Ordinary && IsSign(a.char):
 		return neutral
 	}
 	return prose
@@ -118,7 +118,8 @@ func (r *reader) isVariable(line *row, i int, w *atom) bool {
 		if l := o.letters(); l != nil && l.font == w.font && space < touchGap && (a != w || o != l) && l.wordEnd-l.wordFirst > 1 || o.is("'’") && space < touchGap {
 			return false // part of a word with an accent or an apostrophe
 		}
-		used = used || o.role >= neutral && (o.isOperator() || space < thinGap && (o.role > neutral || step > 0 && o.class == latex.Opening))
+		listed := step < 0 && o.is(",") && i > 1 && line.atoms[i-2].role >= variable
+		used = used || listed || o.role >= neutral && (o.isOperator() || space < thinGap && (o.role > neutral || step > 0 && o.class == latex.Opening))
 		for j := i + step; j >= 0 && j < len(line.atoms) && j != i+4*step; j += step {
 			if o := line.atoms[j]; o.kind == word && (o.wordEnd-o.wordFirst > 3 || o.wordEnd-o.wordFirst > 1 && isShortWord(r.text(o))) {
 				standsOut = standsOut && o.font != w.font
@@ -156,10 +157,10 @@ func (r *reader) isName(line *row, i int) bool {
 		return true
 	case isShortWord(text) && (len(text) > 1 || !tightBefore) && !(tightAfter && after.class == latex.Opening):
 		return false
-	case tightAfter && (after.role > neutral || after.class == latex.Opening || after.is("|/") && tightBefore):
-		return after.class != latex.Closing
-	case tightBefore && (before.role > neutral && before.class != latex.Closing || before.is("/")):
-		return before.class == latex.Opening || before.class == latex.Punctuation || len(text) == 1 && text != "s" || a.alphabet == mathfont.Italic && r.textItalic
+	case tightAfter && after.class != latex.Closing && (after.role > neutral || after.class == latex.Opening || after.class == latex.Punctuation || after.is("|/") && tightBefore):
+		return true
+	case tightBefore && (before.role > neutral && before.class != latex.Closing && !before.isOperator() || before.is("/") && before.inMathFont()):
+		return before.class == latex.Opening || before.class == latex.Punctuation || before.is("/") || len(text) == 1 && text != "s" || a.alphabet == mathfont.Italic && r.textItalic
 	case tightBefore && before.is(","):
 		return true
 	}

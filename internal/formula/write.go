@@ -2,6 +2,7 @@ package formula
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -16,7 +17,19 @@ type writer struct {
 	confidence float64
 	// level counts the scripts that the output is inside of.
 	level int
+	style style
+	// textSize is that of the formula's own line.
+	textSize float64
 }
+
+// style is what TeX sizes fractions by.
+type style uint8
+
+const (
+	eitherStyle style = iota
+	displayStyle
+	textStyle
+)
 
 // write cuts a formula before each relation, so that the lines of a display can be aligned.
 func (r *reader) write(c candidate) (words []Word) {
@@ -24,7 +37,10 @@ func (r *reader) write(c candidate) (words []Word) {
 	if c.centered {
 		baseline += axisHeight * c.size
 	}
-	w := writer{reader: r}
+	w := writer{reader: r, textSize: c.size}
+	if hasDisplayStyle(c.row) {
+		w.style = displayStyle
+	}
 	for start := 0; start < len(c.atoms); {
 		w.out, w.confidence = w.out[:0], 1
 		end := start
@@ -46,7 +62,7 @@ func (r *reader) write(c candidate) (words []Word) {
 
 func startsWord(line *row, i int) bool {
 	a, before := line.atoms[i], line.atoms[i-1]
-	return a.class == latex.Relation && before.class != latex.Relation && !a.enclosed && !a.is(":∣") && gap(before, a, line.size) > thinGap
+	return a.class == latex.Relation && before.class != latex.Relation && !a.enclosed && !a.is(":") && gap(before, a, line.size) > thinGap
 }
 
 // put keeps a command apart from a letter that follows it, and a Markdown reader from
@@ -141,7 +157,7 @@ func (w *writer) space(line *row, i int) {
 		w.confidence *= unparsed // they are printed over each other
 	}
 	plain := func(a *atom) bool {
-		return a.kind != fraction && a.kind != fence && a.kind != matrix && !a.is("…⋯|∣‖∥\\△") && (a.kind != word || a.wordEnd-a.wordFirst == 1)
+		return a.kind != fraction && a.kind != fence && a.kind != matrix && !a.is("…⋯|‖\\△") && (a.kind != word || a.wordEnd-a.wordFirst == 1)
 	}
 	switch {
 	case space > 2*quadGap:
@@ -164,7 +180,11 @@ func (w *writer) scripts(sub, sup *row) {
 		for ; primes < len(sup.atoms) && sup.atoms[primes].is("′″‴") && sup.atoms[primes].scripts == nil; primes++ {
 			w.put(strings.Repeat("'", int(sup.atoms[primes].char-'′')+1))
 		}
-		if primes > 0 {
+		if last := at(sup.atoms, primes); last != nil && primes == len(sup.atoms)-1 && last.is("′") && last.scripts.sub == nil && last.scripts.sup != nil {
+			w.put("'") // a power of what has the prime stands higher
+			w.script("^", last.scripts.sup)
+			sup = nil
+		} else if primes > 0 {
 			// A superscript must follow its primes at once.
 			if rest := (&row{atoms: sup.atoms[primes:], size: sup.size}); len(rest.atoms) > 0 {
 				w.script("^", rest)
@@ -259,8 +279,7 @@ func (w *writer) nucleus(line *row, i int) {
 			w.put(w.text(a))
 		}
 	case fraction:
-		w.group(`\frac`, a.parts[0])
-		w.group("", a.parts[1])
+		w.fraction(a, line.size)
 	case radical:
 		if w.put(`\sqrt`); len(a.parts) > 1 {
 			w.put("[")
@@ -277,6 +296,29 @@ func (w *writer) nucleus(line *row, i int) {
 	default:
 		w.confidence *= unparsed
 	}
+}
+
+// fraction names the size where it isn't the one that TeX would choose.
+func (w *writer) fraction(a *atom, em float64) {
+	command, outer := `\frac`, w.style
+	switch small := a.size < scriptRatio*em; {
+	case w.level == 0 && outer == displayStyle && small:
+		command = `\tfrac`
+	case w.level == 0 && outer == textStyle && !small && w.textSize-a.size < 0.1:
+		command = `\dfrac`
+	}
+	w.style = textStyle
+	w.group(command, a.parts[0])
+	w.group("", a.parts[1])
+	w.style = outer
+}
+
+// hasDisplayStyle reports whether a row has a fraction or an operator that only a display would.
+func hasDisplayStyle(line *row) bool {
+	return slices.ContainsFunc(line.atoms, func(a *atom) bool {
+		return a.kind == fraction && a.size > scriptRatio*line.size || a.class == latex.Large && (a.scripts != nil && a.scripts.under != nil || a.is("∫") && a.box.Height() > 2*line.size) ||
+			a.kind == fence && hasDisplayStyle(a.parts[0])
+	})
 }
 
 func accentCommand(a *atom) string {

@@ -1,22 +1,17 @@
 package formula
 
 import (
+	"slices"
 	"strings"
 
 	"vlmocr/internal/text/latex"
 )
 
 func delimiterCommand(c rune) string {
-	command, known := latex.Command(c)
-	switch {
-	case c == '∣':
-		return "|"
-	case c == '∥':
-		return `\|`
-	case !known:
-		return "."
+	if command, known := latex.Command(c); known {
+		return command
 	}
-	return command
+	return "."
 }
 
 // sizeCommand is the one of \big to \Bigg that is nearest to a height in ems.
@@ -58,7 +53,23 @@ var matrixEnvironments = map[[2]rune]string{
 
 func (w *writer) matrix(a *atom) {
 	environment := matrixEnvironments[[2]rune{a.char, a.closer}]
+	defer func(outer style) { w.style = outer }(w.style)
+	w.style = textStyle
 	switch {
+	case environment == "cases" && a.columns == 1 && isAligned(a.parts):
+		w.style = displayStyle
+		w.put(`\left\{\begin{aligned} `)
+		for i, line := range a.parts {
+			if i > 0 {
+				w.put(` \\ `)
+			}
+			cut := firstRelation(line)
+			w.row(&row{atoms: line.atoms[:cut], size: line.size})
+			w.put(" &")
+			w.row(&row{atoms: line.atoms[cut:], size: line.size})
+		}
+		w.put(` \end{aligned}\right.`)
+		return
 	case environment == "pmatrix" && a.wide:
 		w.group(`\binom`, a.parts[0])
 		w.group("", a.parts[1])
@@ -86,4 +97,25 @@ func (w *writer) matrix(a *atom) {
 		w.row(cell)
 	}
 	w.put(" ")
+}
+
+// firstRelation is the row's length if it has none.
+func firstRelation(line *row) int {
+	if i := slices.IndexFunc(line.atoms, func(a *atom) bool { return a.class == latex.Relation }); i >= 0 {
+		return i
+	}
+	return len(line.atoms)
+}
+
+// isAligned reports whether rows begin at different places, so that their relations line up.
+func isAligned(rows []*row) (ragged bool) {
+	first := rows[0]
+	for _, line := range rows {
+		relation := at(line.atoms, firstRelation(line))
+		if relation == nil || !near(relation.box.X0, first.atoms[firstRelation(first)].box.X0, touchGap*line.size) {
+			return false
+		}
+		ragged = ragged || !near(line.atoms[0].box.X0, first.atoms[0].box.X0, thinGap*line.size)
+	}
+	return ragged
 }

@@ -78,15 +78,17 @@ func (w *writer) bySpacing(line *row, i int) string {
 	between := before != nil && after != nil
 	spaced := between && gap(before, a, line.size) > thinGap && gap(a, after, line.size) > thinGap && !before.isOperator() && !after.isOperator()
 	switch {
-	case a.is("|∣") && spaced:
+	case a.is("|") && spaced:
 		return `\mid`
-	case a.is("|∣"):
+	case a.is("|"):
 		return "|"
-	case a.is("‖∥") && spaced:
+	case a.is("‖") && spaced:
 		return `\parallel`
-	case a.is("‖∥"):
+	case a.is("‖"):
 		return `\|`
-	case a.char == '\\' && (spaced || between && w.level > 0):
+	case a.char == '…' && !a.wide && a.end-a.first > 1 && w.level == 0:
+		return "..."
+	case a.char == '\\' && between && (w.level > 0 || gap(a, after, line.size) > 0.02):
 		return `\setminus`
 	case a.char == ':' && between && w.level == 0 && gap(before, a, line.size) < thinGap && gap(a, after, line.size) > 1.5*thinGap:
 		return `\colon`
@@ -104,6 +106,10 @@ func (w *writer) word(line *row, i int) {
 	switch {
 	case strings.ContainsFunc(text, func(c rune) bool { return c > unicode.MaxASCII }):
 		w.put(latex.Text(text))
+	case a.closer == '←':
+		w.put(`\varprojlim`)
+	case a.closer == '→':
+		w.put(`\varinjlim`)
 	case limits && len(text) > 1 && !latex.TakesLimits(text):
 		w.put(`\operatorname*{` + strings.Replace(text, "argm", `arg\,m`, 1) + "}")
 	case a.alphabet == mathfont.Italic && !w.textItalic && !a.bold:
@@ -150,7 +156,7 @@ const wordSpace = 0.215
 // phrase writes the words of prose that begin at atom i, if any, and counts their atoms.
 func (w *writer) phrase(line *row, i int) int {
 	isText := func(a *atom) bool {
-		return a != nil && a.scripts == nil && !a.inMathFont() && (a.kind == word && !a.bold && a.role != variable || a.is("-.,’'"))
+		return a != nil && a.scripts == nil && !a.inMathFont() && (a.kind == word && !a.bold && a.role != variable && a.alphabet != mathfont.Typewriter || a.is("-.,’'"))
 	}
 	first := line.atoms[i]
 	if first.kind != word || !isText(first) {

@@ -10,6 +10,7 @@ import (
 	"vlmocr/internal/geometry"
 	"vlmocr/internal/text/latex"
 	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 // In ems.
@@ -51,18 +52,24 @@ func (f *frame) takeDisplays() {
 	}
 	rows := f.mathRows()
 	index := geometry.NewIndex(f.bounds, len(rows), func(i int) document.Box { return rows[i].box })
-	var taken []*lines.Line
+	taken := map[*lines.Line]bool{}
 	for start := 0; start < len(rows); {
 		end := start
+		if start > 0 && rows[start].continuesInline(rows[start-1]) && !taken[rows[start-1].parts[0]] {
+			start++
+			continue
+		}
 		for end < len(rows) && rows[end].isDisplay(rows, index, end > start) && (end == start || rows[end].follows(rows[end-1])) {
 			end++
 		}
 		if end > start && !isMathTable(rows[start:end]) {
-			taken = append(taken, f.addDisplays(rows, start, end)...)
+			for _, l := range f.addDisplays(rows, start, end) {
+				taken[l] = true
+			}
 		}
 		start = max(end, start+1)
 	}
-	f.remove(taken)
+	f.take(func(l *lines.Line) bool { return taken[l] })
 }
 
 func (f *frame) mathRows() (rows []*mathRow) {
@@ -117,8 +124,8 @@ func (r *mathRow) cutNumber() {
 		for i := range words {
 			r.number += words[i].Text
 		}
-		r.number = strings.NewReplacer("∗", "*", "⋆", "*").Replace(r.number)
-		return patterns.IsEquationNumber(r.number) || len(r.number) <= maxNumberLength && latex.IsNumber(r.number)
+		r.number = strings.ReplaceAll(strings.ReplaceAll(r.number, "∗", "*"), "⋆", "*")
+		return r.number == "(†)" || r.number == "(‡)" || patterns.IsEquationNumber(r.number) || len(r.number) <= maxNumberLength && latex.IsNumber(r.number)
 	}
 	for n, all := 1, len(r.words); n <= min(all, 5); n++ {
 		if apart(all-n) && strings.HasPrefix(r.words[all-n].Text, "(") && isNumber(r.words[all-n:]) {
@@ -143,6 +150,9 @@ func (r *mathRow) isDisplay(rows []*mathRow, index *geometry.Index, inDisplay bo
 		return false
 	}
 	if lead := r.words[0]; lead.Formula == nil && patterns.IsMarker(lead.Text) && len(r.words) > 1 && !lead.Font.Math || patterns.IsBullet(lead.Text) {
+		return false
+	}
+	if r.words[0].Formula == nil && patterns.Caption(r.parts[0].Text) != patterns.NoCaption {
 		return false
 	}
 	em := r.size
@@ -174,6 +184,17 @@ func (r *mathRow) isDisplay(rows []*mathRow, index *geometry.Index, inDisplay bo
 		return !crowded && (indent > minCenteredIndent && (centered || inDisplay || r.words[0].Formula != nil) || centered && r.words[0].Formula != nil)
 	}
 	return !crowded && (r.words[0].Formula != nil || indent > minCenteredIndent || centered || r.mathShare == 1)
+}
+
+// continuesInline reports whether the row begins at the margin with the rest of a formula that
+// the line of prose above breaks off.
+func (r *mathRow) continuesInline(above *mathRow) bool {
+	if !above.hasFormula || len(above.words) == 0 || r.number != "" || r.box.X0 > above.box.X0+r.size/2 || r.base-above.base > maxPitch*r.size {
+		return false
+	}
+	last := &above.words[len(above.words)-1]
+	class := latex.ClassOf(unicodes.Last(last.Text))
+	return last.Formula != nil && (class == latex.Relation || class == latex.Binary)
 }
 
 func (r *mathRow) follows(above *mathRow) bool {

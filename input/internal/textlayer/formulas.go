@@ -74,21 +74,21 @@ func (b *builder) decodeMathGlyphs() {
 		return
 	}
 	b.math.drawnRuns = len(b.runs)
-	b.eachMathGlyph(func(g *glyph, o *outline) {
-		switch {
-		case o.char == 0:
-		case g.flags&display.Continues != 0:
-			g.flags |= dropped
-		case o.char == unicode.ReplacementChar:
+	b.eachMathGlyph(func(i int, o *outline) {
+		if o.char == 0 {
+			return
+		}
+		g := &b.glyphs[i]
+		if g.char, g.flags = o.char, g.flags&^display.CodeOnly; o.char == unicode.ReplacementChar {
 			g.flags |= display.CodeOnly
-			g.char = o.char
-		default:
-			g.char, g.flags = o.char, g.flags&^display.CodeOnly
+		}
+		for i++; i < len(b.glyphs) && b.glyphs[i].flags&display.Continues != 0; i++ {
+			b.glyphs[i].flags |= dropped // the rest of what the file mapped it to
 		}
 	})
 }
 
-func (b *builder) eachMathGlyph(visit func(*glyph, *outline)) {
+func (b *builder) eachMathGlyph(visit func(i int, o *outline)) {
 	var last *font
 	isMath := false
 	for i := range b.glyphs {
@@ -101,7 +101,7 @@ func (b *builder) eachMathGlyph(visit func(*glyph, *outline)) {
 			continue
 		}
 		if o := b.math.outlines[outlineKey{last, g.id}]; o != nil {
-			visit(g, o)
+			visit(i, o)
 		}
 	}
 }
@@ -117,7 +117,7 @@ func (b *builder) findFormulas() {
 		return
 	}
 	hasSigns := false
-	b.eachMathGlyph(func(g *glyph, _ *outline) { hasSigns = hasSigns || formula.IsSign(g.char) })
+	b.eachMathGlyph(func(i int, _ *outline) { hasSigns = hasSigns || formula.IsSign(b.glyphs[i].char) })
 	if !hasSigns {
 		return
 	}

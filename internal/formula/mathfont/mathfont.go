@@ -51,15 +51,15 @@ var families = []struct {
 	Family
 	parts string
 }{
-	{Family{}, "-t1- -ts1- -ot1- mathjax_main"},
-	{Family{Role: Extension}, "cmex ^euex mathex -extension ^txex ^pxex ^ntxex ^npxex ^newtxex ^mtex ^mt2ex ^blex -m-ex mathx ^esint stixsize stixintegrals mathjax_size newmath-ex"},
-	{Family{Role: Symbols, Alphabet: Blackboard}, "^msbm ^txsyb ^pxsyb ^txbsyb ^dsrom ^dsss ^bbm ^bbold blackboard doublestruck mathbb designsymbola -m-syb mathjax_ams ^mt2hrb"},
+	{Family{}, "^mathdesign-t ^mathdesign-o mathjax_main"},
+	{Family{Role: Extension}, "cmex ^euex mathex ^mathdesign-e ^txex ^pxex ^ntxex ^npxex ^newtxex ^mtex ^mt2ex ^blex -m-ex mathx ^esint stixsize stixintegrals mathjax_size newmath-ex"},
+	{Family{Role: Symbols, Alphabet: Blackboard}, "^msbm ^txsyb ^pxsyb ^txbsyb ^dsrom ^dsss ^bbm ^bbold blackboard doublestruck mathbb ^mathdesign-m -m-syb mathjax_ams ^mt2hrb"},
 	{Family{Role: Symbols, Alphabet: Fraktur}, "^eufm ^eufb ^txmia ^pxmia ^txbmia mathfrak _fraktur"},
 	{Family{Role: Symbols, Alphabet: Script}, "^rsfs mathscript esstix-thirteen"},
 	{Family{Role: Symbols, Alphabet: Sans}, "mathsans"},
-	{Family{Role: Letters, Alphabet: Italic}, "^cmmi italic-mathitalic lmmathitalic mathitalic1 math-italic ^rtxmi ^rtxbmi ^rpxmi ^rpxbmi txmi pxmi txbmi pxbmi ^mtmi ^rmtmi ^mt2mi ^mt2bmi ^eurm ^eurb -m-italic -m-mediumitalic mathmi math-letters-italic math-letters-bold-italic math-bolditalic ^cmbrmi"},
-	{Family{Role: Symbols, Alphabet: Calligraphic}, "^cmsy ^cmbsy mathsymbols math-symbols -symbol- ^txsy ^pxsy ^txbsy ^pxbsy ^ntxsy ^mtsy ^mt2sy ^eusm ^eusb -m-sy calligraph caligraph math-cal mnsymbol fdsymbol ^cmbrsy"},
-	{Family{Role: Symbols}, "^msam ^stmary ^lasy ^wasy tex-math mt-extra mtextra euclidmath euclidextra mathematicalpi pazomath math-letters -mathitalic- -m-regular -m-medium"},
+	{Family{Role: Letters, Alphabet: Italic}, "^cmmi mathitalic ^mathdesign-i math-italic ^rtxmi ^rtxbmi ^rpxmi ^rpxbmi txmi pxmi txbmi pxbmi ^mtmi ^rmtmi ^mt2mi ^mt2bmi ^eurm ^eurb -m-italic -m-mediumitalic mathmi math-letters-it math-letters-bold- math-bolditalic ^cmbrmi"},
+	{Family{Role: Symbols, Alphabet: Calligraphic}, "^cmsy ^cmbsy mathsymbols math-symbols ^mathdesign-s ^txsy ^pxsy ^txbsy ^pxbsy ^ntxsy ^mtsy ^mt2sy ^eusm ^eusb -m-sy calligraph caligraph math-cal mnsymbol fdsymbol ^cmbrsy"},
+	{Family{Role: Symbols}, "^msam ^stmary ^lasy ^wasy tex-math mt-extra mtextra euclidmath euclidextra mathematicalpi pazomath math-letters -m-regular -m-medium"},
 	{Family{Role: Unicode}, "math"},
 	{Family{Role: Greek}, "^symbol standardsym opensymbol euclidsymbol"},
 }
@@ -69,12 +69,16 @@ const (
 	sansParts = "^cmss ^sfss sans sanl helvet arial ^sf-kp"
 )
 
-// Identify takes a font's name, with or without the tag of a subset.
+// Identify takes a font's name, with or without the tag of a subset. MuPDF cuts names off
+// after 31 bytes, so only their start is relied on.
 func Identify(name string) Family {
 	if tag, rest, ok := strings.Cut(name, "+"); ok && len(tag) == 6 {
 		name = rest
 	}
 	name = "^" + strings.ToLower(name)
+	if parts := strings.SplitN(name, "-", 4); len(parts) == 4 && parts[0] == "^mathdesign" {
+		name = strings.Join([]string{parts[0], parts[3], parts[2]}, "-") // without the typeface, and with the weight last
+	}
 	for _, f := range families {
 		if containsAny(name, f.parts) {
 			f.Bold, f.name = containsAny(name, boldParts), name

@@ -268,6 +268,10 @@ func (p *parser) command(name string) *node {
 	case "operatorname":
 		p.accept("*")
 		return &node{kind: nameNode, text: p.textArgument()}
+	case "varprojlim":
+		return &node{kind: limitNode, kids: []*node{{kind: nameNode, text: "lim"}, char('←'), {}}}
+	case "varinjlim":
+		return &node{kind: limitNode, kids: []*node{{kind: nameNode, text: "lim"}, char('→'), {}}}
 	case "bmod", "mod":
 		return &node{kind: nameNode, text: "mod"}
 	case "pmod":
