@@ -167,9 +167,14 @@ func (w *writer) span(s document.Span) {
 
 func (w *writer) verbatim(s document.Span, opening, closing string) {
 	text := strings.ReplaceAll(strings.ReplaceAll(s.Text, "\n", " "), "\r", " ")
-	if w.place == pipeCell {
+	if w.place == pipeCell && s.Math {
+		text = barCommands.Replace(text)
+	} else if w.place == pipeCell {
 		text = strings.ReplaceAll(text, "|", `\|`)
 	}
 	w.markup(opening + text + closing)
 	w.at += len(s.Text)
 }
+
+// barCommands spells a formula's bars out, as readers disagree on what an escaped one is in a table.
+var barCommands = strings.NewReplacer(`\\`, `\\`, `\|`, `\Vert{}`, "|", `\vert{}`)

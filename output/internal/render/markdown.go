@@ -133,7 +133,7 @@ var addressEscaper = strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "<"
 
 // Text renders a block as plain text.
 func Text(b *document.Block) string {
-	text := b.PlainText()
+	text := WithoutLaTeX(b).PlainText()
 	switch {
 	case b.Type == document.Figure && b.Description != "":
 		return strings.TrimSpace(b.Description + "\n" + text)
