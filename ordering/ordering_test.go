@@ -2,6 +2,7 @@ package ordering_test
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -32,17 +33,29 @@ func TestLayouts(t *testing.T) {
 		boxes [][4]float64
 		want  string
 	}{
-		"title drawn last":            {[][4]float64{{50, 100, 290, 400}, {310, 100, 550, 400}, {50, 50, 550, 80}}, "cab"},
-		"paragraphs that end level":   {[][4]float64{{50, 100, 290, 200}, {50, 210, 290, 400}, {310, 100, 550, 200}, {310, 210, 550, 400}}, "abcd"},
-		"the same, drawn across":      {[][4]float64{{50, 100, 290, 200}, {310, 100, 550, 200}, {50, 210, 290, 400}, {310, 210, 550, 400}}, "acbd"},
-		"labels and values":           {[][4]float64{{50, 100, 120, 112}, {200, 100, 300, 112}, {50, 120, 120, 132}, {200, 120, 300, 132}}, "abcd"},
-		"sidebar":                     {[][4]float64{{420, 100, 550, 300}, {50, 100, 400, 200}, {50, 210, 400, 500}}, "bca"},
-		"quote across the gutter":     {[][4]float64{{50, 100, 290, 500}, {230, 250, 370, 320}, {310, 100, 550, 500}}, "acb"},
-		"columns under a wide figure": {[][4]float64{{50, 50, 290, 90}, {50, 310, 290, 400}, {310, 50, 550, 90}, {310, 310, 550, 400}, {50, 100, 550, 300}}, "acebd"},
+		"title drawn last":             {[][4]float64{{50, 100, 290, 400}, {310, 100, 550, 400}, {50, 50, 550, 80}}, "cab"},
+		"paragraphs that end level":    {[][4]float64{{50, 100, 290, 200}, {50, 210, 290, 400}, {310, 100, 550, 200}, {310, 210, 550, 400}}, "abcd"},
+		"the same, drawn across":       {[][4]float64{{50, 100, 290, 200}, {310, 100, 550, 200}, {50, 210, 290, 400}, {310, 210, 550, 400}}, "acbd"},
+		"labels and values":            {[][4]float64{{50, 100, 120, 112}, {200, 100, 300, 112}, {50, 120, 120, 132}, {200, 120, 300, 132}}, "abcd"},
+		"sidebar":                      {[][4]float64{{420, 100, 550, 300}, {50, 100, 400, 200}, {50, 210, 400, 500}}, "bca"},
+		"dates at the right":           {[][4]float64{{50, 100, 300, 112}, {50, 120, 400, 180}, {50, 200, 300, 212}, {50, 220, 400, 280}, {480, 100, 550, 112}, {480, 200, 550, 212}}, "aebcfd"},
+		"dates at the left":            {[][4]float64{{50, 100, 110, 112}, {50, 200, 110, 212}, {150, 100, 550, 180}, {150, 200, 550, 280}}, "acbd"},
+		"a sidebar's list is no dates": {[][4]float64{{50, 100, 400, 180}, {50, 200, 400, 280}, {480, 100, 550, 112}, {480, 130, 550, 142}, {480, 200, 550, 212}}, "abcde"},
+		"quote across the gutter":      {[][4]float64{{50, 100, 290, 500}, {230, 250, 370, 320}, {310, 100, 550, 500}}, "acb"},
+		"columns under a wide figure":  {[][4]float64{{50, 50, 290, 90}, {50, 310, 290, 400}, {310, 50, 550, 90}, {310, 310, 550, 400}, {50, 100, 550, 300}}, "acebd"},
 	} {
 		if got := sorted(t, test.boxes...); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
 		}
+	}
+}
+
+func TestSortReturnsTheCause(t *testing.T) {
+	cause := errors.New("out of time")
+	ctx, cancel := context.WithCancelCause(t.Context())
+	cancel(cause)
+	if err := ordering.XYCut().Sort(ctx, &document.Page{Blocks: []*document.Block{{}, {}}}); !errors.Is(err, cause) {
+		t.Error(err)
 	}
 }
 

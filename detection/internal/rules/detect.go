@@ -135,7 +135,7 @@ func (f *frame) detect() {
 		func() { f.takeCode(f.bounds) },
 		f.takeFigures,
 		f.takeFormulas,
-		func() { f.takeTables(tables.FindAligned) },
+		f.takeAlignedTables,
 		f.takeTurned,
 		f.attachFields,
 		f.attachMarkers,

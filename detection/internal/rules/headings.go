@@ -62,7 +62,7 @@ func (b *block) isNumbered() bool {
 func (f *frame) dropHeadingRuns(headings []*block, index blockIndex) []*block {
 	isHeading := setOf(headings)
 	alike := func(a, b *block) bool {
-		if !isHeading[b] {
+		if !isHeading[b] && (b == nil || b.Type != document.Paragraph || len(b.lines) > 1 || !b.lines[0].Bold) {
 			return false
 		}
 		p, q := a.lines[0], b.lines[0]

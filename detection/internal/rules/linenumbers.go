@@ -4,10 +4,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"unicode"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
 	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 const (
@@ -105,10 +107,12 @@ func longestCount(numbers []*lines.Line) (best []*lines.Line) {
 	value := func(i int) int { n, _ := strconv.Atoi(numbers[i].Text); return n }
 	for step, least := range map[int]int{1: minLineNumbers, 5: minFifthLineNumbers} {
 		for start, i := 0, 1; i <= len(numbers); i++ {
-			if i < len(numbers) && value(i) == value(i-1)+step && numbers[i].Box.OverlapX(numbers[i-1].Box) > 0 {
+			// Numbers that go up by five stand five lines apart; closer together, they are values.
+			if i < len(numbers) && value(i) == value(i-1)+step && numbers[i].Box.OverlapX(numbers[i-1].Box) > 0 &&
+				numbers[i].Base-numbers[i-1].Base > 0.8*float64(step)*numbers[i].Size {
 				continue
 			}
-			if i-start >= least && i-start > len(best) {
+			if i-start >= least && i-start > len(best) && !(patterns.IsYear(value(start)) && patterns.IsYear(value(i-1))) {
 				best = numbers[start:i]
 			}
 			start = i
@@ -125,13 +129,14 @@ func (f *frame) numbersRunningText(column []*lines.Line) bool {
 	rows := lines.Rows(beside)
 	var runsOn, split int
 	for i, row := range rows {
-		if patterns.StartsLower(row[0].Text) || i > 0 && row[0].Tokens() > 7 && !patterns.EndsSentence(rows[i-1][0].Text) {
+		if patterns.StartsLower(row[0].Text) || i > 0 && row[0].Tokens() > 7 && !unicode.IsUpper(unicodes.First(row[0].Text)) && !patterns.EndsSentence(rows[i-1][0].Text) {
 			runsOn++
 		}
 		if len(row) > 1 {
 			split++
 		}
 	}
-	fillsPage := span.Height() > 0.65*f.bounds.Y1 && len(column) > 2*minLineNumbers && column[0].Text == "1"
+	// Pleading paper numbers every line of the page, with text or without.
+	fillsPage := (runsOn > 0 || 10*len(rows) < 9*len(column)) && span.Height() > 0.65*f.bounds.Y1 && len(column) > 2*minLineNumbers && column[0].Text == "1"
 	return 3*split < len(rows) && (4*runsOn >= len(rows) || fillsPage)
 }

@@ -13,7 +13,7 @@ const pageWord = `(?:page|pag|pág|página|pagina|pg|seite|side|sida|sivu|strana
 
 var (
 	// The groups are a page word, a part's letter or number, the page and the total.
-	pageNumber = lazy(`^[-–—|\[(•·\s]*((?i:` + pageWord + `)|第 ?)?([A-Z]{1,3}[-–]|\d{1,2}[-–]|\d{6}-|[A-Za-z])??(\d{1,4}|[ivxl]{1,7}|[IVXL]{1,7})` +
+	pageNumber = lazy(`^[-–—|\[(•·\s]*((?i:` + pageWord + `)|第 ?)?([A-Z]{1,3}[-–]|[A-Z] [-–] |\d{1,2}[-–]|\d{6}-|[A-Za-z])??(\d{1,4}|[ivxl]{1,7}|[IVXL]{1,7})` +
 		`(?: ?[页頁])?(?:\s*(?:/|(?i:of|de|von|sur|di|van|av|z|из))\s*(\d{1,4}))?[-–—|\])•·.\s]*$`)
 	namedPage = lazy(`(?i)(?:^|[\s,|(])(?:page|página|pagina|seite|strana|strona|sheet|стр\.) ?:? ?(\d{1,4})(?:$|[\s,|)/])`)
 	roman     = lazy(`^(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})$`)

@@ -1,0 +1,37 @@
+package assemble
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"vlmocr/document"
+)
+
+func TestLevels(t *testing.T) {
+	// All are in one size, and bold unless they begin with an underscore, for italic.
+	for name, test := range map[string]struct{ titles, want string }{
+		"numbers":                 {"Abstract|1 Tides|1.1 Springs|2 Dues|References", "1 1 2 1 1"},
+		"Roman, letters, numbers": {"I. Tides|A. Springs|1. May|B. Neaps|II. Dues|A. Boats", "1 2 3 2 1 2"},
+		"the letter I":            {"I. Tides|II. Dues|H. Boats|I. Ships|III. Works", "1 1 2 2 1"},
+		"parts and items":         {"Part I|Item 1. Trade|Ships|_Ferries|Cargo|Crews|Item 2. Works|Quays|Part II|Item 3. Dues", "1 2 3 4 3 3 2 3 1 2"},
+		"chapters":                {"Preface|Chapter 1 Tides|Chapter 2 Dues|Index", "1 1 1 1"},
+		"plain under numbers":     {"1 Tides|Springs|Neaps|2 Dues|Boats|3 Works", "1 2 2 1 2 1"},
+	} {
+		var blocks []*document.Block
+		for i, title := range strings.Split(test.titles, "|") {
+			title, italic := strings.CutPrefix(title, "_")
+			b := textBlock(document.Heading, 150+30*float64(i), 10, 1, title)
+			b.Look.Bold, b.Look.Italic = !italic, italic
+			blocks = append(blocks, b)
+		}
+		assembleTwice(t, documentOf(blocks))
+		var levels []string
+		for _, b := range blocks {
+			levels = append(levels, fmt.Sprint(b.Level))
+		}
+		if got := strings.Join(levels, " "); got != test.want {
+			t.Errorf("%s: got %s, want %s", name, got, test.want)
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package assemble
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"vlmocr/document"
+)
+
+func textBlock(kind document.BlockType, y, size float64, lines int, text string) *document.Block {
+	return &document.Block{
+		Type: kind, Source: document.SourceText, Text: document.Plain(text), Look: &document.Look{Size: size, Lines: lines},
+		Box: document.Box{X0: 72, Y0: y, X1: 540, Y1: y + 1.2*size*float64(lines)},
+	}
+}
+
+func documentOf(pages ...[]*document.Block) *document.Document {
+	doc := &document.Document{PageCount: len(pages)}
+	for i, blocks := range pages {
+		doc.Pages = append(doc.Pages, &document.Page{Number: i + 1, Width: 612, Height: 792, Blocks: blocks})
+	}
+	return doc
+}
+
+// assembleTwice also checks that the document, read back from JSON, stays as it is.
+func assembleTwice(t *testing.T, doc *document.Document) {
+	t.Helper()
+	Document(doc)
+	first, _ := json.Marshal(doc)
+	var again document.Document
+	if err := json.Unmarshal(first, &again); err != nil {
+		t.Fatal(err)
+	}
+	Document(&again)
+	if second, _ := json.Marshal(&again); string(first) != string(second) {
+		t.Errorf("a second assembly changes\n%s\nto\n%s", first, second)
+	}
+}
+
+// headed has a page for each line, which stands at its top. A guessed line is already omitted.
+func headed(kind document.BlockType, size float64, lines ...string) *document.Document {
+	var pages [][]*document.Block
+	for _, line := range lines {
+		head := textBlock(kind, 40, size, 1, line)
+		if kind == document.Header {
+			head.Omitted = document.OmitRunningHead
+		}
+		pages = append(pages, []*document.Block{head, textBlock(document.Paragraph, 130, 10, 30, "The tide came in.")})
+	}
+	return documentOf(pages...)
+}
+
+// firstLines has a dash for each page whose first block is omitted, and a plus for the others.
+func firstLines(doc *document.Document) (marks string) {
+	for _, page := range doc.Pages {
+		marks += map[bool]string{true: "+", false: "-"}[page.Blocks[0].Omitted == ""]
+	}
+	return marks
+}
+
+func TestMarginLinesMustRecur(t *testing.T) {
+	for name, test := range map[string]struct{ lines, want string }{
+		"same line":             {"Yearbook|Yearbook|Yearbook", "---"},
+		"left and right":        {"Moss|Tides|Moss|Tides|Moss|Tides", "------"},
+		"with its page number":  {"Yearbook 41|42 Yearbook|Yearbook 43", "---"},
+		"Roman page numbers":    {"Yearbook ii|Yearbook iii|Yearbook iv", "---"},
+		"page numbers":          {"41|42|43", "---"},
+		"other digits":          {"Dues of 1850|Dues of 1870|Dues of 1904", "+++"},
+		"bare numbers":          {"8939|5054|7996", "+++"},
+		"totals":                {"Total due: 87.10|Total due: 1,250.00|Total due: 9.99", "+++"},
+		"invoices in a row":     {"Invoice number 101|Invoice number 102|Invoice number 103", "+++"},
+		"exercises in a row":    {"Exercise 1|Exercise 2|Exercise 3", "+++"},
+		"one identifier":        {"Invoice No: QX-528|Invoice No: QX-528|Invoice No: QX-528", "+--"},
+		"one field":             {"Patient: A. Moss|Patient: A. Moss|Patient: A. Moss", "+--"},
+		"unique lines":          {"Ropes|Tar|Sails", "+++"},
+		"one among heads":       {"Yearbook|Yearbook|Ropes|Yearbook", "--+-"},
+		"two pages":             {"Yearbook|Yearbook", "--"},
+		"two pages, unique":     {"Ropes|Tar", "++"},
+		"two pages, identifier": {"Order No. 4417|Order No. 4417", "++"},
+	} {
+		for _, kind := range []document.BlockType{document.Header, document.Paragraph} {
+			doc := headed(kind, 8, strings.Split(test.lines, "|")...)
+			assembleTwice(t, doc)
+			if got := firstLines(doc); got != test.want {
+				t.Errorf("%s, first taken for a %s: got %s, want %s", name, kind, got, test.want)
+			}
+		}
+	}
+}
+
+func TestRepeatedTitlesStay(t *testing.T) {
+	doc := headed(document.Heading, 20, "Results", "Results", "Results", "Plans")
+	assembleTwice(t, doc)
+	if got := firstLines(doc); got != "++++" {
+		t.Error(got)
+	}
+	doc = headed(document.Heading, 20, slices.Repeat([]string{"Harbour Board"}, 6)...)
+	assembleTwice(t, doc)
+	if got := firstLines(doc); got != "+-----" {
+		t.Errorf("a letterhead gives %s", got)
+	}
+}
+
+func TestHeadRepeatsAHeading(t *testing.T) {
+	doc := headed(document.Header, 8, "Dues", "2. TIDES", "Tar")
+	doc.Pages[0].Blocks = append(doc.Pages[0].Blocks, textBlock(document.Heading, 600, 14, 1, "Chapter 2 Tides"))
+	assembleTwice(t, doc)
+	if got := firstLines(doc); got != "+-+" {
+		t.Error(got)
+	}
+}
+
+func TestLabelThatBeginsPagesByChanceStays(t *testing.T) {
+	doc := headed(document.Paragraph, 10, "Tip", "", "Tip", "", "Tip", "")
+	for i := 1; i < len(doc.Pages); i += 2 {
+		doc.Pages[i].Blocks = []*document.Block{textBlock(document.Paragraph, 40, 10, 40, "The tide went out.")}
+	}
+	assembleTwice(t, doc)
+	if got := firstLines(doc); got != "++++++" {
+		t.Error(got)
+	}
+}
+
+func TestRestoredLinesGetAType(t *testing.T) {
+	doc := headed(document.Header, 10, "© 2020 Harbour Press", "Harbour Works", "Ropes and tar")
+	doc.Pages[1].Blocks[0].Look.Bold = true
+	assembleTwice(t, doc)
+	if got := fmt.Sprint(firstLines(doc), " ", doc.Pages[0].Blocks[0].Type, " ", doc.Pages[1].Blocks[0].Type, " ", doc.Pages[2].Blocks[0].Type); got != "+++ header heading paragraph" {
+		t.Error(got)
+	}
+}
+
+func TestMisreadHeadsMatch(t *testing.T) {
+	for source, want := range map[document.Source]string{document.SourceOCR: "--+", document.SourceText: "+++"} {
+		doc := headed(document.Header, 8, "Harbour Yearbook", "Harbour Yearhook", "Ropes and tar")
+		for _, page := range doc.Pages {
+			page.Blocks[0].Source = source
+		}
+		assembleTwice(t, doc)
+		if got := firstLines(doc); got != want {
+			t.Errorf("from %s: got %s, want %s", source, got, want)
+		}
+	}
+}
+
+func TestSelectionIsJudgedByItsNeighbours(t *testing.T) {
+	for lines, want := range map[string]string{"Yearbook|Yearbook|Yearbook|Yearbook|Yearbook": "-", "Yearbook|Yearbook|Ropes|Yearbook|Yearbook": "+"} {
+		for _, kind := range []document.BlockType{document.Header, document.Paragraph} {
+			doc := headed(kind, 8, strings.Split(lines, "|")...)
+			doc.Pages, doc.Neighbours = doc.Pages[2:3], slices.Concat(doc.Pages[:2], doc.Pages[3:])
+			assembleTwice(t, doc)
+			if got := firstLines(doc); got != want {
+				t.Errorf("%s, first taken for a %s: got %s, want %s", lines, kind, got, want)
+			}
+		}
+	}
+}
