@@ -8,11 +8,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"vlmocr/document"
 	"vlmocr/input/internal/textlayer"
 	"vlmocr/internal/mupdf"
+	"vlmocr/internal/mupdf/display"
 	"vlmocr/internal/sys/cpulimit"
 	"vlmocr/internal/sys/filetype"
 	"vlmocr/internal/sys/problem"
@@ -53,7 +56,11 @@ func (o *Opener) openMuPDF(ctx context.Context, file *os.File, kind filetype.Typ
 		_, err := io.Copy(sum, io.NewSectionReader(file, 0, 1<<62))
 		return hex.EncodeToString(sum.Sum(nil)), err
 	})
-	return &mupdfReader{doc: doc, limits: o.limits, noEndMarker: kind.CutShort(file), hash: hash}, nil
+	reader := &mupdfReader{doc: doc, limits: o.limits, noEndMarker: kind.CutShort(file), hash: hash}
+	if doc.Features&display.Portfolio != 0 && len(doc.Attachments) > 0 {
+		return o.openPortfolio(ctx, reader)
+	}
+	return reader, nil
 }
 
 func (f *mupdfReader) Pages() int                     { return f.doc.Pages }
@@ -62,16 +69,20 @@ func (f *mupdfReader) Bookmarks() []document.Bookmark { return f.doc.Bookmarks }
 func (f *mupdfReader) Share()                         { f.doc.Share() }
 func (f *mupdfReader) Close()                         { f.doc.Close() }
 
+func (f *mupdfReader) Attachments() (all []document.Attachment) {
+	for _, a := range f.doc.Attachments {
+		all = append(all, a.Attachment)
+	}
+	return all
+}
+
 func (f *mupdfReader) ReadPage(ctx context.Context, page *document.Page) error {
 	list, warnings, err := f.doc.Read(ctx, page.Number)
 	if err != nil {
 		return f.describePageError(err)
 	}
 	page.Pixels = rasterizer{f, page.Number, soleJPEG(list)}
-	err = cpulimit.Do(ctx, func(context.Context) error {
-		textlayer.Build(list, page)
-		return nil
-	})
+	err = cpulimit.Do(ctx, func(ctx context.Context) error { return textlayer.Build(ctx, list, page) })
 	switch {
 	case err != nil:
 		return err
@@ -79,6 +90,20 @@ func (f *mupdfReader) ReadPage(ctx context.Context, page *document.Page) error {
 		return markDamaged(page, errTruncated.Error())
 	case warnings.LostContent():
 		return markDamaged(page, "part of the page is damaged and could not be read; fetch or export the file again")
+	case f.doc.Features&display.DynamicXFA != 0 || f.doc.Features&display.XFA != 0 && f.doc.Pages == 1 && isViewerNotice(page):
+		page.Degrade("this is a dynamic XFA form, whose content is not in its pages; print it to PDF from Adobe Acrobat Reader, and convert that")
 	}
 	return nil
+}
+
+// maxNoticeWords is more than Adobe's notices have, with their trademark lines.
+const maxNoticeWords = 150
+
+// isViewerNotice reports whether a page only asks to open the file in Adobe's viewer.
+func isViewerNotice(page *document.Page) bool {
+	words := page.Layer.Words
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(words, func(w document.Word) bool { return slices.Contains(names, strings.TrimRight(w.Text, ".,®")) })
+	}
+	return len(words) <= maxNoticeWords && has("Adobe", "Acrobat") && has("Reader", "PDF") && !slices.ContainsFunc(words, func(w document.Word) bool { return w.Field })
 }

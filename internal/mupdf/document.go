@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -33,13 +34,22 @@ type Document struct {
 	Metadata  document.Metadata
 	Bookmarks []document.Bookmark
 	// Repaired says that a PDF's cross-reference table had to be rebuilt.
-	Repaired bool
+	Repaired    bool
+	Attachments []Attachment
+	// Features has the flags of [display.Features].
+	Features uint16
 
 	pool   *Pool
 	id     int64
 	source openRequest
 	shared atomic.Bool
 	closed bool // guarded by the pool's mutex
+}
+
+// Attachment is a file that is attached to a PDF or to one of its pages.
+type Attachment struct {
+	document.Attachment
+	object int
 }
 
 // Open opens the file at an absolute path. fileType is its usual extension,
@@ -55,7 +65,11 @@ func (p *Pool) Open(ctx context.Context, path, fileType, password string) (*Docu
 		return nil, err
 	}
 	d.Pages, d.Repaired = resp.Pages, resp.Repaired
-	list := display.Parse(payload)
+	d.describe(display.Parse(payload))
+	return d, nil
+}
+
+func (d *Document) describe(list display.List) {
 	m := &d.Metadata
 	fields := []*string{&m.Title, &m.Author, &m.Subject, &m.Keywords, &m.Creator, &m.Producer, &m.Created, &m.Modified}
 	for i, r := range list {
@@ -63,14 +77,27 @@ func (p *Pool) Open(ctx context.Context, path, fileType, password string) (*Docu
 			continue
 		}
 		text := strings.Join(strings.Fields(strings.ToValidUTF8(list.Text(i), "")), " ")
-		if r.Kind == display.Bookmark {
+		switch last := len(d.Attachments) - 1; {
+		case r.Kind == display.Bookmark:
 			d.Bookmarks = append(d.Bookmarks, document.Bookmark{Title: text, Level: int(r.Flags), Page: int(r.Value)})
-		} else if r.Kind == display.Metadata && int(r.Value) < len(fields) {
+		case r.Kind == display.Metadata && int(r.Value) < len(fields):
 			*fields[r.Value] = text
+		case r.Kind == display.Features:
+			d.Features = r.Flags
+		case r.Kind == display.Attachment:
+			d.Attachments = append(d.Attachments, Attachment{document.Attachment{Name: text}, int(r.Value)})
+		case r.Kind == display.Detail && last >= 0:
+			d.Attachments[last].Description, d.Attachments[last].Size = text, int64(r.Value)
 		}
 	}
+	// A file may be listed both by name and on a page.
+	seen := map[int]bool{}
+	d.Attachments = slices.DeleteFunc(d.Attachments, func(a Attachment) bool {
+		repeated := seen[a.object]
+		seen[a.object] = true
+		return repeated
+	})
 	m.Created, m.Modified = isoDate(m.Created), isoDate(m.Modified)
-	return d, nil
 }
 
 // isoDate rewrites a PDF's date, such as D:20240131093000+01'00', in ISO 8601, as
@@ -117,6 +144,12 @@ func (d *Document) Read(ctx context.Context, page int) (list display.List, warni
 // JPEG returns the last picture on a page that is flagged [display.PlainJPEG].
 func (d *Document) JPEG(ctx context.Context, page int) ([]byte, error) {
 	_, data, err := d.call(ctx, request{Op: opJPEG, Page: page})
+	return data, err
+}
+
+// Load returns the content of one of the document's Attachments.
+func (d *Document) Load(ctx context.Context, a Attachment) ([]byte, error) {
+	_, data, err := d.call(ctx, request{Op: opAttachment, Object: a.object})
 	return data, err
 }
 

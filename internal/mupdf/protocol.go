@@ -12,11 +12,12 @@ import (
 type operation string
 
 const (
-	opDescribe operation = "describe"
-	opRead     operation = "read"
-	opRender   operation = "render"
-	opJPEG     operation = "jpeg"
-	opMeasure  operation = "measure"
+	opDescribe   operation = "describe"
+	opRead       operation = "read"
+	opRender     operation = "render"
+	opJPEG       operation = "jpeg"
+	opAttachment operation = "attachment"
+	opMeasure    operation = "measure"
 )
 
 // request is one call to a worker, which answers each before it reads the next.
@@ -28,6 +29,7 @@ type request struct {
 	// Close lists documents that are done with.
 	Close      []int64  `json:",omitempty"`
 	Page       int      `json:",omitempty"`
+	Object     int      `json:",omitempty"`
 	Picture    *Picture `json:",omitempty"`
 	MaxObjects int      `json:",omitempty"`
 	MaxPixels  int64    `json:",omitempty"`
@@ -39,7 +41,7 @@ type openRequest struct {
 	Type           string
 }
 
-// response comes with a payload: records, pixels or a JPEG.
+// response comes with a payload: records, pixels or a file.
 type response struct {
 	Error      string   `json:",omitempty"`
 	Opened     bool     `json:",omitempty"`

@@ -115,6 +115,8 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 		payload, err = doc.Read(req.Page-1, req.MaxObjects, req.MaxPixels)
 	case opJPEG:
 		payload, err = doc.JPEG(req.Page - 1)
+	case opAttachment:
+		payload, err = doc.Attachment(req.Object)
 	case opRender:
 		p := req.Picture
 		s.pixels = slices.Grow(s.pixels[:0], p.bytes())[:p.bytes()]

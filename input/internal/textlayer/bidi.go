@@ -3,6 +3,7 @@ package textlayer
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 
@@ -11,6 +12,9 @@ import (
 	"vlmocr/internal/mupdf/display"
 	"vlmocr/internal/text/unicodes"
 )
+
+// markInset, in points, puts a mark that begins where a glyph does on that glyph.
+const markInset = 0.1
 
 // cluster is one glyph's characters, with the marks over it.
 type cluster struct {
@@ -40,10 +44,7 @@ func logicalOrder(glyphs []glyph, dir point) string {
 	}
 	slices.SortStableFunc(clusters, func(a, b cluster) int { return cmp.Compare(b.start+b.end, a.start+a.end) })
 	for _, mark := range marks {
-		i := slices.IndexFunc(clusters, func(c cluster) bool { return c.start <= (mark.start+mark.end)/2+0.1 })
-		if i < 0 {
-			i = len(clusters) - 1
-		}
+		i := sort.Search(len(clusters)-1, func(i int) bool { return clusters[i].start <= (mark.start+mark.end)/2+markInset })
 		clusters[i].text += mark.text
 	}
 	// Numbers and Latin letters inside it still run from the left.

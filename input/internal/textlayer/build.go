@@ -3,32 +3,51 @@
 package textlayer
 
 import (
+	"context"
 	"math"
 	"net/url"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"vlmocr/document"
+	"vlmocr/internal/geometry"
 	"vlmocr/internal/mupdf/display"
+	"vlmocr/internal/text/unicodes"
 )
 
 // builder holds one page's state. Its slices are reused from page to page.
 type builder struct {
+	ctx    context.Context
 	page   document.Box
 	origin point
 	label  string
 	layer  *document.Layer
 
-	fonts      []*font
-	runs       []run
-	glyphs     []glyph
+	fonts []*font
+	runs  []run
+	// spare is where a step writes the glyphs anew, before it swaps the two.
+	glyphs, spare []glyph
+	// vowelsAsDrawn says that Indic vowel signs come in the order drawn, not in logical order.
+	vowelsAsDrawn bool
+	math          mathState
+
 	paints     []paint
+	paintIndex *geometry.Index
+	smallPaths []smallPath
 	links      []link
-	checkboxes []checkbox
-	// sources says, for each of layer.Words, which run it began in.
-	sources []int32
-	math    mathState
+	linkIndex  *geometry.Index
+	checkboxes []sign
+	// removedMarks are drawn ticks that a box character now stands for.
+	removedMarks []sign
+	comments     []comment
+
+	// sources says, for each of layer.Words, which run it began in, and lastRuns which it ended in.
+	sources, lastRuns []int32
+	// doubtfulWords have an unknown or doubtful character.
+	doubtfulWords []int
+	cutWords      []cutWord
 
 	overprint overprintIndex
 	words     []document.Word
@@ -43,43 +62,77 @@ type link struct {
 	address string
 }
 
-type checkbox struct {
-	box     document.Box
-	checked bool
-}
-
 var builders = sync.Pool{New: func() any { return new(builder) }}
 
-// Build sets the page's size and its Layer from its records.
-func Build(list display.List, page *document.Page) {
+// Build sets the page's size and its Layer from its records. It fails only when ctx
+// ends, with the cause.
+func Build(ctx context.Context, list display.List, page *document.Page) error {
 	b := builders.Get().(*builder)
 	defer builders.Put(b)
 	*b = builder{
-		layer: &document.Layer{},
-		runs:  b.runs[:0], glyphs: b.glyphs[:0], paints: b.paints[:0], sources: b.sources[:0],
+		ctx: ctx, layer: &document.Layer{},
+		runs: b.runs[:0], glyphs: b.glyphs[:0], spare: b.spare[:0], paints: b.paints[:0], sources: b.sources[:0], lastRuns: b.lastRuns[:0],
 		overprint: b.overprint, words: b.words[:0], text: b.text[:0], textEnds: b.textEnds[:0],
 	}
 	b.read(list)
-	b.decodeMathGlyphs()
-	b.decodeFonts()
-	b.dropOverprints()
-	b.findFormulas()
-	b.makeWords()
-	b.fillFormulaWords()
-	b.detectGarbledFonts()
-	b.markHiddenWords()
-	b.detectScan()
-	b.markWatermarks()
-	b.applyDecorations()
-	b.placeCheckboxes()
+	var hasUnknown bool
+	for _, step := range []func(){
+		b.decodeMathGlyphs,
+		b.recoverCharacters,
+		b.decodeFonts,
+		b.dropOverprints,
+		b.arrangeScripts,
+		b.mergeCheckedGlyphs,
+		b.markStruckGlyphs,
+		b.joinSmallCapitals,
+		b.findFormulas,
+		b.joinLetterSpacing,
+		b.makeWords,
+		b.fillFormulaWords,
+		b.detectGarbledFonts,
+		b.markHiddenWords,
+		b.detectScan,
+		b.markWatermarks,
+		func() { hasUnknown = b.markIncompleteWords() },
+		b.removeUnderlines,
+		b.addAnnotations,
+		b.separateOverflow,
+		b.placeSigns,
+	} {
+		if step(); ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
 	b.layer.Turn = dominantTurn(b.layer.Words)
 
 	page.Width, page.Height, page.Layer = hundredths(b.page.X1), hundredths(b.page.Y1), b.layer
 	if b.label != strconv.Itoa(page.Number) {
 		page.Label = b.label
 	}
-	if b.hasUnknownCharacters() {
+	if hasUnknown {
 		page.Warn("some characters have no Unicode value in the file, and stand as U+FFFD")
+	}
+	return nil
+}
+
+// arrangeScripts runs the steps that only some writing systems need.
+func (b *builder) arrangeScripts() {
+	var ideographic, rightToLeft, brahmic bool
+	for i := range b.glyphs {
+		if c := b.glyphs[i].char; c >= 0x590 {
+			ideographic = ideographic || unicodes.Ideographic(c) || unicode.Is(unicode.Hangul, c)
+			rightToLeft, brahmic = rightToLeft || unicodes.RightToLeft(c), brahmic || isBrahmic(c)
+		}
+	}
+	if ideographic {
+		b.readVertically()
+		b.attachRuby()
+	}
+	if rightToLeft {
+		b.sortRightToLeftLines()
+	}
+	if brahmic {
+		b.inspectBrahmic()
 	}
 }
 
@@ -124,7 +177,15 @@ func (b *builder) read(list display.List) {
 				b.links = append(b.links, link{b.box(r), address})
 			}
 		case display.Checkbox:
-			b.checkboxes = append(b.checkboxes, checkbox{b.box(r), r.Value == 1})
+			b.checkboxes = append(b.checkboxes, sign{b.box(r), [...]rune{emptyBox, checkedBox}[r.Value&1]})
+		case display.GlyphInfo:
+			b.addGlyphInfo(list, i)
+		case display.SmallPath:
+			if !state.inField {
+				b.addSmallPath(list, i)
+			}
+		case display.Comment, display.Detail, display.Marked:
+			b.addComment(r, list.Text(i))
 		case display.BeginTag:
 			tags = append(tags, state.tag)
 			if r.Flags != 0 {

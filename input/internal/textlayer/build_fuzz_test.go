@@ -59,7 +59,9 @@ func FuzzBuild(f *testing.F) {
 	f.Add(seedRecords(f, 0, display.CodeOnly, "\x01\x02 \x03"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		page := document.NewPage(1)
-		Build(display.Parse(bytes.Clone(data)), page)
+		if err := Build(t.Context(), display.Parse(bytes.Clone(data)), page); err != nil {
+			t.Fatal(err)
+		}
 		if _, err := json.Marshal(page); err != nil {
 			t.Errorf("the page cannot be written: %v", err)
 		}

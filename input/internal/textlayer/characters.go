@@ -3,6 +3,11 @@ package textlayer
 import (
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"vlmocr/input/internal/symbolfont"
+	"vlmocr/internal/text/unicodes"
 )
 
 // standardCharacter replaces the characters that stand for others: unusual spaces,
@@ -13,62 +18,37 @@ func (f *font) standardCharacter(c rune) rune {
 		return ' '
 	case (c == '\r' || c == '\n') && !f.type3 && !f.Math:
 		return ' '
-	case c >= 0xF020 && c <= 0xF0FF && f.symbols != nil:
-		return f.symbols(c - 0xF000) // Microsoft's range for symbol fonts
 	case c == 0xF0B7 || c == 0xF0A7:
 		return '•'
-	case c >= 0xF721 && c <= 0xF7FE:
-		return c - 0xF700 // Adobe's small capitals and old-style digits
+	case c >= 0xF721 && c <= lastVariant:
+		return c - firstVariant
+	case c >= firstVariant && int(c-firstVariant) < len(thaiVariants):
+		return thaiVariants[c-firstVariant]
+	case c >= 0xF8E5 && int(c-0xF8E5) < len(bracketPieces) && f.family == symbolfont.Symbol:
+		return bracketPieces[c-0xF8E5]
+	case c >= 0xFE10 && int(c-0xFE10) < len(verticalForms):
+		return verticalForms[c-0xFE10]
+	case c >= 0xFE35 && int(c-0xFE35) < len(verticalBrackets):
+		return verticalBrackets[c-0xFE35]
+	case c >= 0x2F00 && c <= 0x2FD5:
+		// A font draws a radical and its ideograph with one glyph, and producers map it to the first.
+		return unicodes.First(norm.NFKC.String(string(c)))
 	}
 	return c
 }
 
-// The Symbol font's codes from 0x20 and from 0xA0.
+// Private code points that stand for variants of ordinary characters: Microsoft's for
+// Thai, and then Adobe's small capitals and old-style digits.
+const firstVariant, lastVariant = 0xF700, 0xF7FE
+
 var (
-	symbolLow  = []rune(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼")
-	symbolHigh = []rune("€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪ ⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭")
+	thaiVariants = []rune("ฐ\u0e34\u0e35\u0e36\u0e37\u0e48\u0e49\u0e4a\u0e4b\u0e4c\u0e48\u0e49\u0e4a\u0e4b\u0e4cญ\u0e31\u0e4d\u0e47\u0e48\u0e49\u0e4a\u0e4b\u0e4c\u0e38\u0e39\u0e3a")
+	// bracketPieces are at Adobe's private code points from U+F8E5.
+	bracketPieces = []rune("‾⏐⎯®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭")
+	// verticalForms are the punctuation marks from U+FE10, and verticalBrackets those from U+FE35.
+	verticalForms    = []rune("，、。：；！？〖〗…")
+	verticalBrackets = []rune("（）｛｝〔〕【】《》〈〉「」『』")
 )
-
-func symbol(code rune) rune {
-	switch {
-	case int(code-0x20) < len(symbolLow):
-		return symbolLow[code-0x20]
-	case code >= 0xA0 && int(code-0xA0) < len(symbolHigh):
-		return symbolHigh[code-0xA0]
-	}
-	return '•'
-}
-
-// dingbat knows the Wingdings that carry meaning; the rest serve as bullets.
-func dingbat(code rune) rune {
-	switch code {
-	case ' ':
-		return ' '
-	case 0xFC:
-		return '✓'
-	case 0xFB:
-		return '✗'
-	case 0xFD, 0xFE, 0x78:
-		return '☒'
-	case 0x6F, 0xA8:
-		return '☐'
-	case 0xE0, 0xE8:
-		return '→'
-	}
-	return '•'
-}
-
-func zapfDingbat(code rune) rune {
-	switch code {
-	case '3', '4':
-		return '✓'
-	case '5', '6', '7', '8':
-		return '✗'
-	case 'o', 'p', 'q', 'r':
-		return '☐'
-	}
-	return '•'
-}
 
 // texLigature is the ligature at a control code in TeX's two text encodings, or 0.
 func texLigature(code rune) rune {

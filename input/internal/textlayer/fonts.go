@@ -1,10 +1,12 @@
 package textlayer
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
 	"vlmocr/document"
+	"vlmocr/input/internal/symbolfont"
 	"vlmocr/internal/mupdf/display"
 )
 
@@ -12,13 +14,16 @@ import (
 type font struct {
 	*document.Font
 	bold, italic, type3 bool
-	// symbols is the table of a font that holds symbols, not letters.
-	symbols func(code rune) rune
-	// noLetters says that a letter in it is only the code of a symbol.
-	noLetters bool
+	family              symbolfont.Family
+	// notSymbol says that its widths are not Symbol's, and inSymbolOrder that its glyphs are numbered as Symbol's.
+	notSymbol, inSymbolOrder bool
+	// described has the glyphs whose characters are in doubt, by their numbers.
+	described map[uint16]*glyphInfo
 
-	glyphs, unknown, missingOutlines int
-	advances                         float64
+	glyphs, missingOutlines int
+	// unknown lists the glyphs that have no character.
+	unknown  []int
+	advances float64
 	// twoWidths says that a letter that ligatures have was drawn by a far wider glyph,
 	// and smallCapitals that other letters come in two widths as well.
 	twoWidths, smallCapitals bool
@@ -53,13 +58,8 @@ func newFont(name string, flags uint16) *font {
 		italic: flags&display.Italic != 0 || named(italicNames...),
 		type3:  flags&display.Type3 != 0,
 	}
-	switch {
-	case named("zapfding"):
-		f.symbols, f.noLetters = zapfDingbat, true
-	case named("wingding", "webding", "dingbat", "awesome", "icon"):
-		f.symbols, f.noLetters = dingbat, named("ding")
-	case named("symbol") && !f.Math:
-		f.symbols = symbol
+	if !f.Math {
+		f.family = symbolfont.Named(name)
 	}
 	return f
 }
@@ -87,12 +87,9 @@ func (b *builder) decodeFonts() {
 		r := &b.runs[g.run]
 		f := r.font
 		f.glyphs++
-		if f.noLetters && g.char > ' ' && g.char <= 0xFF {
-			g.char, g.flags = f.symbols(g.char), g.flags&^display.CodeOnly
-		}
 		f.advances += g.advance / r.width
 		if g.char >= ' ' && g.char < 0x7F && g.flags&display.CodeOnly == 0 {
-			if g.flags&display.Continues == 0 && (i+1 == len(b.glyphs) || b.glyphs[i+1].flags&display.Continues == 0) {
+			if b.isWholeGlyph(i) {
 				f.measure(g.char, float32(g.advance/r.width))
 			}
 			// Word maps the letters of some equations to spaces, which are never this wide.
@@ -106,7 +103,7 @@ func (b *builder) decodeFonts() {
 		}
 		if g.flags&display.CodeOnly != 0 || !isCharacter(g.char) {
 			g.flags |= display.CodeOnly
-			f.unknown++
+			f.unknown = append(f.unknown, i)
 			if f.unknownCodes == nil {
 				f.unknownCodes = map[rune]bool{}
 			}
@@ -116,12 +113,12 @@ func (b *builder) decodeFonts() {
 	for _, f := range b.fonts {
 		f.Mono = f.Mono || f.widths.fixed()
 		b.layer.MissingGlyphs = b.layer.MissingGlyphs || f.missingOutlines >= minMissingOutlines
-		if f.twoWidths && !f.smallCapitals {
-			b.restoreLigatures(f)
-		}
-		if f.unknown > 0 {
+		if len(f.unknown) > 0 {
 			b.decodeUnknown(f)
 		}
+	}
+	if slices.ContainsFunc(b.fonts, (*font).hasShortenedLigatures) {
+		b.restoreLigatures()
 	}
 	for i := range b.runs {
 		// A Type 3 font's units are its own, so its widths must tell its size.
@@ -141,30 +138,25 @@ func isCharacter(c rune) bool {
 func (b *builder) decodeUnknown(f *font) {
 	var asCodes letterWidths
 	printable := 0
-	for i := range b.glyphs {
-		g := &b.glyphs[i]
-		if r := &b.runs[g.run]; r.font == f && g.flags&display.CodeOnly != 0 && isCharacter(g.char) {
+	for _, i := range f.unknown {
+		if g := &b.glyphs[i]; isCharacter(g.char) {
 			if printable++; g.char < 0x7F {
-				asCodes[g.char] = float32(g.advance / r.width)
+				asCodes[g.char] = float32(g.advance / b.runs[g.run].width)
 			}
 		}
 	}
-	mostlyUnknown := float64(f.unknown) >= garbledShare*float64(f.glyphs) && (len(f.unknownCodes) >= minGarbledKinds || f.unknown == len(b.glyphs))
+	unknown := len(f.unknown)
+	mostlyUnknown := float64(unknown) >= garbledShare*float64(f.glyphs) && (len(f.unknownCodes) >= minGarbledKinds || unknown == len(b.glyphs))
 	// Some producers use Unicode values as codes, and say so nowhere. Each letter
 	// is then as wide as the letter that its code stands for.
-	codesAreText := float64(printable) >= minPrintableShare*float64(f.unknown) && asCodes.fit() > certainFit
-	f.Garbled = mostlyUnknown && !codesAreText && !f.Math && f.symbols == nil
-	for i := range b.glyphs {
+	codesAreText := float64(printable) >= minPrintableShare*float64(unknown) && asCodes.fit() > certainFit
+	f.Garbled = mostlyUnknown && !codesAreText && !f.Math && !f.hasSymbols()
+	for _, i := range f.unknown {
 		g := &b.glyphs[i]
-		if b.runs[g.run].font != f || g.flags&display.CodeOnly == 0 {
-			continue
-		}
 		switch ligature := texLigature(g.char); {
 		case codesAreText && isCharacter(g.char):
 		case f.Math && strings.Contains(strings.ToLower(f.Name), "ex"):
 			g.flags |= dropped // the pieces of big brackets, from a font of extensions
-		case f.symbols != nil:
-			g.char = '•'
 		case !f.Garbled && ligature != 0 && (f.type3 || strings.HasPrefix(f.Name, "CM")):
 			g.char = ligature
 		default:
@@ -173,19 +165,5 @@ func (b *builder) decodeUnknown(f *font) {
 	}
 }
 
-// hasUnknownCharacters reports whether U+FFFD occurs in a visible word.
-func (b *builder) hasUnknownCharacters() bool {
-	for _, f := range b.fonts {
-		if f.unknown == 0 || f.Garbled {
-			continue
-		}
-		for i := range b.layer.Words {
-			w := &b.layer.Words[i]
-			if w.Hidden == "" && !w.Font.Garbled && len(w.Text) > len("\ufffd") && strings.ContainsRune(w.Text, unknownCharacter) {
-				return true
-			}
-		}
-		break
-	}
-	return false
-}
+// hasSymbols reports whether the font holds symbols, and few letters or none.
+func (f *font) hasSymbols() bool { return f.family != symbolfont.None && f.family < symbolfont.Euro }

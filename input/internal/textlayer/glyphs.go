@@ -8,6 +8,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/mupdf/display"
+	"vlmocr/internal/text/unicodes"
 )
 
 // run is what some glyphs have in common.
@@ -48,6 +49,13 @@ const (
 	dropped
 	// outlined text has a second colour, so it shows on any background.
 	outlined
+	// repeated says that a copy of the glyph was dropped.
+	repeated
+	struck
+	// fromActualText says that the character is the file's own spelling of what is drawn.
+	fromActualText
+	// doubtful says that the character is probably not the one drawn.
+	doubtful
 )
 
 const (
@@ -150,16 +158,29 @@ const softHyphen = "\u00ad"
 
 // maxCluster is more glyphs than a ligature or an Indic syllable has. Longer
 // replacements are descriptions as often as not, and the glyphs are trusted instead.
-const maxCluster = 8
+// Up to maxSpelledWord characters are trusted for a word whose glyphs can't be.
+const (
+	maxCluster     = 8
+	maxSpelledWord = 60
+)
 
 func (b *builder) applyActualText(actual actualText) {
 	drawn := b.glyphs[min(actual.first, len(b.glyphs)):]
 	chars := []rune(strings.ToValidUTF8(actual.text, ""))
-	if len(drawn) == 0 || len(drawn) > maxCluster || len(chars) > maxCluster || strings.TrimSpace(actual.text) == "" {
+	if len(drawn) == 0 || len(drawn) > maxSpelledWord || len(chars) > maxSpelledWord || strings.TrimSpace(actual.text) == "" {
 		return
 	}
 	if slices.EqualFunc(drawn, chars, func(g glyph, c rune) bool { return g.char == c }) {
+		for i := range drawn {
+			drawn[i].flags |= fromActualText
+		}
 		return
+	}
+	if len(drawn) > maxCluster || len(chars) > maxCluster {
+		unreliable := slices.ContainsFunc(drawn, func(g glyph) bool { return g.flags&display.CodeOnly != 0 || isBrahmic(g.char) })
+		if !unreliable || len(chars) > 3*len(drawn) || strings.Contains(strings.TrimSpace(actual.text), " ") || slices.ContainsFunc(chars, unicodes.RightToLeft) {
+			return
+		}
 	}
 	// Typesetters tag a blank to mark where a word may break. Nothing is printed there.
 	if actual.text == softHyphen && !slices.ContainsFunc(drawn, func(g glyph) bool { return !unicode.IsSpace(g.char) }) {
@@ -173,10 +194,10 @@ func (b *builder) applyActualText(actual actualText) {
 		at := along(whole.point, g.point, dir)
 		start, end = min(start, at), max(end, at+g.advance)
 	}
-	whole.point, whole.advance, whole.flags = point{whole.x + start*dir.x, whole.y + start*dir.y}, end-start, 0
+	whole.point, whole.advance, whole.flags = point{whole.x + start*dir.x, whole.y + start*dir.y}, end-start, fromActualText
 	b.glyphs = b.glyphs[:actual.first]
 	for _, whole.char = range chars {
 		b.glyphs = append(b.glyphs, whole)
-		whole.flags = display.Continues
+		whole.flags |= display.Continues
 	}
 }

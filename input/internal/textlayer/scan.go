@@ -1,6 +1,8 @@
 package textlayer
 
 import (
+	"slices"
+
 	"vlmocr/document"
 )
 
@@ -44,13 +46,17 @@ func (b *builder) detectScan() {
 			dpi = max(dpi, img.DPI)
 		}
 	}
+	picture := b.lastPagePicture()
+	liesUnderPicture := func(i int) bool {
+		return picture >= b.runs[b.sources[i]].paintsBefore && b.paints[picture].box.Holds(layer.Words[i].Box)
+	}
 	var invisible []*document.Word
 	var invisibleBytes, visibleBytes, bodyBytes int
 	marginX, marginY := stampMargin*b.page.X1, stampMargin*b.page.Y1
 	body := document.Box{X0: marginX, Y0: marginY, X1: b.page.X1 - marginX, Y1: b.page.Y1 - marginY}
 	for i := range layer.Words {
 		switch w := &layer.Words[i]; {
-		case w.Hidden == document.OmitInvisible || w.Hidden != document.OmitClipped && cover >= fullPageCover && b.liesUnderPicture(i):
+		case w.Hidden == document.OmitInvisible || w.Hidden != document.OmitClipped && cover >= fullPageCover && liesUnderPicture(i):
 			invisible, invisibleBytes = append(invisible, w), invisibleBytes+len(w.Text)
 		case w.Hidden == "":
 			visibleBytes += len(w.Text)
@@ -81,15 +87,14 @@ func (b *builder) detectScan() {
 	layer.MaxDPI = dpi
 }
 
-// liesUnderPicture reports whether an opaque picture of most of the page was
-// painted over word i.
-func (b *builder) liesUnderPicture(i int) bool {
-	for _, p := range b.paints[b.runs[b.sources[i]].paintsBefore:] {
-		if p.picture && p.opaque && p.box.Area() >= fullPageCover*b.page.Area() && p.box.Holds(b.layer.Words[i].Box) {
-			return true
+// lastPagePicture is the index of the last opaque picture that fills most of the page, or -1.
+func (b *builder) lastPagePicture() int {
+	for i, p := range slices.Backward(b.paints) {
+		if p.picture && p.opaque && p.box.Area() >= fullPageCover*b.page.Area() {
+			return i
 		}
 	}
-	return false
+	return -1
 }
 
 // outlinedLetters counts the small filled shapes, each right beside the one

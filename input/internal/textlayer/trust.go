@@ -77,21 +77,20 @@ func isUnlikelyInWord(c rune) bool {
 
 // detectGarbledFonts finds the fonts whose character map is present but wrong.
 func (b *builder) detectGarbledFonts() {
+	suspects := map[*font]*spelling{}
 	for _, f := range b.fonts {
-		fit := f.widths.fit()
-		if f.Garbled || f.Math || f.Mono || f.symbols != nil || fit > trustedFit {
-			continue
+		if !f.Garbled && !f.Math && !f.Mono && !f.hasSymbols() && f.widths.fit() <= trustedFit {
+			suspects[f] = &spelling{}
 		}
-		var s spelling
-		for i := range b.layer.Words {
-			w := &b.layer.Words[i]
-			if w.Font == f.Font && b.runs[b.sources[i]].color>>24 != 0 {
-				if s.add(w.Text); s.words >= maxCheckedWords {
-					break
-				}
-			}
+	}
+	for i := 0; i < len(b.layer.Words) && len(suspects) > 0; i++ {
+		r := &b.runs[b.sources[i]]
+		if s := suspects[r.font]; s != nil && s.words < maxCheckedWords && r.color>>24 != 0 && b.layer.Words[i].Font == r.font.Font {
+			s.add(b.layer.Words[i].Text)
 		}
-		f.Garbled = fit < garbledFit && s.worseThan(suspectWordShare) || s.words >= minSpellingAloneWords && s.worseThan(garbledWordShare)
+	}
+	for f, s := range suspects {
+		f.Garbled = f.widths.fit() < garbledFit && s.worseThan(suspectWordShare) || s.words >= minSpellingAloneWords && s.worseThan(garbledWordShare)
 	}
 	b.detectGarbledArabicFonts()
 }

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"math"
 	"strings"
-	"unicode/utf8"
-
-	"vlmocr/internal/mupdf/display"
 )
 
 // letterWidths holds the advance, in ems, of each ASCII character that a font
@@ -80,31 +77,30 @@ func (f *font) measure(c rune, width float32) {
 
 // restoreLigatures fixes a character map that gives only one letter for a ligature,
 // as in "signiicant". The glyph is as wide as the letters that it stands for.
-func (b *builder) restoreLigatures(f *font) {
-	const tolerance = 0.2 // a ligature is tighter or looser than its letters
-	ligatures := map[rune][]string{'i': {"fi", "ffi"}, 'l': {"fl", "ffl"}, 'T': {"Th"}, 'h': {"Th"}}
-	restored := make([]glyph, 0, len(b.glyphs)+16)
+func (b *builder) restoreLigatures() {
+	endings := map[rune][]string{'i': {"fi", "ffi"}, 'l': {"fl", "ffl"}, 'T': {"Th"}, 'h': {"Th"}}
+	restored := b.spare[:0]
 	for i, g := range b.glyphs {
 		r := &b.runs[g.run]
-		whole := string(g.char)
-		alone := g.flags&display.Continues == 0 && (i+1 == len(b.glyphs) || b.glyphs[i+1].flags&display.Continues == 0)
-		for _, letters := range ligatures[g.char] {
-			var width float64
-			for _, c := range letters {
-				width += float64(cmp.Or(f.widths[c], 100))
-			}
-			if r.font == f && alone && (i == 0 || b.glyphs[i-1].char != g.char || b.glyphs[i-1].advance != g.advance) && math.Abs(g.advance/r.width-width) < tolerance*width {
-				whole = letters
+		whole := ""
+		if r.font.hasShortenedLigatures() && b.isWholeGlyph(i) && (i == 0 || b.glyphs[i-1].char != g.char || b.glyphs[i-1].advance != g.advance) {
+			for _, letters := range endings[g.char] {
+				var width float64
+				for _, c := range letters {
+					width += float64(cmp.Or(r.font.widths[c], 100))
+				}
+				if math.Abs(g.advance/r.width-width) < ligatureWidthTolerance*width {
+					whole = letters
+				}
 			}
 		}
-		if len(whole) == 1 || g.char >= utf8.RuneSelf {
+		if whole == "" {
 			restored = append(restored, g)
-			continue
-		}
-		for _, g.char = range whole {
-			restored = append(restored, g)
-			g.flags |= display.Continues
+		} else {
+			restored = appendCharacters(restored, g, []rune(whole))
 		}
 	}
-	b.glyphs = restored
+	b.glyphs, b.spare = restored, b.glyphs
 }
+
+func (f *font) hasShortenedLigatures() bool { return f.twoWidths && !f.smallCapitals }

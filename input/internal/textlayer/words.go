@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"vlmocr/document"
+	"vlmocr/internal/geometry"
 	"vlmocr/internal/mupdf/display"
 	"vlmocr/internal/text/unicodes"
 )
@@ -33,7 +34,8 @@ const (
 
 // makeWords groups the glyphs, in the order drawn.
 func (b *builder) makeWords() {
-	b.glyphs = slices.DeleteFunc(b.glyphs, func(g glyph) bool { return g.flags&dropped != 0 })
+	b.deleteDropped()
+	b.linkIndex = geometry.NewIndex(b.page, len(b.links), func(i int) document.Box { return b.links[i].box })
 	b.placeAccents()
 	spaced := false
 	for rest := b.glyphs; len(rest) > 0; {
@@ -54,12 +56,19 @@ func (b *builder) makeWords() {
 func (b *builder) segment(glyphs []glyph) (n int, tracking float64) {
 	first := &b.runs[glyphs[0].run]
 	var gaps, wide int
+	letter := &glyphs[0] // the latest that is no space
 	for n = 1; n < len(glyphs); n++ {
 		prev, g := &glyphs[n-1], &glyphs[n]
 		if g.flags&display.Continues != 0 {
 			continue
 		}
 		if g.run != prev.run && !sameStyle(first, &b.runs[g.run]) || (g.flags^prev.flags)&overprinted != 0 && prev.char != ' ' && g.char != ' ' && prev.flags&display.Continues == 0 {
+			break
+		}
+		if prev.char != ' ' {
+			letter = prev
+		}
+		if (g.flags^letter.flags)&struck != 0 && g.char != ' ' || g.run != prev.run && b.runs[g.run].clip != b.runs[prev.run].clip && b.overflows(prev) {
 			break
 		}
 		if isMark(g.char) || isMark(prev.char) {
@@ -99,7 +108,7 @@ func sameStyle(a, b *run) bool {
 	return a.formula == b.formula && a.dir == b.dir && math.Abs(a.size-b.size) < 0.05*a.size && a.color == b.color && a.sheared == b.sheared &&
 		a.tag == b.tag && a.inField == b.inField && (a.flags^b.flags)&display.Invisible == 0 &&
 		(fa == fb || fa.bold == fb.bold && fa.italic == fb.italic && fa.Mono == fb.Mono && fa.Math == fb.Math &&
-			fa.Garbled == fb.Garbled && (fa.symbols == nil) == (fb.symbols == nil))
+			fa.Garbled == fb.Garbled && fa.hasSymbols() == fb.hasSymbols())
 }
 
 // splitSegment cuts a segment into words. spaced says, before and after, whether
@@ -170,12 +179,16 @@ func (b *builder) linkAt(g *glyph, r *run) string {
 	const middle = 0.3 // of a lower-case letter, in ems above the baseline
 	x := g.x + r.dir.x*g.advance/2 + r.dir.y*middle*r.size
 	y := g.y + r.dir.y*g.advance/2 - r.dir.x*middle*r.size
-	for i := range b.links {
-		if box := &b.links[i].box; y >= box.Y0 && y <= box.Y1 && x >= box.X0 && x <= box.X1 {
-			return b.links[i].address
+	first, probes := len(b.links), 0
+	for i := range b.linkIndex.Touching(document.Box{X0: x, Y0: y, X1: x, Y1: y}) {
+		if first, probes = min(first, i), probes+1; probes == maxProbes {
+			break
 		}
 	}
-	return ""
+	if first == len(b.links) {
+		return ""
+	}
+	return b.links[first].address
 }
 
 // addWord adds the word that reaches from start to end along the baseline
@@ -184,10 +197,11 @@ func (b *builder) addWord(glyphs []glyph, origin point, start, end float64, link
 	g := &glyphs[0]
 	r := &b.runs[g.run]
 	from := len(b.text)
-	rightToLeft, composed := false, true
+	rightToLeft, brahmic, composed, inDoubt := false, false, true, false
 	for i := range glyphs {
 		if c := glyphs[i].char; c >= 0x300 {
 			rightToLeft = rightToLeft || unicodes.RightToLeft(c)
+			brahmic, inDoubt = brahmic || isBrahmic(c), inDoubt || c == unknownCharacter || glyphs[i].flags&doubtful != 0
 			composed = composed && !isMark(c) && (c < 0x1100 || c > 0x11FF)
 		}
 		if glyphs[i].char != ' ' {
@@ -196,16 +210,27 @@ func (b *builder) addWord(glyphs []glyph, origin point, start, end float64, link
 	}
 	if rightToLeft {
 		b.text = append(b.text[:from], logicalOrder(glyphs, r.dir)...)
+	} else if brahmic {
+		text := norm.NFC.String(b.logicalBrahmic(glyphs))
+		// A word that begins with a vowel sign has lost its consonant, or has it elsewhere.
+		inDoubt = inDoubt || spaced && unicode.IsMark(unicodes.First(text)) && len(glyphs) > 1
+		b.text = append(b.text[:from], text...)
 	} else if !composed {
 		b.text = append(b.text[:from], norm.NFC.String(string(b.text[from:]))...)
 	}
 	b.textEnds = append(b.textEnds, len(b.text))
-	b.sources = append(b.sources, g.run)
+	b.sources, b.lastRuns = append(b.sources, g.run), append(b.lastRuns, glyphs[len(glyphs)-1].run)
+	if inDoubt {
+		b.doubtfulWords = append(b.doubtfulWords, len(b.words))
+	}
+	if last := &glyphs[len(glyphs)-1]; b.reachesClip(last) && !r.inField {
+		b.cutWords = append(b.cutWords, cutWord{len(b.words), b.runs[last.run].clip.X1})
+	}
 
 	shift := along(origin, g.point, r.dir)
 	word := document.Word{
 		Box: emBox(g.point, start-shift, end-shift, r), Size: r.size, Font: r.font.Font,
-		Style: document.Style{Bold: r.font.bold || g.flags&overprinted != 0, Italic: (r.font.italic || r.sheared) && !r.font.Math, Link: link},
+		Style: document.Style{Bold: r.font.bold || g.flags&overprinted != 0, Italic: (r.font.italic || r.sheared) && !r.font.Math, Struck: g.flags&struck != 0, Link: link},
 		Color: r.color & 0xFFFFFF, Turn: r.turn, Spaced: spaced, Slanted: r.slanted, Field: r.inField, Tag: r.tag,
 	}
 	if g.flags&outlined != 0 {

@@ -64,6 +64,39 @@ const (
 	// Outline comes before the first use of a glyph of a math font. Flags is the glyph's
 	// number, Value its code, and V its ink in ems from its origin. Its name follows.
 	Outline
+	// GlyphInfo describes a glyph whose character may be missing or wrong. Flags is the
+	// font's number and Value the glyph's; V is its character and its advance.
+	// The characters that its name stands for follow.
+	GlyphInfo
+	// Bitmap shows the glyph of the GlyphInfo before it. V is its bounding box in
+	// pixels from its origin. Its rows follow, a bit for each pixel, lowest bit first.
+	Bitmap
+	// SmallPath is a part of a path that may be a tick or a box, with its colour in
+	// Value. Bytes follow: its line width in tenths of a point, and then the x and y
+	// of each point, from 0 to 255 across V.
+	SmallPath
+	// Comment is followed by its text, and by a Detail with its author. Flags is 1 for
+	// a sticky note, which lies beside what it refers to.
+	Comment
+	// Marked is an area of text that the Comment before it refers to.
+	Marked
+	// Attachment has its object number in Value. Its name follows, and then a Detail
+	// with its size in Value and its description.
+	Attachment
+	Detail
+	// Features says in its Flags what kind of PDF this is.
+	Features
+)
+
+// PixelsPerEm is the scale of a Bitmap.
+const PixelsPerEm = 64
+
+// The flags of Features.
+const (
+	Portfolio = 1 << iota
+	// XFA marks any form in XML, and DynamicXFA one that a viewer must lay out itself.
+	XFA
+	DynamicXFA
 )
 
 // The flags of a Font.
@@ -97,7 +130,7 @@ const (
 	Mark
 )
 
-// The flags of a Shape or an Image.
+// The flags of a Shape, a SmallPath or an Image.
 const (
 	Filled = 1 << iota
 	Rect
@@ -110,6 +143,10 @@ const (
 	Lossy
 	// PlainJPEG marks a JPEG that is drawn upright and whole, in its own colours.
 	PlainJPEG
+	// EvenOdd is the rule by which a SmallPath is filled, and SamePath says that it is
+	// filled together with the one before.
+	EvenOdd
+	SamePath
 )
 
 // List is a page's records, or those that describe a document.

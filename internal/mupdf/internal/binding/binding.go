@@ -15,6 +15,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"unsafe"
 
 	_ "github.com/gen2brain/go-fitz" // links its static MuPDF
@@ -41,6 +42,8 @@ type Document struct {
 
 	doc  *C.fz_document
 	data unsafe.Pointer
+	// tiff is the file, if it is a TIFF.
+	tiff []byte
 }
 
 // Open opens data or, if that is nil, the file at path. MuPDF goes by the
@@ -73,6 +76,9 @@ func Open(path string, data []byte, fileType, password string) (*Document, error
 		d.Close()
 		return nil, err
 	}
+	if fileType == "tif" {
+		d.tiff = mapFile(path)
+	}
 	return d, nil
 }
 
@@ -80,9 +86,12 @@ func Open(path string, data []byte, fileType, password string) (*Document, error
 func (d *Document) Close() {
 	C.vo_close(d.doc)
 	C.free(d.data)
+	if d.tiff != nil {
+		_ = syscall.Munmap(d.tiff)
+	}
 }
 
-// Describe returns the metadata and bookmarks as records, valid until the next call.
+// Describe returns the metadata, bookmarks and attachments as records, valid until the next call.
 func (d *Document) Describe() ([]byte, error) {
 	err := failure(C.vo_describe(d.doc))
 	return records(), err
@@ -91,6 +100,10 @@ func (d *Document) Describe() ([]byte, error) {
 // Read returns what a page draws as records, valid until the next call. Pages
 // count from 0, and a limit of 0 is none.
 func (d *Document) Read(page, maxRecords int, maxPixels int64) ([]byte, error) {
+	// MuPDF decodes a TIFF's page as it loads it, before the recorder sees its size.
+	if d.tiff != nil && maxPixels > 0 && float64(C.vo_tiff_pixels((*C.uchar)(&d.tiff[0]), C.size_t(len(d.tiff)), C.int(page))) > float64(maxPixels) {
+		return nil, ErrTooManyPixels
+	}
 	C.vo_limits = C.vo_page_limits{records: C.size_t(maxRecords), pixels: C.double(maxPixels)}
 	defer func() { C.vo_limits = C.vo_page_limits{} }()
 	err := failure(C.vo_read(d.doc, C.int(page)))
@@ -109,6 +122,16 @@ func (d *Document) JPEG(page int) ([]byte, error) {
 	_, err := d.Read(page, 0, 0)
 	var data *C.uchar
 	size := C.vo_jpeg(&data)
+	return unsafe.Slice((*byte)(data), size), err
+}
+
+// Attachment returns the content of an attached file, valid until the next call.
+func (d *Document) Attachment(object int) ([]byte, error) {
+	var (
+		data *C.uchar
+		size C.size_t
+	)
+	err := failure(C.vo_attachment(d.doc, C.int(object), &data, &size))
 	return unsafe.Slice((*byte)(data), size), err
 }
 

@@ -42,9 +42,9 @@ vo_record *vo_emit(int kind, int flags, uint32_t value, fz_rect r) {
 	return record;
 }
 
-// A string follows the record that it belongs to, in pieces.
-void vo_emit_string(const char *s) {
-	for (size_t left = s ? strlen(s) : 0; left > 0;) {
+// Bytes follow the record that they belong to, in pieces.
+void vo_emit_bytes(const void *data, size_t left) {
+	for (const char *s = data; left > 0;) {
 		vo_record *record = vo_emit(VO_STRING, 0, 0, no_box);
 		record->value = left < sizeof record->v ? left : sizeof record->v;
 		memcpy(record->v, s, record->value);
@@ -52,6 +52,8 @@ void vo_emit_string(const char *s) {
 		left -= record->value;
 	}
 }
+
+void vo_emit_string(const char *s) { vo_emit_bytes(s, s ? strlen(s) : 0); }
 
 static void add_warning(void *unused, const char *message) {
 	size_t used = strlen(vo_warnings);
@@ -62,6 +64,7 @@ static void add_warning(void *unused, const char *message) {
 static void begin(void) {
 	fz_flush_warnings(vo_ctx);
 	vo_forget_jpeg();
+	vo_forget_attachment();
 	vo_record_count = 0;
 	cookie = (fz_cookie){0};
 	vo_warnings[0] = 0;
@@ -154,7 +157,29 @@ const char *vo_describe(fz_document *doc) {
 		record_outline(doc, outline, 1);
 	} fz_catch(vo_ctx) error = caught();
 	fz_drop_outline(vo_ctx, outline);
+	fz_try(vo_ctx) vo_record_attachments(doc);
+	fz_catch(vo_ctx) error = caught();
 	return error;
+}
+
+const char *vo_attachment(fz_document *doc, int object, unsigned char **data, size_t *size) {
+	begin();
+	fz_try(vo_ctx) *size = vo_load_attachment(doc, object, data);
+	fz_catch(vo_ctx) return caught();
+	return NULL;
+}
+
+double vo_tiff_pixels(const unsigned char *data, size_t size, int number) {
+	int width = 0, height = 0, x_dpi, y_dpi;
+	fz_colorspace *colorspace = NULL;
+	fz_try(vo_ctx) {
+		fz_load_tiff_info_subimage(vo_ctx, data, size, &width, &height, &x_dpi, &y_dpi, &colorspace, number);
+		fz_drop_colorspace(vo_ctx, colorspace);
+	} fz_catch(vo_ctx) {
+		fz_ignore_error(vo_ctx); // reading the page will report it
+		return 0;
+	}
+	return (double)width * height;
 }
 
 static void record_checkboxes(fz_page *page) {
@@ -202,7 +227,9 @@ const char *vo_read(fz_document *doc, int number) {
 					vo_emit_string(link->uri);
 				}
 			}
+			vo_record_comments(page);
 		} fz_catch(vo_ctx) add_warning(NULL, caught());
+		vo_finish_recorder(dev);
 	}
 	fz_drop_link(vo_ctx, links);
 	vo_drop_recorder(dev);

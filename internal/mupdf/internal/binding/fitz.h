@@ -29,6 +29,8 @@ typedef struct fz_device fz_device;
 typedef struct { int abort, progress; size_t progress_max; int errors, incomplete; } fz_cookie;
 typedef struct { float x, y; } fz_point;
 typedef struct { float x0, y0, x1, y1; } fz_rect;
+typedef struct { int x0, y0, x1, y1; } fz_irect;
+typedef struct { fz_point ul, ur, ll, lr; } fz_quad;
 typedef struct { float a, b, c, d, e, f; } fz_matrix;
 typedef struct { int chapter, page; } fz_location;
 typedef struct { uint8_t ri, bp, op, opm; } fz_color_params;
@@ -163,9 +165,21 @@ fz_matrix fz_concat(fz_matrix, fz_matrix);
 float fz_matrix_expansion(fz_matrix);
 fz_rect fz_transform_rect(fz_rect, fz_matrix);
 fz_rect fz_intersect_rect(fz_rect, fz_rect);
+fz_rect fz_rect_from_quad(fz_quad);
+int fz_runetochar(char *, int);
+int fz_encode_character(fz_context *, fz_font *, int);
+fz_pixmap *fz_render_glyph_pixmap(fz_context *, fz_font *, int, fz_matrix *, const fz_irect *, int);
+fz_irect fz_pixmap_bbox(fz_context *, const fz_pixmap *);
+int fz_pixmap_stride(fz_context *, const fz_pixmap *);
+int fz_pixmap_components(fz_context *, const fz_pixmap *);
+unsigned char *fz_pixmap_samples(fz_context *, const fz_pixmap *);
+void fz_drop_colorspace(fz_context *, fz_colorspace *);
+int fz_unicode_from_glyph_name_strict(const char *);
 // END PROTOTYPES
 
-// go-fitz ships no headers for the PDF layer; these all take and give pointers.
+void fz_load_tiff_info_subimage(fz_context *, const unsigned char *, size_t, int *, int *, int *, int *, fz_colorspace **, int);
+
+// go-fitz ships no headers for the PDF layer.
 typedef struct pdf_page pdf_page;
 typedef struct pdf_annot pdf_annot;
 typedef struct pdf_obj pdf_obj;
@@ -183,5 +197,27 @@ pdf_obj *pdf_annot_obj(fz_context *, pdf_annot *);
 const char *pdf_annot_field_value(fz_context *, pdf_annot *);
 pdf_obj *pdf_dict_gets(fz_context *, pdf_obj *, const char *);
 const char *pdf_to_name(fz_context *, pdf_obj *);
+pdf_annot *pdf_first_annot(fz_context *, pdf_page *);
+pdf_annot *pdf_next_annot(fz_context *, pdf_annot *);
+void pdf_page_transform(fz_context *, pdf_page *, fz_rect *, fz_matrix *);
+pdf_obj *pdf_trailer(fz_context *, pdf_document *);
+pdf_obj *pdf_lookup_page_obj(fz_context *, pdf_document *, int);
+pdf_obj *pdf_load_name_tree(fz_context *, pdf_document *, pdf_obj *);
+fz_buffer *pdf_load_stream_number(fz_context *, pdf_document *, int);
+pdf_obj *pdf_new_name(fz_context *, const char *);
+void pdf_drop_obj(fz_context *, pdf_obj *);
+pdf_obj *pdf_dict_getp(fz_context *, pdf_obj *, const char *);
+int pdf_dict_len(fz_context *, pdf_obj *);
+pdf_obj *pdf_dict_get_key(fz_context *, pdf_obj *, int);
+pdf_obj *pdf_dict_get_val(fz_context *, pdf_obj *, int);
+int pdf_array_len(fz_context *, pdf_obj *);
+pdf_obj *pdf_array_get(fz_context *, pdf_obj *, int);
+int pdf_is_stream(fz_context *, pdf_obj *);
+int pdf_to_bool(fz_context *, pdf_obj *);
+int pdf_to_int(fz_context *, pdf_obj *);
+int pdf_to_num(fz_context *, pdf_obj *);
+const char *pdf_to_text_string(fz_context *, pdf_obj *);
+fz_rect pdf_to_rect(fz_context *, pdf_obj *);
+fz_quad pdf_to_quad(fz_context *, pdf_obj *, int);
 
 #endif

@@ -55,8 +55,8 @@ func vo_find_cjk_font(ordering C.int) {
 	}
 }
 
-// mapFile maps a font for the life of the process: these are tens of megabytes,
-// of which a page touches little.
+// mapFile maps a large file of which little is read, or returns nil. A font stays
+// mapped for the life of the process.
 func mapFile(path string) []byte {
 	f, err := os.Open(path)
 	if err != nil {

@@ -20,6 +20,8 @@ var usedFields = []struct {
 	{"fz_cookie", true, "abort"},
 	{"fz_point", true, "x y"},
 	{"fz_rect", true, "x0 y0 x1 y1"},
+	{"fz_irect", true, "x0 y0 x1 y1"},
+	{"fz_quad", true, "ul ur ll lr"},
 	{"fz_matrix", true, "a b c d e f"},
 	{"fz_location", true, "chapter page"},
 	{"fz_color_params", true, "ri"},

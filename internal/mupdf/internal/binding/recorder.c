@@ -6,7 +6,6 @@
 
 #include "binding.h"
 
-#define MAX_FONTS 4096 // the most that a run's flags can number
 #define MAX_GROUPS 64
 #define UNCROPPED 0.9995f // of a picture's area, allowing for a clip that is rounded
 #define UNKNOWN_CHARACTER 0xFFFD
@@ -25,8 +24,8 @@ typedef struct {
 	int groups;
 	float alpha[MAX_GROUPS];
 	int font_count;
-	fz_font *fonts[MAX_FONTS];
-	char is_math[MAX_FONTS];
+	fz_font *fonts[VO_MAX_FONTS];
+	char is_math[VO_MAX_FONTS];
 } recorder;
 
 static float group_alpha(recorder *r) { return r->alpha[r->groups < MAX_GROUPS ? r->groups : MAX_GROUPS - 1]; }
@@ -53,8 +52,8 @@ static int font_number(recorder *r, fz_font *font) {
 	for (int i = r->font_count - 1; i >= 0; i--)
 		if (r->fonts[i] == font)
 			return i;
-	if (r->font_count == MAX_FONTS)
-		return MAX_FONTS - 1;
+	if (r->font_count == VO_MAX_FONTS)
+		return VO_MAX_FONTS - 1;
 	fz_font_flags_t *f = fz_font_flags(font);
 	vo_emit(VO_FONT, f->is_mono * VO_MONO | f->is_bold * VO_BOLD | f->is_italic * VO_ITALIC | !fz_font_ft_face(vo_ctx, font) * VO_TYPE3, 0, no_box);
 	vo_emit_string(fz_font_name(vo_ctx, font));
@@ -81,6 +80,8 @@ static void record_text(recorder *r, const fz_text *text, fz_matrix ctm, int fla
 			fz_rect place = {g->x * ctm.a + g->y * ctm.c + ctm.e, g->x * ctm.b + g->y * ctm.d + ctm.f, g->adv, g->gid};
 			if (r->is_math[font])
 				vo_record_outline(span->font, font, g);
+			if (!(flags & VO_INVISIBLE))
+				vo_note_glyph(font, span, g);
 			vo_emit(VO_GLYPH, glyph_flags, unknown ? g->cid : g->ucs, place);
 			if (unknown && g->gid > 0) {
 				char name[48] = "";
@@ -122,7 +123,7 @@ static void clip_text(fz_context *ctx, fz_device *dev, const fz_text *text, fz_m
 
 static void fill_path(fz_context *ctx, fz_device *dev, const fz_path *path, int even_odd, fz_matrix ctm, PAINT) {
 	if (!R->in_definition)
-		vo_record_path(path, ctm, fz_device_current_scissor(ctx, dev), 0, VO_FILLED | opacity(R, alpha), COLOR);
+		vo_record_path(path, ctm, fz_device_current_scissor(ctx, dev), 0, VO_FILLED | !!even_odd * VO_EVEN_ODD | opacity(R, alpha), COLOR);
 }
 
 static void stroke_path(fz_context *ctx, fz_device *dev, const fz_path *path, const fz_stroke_state *stroke, fz_matrix ctm, PAINT) {
@@ -216,6 +217,8 @@ fz_device *vo_new_recorder(void) {
 	R->alpha[0] = 1;
 	vo_forget_outlines();
 	vo_recording = 1;
+	vo_small_paths = 0;
+	vo_forget_glyphs();
 	dev->fill_path = fill_path;
 	dev->stroke_path = stroke_path;
 	dev->clip_path = clip_path;
@@ -239,6 +242,11 @@ fz_device *vo_new_recorder(void) {
 	dev->begin_metatext = begin_metatext;
 	dev->end_metatext = end_metatext;
 	return dev;
+}
+
+void vo_finish_recorder(fz_device *dev) {
+	vo_recording = 0;
+	vo_describe_glyphs(R->fonts, R->is_math);
 }
 
 void vo_drop_recorder(fz_device *dev) {
