@@ -170,10 +170,15 @@ func TestTypeIsSniffed(t *testing.T) {
 	data := pdf.Bytes()
 	for name, content := range map[string][]byte{
 		"photo.png": data, "no-extension": data, "mailed.pdf": append([]byte("Content-Type: application/pdf\r\n\r\n"), data...),
-		"book.pdf": epub(t), "caf\xe9.pdf": data, "page.html": []byte("<html><body>tide</body></html>"),
+		"caf\xe9.pdf": data,
 	} {
 		if words := readPages(t, write(t, name, content))[0].Layer.Words; len(words) != 1 || words[0].Text != "tide" {
 			t.Errorf("%s has the words %v", name, words)
+		}
+	}
+	for name, content := range map[string][]byte{"book.pdf": epub(t), "page": []byte("<html><body>tide</body></html>")} {
+		if blocks := readPages(t, write(t, name, content))[0].Blocks; len(blocks) != 1 || blocks[0].PlainText() != "tide" {
+			t.Errorf("%s has the blocks %v", name, blocks)
 		}
 	}
 }
