@@ -62,6 +62,17 @@ func TestLlamaServer(t *testing.T) {
 		if second := convertSample(ctx, t, command, home, url, 0); second.Usage.Requests != 0 || second.stdout != first.stdout {
 			t.Errorf("a second run sent %d requests, and gave:\n%s", second.Usage.Requests, second.stdout)
 		}
+		// The server speaks Anthropic's format too, and still has the picture in its own cache.
+		other := convertSample(ctx, t, command, home, url, 0, "--provider", "anthropic")
+		if u := other.Usage; shareOfWords(string(printed), other.stdout) < minWordsRead || u.InputTokens != first.Usage.InputTokens || u.OutputTokens == 0 {
+			t.Errorf("in Anthropic's format: %+v, against %+v\n%s", u, first.Usage, other.stdout)
+		}
+	})
+	t.Run("a small context stops the run", func(t *testing.T) {
+		got := convertSample(ctx, t, command, t.TempDir(), startLlama(ctx, t, "--model", model, "--mmproj", projector, "--ctx-size", "256"), 2)
+		if !strings.Contains(got.stderr, "--ctx-size") || got.Usage.Requests != 1 {
+			t.Errorf("after %d requests: %s", got.Usage.Requests, got.stderr)
+		}
 	})
 	t.Run("without vision stops the run", func(t *testing.T) {
 		got := convertSample(ctx, t, command, t.TempDir(), startLlama(ctx, t, "--model", model), 2)
@@ -80,11 +91,11 @@ func startLlama(ctx context.Context, t *testing.T, args ...string) (url string) 
 	url, port := "http://"+free.Addr().String(), free.Addr().(*net.TCPAddr).Port
 	_ = free.Close()
 	ctx, stop := context.WithCancel(ctx)
-	server := exec.CommandContext(ctx, os.Getenv("TEST_LLAMA_SERVER"), append(args,
+	server := exec.CommandContext(ctx, os.Getenv("TEST_LLAMA_SERVER"), append([]string{
 		"--host", "127.0.0.1", "--port", fmt.Sprint(port), "--offline", "--parallel", "1", "--ctx-size", "4096", "--no-warmup",
 		"--threads", fmt.Sprint(runtime.GOMAXPROCS(0)), "--temp", "0",
 		"--flash-attn", "off", "--cache-type-k", "f32", "--cache-type-v", "f32", // this build is slow at float16
-	)...)
+	}, args...)...)
 	var log bytes.Buffer
 	server.Stdout, server.Stderr = &log, &log
 	server.Env = []string{"HOME=" + t.TempDir(), "OMP_WAIT_POLICY=PASSIVE"} // threads that spin starve a busy machine
@@ -122,10 +133,11 @@ type sampleRun struct {
 }
 
 // convertSample runs the command with none of the user's keys, settings or cache.
-func convertSample(ctx context.Context, t *testing.T, command, home, url string, wantCode int) (got sampleRun) {
+func convertSample(ctx context.Context, t *testing.T, command, home, url string, wantCode int, flags ...string) (got sampleRun) {
 	report := filepath.Join(home, "report.json")
 	cmd := exec.CommandContext(ctx, command, "convert", "../examples/sample-scan.png", "--report", report,
 		"--provider", "openai", "--base-url", url+"/v1", "--model", "smolvlm", "--timeout", llamaDeadline.String())
+	cmd.Args = append(cmd.Args, flags...)
 	var stdout, stderr bytes.Buffer
 	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"HOME=" + home}, &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != wantCode {
