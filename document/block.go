@@ -15,8 +15,8 @@ const (
 	// Figure is a picture or a drawing; its Text is the words printed on it.
 	Figure  BlockType = "figure"
 	Caption BlockType = "caption"
-	// Formula is displayed maths: one Math span once a model has read it, and
-	// the text layer's characters until then.
+	// Formula is displayed maths: one Math span, or the text layer's characters
+	// if it has a Doubt and could not be read.
 	Formula  BlockType = "formula"
 	Code     BlockType = "code"
 	Footnote BlockType = "footnote"
@@ -94,7 +94,8 @@ type Block struct {
 	Text   Text   `json:"-"`
 	Source Source `json:"source"`
 	Doubt  Doubt  `json:"doubt,omitempty"`
-	// Confidence, from 0 to 1, is local OCR's in the block's text.
+	// Confidence, from 0 to 1, is local OCR's in the block's text. In a block from
+	// the text layer, it is that of the least certain formula.
 	Confidence float64 `json:"confidence,omitempty"`
 	// Route says why the block was read from its Source.
 	Route string `json:"route,omitempty"`

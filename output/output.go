@@ -79,6 +79,8 @@ type Options struct {
 	ChunkTokens int `json:",omitzero"`
 	// Comments shows reviewers' comments in every format. The JSON always has them.
 	Comments bool `json:",omitzero"`
+	// PlainMath writes formulas as linear text, such as x² + 1, and not as LaTeX. The JSON always has the LaTeX.
+	PlainMath bool `json:",omitzero"`
 }
 
 // DefaultChunkSize is about 500 tokens of English, which fits common embedding models.
@@ -115,6 +117,9 @@ func Assemble(doc *document.Document) { assemble.Document(doc) }
 func Encode(doc *document.Document, format Format, opts Options) ([]byte, error) {
 	if opts.Comments && format != JSON {
 		doc = withComments(doc)
+	}
+	if opts.PlainMath && format != JSON {
+		doc = withPlainMath(doc)
 	}
 	switch format {
 	case Markdown, Text:

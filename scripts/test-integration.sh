@@ -84,11 +84,12 @@ else
   echo "the fleet's tests will skip: micromamba is missing, or could not install ${fleet_packages[*]} from conda-forge" >&2
 fi
 
-install_tesseract() {
-  command -v tesseract >/dev/null && return
+# install_debian PACKAGE... does nothing if all of them are installed.
+install_debian() {
+  [[ $(dpkg --status "$@" 2>/dev/null | grep -c '^Status: install ok installed') == "$#" ]] && return
   command -v apt-get >/dev/null && [[ $(id -u) == 0 ]] &&
     bounded apt-get update -qq &&
-    DEBIAN_FRONTEND=noninteractive bounded apt-get install -y -qq --no-install-recommends tesseract-ocr tesseract-ocr-eng >/dev/null
+    DEBIAN_FRONTEND=noninteractive bounded apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
 # RapidOCR's wheel has a copy of the small tier, for where the makers' can't be pulled.
@@ -106,7 +107,11 @@ fetch_ppocr() {
   export TEST_RAPIDOCR_WHEEL="$wheel"
 }
 
-install_tesseract || echo "the Tesseract tests will skip: it could not be installed with apt-get" >&2
+command -v tesseract >/dev/null || install_debian tesseract-ocr tesseract-ocr-eng ||
+  echo "the Tesseract tests will skip: it could not be installed with apt-get" >&2
+install_debian texlive-latex-recommended texlive-fonts-recommended texlive-luatex texlive-xetex lmodern ghostscript libjs-katex ||
+  echo "the formula round trip may skip: TeX Live could not be installed with apt-get" >&2
+command -v node >/dev/null || install_debian nodejs || echo "the KaTeX test will skip: Node.js could not be installed with apt-get" >&2
 if bounded scripts/setup-ocr.sh cpu "$tools/onnxruntime" >&2 && fetch_ppocr; then
   libraries=("$tools"/onnxruntime/libonnxruntime.*)
   export TEST_ONNXRUNTIME="${libraries[0]}"

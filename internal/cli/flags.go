@@ -30,7 +30,7 @@ type conversionFlags struct {
 	// opts holds the flags that need no parsing.
 	opts engine.Options
 
-	config, report                             string
+	config, report, math                       string
 	recognizer, detector, pages, images, price string
 	formats                                    []string
 	cache                                      cacheFlags
@@ -51,6 +51,8 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&o.MaxPages, "max-pages", 0, "convert only the first `N` pages of each document")
 	flags.StringVar(&f.images, "images", "", "how to save figures: `MODE` files (default with -o), embed or none")
 	choice("images", "files", "embed", "none")
+	flags.StringVar(&f.math, "math", "latex", "write formulas in this `STYLE`: latex, or plain for linear text")
+	choice("math", "latex", "plain")
 	flags.BoolVar(&o.Output.KeepHeaders, "keep-headers", false, "keep running headers, footers and page numbers")
 	flags.BoolVar(&o.Output.Comments, "comments", false, "include reviewers' comments, which are otherwise only in the JSON")
 	flags.BoolVar(&o.Output.PageMarkers, "page-markers", false, "mark where each page begins")
@@ -128,7 +130,7 @@ func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ engine.Options, err err
 	opts := f.opts
 	opts.Recognizer, opts.VLMLayout = recognition.Mode(f.recognizer), f.detector == "vlm"
 	opts.ONNXLayout, opts.OCR = f.detector == "onnx", withOCRDefaults(opts.OCR)
-	opts.Output.Images = output.Images(f.images)
+	opts.Output.Images, opts.Output.PlainMath = output.Images(f.images), f.math == "plain"
 	for _, name := range f.formats {
 		if format := parseFormat(name); !slices.Contains(opts.Output.Formats, format) {
 			opts.Output.Formats = append(opts.Output.Formats, format)
@@ -137,6 +139,8 @@ func (f *conversionFlags) parse(flags *pflag.FlagSet) (_ engine.Options, err err
 	switch {
 	case f.detector != "rules" && !opts.ONNXLayout && !opts.VLMLayout:
 		return opts, fmt.Errorf("there is no detector %q; use rules, onnx or vlm", f.detector)
+	case f.math != "latex" && f.math != "plain":
+		return opts, fmt.Errorf("--math can't be %q; use latex or plain", f.math)
 	case opts.Model.Concurrency < 1:
 		return opts, errors.New("--concurrency must be at least 1")
 	case opts.Output.ChunkSize < 1:

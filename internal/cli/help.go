@@ -11,7 +11,7 @@ import (
 // flagGroups are the help sections of convert, and of the commands that share its flags. A
 // flag in no group is listed first, under "Common flags".
 var flagGroups = []struct{ title, names string }{
-	{"Output", "images keep-headers comments page-markers chunk-size chunk-tokens"},
+	{"Output", "images math keep-headers comments page-markers chunk-size chunk-tokens"},
 	{"Reading", "recognizer detector dpi preprocess"},
 	{"Models", "base-url fallback-model fallback-base-url simple-model verify block-correction page-correction describe-figures profiles model-profile"},
 	{"Cost and cache", "price flex batch cache-dir cache-size no-cache"},

@@ -19,7 +19,7 @@ import (
 
 // jobFlags are stored with a job, and apply on every worker.
 var jobFlags = []string{
-	"format", "pages", "max-pages", "images", "keep-headers", "comments", "page-markers", "chunk-size", "chunk-tokens",
+	"format", "pages", "max-pages", "images", "math", "keep-headers", "comments", "page-markers", "chunk-size", "chunk-tokens",
 	"recognizer", "detector", "offline", "verify", "block-correction", "page-correction", "describe-figures", "dpi", "lang", "preprocess",
 	"ocr-border", "ocr-merge", "ocr-min-score", "ocr-min-punctuation-score",
 	"max-cost", "rpm", "tpm", "flex", "file-size-limit", "page-limit", "pixel-limit", "object-limit", "force",

@@ -134,7 +134,7 @@ func (e *Engine) rewordPages(doc *document.Document) {
 func (r *run) writer(job Job) output.Writer {
 	if r.opts.Model.DryRun {
 		opts := r.outputOf(job)
-		return output.Writer{Options: output.Options{KeepHeaders: opts.KeepHeaders, Comments: opts.Comments}}
+		return output.Writer{Options: output.Options{KeepHeaders: opts.KeepHeaders, Comments: opts.Comments, PlainMath: opts.PlainMath}}
 	}
 	return output.Writer{Options: r.outputOf(job), To: job.To}
 }
