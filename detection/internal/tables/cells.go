@@ -134,8 +134,10 @@ func (g *grid) mergeDown(at layout, c int) {
 			return false
 		case b.at < g.headerEnd-1:
 			return true
+		case g.ruledColumns:
+			return b.isRuled()
 		}
-		return g.ruledColumns && len(b.rules) > 0 || c == 0 && slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge && r.To >= g.box.X1-stackSlack })
+		return b.at > g.headerEnd+1 && c == 0 && slices.ContainsFunc(b.rules, func(r Rule) bool { return !r.Edge && r.To >= g.box.X1-stackSlack })
 	}
 	for start, r := 0, 0; r < g.height(); r++ {
 		if r < len(g.rows) && open(r) {
@@ -146,7 +148,7 @@ func (g *grid) mergeDown(at layout, c int) {
 			run = append(run, at[i][c])
 		}
 		inHeader := r < len(g.rows) && g.rows[r].at <= g.headerEnd+1
-		if run = slices.Compact(run); filled(run) <= 1 || inHeader || flows(run) {
+		if run = slices.Compact(run); inHeader || (filled(run) <= 1 || flows(run)) && (c > 0 || standsForRows(at[start:r+1])) {
 			for _, next := range run[1:] {
 				at.merge(run[0], next)
 			}

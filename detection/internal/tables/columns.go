@@ -188,7 +188,7 @@ func separatesText(b boundary, rows [][]*lines.Line) bool {
 	var before, after bool
 	for _, row := range rows {
 		for _, l := range row {
-			if l.Box.X0 < b.at-l.Size/2 && l.Box.X1 > b.at+l.Size/2 && (b.ruledAlong(l.Box.Y0, l.Box.Y1) || len(row) > 1 && isAmountRow(row)) {
+			if l.Box.X0 < b.at-l.Size/2 && l.Box.X1 > b.at+l.Size/2 && (slices.ContainsFunc(b.rules, func(r Rule) bool { return r.From < l.Box.CenterY() && r.To > l.Box.CenterY() }) || len(row) > 1 && isAmountRow(row)) {
 				return false
 			}
 			before, after = before || l.Box.CenterX() < b.at, after || l.Box.CenterX() > b.at
@@ -242,20 +242,23 @@ func dropSpacers(columns []boundary, box document.Box, rows [][]*lines.Line) []b
 	used := make([]bool, len(columns)+1)
 	for _, row := range rows {
 		for _, l := range row {
-			used[sort.Search(len(columns), func(i int) bool { return columns[i].at > l.Box.CenterX() })] = true
+			// A heading may be centred on the spacer between its columns.
+			c := indexAt(columns, l.Box.CenterX())
+			from, to := extent(columns, c, c+1, box.X0, box.X1)
+			used[c] = used[c] || to-from > l.Box.Width()/2 || to-from > 4*l.Size
 		}
 	}
 	var kept []boundary
 	left := box.X0
 	for i, b := range columns {
-		if used[i] || b.at-left >= minEmptyColumn && b.isDrawn() {
+		if used[i] || b.at-left >= minEmptyColumn && b.isDrawn() && b.isWall(box) && (i == 0 || columns[i-1].isWall(box)) {
 			kept = append(kept, b)
 		} else if last := len(kept) - 1; last >= 0 {
 			kept[last].rules = append(slices.Clip(kept[last].rules), b.rules...)
 		}
 		left = b.at
 	}
-	if last := len(kept) - 1; last >= 0 && !used[len(columns)] && box.X1-left < minEmptyColumn {
+	if last := len(kept) - 1; last >= 0 && !used[len(columns)] && (box.X1-left < minEmptyColumn || !kept[last].isWall(box)) {
 		kept = kept[:last]
 	}
 	return kept

@@ -15,7 +15,7 @@ type signs struct {
 	crowded float64
 	// unlabelled is of the body's rows: those with nothing in the first column.
 	unlabelled float64
-	// headless is of the columns after the first: those that the header skips.
+	// headless is of the columns after the first: those of amounts that the header skips.
 	headless float64
 	// empty and spanning are of the body's cells, where no rules draw them.
 	empty, spanning float64
@@ -82,9 +82,9 @@ func (g *grid) signs() signs {
 	for c := range filled {
 		if 2*(amounts[c]+several[c]) > filled[c] {
 			crowded, numbers = crowded+several[c], numbers+filled[c]
-		}
-		if c > 0 && !headed[c] {
-			headless++
+			if c > 0 && !headed[c] && slices.Contains(headed[1:], true) {
+				headless++
+			}
 		}
 	}
 	share := func(n, of int) float64 { return float64(n) / float64(max(1, of)) }

@@ -252,7 +252,8 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 		amountsOnly = amountsOnly || distance > maxRowGap*max(em, size)
 		reached = reached.Union(extent)
 		amounts := separated > 0 && crossed == 0 && isAmountRow(row) && alignsWith(row, r.rows)
-		wrapped := !upward && len(row) == 1 && crossed == 0 && lone == 0 && distance < em/2 && (patterns.StartsLower(row[0].Text) || extent.X0 > gaps[0].from)
+		wrapped := len(row) == 1 && crossed == 0 && lone == 0 && distance < em/2 &&
+			(upward && box == r.box && wrapsInto(row[0], r.rows[0]) || !upward && (patterns.StartsLower(row[0].Text) || extent.X0 > gaps[0].from))
 		full := separated > 0 && separated >= crossed && (!patterns.IsMarker(row[0].Text) || len(row) > 2 && crossed == 0)
 		switch {
 		case amounts && upward && amountsOnly && headed:
@@ -270,6 +271,11 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 	return box
 }
 
+// wrapsInto reports whether a line is the beginning of the label of a row of amounts.
+func wrapsInto(l *lines.Line, row []*lines.Line) bool {
+	return isAmountRow(row) && l.Last+1 == row[0].First && (endsOpen(l.Text) || patterns.StartsLower(row[0].Text))
+}
+
 // fit counts the gaps that a row runs across, and those that it has text on both sides of.
 func fit(row []*lines.Line, gaps []gap) (crossed, separated int) {
 	extent := lines.Bounds(row)
@@ -283,11 +289,13 @@ func fit(row []*lines.Line, gaps []gap) (crossed, separated int) {
 	return crossed, separated
 }
 
-// alignsWith reports whether a row's last amount stands over or under another in one of the rows.
+// alignsWith reports whether a row's last amount stands over or under another in one
+// of the rows, or under a heading if they are only a header.
 func alignsWith(row []*lines.Line, rows [][]*lines.Line) bool {
 	last := row[len(row)-1]
+	headerOnly := !slices.ContainsFunc(rows, isAmountRow)
 	return slices.ContainsFunc(rows, func(other []*lines.Line) bool {
-		return slices.ContainsFunc(other[1:], func(l *lines.Line) bool { return l.Box.OverlapX(last.Box) > 0 && isAmount(l.Text) })
+		return slices.ContainsFunc(other[1:], func(l *lines.Line) bool { return l.Box.OverlapX(last.Box) > 0 && (headerOnly || holdsAmount(l)) })
 	})
 }
 

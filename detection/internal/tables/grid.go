@@ -115,7 +115,7 @@ func (g *grid) appendPieces(pieces []piece, l *lines.Line) []piece {
 		if b.Glued || column == indexAt(g.columns, b.Box.CenterX()) {
 			continue
 		}
-		if b.Box.X0-a.Box.X1 > max(minCellGap*l.Size, 1.3*g.narrowestSpace(l)) || patterns.IsNumeric(a.Text) && patterns.IsNumeric(b.Text) && len(b.Text) > 1 && len(a.Text) > 1 {
+		if b.Box.X0-a.Box.X1 > max(minCellGap*l.Size, 1.3*g.narrowestSpace(l)) || patterns.IsNumeric(a.Text) && patterns.IsNumeric(b.Text) && !endsOpen(a.Text) && len(b.Text) > 1 && len(a.Text) > 1 {
 			left, right := l.Split(i)
 			return g.appendPieces(g.appendPieces(pieces, left), right)
 		}
@@ -165,4 +165,5 @@ func (t textRow) isField() bool {
 	return len(t.pieces) > 1 && t.pieces[0].first == 0 && strings.HasSuffix(t.pieces[0].Text, ":") && !strings.HasSuffix(t.pieces[1].Text, ":")
 }
 
+func (t textRow) isSplit() bool     { return len(t.pieces) > 1 }
 func (t textRow) isLabelOnly() bool { return len(t.pieces) == 1 && t.pieces[0].first == 0 }

@@ -11,48 +11,70 @@ import (
 const maxHeaderLines = 8
 
 // findHeaderEnd takes the first rule across the table or, failing that, the place
-// where amounts begin.
+// where numbers begin or bold type ends.
 func (g *grid) findHeaderEnd(ruled []boundary) {
 	g.headerEnd = g.box.Y0
 	if g.texts[0].isField() {
 		return
 	}
 	firstNumeric := slices.IndexFunc(g.texts, textRow.isNumeric)
-	// A sub-heading or a wrapped label may stand between the header and the numbers.
-	end := firstNumeric
-	for end > 1 && g.texts[end-1].isLabelOnly() && g.texts[end-1].base-g.texts[end-2].base > interleavedPitch*g.texts[end-1].size {
-		end--
-	}
+	end := g.headerLines(firstNumeric)
 	for _, b := range ruled {
 		above := slices.IndexFunc(g.texts, func(t textRow) bool { return t.box.CenterY() > b.at })
 		if above < 0 || above > maxHeaderLines || firstNumeric >= 0 && above > firstNumeric+1 && g.texts[firstNumeric+1].isNumeric() {
 			break
 		}
-		if !g.ruledEverywhere(b) || !slices.ContainsFunc(g.texts[:above], func(t textRow) bool { return len(t.pieces) > 1 }) {
+		if !g.ruledEverywhere(b) || !slices.ContainsFunc(g.texts[:above], textRow.isSplit) && (above != end || above == 0) {
+			continue
+		}
+		// A rule may lie between two tiers.
+		if above < end && end == g.trimSubHeadings(firstNumeric) && g.texts[above].pieces[0].first > 0 && slices.ContainsFunc(g.texts[above:end], textRow.isSplit) {
 			continue
 		}
 		// Shading may begin with the second row of the body.
-		if end > 0 && above > end && !g.ruledColumns && (!b.isDrawn() || above > firstNumeric && g.texts[firstNumeric].isAmounts()) {
+		if end > 0 && above > end && !g.ruledColumns && (!b.isDrawn() || firstNumeric >= 0 && above > firstNumeric && g.texts[firstNumeric].isAmounts()) {
 			break
 		}
 		g.headerEnd = b.at
 		return
 	}
-	if end < 1 || end > maxHeaderLines {
-		return
-	}
-	// Lines that stand as far apart as rows do are rows.
-	for i := 1; i < end; i++ {
-		if g.texts[i].base-g.texts[i-1].base > 1.1*maxWrapPitch*g.texts[i].size && len(g.texts[i-1].pieces) == g.width() && g.texts[i].pieces[0].first == 0 {
-			end = i
-		}
-	}
-	if labels := count(g.texts[1:end], func(t textRow) bool { return t.pieces[0].first == 0 }); labels <= 1 || labels == 2 && g.texts[0].pieces[0].first > 0 {
+	if end > 0 {
 		g.headerEnd = (g.texts[end-1].box.CenterY() + g.texts[end].box.CenterY()) / 2
-		if i := slices.IndexFunc(ruled, func(b boundary) bool { return b.at > g.texts[end-1].box.CenterY() }); i >= 0 && ruled[i].at < g.texts[end].box.CenterY() {
+		if i := indexAt(ruled, g.texts[end-1].box.CenterY()); i < len(ruled) && ruled[i].at < g.texts[end].box.CenterY() {
 			g.headerEnd = ruled[i].at
 		}
 	}
+}
+
+// headerLines counts the text rows of the header by the text alone. It gives 0 if
+// there is no sign of one.
+func (g *grid) headerLines(firstNumeric int) int {
+	end := g.trimSubHeadings(firstNumeric)
+	if end > 0 && end <= maxHeaderLines {
+		// Lines that stand as far apart as rows do are rows.
+		for i := 1; i < end; i++ {
+			if g.texts[i].base-g.texts[i-1].base > 1.1*maxWrapPitch*g.texts[i].size && len(g.texts[i-1].pieces) == g.width() && g.texts[i].pieces[0].first == 0 {
+				end = i
+			}
+		}
+		if labels := count(g.texts[1:end], func(t textRow) bool { return t.pieces[0].first == 0 }); labels <= 1 || labels == 2 && g.texts[0].pieces[0].first > 0 {
+			return end
+		}
+	}
+	end = g.trimSubHeadings(slices.IndexFunc(g.texts, func(t textRow) bool { return count(t.pieces, func(p piece) bool { return !p.Bold }) > 0 }))
+	if end < 1 || end > maxHeaderLines/2 || firstNumeric >= 0 && firstNumeric < end || !slices.ContainsFunc(g.texts[:end], textRow.isSplit) ||
+		g.texts[end].pieces[0].first > 0 || !g.texts[end].isSplit() {
+		return 0
+	}
+	return end
+}
+
+// trimSubHeadings moves the end of a header up over the sub-headings and wrapped labels before it.
+func (g *grid) trimSubHeadings(end int) int {
+	for end > 1 && g.texts[end-1].isLabelOnly() && g.texts[end-1].base-g.texts[end-2].base > interleavedPitch*g.texts[end-1].size {
+		end--
+	}
+	return end
 }
 
 // ruledEverywhere reports whether a horizontal boundary is drawn over every column.
@@ -69,6 +91,12 @@ func (g *grid) ruledEverywhere(b boundary) bool {
 type span struct{ from, to float64 }
 
 func (s span) middle() float64 { return (s.from + s.to) / 2 }
+
+// holds reports whether a heading lies within the span, or is aligned with it.
+func (s span) holds(p piece) bool {
+	return min(math.Abs(s.middle()-p.Box.CenterX()), math.Abs(s.from-p.Box.X0), math.Abs(s.to-p.Box.X1)) < p.Size ||
+		p.Box.X0 > s.from-p.Size/2 && p.Box.X1 < s.to+p.Size/2
+}
 
 // textSpans measures the columns by the given rows. An empty one fills its boundaries.
 func (g *grid) textSpans(rows []textRow) []span {
@@ -105,10 +133,19 @@ func (g *grid) spanHeadings(ruled []boundary) {
 			headings = headings[1:]
 		}
 		var loose []*piece
+		// Loose headings share the columns from low to high.
+		low, high := 1, g.width()-1
 		for j := range headings {
 			p := &headings[j]
 			below := g.piecesUnder(*p, i+1, n)
 			switch {
+			case len(below) == 0 && p.first == p.last && spans[p.first].holds(*p):
+				// It heads one column, down through all the tiers.
+				if len(loose) == 0 {
+					low = p.last + 1
+				} else {
+					high = min(high, p.first-1)
+				}
 			case g.isWalledIn(*p), g.spanOverRule(p, t, ruled, spans):
 			case len(below) == 1 && below[0].last > below[0].first && math.Abs(below[0].Box.CenterX()-p.Box.CenterX()) < p.Size:
 				p.first, p.last = below[0].first, below[0].last
@@ -117,7 +154,8 @@ func (g *grid) spanHeadings(ruled []boundary) {
 				loose = append(loose, p)
 			}
 		}
-		if len(loose) > 0 && (len(loose) < len(headings) || !shareEqually(loose, spans) && !g.spanRepeats(loose, g.texts[n-1])) {
+		if len(loose) > 0 && (count(headings, func(p piece) bool { return p.first >= low && p.last <= high }) != len(loose) ||
+			!shareEqually(loose, spans, low, high) && !g.spanRepeats(loose, g.texts[n-1])) {
 			spanCentred(headings, loose, spans)
 		}
 	}
@@ -181,21 +219,21 @@ func offCentre(p *piece, spans []span, first, last int) float64 {
 // maxOffCentre, in columns, is less than half, at which another span would fit as well.
 const maxOffCentre = 0.25
 
-// shareEqually divides all the columns but the first among headings, if each is
+// shareEqually divides the columns from low to high among headings, if each is
 // centred over its share.
-func shareEqually(headings []*piece, spans []span) bool {
-	values := len(spans) - 1
+func shareEqually(headings []*piece, spans []span, low, high int) bool {
+	values := high - low + 1
 	share := values / len(headings)
 	if share < 2 || values%len(headings) != 0 {
 		return false
 	}
 	for i, p := range headings {
-		if offCentre(p, spans, 1+i*share, (i+1)*share) > maxOffCentre {
+		if offCentre(p, spans, low+i*share, low+(i+1)*share-1) > maxOffCentre {
 			return false
 		}
 	}
 	for i, p := range headings {
-		p.first, p.last = 1+i*share, (i+1)*share
+		p.first, p.last = low+i*share, low+(i+1)*share-1
 	}
 	return true
 }
@@ -242,10 +280,7 @@ func spanCentred(row []piece, loose []*piece, spans []span) {
 		if i+1 < len(row) {
 			high = row[i+1].first - 1
 		}
-		own := spans[p.first]
-		inColumn := p.first == p.last && min(math.Abs(own.middle()-p.Box.CenterX()), math.Abs(own.from-p.Box.X0), math.Abs(own.to-p.Box.X1)) < p.Size ||
-			p.Box.X0 > own.from-p.Size/2 && p.Box.X1 < own.to+p.Size/2
-		if !inColumn && slices.Contains(loose, p) {
+		if (p.first < p.last || !spans[p.first].holds(*p)) && slices.Contains(loose, p) {
 			centre := *p
 			for first := max(low, centre.first-maxReach); first <= centre.first; first++ {
 				for last := centre.last; last <= min(high, centre.last+maxReach); last++ {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"vlmocr/internal/text/patterns"
-	"vlmocr/internal/text/unicodes"
 )
 
 const (
@@ -183,7 +182,7 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	}
 	label, labelled := next.in(0)
 	labelAbove, wasLabelled := lastIn(row, 0)
-	labelWraps := labelled && wasLabelled && (endsOpen(labelAbove.Text) || style.capitals && (patterns.StartsLower(label.Text) || unicodes.First(label.Text) == '('))
+	labelWraps := labelled && wasLabelled && (endsOpen(labelAbove.Text) || style.capitals && (patterns.StartsLower(label.Text) || isParenthesis(label.Text)))
 	pitch := next.base - prev.base
 	switch {
 	case style.amounts && labelled && wasLabelled && (next.isLabelOnly() || count(row, textRow.isLabelOnly) == len(row)):

@@ -42,6 +42,7 @@ type Rules struct{ Horizontal, Vertical []Rule }
 // NewRules joins the drawn rules, and adds the edges of shaded cells.
 func NewRules(drawn []document.Box, shapes []document.Shape, page document.Box) Rules {
 	var horizontal, vertical []Rule
+	drawn, filled := separateFills(drawn, shapes, page)
 	for _, b := range drawn {
 		if b.Width() >= b.Height() {
 			horizontal = append(horizontal, Rule{At: b.CenterY(), From: b.X0, To: b.X1})
@@ -50,7 +51,7 @@ func NewRules(drawn []document.Box, shapes []document.Shape, page document.Box) 
 		}
 	}
 	var topsAndBottoms, sides, seams []Rule
-	shaded := shades(shapes, page)
+	shaded := shades(filled, page)
 	index := geometry.NewIndex(page, len(shaded), func(i int) document.Box { return shaded[i].Box })
 	for _, s := range shaded {
 		b := s.Box
@@ -75,17 +76,42 @@ func NewRules(drawn []document.Box, shapes []document.Shape, page document.Box) 
 	return Rules{sorted(join(horizontal), join(topsAndBottoms)), sorted(join(vertical), join(sides), join(seams))}
 }
 
-// shades are the filled rectangles that show against their ground. Word
-// processors also fill each line of a shaded cell, and white cells on white.
-func shades(shapes []document.Shape, page document.Box) []document.Shape {
-	// maxLayers is more rectangles than any table piles on one spot.
-	const maxLayers = 64
-	var filled, visible []document.Shape
+// separateFills returns the rules, and the filled rectangles in the order drawn. A narrow
+// spacer column's fill comes as a rule, but it has the height of the cell that it adjoins.
+func separateFills(drawn []document.Box, shapes []document.Shape, page document.Box) (rules []document.Box, filled []document.Shape) {
+	const minSpacer = 1.1 // points; wider than a usual border
 	for _, s := range shapes {
 		if s.Rect && s.Filled && s.Box.Height() >= minShade && s.Box.Area() < page.Area()*0.8 {
 			filled = append(filled, s)
 		}
 	}
+	index := geometry.NewIndex(page, len(filled), func(i int) document.Box { return filled[i].Box })
+	adjoining := func(b document.Box) int {
+		if b.Width() >= minSpacer && b.Height() >= minShade {
+			for i := range index.Touching(b.Grow(maxSeam)) {
+				if cell := filled[i].Box; max(math.Abs(cell.Y0-b.Y0), math.Abs(cell.Y1-b.Y1), cell.OverlapX(b)) < maxSeam {
+					return i
+				}
+			}
+		}
+		return -1
+	}
+	for _, b := range drawn {
+		if i := adjoining(b); i >= 0 {
+			filled = append(filled, document.Shape{Box: b, Color: filled[i].Color})
+		} else {
+			rules = append(rules, b)
+		}
+	}
+	return rules, filled
+}
+
+// shades are the filled rectangles that show against their ground. Word
+// processors also fill each line of a shaded cell, and white cells on white.
+func shades(filled []document.Shape, page document.Box) []document.Shape {
+	// maxLayers is more rectangles than any table piles on one spot.
+	const maxLayers = 64
+	var visible []document.Shape
 	index := geometry.NewIndex(page, len(filled), func(i int) document.Box { return filled[i].Box })
 	for i, s := range filled {
 		ground, under, nested, layers := uint32(0xFFFFFF), -1, false, 0
@@ -265,15 +291,18 @@ func (b boundary) ruledAlong(from, to float64) bool { return b.cover(from, to) >
 
 // cover is the share of a stretch that is ruled.
 func (b boundary) cover(from, to float64) float64 {
-	var drawn, edges float64
+	var stretches []span
 	for _, r := range b.rules {
-		if overlap := max(0, min(r.To, to)-max(r.From, from)); r.Edge {
-			edges += overlap
-		} else {
-			drawn += overlap
+		if !r.seam && r.To > from && r.From < to {
+			stretches = append(stretches, span{r.From, min(r.To, to)})
 		}
 	}
-	return max(drawn, edges) / max(to-from, 0.01)
+	slices.SortFunc(stretches, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	covered, reached := 0.0, from
+	for _, s := range stretches {
+		covered, reached = covered+max(0, s.to-max(s.from, reached)), max(reached, s.to)
+	}
+	return covered / max(to-from, 0.01)
 }
 
 // boundaries groups the rules that lie well inside low and high by place.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"vlmocr/detection/internal/lines"
+	"vlmocr/internal/text/patterns"
 )
 
 // spanGroupLabels lets a label in the first column span the rows that it stands for:
@@ -39,7 +40,7 @@ func (g *grid) ruledGroups(at layout, first int) (groups []rowGroup) {
 		for _, row := range at[start : r+1] {
 			labels = append(labels, row[0])
 		}
-		if r > start && filled(slices.Compact(labels)) == 1 && hasSubLabels(at[start:r+1]) {
+		if r > start && filled(slices.Compact(labels)) == 1 && hasSubLabels(at[start:r+1]) && standsForRows(at[start:r+1]) {
 			groups = append(groups, rowGroup{start, r})
 		}
 		start = r + 1
@@ -58,7 +59,30 @@ func hasSubLabels(rows layout) bool {
 	})
 }
 
-// centredGroups divides all of the body among its labels, if each lies at the middle of its share.
+// standsForRows reports whether the text in the first column of some rows can be one label
+// for them all. Level with an amount, a label is that amount's own, unless it is centred.
+func standsForRows(rows layout) bool {
+	var labels []*lines.Line
+	own := 0
+	for r, row := range rows {
+		if r > 0 && row[0] == rows[r-1][0] || len(row[0].lines) == 0 {
+			continue
+		}
+		labels = append(labels, row[0].lines...)
+		if len(row) > 1 && row[1] != row[0] && len(row[1].lines) > 0 && holdsAmount(row[1].lines[0]) && (r == 0 || own > 0) &&
+			!patterns.StartsLower(row[0].lines[0].Text) {
+			own++
+		}
+	}
+	if own == 0 || len(rows[len(rows)-1][1].lines) == 0 {
+		return own <= 1
+	}
+	middle := lines.Bounds(slices.Concat(rows[0][1].lines, rows[len(rows)-1][1].lines)).CenterY()
+	return own == 1 && math.Abs(lines.Bounds(labels).CenterY()-middle) < labels[0].Size/3
+}
+
+// centredGroups divides the body among its labels, if each lies at the middle of its
+// share. A last row, the total, may have none.
 func (g *grid) centredGroups(at layout, first int) (groups []rowGroup) {
 	if !hasSubLabels(at[first:]) {
 		return nil
@@ -70,6 +94,9 @@ func (g *grid) centredGroups(at layout, first int) (groups []rowGroup) {
 		r := start
 		for r < g.height() && len(at[r][0].lines) == 0 {
 			r++
+		}
+		if r == g.height() && r == start+1 && len(groups) > 1 {
+			break
 		}
 		if r == g.height() {
 			return nil

@@ -21,6 +21,12 @@ func (f *finder) splitStacked(box document.Box, from evidence) []document.Box {
 	}
 	if !isGrid || upper.Y1 == 0 {
 		rows := f.rows(f.within(box))
+		if i := f.interruption(rows, box); i >= 0 && !isGrid {
+			text := lines.Bounds(rows[i])
+			upper.Y1, lower.Y0 = max(box.Y0, text.Y0), min(box.Y1, text.Y1)
+			f.cuts = append(f.cuts, Rule{At: text.CenterY(), From: box.X0, To: box.X1})
+			return []document.Box{upper, lower}
+		}
 		end, start := secondHeader(rows)
 		if start == 0 {
 			return nil
@@ -35,6 +41,35 @@ func (f *finder) splitStacked(box document.Box, from evidence) []document.Box {
 	}
 	f.cuts = append(f.cuts, Rule{At: upper.Y1, From: box.X0, To: box.X1})
 	return []document.Box{upper, lower}
+}
+
+// interruption returns the first row of a table of amounts that is a title, or a sentence
+// across it without amounts on both sides. It returns -1 if there is none. Rules of
+// one width may lie on either side of such text by chance.
+func (f *finder) interruption(rows [][]*lines.Line, box document.Box) int {
+	const minSentenceWords = 10
+	if count(rows, isAmountRow) < 2 {
+		return -1
+	}
+	size := rows[slices.IndexFunc(rows, isAmountRow)][0].Size
+	amountsBeside := func(i, step int) bool {
+		for i += step; i >= 0 && i < len(rows); i += step {
+			if len(rows[i]) > 1 && !isListItem(rows[i]) {
+				return isAmountRow(rows[i]) || step < 0 && !slices.ContainsFunc(rows[:i], isAmountRow)
+			}
+		}
+		return false
+	}
+	for i, row := range rows {
+		last := row[len(row)-1]
+		title := len(row) <= 2 && row[0].Size > 1.4*size && last.Size > 1.4*size && isLabel(last)
+		sentence := (len(row) == 1 || isListItem(row)) && last.Tokens() >= minSentenceWords && last.Box.Width() > 0.6*box.Width() &&
+			(f.prose[last] || patterns.EndsSentence(last.Text))
+		if title || sentence && (!amountsBeside(i, -1) || !amountsBeside(i, 1)) {
+			return i
+		}
+	}
+	return -1
 }
 
 // wallsChange returns the height at which all of a grid's vertical rules end and others

@@ -89,3 +89,8 @@ func isDate(text string) bool {
 	at := strings.LastIndexAny(text, "/.- ")
 	return at > 1 && len(text)-at-1 == len("2020") && isYear(text[at+1:]) && strings.ContainsAny(text[:at], "/.- ")
 }
+
+// isParenthesis tells "(restated)" from "(Gain) on sales".
+func isParenthesis(text string) bool {
+	return strings.HasPrefix(text, "(") && (strings.HasSuffix(text, ")") || !strings.Contains(text, ")"))
+}
