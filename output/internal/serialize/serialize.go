@@ -40,12 +40,12 @@ type Origin struct {
 // It leaves the document as it is.
 func Entries(doc *document.Document, opts Options) []Entry {
 	var entries []Entry
-	lastText, lastTable := -1, -1
+	lastText, lastNote, lastTable := -1, -1, -1
 	labels := map[string]int{}
 	for i, page := range doc.Pages {
 		name, whole := "page "+strconv.Itoa(page.Number), []Origin{{Page: page}}
 		if opts.PageMarkers {
-			entries, lastText, lastTable = append(entries, Entry{Remark: name, Origins: whole}), -1, -1
+			entries, lastText, lastNote, lastTable = append(entries, Entry{Remark: name, Origins: whole}), -1, -1, -1
 		}
 		if page.Status == document.StatusFailed || page.Status == document.StatusDegraded {
 			entries = append(entries, Entry{Remark: name + " " + string(page.Status) + ": " + page.Cause, Origins: whole})
@@ -54,21 +54,27 @@ func Entries(doc *document.Document, opts Options) []Entry {
 			margin := b.Omitted == document.OmitRunningHead || b.Omitted == document.OmitPageNumber
 			return b.Omitted != "" && (!margin || !opts.KeepHeaders)
 		})
+		printed := slices.Clone(blocks) // labelNotes makes paragraphs of some footnotes
 		if !opts.Plain {
 			labelNotes(blocks, labels)
 		}
 		lexicon := sync.OnceValue(func() *dehyphen.Lexicon {
 			return dehyphen.NewLexicon(slices.Concat(doc.Pages[max(0, i-1)].Blocks, page.Blocks))
 		})
-		for _, b := range blocks {
+		for j, b := range blocks {
 			here := Origin{Page: page, Box: b.Box}
+			// A paragraph and a footnote can both run over the same page break.
+			last := &lastText
+			if printed[j].Type == document.Footnote {
+				last = &lastNote
+			}
 			switch {
 			case b.Continues && b.Table != nil && lastTable >= 0 && b.Table.Columns == entries[lastTable].Block.Table.Columns:
 				e := &entries[lastTable]
 				here.Start = e.appendRows(b.Table, lexicon)
 				e.Origins = append(e.Origins, here)
-			case b.Continues && b.Table == nil && lastText >= 0:
-				e := &entries[lastText]
+			case b.Continues && b.Table == nil && *last >= 0:
+				e := &entries[*last]
 				e.Block = edit(e.Block)
 				e.Block.Text = lexicon().Join(e.Block.Text, b.Text)
 				here.Start = len(e.Block.Text.String()) - len(b.Text.String())
@@ -77,7 +83,7 @@ func Entries(doc *document.Document, opts Options) []Entry {
 				if b.Table != nil {
 					lastTable = len(entries)
 				} else if b.Unfinished {
-					lastText = len(entries)
+					*last = len(entries)
 				}
 				entries = append(entries, Entry{Block: b, Origins: []Origin{here}})
 			}
