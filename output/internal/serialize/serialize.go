@@ -104,8 +104,13 @@ func edit(b *document.Block) *document.Block {
 // to, so such a note becomes a paragraph, and a mark without a note stays raised.
 func labelNotes(blocks []*document.Block, used map[string]int) {
 	markOf := func(b *document.Block) string { return strings.TrimRight(b.Marker, ".)") }
-	refers := func(b *document.Block, mark string) bool {
-		return slices.ContainsFunc(b.Text, func(s document.Span) bool { return s.Note && (mark == "" || s.Text == mark) })
+	referenced := map[string]bool{}
+	for _, b := range blocks {
+		for _, s := range b.Text {
+			if s.Note {
+				referenced[s.Text] = true
+			}
+		}
 	}
 	labels := map[string]string{}
 	for i, note := range blocks {
@@ -114,7 +119,7 @@ func labelNotes(blocks []*document.Block, used map[string]int) {
 		}
 		mark := markOf(note)
 		blocks[i] = edit(note)
-		if labels[mark] == "" && mark != "" && slices.ContainsFunc(blocks, func(b *document.Block) bool { return refers(b, mark) }) {
+		if labels[mark] == "" && mark != "" && referenced[mark] {
 			labels[mark] = newLabel(mark, used)
 			blocks[i].Marker = labels[mark]
 			continue
@@ -123,7 +128,7 @@ func labelNotes(blocks []*document.Block, used map[string]int) {
 		blocks[i].Type, blocks[i].Marker, blocks[i].Text = document.Paragraph, "", lead.Append(note.Text...)
 	}
 	for i, b := range blocks {
-		if !refers(b, "") {
+		if !slices.ContainsFunc(b.Text, func(s document.Span) bool { return s.Note }) {
 			continue
 		}
 		blocks[i] = edit(b)
