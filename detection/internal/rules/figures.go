@@ -219,8 +219,10 @@ func (f *frame) isDrawing(shapes []document.Shape, box document.Box) bool {
 	lengths := map[footing][]int{}
 	for _, s := range shapes {
 		b := s.Box
+		// A band between two grid lines holds only a part of each bar.
+		crosses := s.Rect && b.X0 > box.X0 && b.X1 < box.X1 && b.OverlapY(box) > 0 && b.Height() > b.Width()
 		switch {
-		case !box.Grow(2).Contains(b) || b.Area() > 0.9*box.Area():
+		case !box.Grow(2).Contains(b) && !crosses || b.Area() > 0.9*box.Area():
 		case !s.Rect && b.Width() > box.Width()/3 && !s.Filled:
 			return true
 		case !s.Rect:

@@ -99,6 +99,8 @@ func (g *grid) classify(from evidence, c clues) verdict {
 	switch {
 	case s.fullRows == 0, g.isTextInColumns(), fill < minDrawnFill && !g.isLabelledGrid() && c.drawn:
 		return isNothing
+	case g.height() == 2 && !c.captioned && g.confidence(from) < minRegularity:
+		return isNothing // the ticks and labels of an axis
 	case from == fromGrid && g.ruledColumns:
 		blankForm := len(g.texts[0].pieces) >= g.width()-1 && g.width() > 2
 		if fill < minRuledFill && !blankForm || s.fullRows == 1 && (s.words > proseWords*s.filled || s.filled < 3) {

@@ -119,7 +119,7 @@ const (
 // propose extends a region and claims the tables in it. It returns how far it
 // looked, and whether it claimed anything.
 func (f *finder) propose(seed document.Box, from evidence) (document.Box, bool) {
-	if f.stopped() || f.blocked(seed) {
+	if seed.Area() == 0 || f.stopped() || f.blocked(seed) {
 		return seed, false
 	}
 	box := f.extend(seed, from)

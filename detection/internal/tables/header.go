@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -189,7 +190,7 @@ func (g *grid) spanOverRule(p *piece, t textRow, ruled []boundary, spans []span)
 	if i == len(ruled) || ruled[i].at-p.Base > 1.5*p.Size || ruled[i].at > g.headerEnd-1 {
 		return false
 	}
-	for _, rule := range ruled[i].rules {
+	for _, rule := range slices.Concat(closeBreaks(ruled[i].rules), ruled[i].rules) {
 		over := func(x float64) bool { return x > rule.From && x < rule.To }
 		if !rule.isDrawn() || !over(p.Box.CenterX()) || over(spans[0].middle()) || count(t.pieces, func(q piece) bool { return over(q.Box.CenterX()) }) > 1 {
 			continue
@@ -200,6 +201,21 @@ func (g *grid) spanOverRule(p *piece, t textRow, ruled []boundary, spans []span)
 		}
 	}
 	return false
+}
+
+// closeBreaks joins the drawn rules that only a spacer column breaks.
+func closeBreaks(rules []Rule) (joined []Rule) {
+	const maxBreak = 4.5 // points
+	for _, r := range slices.SortedFunc(slices.Values(rules), func(a, b Rule) int { return cmp.Compare(a.From, b.From) }) {
+		switch last := len(joined) - 1; {
+		case r.Edge:
+		case last >= 0 && r.From-joined[last].To < maxBreak:
+			joined[last].To = max(joined[last].To, r.To)
+		default:
+			joined = append(joined, r)
+		}
+	}
+	return joined
 }
 
 // offCentre is how far a heading stands from the middle of some columns, in their average widths.

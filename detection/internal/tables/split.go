@@ -22,10 +22,8 @@ func (f *finder) splitStacked(box document.Box, from evidence) []document.Box {
 	if !isGrid || upper.Y1 == 0 {
 		rows := f.rows(f.within(box))
 		if i := f.interruption(rows, box); i >= 0 && !isGrid {
-			text := lines.Bounds(rows[i])
-			upper.Y1, lower.Y0 = max(box.Y0, text.Y0), min(box.Y1, text.Y1)
-			f.cuts = append(f.cuts, Rule{At: text.CenterY(), From: box.X0, To: box.X1})
-			return []document.Box{upper, lower}
+			f.cuts = append(f.cuts, Rule{At: lines.Bounds(rows[i]).CenterY(), From: box.X0, To: box.X1})
+			return []document.Box{fullRowsOf(box, rows[:i]), fullRowsOf(box, rows[i+1:])}
 		}
 		end, start := secondHeader(rows)
 		if start == 0 {
@@ -41,6 +39,17 @@ func (f *finder) splitStacked(box document.Box, from evidence) []document.Box {
 	}
 	f.cuts = append(f.cuts, Rule{At: upper.Y1, From: box.X0, To: box.X1})
 	return []document.Box{upper, lower}
+}
+
+// fullRowsOf shortens a box to those of the rows that have several cells.
+func fullRowsOf(box document.Box, rows [][]*lines.Line) (full document.Box) {
+	for _, row := range rows {
+		if len(row) > 1 && !isListItem(row) {
+			full = full.Union(lines.Bounds(row))
+			full.X0, full.X1 = box.X0, box.X1
+		}
+	}
+	return full
 }
 
 // interruption returns the first row of a table of amounts that is a title, or a sentence
