@@ -40,7 +40,7 @@ func (a *anthropicAPI) generate(ctx context.Context, req vlm.Request, x *exchang
 	}
 	s := a.options.Sampling
 	params := anthropic.MessageNewParams{
-		Model: anthropic.Model(a.options.Model), MaxTokens: int64(req.MaxOutputTokens), StopSequences: s.Stop,
+		Model: a.options.Model, MaxTokens: int64(req.MaxOutputTokens), StopSequences: s.Stop,
 		Messages: []anthropic.MessageParam{anthropic.NewUserMessage(blocks...)},
 	}
 	if req.System != "" {
