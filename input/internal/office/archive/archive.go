@@ -4,7 +4,6 @@ package archive
 
 import (
 	"archive/zip"
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -13,7 +12,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/flate"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -44,7 +42,6 @@ func Open(r io.ReaderAt, size int64) (*Archive, error) {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is unpacked to disk
 		return nil, problem.Damaged.Errorf("the ZIP archive that holds the document is cut short or damaged; fetch or export it again")
 	}
-	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	a := &Archive{parts: make(map[string]*zip.File, len(z.File))}
 	for _, f := range z.File {
 		a.parts[key(f.Name)] = f
@@ -70,54 +67,60 @@ func Resolve(from, reference string) string {
 // Has reports whether the archive has that part.
 func (a *Archive) Has(name string) bool { return a.parts[key(name)] != nil }
 
-// Read unpacks a part.
-func (a *Archive) Read(name string) ([]byte, error) {
+// open checks a part against the limits. Parsed parts count towards the limit on their total.
+func (a *Archive) open(name string, parsed bool) (io.ReadCloser, error) {
+	const encrypted = 1
 	f := a.parts[key(name)]
 	if f == nil {
 		return nil, problem.Damaged.Errorf("the part %.80q is missing; fetch or export the file again", name)
 	}
 	// archive/zip stops at the declared size, so it can be trusted.
-	size := f.UncompressedSize64
-	if size > maxPartBytes || size > largePartBytes && size/maxRatio > f.CompressedSize64 {
+	switch size := f.UncompressedSize64; {
+	case size > maxPartBytes || size > largePartBytes && size/maxRatio > f.CompressedSize64:
 		return nil, problem.Limit.Errorf("the part %.80q unpacks to %d bytes, more than a document's can; split the file or export it again", name, size)
-	}
-	const encrypted = 1
-	if f.Flags&encrypted != 0 {
+	case parsed && a.xmlBytes.Add(int64(size)) > maxXMLBytes:
+		return nil, problem.Limit.Errorf("the file unpacks to more than %d bytes; split it", maxXMLBytes)
+	case f.Flags&encrypted != 0:
 		return nil, problem.Locked.Errorf("the archive is locked; unpack it with its password first")
 	}
-	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	r, err := f.Open()
-	if err == nil {
-		defer r.Close()
-		_, err = data.ReadFrom(r)
-	}
 	if err != nil {
-		return nil, problem.Damaged.Errorf("the part %.80q is damaged; fetch or export the file again", name)
+		return nil, damaged(name)
 	}
-	return data.Bytes(), nil
+	return r, nil
 }
 
-// ReadMarkup is Read for a part that will be parsed, which counts towards the limit on all such parts.
-func (a *Archive) ReadMarkup(name string) ([]byte, error) {
-	data, err := a.Read(name)
-	if a.xmlBytes.Add(int64(len(data))) > maxXMLBytes {
-		return nil, problem.Limit.Errorf("the file unpacks to more than %d bytes; split it", maxXMLBytes)
+func damaged(name string) error {
+	return problem.Damaged.Errorf("the part %.80q is damaged; fetch or export the file again", name)
+}
+
+// Read unpacks a part.
+func (a *Archive) Read(name string) ([]byte, error) { return a.read(name, false) }
+
+// ReadMarkup is Read for a part that will be parsed.
+func (a *Archive) ReadMarkup(name string) ([]byte, error) { return a.read(name, true) }
+
+func (a *Archive) read(name string, parsed bool) ([]byte, error) {
+	r, err := a.open(name, parsed)
+	if err != nil {
+		return nil, err
 	}
-	return data, err
+	defer r.Close()
+	data, err := io.ReadAll(r)
+	if err != nil {
+		return nil, damaged(name)
+	}
+	return data, nil
 }
 
 // XML parses a part. The hook may be nil.
 func (a *Archive) XML(ctx context.Context, name string, hook xmltree.Hook) (*xmltree.Node, error) {
-	data, err := a.ReadMarkup(name)
+	r, err := a.open(name, true)
 	if err != nil {
 		return nil, err
 	}
-	if !bytes.HasPrefix(data, []byte("<")) { // spares a large part the copy
-		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-			return nil, xmltree.ErrMalformed
-		}
-	}
-	return xmltree.Parse(ctx, data, hook)
+	defer r.Close()
+	return xmltree.Parse(ctx, transform.NewReader(r, unicode.BOMOverride(transform.Nop)), hook)
 }
 
 // Embedded returns a part as a file that is read on demand, or nil if there is none.

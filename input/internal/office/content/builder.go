@@ -52,8 +52,8 @@ type Builder struct {
 	page   *document.Page
 	blocks []*document.Block
 	err    error
-	// added, positions and covered count towards the page's limits.
-	added, positions, covered int
+	// These count towards the page's limits.
+	added, positions, covered, tableBytes int
 }
 
 // Context is that of the call that reads the page.

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,45 +14,51 @@ import (
 // Decoded is a file's text in UTF-8.
 type Decoded struct {
 	Text string
-	// assumed says that the text was read as Windows-1252, which a web browser assumes too.
-	assumed bool
+	// western says that the text was read as Windows-1252, as it is if it declares nothing and is not UTF-8.
+	western bool
+	// lossy says that some bytes were not valid in the encoding.
+	lossy bool
 }
 
 // Decode reads text in the encoding that its byte order mark or its HTML declares.
 func Decode(data []byte) (Decoded, error) {
-	contentType := ""
-	if utf8.Valid(data) && !strings.Contains(string(data), "\x1b$") { // ISO-2022 is valid UTF-8 too
-		contentType = "text/plain; charset=utf-8" // the library looks at the first kilobyte only
+	// The library looks for UTF-8 in the first kilobyte only. ISO-2022's escapes are valid UTF-8 too.
+	if utf8.Valid(data) && !bytes.Contains(data, []byte("\x1b$")) {
+		return Decoded{Text: strings.TrimPrefix(string(data), "\ufeff")}, nil
 	}
-	encoding, name, _ := charset.DetermineEncoding(data, contentType)
-	text, err := encoding.NewDecoder().Bytes(data)
+	encoding, name, _ := charset.DetermineEncoding(data, "")
+	text, err := encoding.NewDecoder().String(string(data))
 	if err != nil {
 		return Decoded{}, problem.Damaged.Errorf("the text is not valid %s; save it as UTF-8", name)
 	}
-	return Decoded{strings.TrimPrefix(string(text), "\ufeff"), name == "windows-1252"}, nil
+	return Decoded{strings.TrimPrefix(text, "\ufeff"), name == "windows-1252", strings.ContainsRune(text, utf8.RuneError)}, nil
 }
 
 // CheckEncoding degrades the page if its text does not look as it would in the right encoding.
 func (b *Builder) CheckEncoding(d Decoded) {
-	// No Western word has this many accented letters in a row; other scripts read as Windows-1252 do.
+	switch {
+	case d.lossy || d.western && isGarbled(d.Text):
+		b.Degrade("some letters are garbled, as the file's encoding is not declared or not kept to; save it as UTF-8")
+	case d.western:
+		b.Warn("the text is not in UTF-8, and was read as Windows-1252")
+	}
+}
+
+// isGarbled looks for what Western text never has: a run of different accented letters,
+// which other scripts turn into, or a pair such as "Ã©", which UTF-8 turns into.
+func isGarbled(text string) bool {
 	const foreignRun = 4
-	if strings.ContainsRune(d.Text, utf8.RuneError) {
-		b.Warn("some characters are not valid in the file's encoding")
-	}
-	if !d.assumed {
-		return
-	}
 	run, previous := 0, rune(0)
-	for _, r := range d.Text {
+	for _, r := range text {
 		if r < utf8.RuneSelf || unicode.IsSpace(r) {
 			run = 0
 		} else if r != previous {
 			run++
 		}
-		if previous = r; run >= foreignRun {
-			b.Degrade("the text is not in UTF-8 or Windows-1252 and names no other encoding, so it is garbled; save it as UTF-8")
-			return
+		if run >= foreignRun || previous == 'Ã' && r > '\u00a0' && r < 'À' || previous == 'â' && r == '€' {
+			return true
 		}
+		previous = r
 	}
-	b.Warn("the text is not in UTF-8, and was read as Windows-1252")
+	return false
 }

@@ -15,6 +15,8 @@ const (
 	MaxColumns = 16384
 	// maxCovered bounds the positions that merged cells cover, which cost memory but no bytes in the file.
 	maxCovered = 1_000_000
+	// maxTableBytes bounds the cells' text, since a file can repeat one long string in every cell.
+	maxTableBytes = 1 << 30
 )
 
 // ErrTooManyCells says that a page's tables exceed MaxCells or MaxColumns.
@@ -77,6 +79,13 @@ func (b *Builder) Table(cells []Cell, headerRows int) {
 	l := layout{rows: rows, cols: cols, cells: make([]document.Cell, len(rows)*len(cols))}
 	for _, c := range cells {
 		l.place(c)
+		for _, s := range c.Text {
+			b.tableBytes += len(s.Text)
+		}
+	}
+	if b.tableBytes > maxTableBytes {
+		b.Failed(problem.Limit.Errorf("a sheet or table has more than %d bytes of text; split it", maxTableBytes))
+		return
 	}
 	for _, c := range cells {
 		if c.RowSpan > 1 || c.ColSpan > 1 {
@@ -118,11 +127,8 @@ func (l layout) row(r int) []document.Cell { return l.cells[r*len(l.cols) : (r+1
 
 func (l layout) place(cell Cell) {
 	r, c := l.index(int(cell.Row), int(cell.Col))
-	if at := &l.row(r)[c]; len(at.Text) == 0 {
-		*at = document.Cell{Text: cell.Text, RowSpan: 1, ColSpan: 1}
-	} else {
-		at.Text = Prefix(at.Text.String(), cell.Text) // the file gives this position twice
-	}
+	// If the file gives a position twice, the last value is the one that is displayed.
+	l.row(r)[c] = document.Cell{Text: cell.Text, RowSpan: 1, ColSpan: 1}
 }
 
 // extend lets a cell span as far as the positions are free, and returns how many it covers.
@@ -162,9 +168,13 @@ func (l layout) table(headerRows int) *document.Table {
 			}
 			cell.RowSpan, cell.ColSpan = max(cell.RowSpan, 1), max(cell.ColSpan, 1)
 			t.Rows[r] = append(t.Rows[r], cell)
-			// A header cell that spans rows makes them header rows.
-			if r < headerRows && r+cell.RowSpan < len(l.rows) {
-				headerRows = max(headerRows, r+cell.RowSpan)
+		}
+	}
+	// Beside a header over several columns, one that spans rows shows how deep the header is.
+	if headerRows > 0 && slices.ContainsFunc(t.Rows[0], func(c *document.Cell) bool { return c.ColSpan > 1 }) {
+		for _, cell := range t.Rows[0] {
+			if cell.RowSpan < len(t.Rows) {
+				headerRows = max(headerRows, cell.RowSpan)
 			}
 		}
 	}

@@ -102,6 +102,9 @@ func (r Reader) paragraph(p *xmltree.Node) document.Text {
 	for n := range p.Elements() {
 		switch n.Name {
 		case "r", "fld":
+			if shown := n.Child("t").Content(); n.Attr("type") == "slidenum" && strings.Trim(shown, "0123456789") != "" {
+				continue // a field that was never filled in, such as ‹#›
+			}
 			properties := n.Child("rPr")
 			baseline := strings.TrimLeft(properties.Attr("baseline"), "0%")
 			text.Add(runText(n), document.Style{

@@ -54,13 +54,21 @@ func symbols(text string) string {
 
 // upright writes a name that is not set in italics, such as that of a function or a unit.
 func upright(name string) string {
-	switch {
-	case name == "" || strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }):
+	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }) {
 		return symbols(name)
-	case latex.IsOperatorName(name) || takesLimits(`\`+name):
-		return `\` + name + " "
+	}
+	if command := functionName(name); command != name {
+		return command
 	}
 	return `\mathrm{` + name + "}"
+}
+
+// functionName gives the command for a name such as "sin", and leaves any other formula as it is.
+func functionName(name string) string {
+	if latex.IsOperatorName(name) || takesLimits(`\`+name) {
+		return `\` + name + " "
+	}
+	return name
 }
 
 // styled applies a font that MathML and OMML name alike.

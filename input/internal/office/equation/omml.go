@@ -44,12 +44,9 @@ func ommlElement(n *xmltree.Node) string {
 	case "d":
 		return fenced(character("begChr", "("), strings.Join(ommlParts(n), symbols(character("sepChr", "|"))), character("endChr", ")"))
 	case "func":
-		if name := n.Child("fName"); name.Child("r") != nil && isAtom(upright(strings.TrimSpace(name.Content()))) {
-			return upright(strings.TrimSpace(name.Content())) + part("e")
-		}
-		return part("fName") + " " + part("e")
+		return functionName(part("fName")) + " " + part("e")
 	case "limLow", "limUpp":
-		return stacked(part("e"), part("lim"), "", n.Name == "limUpp")
+		return stacked(functionName(part("e")), part("lim"), "", n.Name == "limUpp")
 	case "acc":
 		mark := character("chr", "^")
 		return stacked(part("e"), symbols(mark), mark, true)

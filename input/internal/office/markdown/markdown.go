@@ -91,6 +91,10 @@ func (r reader) read() {
 		if len(block.Text) == 0 && block.Table == nil {
 			block = &document.Block{Type: document.Paragraph, Text: content.Plain(source)} // a rule, a comment or a link's definition
 		}
+		// Items are joined without an empty line, so one that the source has must be kept.
+		if i+1 < len(nodes) && n.Kind() == ast.KindListItem && nodes[i+1].Kind() == ast.KindListItem && bytes.HasSuffix(r.source[start:end], []byte("\n\n")) {
+			source += "\n"
+		}
 		block.Fragment, start = &document.Fragment{Markdown: source}, end
 		if r.Add(block); r.Stopped() {
 			return

@@ -2,6 +2,7 @@
 package numfmt
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -52,9 +53,12 @@ func (f *Formatter) Display(value string, format Format) string {
 	if cached {
 		return shown
 	}
-	shown, err := f.apply(value, format)
+	code, number := simplify(cmp.Or(format.Code, builtIn(format.ID)), value)
+	shown, err := f.apply(number, Format{format.ID, code})
 	if shown = strings.Join(strings.Fields(shown), " "); err != nil || shown == "" {
 		shown = General(value)
+	} else if strings.HasPrefix(shown, "-0") && strings.Trim(shown, "-0.%") == "" {
+		shown = shown[1:] // a small loss that rounds to zero
 	}
 	if len(f.cache) < maxCached {
 		f.cache[request{format, value}] = shown

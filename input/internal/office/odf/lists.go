@@ -6,6 +6,7 @@ import (
 
 	"vlmocr/input/internal/office/content"
 	"vlmocr/input/internal/office/xmltree"
+	"vlmocr/internal/text/patterns"
 )
 
 // listLevels is how many levels a list style has.
@@ -100,6 +101,9 @@ func (l *list) next(level int, item *xmltree.Node) string {
 	l.values[level] = item.Int("start-value", l.values[level])
 	clear(l.started[level+1:])
 	definition := l.definition(level)
+	if patterns.IsTickBox(definition.Attr("bullet-char")) {
+		return definition.Attr("bullet-char")
+	}
 	if definition == nil || definition.Name == "list-level-style-bullet" || definition.Name == "list-level-style-image" {
 		return content.Bullet
 	}

@@ -95,7 +95,7 @@ func (s *styles) role(name string) string {
 			return string(document.Paragraph)
 		case "Caption":
 			return string(document.Caption)
-		case "Preformatted_20_Text":
+		case "Preformatted_20_Text", "Source_20_Code":
 			return string(document.Code)
 		}
 		if level, given := style.Lookup("default-outline-level"); given {

@@ -28,6 +28,9 @@ func (r *reader) table(n *xmltree.Node) {
 		col := 0
 		for tc := range tr.Elements() {
 			blocks := r.Capture(func() { r.blocks(tc) })
+			if tc.Attr("value") == "NaN" { // a chart's missing value
+				blocks = nil
+			}
 			rows, cols := repeats(tr, "rows"), repeats(tc, "columns")
 			if len(blocks) > 0 || tc.Name == "table-cell" && rows*cols <= maxEmptyRepeats {
 				if len(grid.Cells)+rows*cols > content.MaxCells || col+cols > content.MaxColumns {

@@ -55,6 +55,8 @@ func (r region) split(b *content.Builder, depth int) {
 			for _, part := range parts {
 				part.split(b, depth+1)
 			}
+		} else if band.isNote() {
+			addParagraphs(b, band)
 		} else {
 			AddTable(b, band)
 		}
@@ -64,10 +66,20 @@ func (r region) split(b *content.Builder, depth int) {
 // AddTable appends sorted, non-empty cells as one table, with any title rows before it.
 func AddTable(b *content.Builder, cells []content.Cell) {
 	titles := region(cells).titles()
-	for _, title := range cells[:titles] {
-		b.AddText(document.Paragraph, title.Text)
-	}
+	addParagraphs(b, cells[:titles])
 	b.Table(cells[titles:], 1)
+}
+
+func addParagraphs(b *content.Builder, cells []content.Cell) {
+	for _, c := range cells {
+		b.AddText(document.Paragraph, c.Text)
+	}
+}
+
+// isNote reports whether the region is a few lines of text, such as a title and a subtitle.
+func (r region) isNote() bool {
+	const maxLines = 3
+	return len(r) <= maxLines && r.header() == nil && !slices.ContainsFunc(r, isAmount)
 }
 
 // titles counts the leading cells that have a row to themselves above a wider table.
@@ -110,46 +122,47 @@ func (r region) columns() (left, right int) {
 
 // bands splits at empty rows, except where they only space out the sections of one table.
 func (r region) bands() (bands []region) {
-	var start, previousBottom, left, right int
+	// These describe the last band.
+	var start, bottom, left, right int
+	var header region
 	for from := 0; from < len(r); {
-		to, bottom := from+1, r[from].Bottom()
-		for ; to < len(r) && int(r[to].Row) <= bottom; to++ {
-			bottom = max(bottom, r[to].Bottom())
-		}
-		band := r[from:to]
-		bandLeft, bandRight := band.columns()
-		fits := from > 0 && int(band[0].Row)-previousBottom <= maxSpacerRows && right-left > 1 && bandLeft >= left && bandRight <= right
-		if fits && band.continues(r[start:from]) {
-			bands[len(bands)-1] = r[start:to]
+		rows, rowsBottom := r[from:].untilEmptyRow()
+		rowsLeft, rowsRight := rows.columns()
+		fits := len(header) > 1 && int(rows[0].Row)-bottom <= maxSpacerRows && rowsLeft >= left && rowsRight <= right
+		if fits && rows.continues(header, r[from-1].Row == header[0].Row) {
+			bands[len(bands)-1] = r[start : from+len(rows)]
 		} else {
-			bands, start, left, right = append(bands, band), from, bandLeft, bandRight
+			bands, start, left, right, header = append(bands, rows), from, rowsLeft, rowsRight, rows.header()
 		}
-		from, previousBottom = to, bottom
+		from, bottom = from+len(rows), rowsBottom
 	}
 	return bands
 }
 
-// continues reports whether the region is more rows of the table above, and has no header of its own.
-func (r region) continues(above region) bool {
-	if len(above) <= maxTitleRows && !above.hasWideRow() {
-		return false
+// untilEmptyRow returns the leading cells, and the first row below them.
+func (r region) untilEmptyRow() (rows region, bottom int) {
+	end, bottom := 1, r[0].Bottom()
+	for ; end < len(r) && int(r[end].Row) <= bottom; end++ {
+		bottom = max(bottom, r[end].Bottom())
 	}
-	rest := r[r.titles():]
-	if len(rest) == 0 || len(rest.firstRow()) == 1 {
-		return false
-	}
-	row := rest.firstRow()
-	onlyHeaderAbove := above[len(above)-1].Row == above[min(above.titles(), len(above)-1)].Row
-	return slices.ContainsFunc(row, isAmount) || len(rest) == len(r) && len(row) == len(above[above.titles():].firstRow()) && (onlyHeaderAbove || len(row) == len(r))
+	return r[:end], bottom
 }
 
-func (r region) hasWideRow() bool {
+// header returns the first row that has several cells, or nil.
+func (r region) header() region {
 	for i := 1; i < len(r); i++ {
 		if r[i].Row == r[i-1].Row {
-			return true
+			return r[i-1:].firstRow()
 		}
 	}
-	return false
+	return nil
+}
+
+// continues reports whether the region is more rows under a header, and has none of its own.
+// first says that no other row is under that header yet.
+func (r region) continues(header region, first bool) bool {
+	row := r.header()
+	return slices.ContainsFunc(row, isAmount) || len(row) == len(header) && row[0].Row == r[0].Row && (first || len(row) == len(r))
 }
 
 // sideBySide splits at empty columns, except where they only space out the columns of one table.
@@ -207,12 +220,12 @@ func (r region) standsAlone(neighbour region) bool {
 	return labels > amounts || r[len(r)-1].Row != neighbour[len(neighbour)-1].Row && !slices.ContainsFunc(r.firstRow(), isAmount)
 }
 
-// isAmount reports whether a cell is a number, a date or a sum of money. A year is none, as years head columns.
+// isAmount reports whether a cell is a number, a date, a sum of money or a formula. A year is none, as years head columns.
 func isAmount(c content.Cell) bool {
 	const firstYear, lastYear = 1900, 2100
 	text := c.Text.String()
 	if year, err := strconv.Atoi(text); err == nil && year >= firstYear && year <= lastYear {
 		return false
 	}
-	return strings.ContainsAny(text, "0123456789") && strings.Trim(text, "0123456789.,:/%()+-− \u00a0$€£¥") == ""
+	return strings.ContainsAny(text, "0123456789") && (text[0] == '=' || strings.Trim(text, "0123456789.,:/%()+-− \u00a0$€£¥") == "")
 }

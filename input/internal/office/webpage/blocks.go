@@ -21,6 +21,8 @@ type walker struct {
 	// text is the paragraph so far, and after is what comes after it: its pictures and hidden parts.
 	text  content.Text
 	after []*document.Block
+	// noteMarks has the mark of each footnote that has been referred to, by the note's ID.
+	noteMarks map[string]string
 	// listDepth counts the enclosing lists.
 	listDepth int
 	// omitting says that the blocks are omitted already, or that nothing may be.
@@ -29,7 +31,7 @@ type walker struct {
 
 // Add appends the blocks of an html element. files may be nil.
 func Add(b *content.Builder, root *xmltree.Node, files Files) {
-	w := &walker{Builder: b, files: files}
+	w := &walker{Builder: b, files: files, noteMarks: map[string]string{}}
 	w.base, _ = url.Parse(root.Child("head", "base").Attr("href")) // nil if it is no address
 	blocks := w.capture(root.Child("body"), document.Style{})
 	// A page that a script reveals must not come out empty.
@@ -65,7 +67,7 @@ func (w *walker) children(parent *xmltree.Node, style document.Style) {
 	for _, n := range parent.Children {
 		if n.Name == "" {
 			w.text.AddCollapsed(n.Text, style)
-		} else if !w.omit(n, style) {
+		} else if !w.note(n, style) && !w.omit(n, style) {
 			w.element(n, style)
 		}
 	}
@@ -86,6 +88,16 @@ func (w *walker) omit(n *xmltree.Node, style document.Style) bool {
 	})...)
 	w.omitting = false
 	return true
+}
+
+// note reads an element as a footnote if a mark refers to it, and reports whether it was.
+func (w *walker) note(n *xmltree.Node, style document.Style) bool {
+	mark, isNote := w.noteMarks[n.Attr("id")]
+	if isNote = isNote && isBlock(n.Name); isNote {
+		w.endParagraph()
+		w.Add(w.Note(mark, func() { w.Add(w.capture(n, style)...) })...)
+	}
+	return isNote
 }
 
 func wrap(n *xmltree.Node) *xmltree.Node { return &xmltree.Node{Children: []*xmltree.Node{n}} }
@@ -159,7 +171,7 @@ func (w *walker) list(n *xmltree.Node, style document.Style) {
 	for _, child := range n.Children {
 		if child.Name != "li" {
 			w.children(wrap(child), style)
-		} else if !w.omit(child, style) {
+		} else if !w.note(child, style) && !w.omit(child, style) {
 			marker := content.Bullet
 			if number = child.Int("value", number); n.Name == "ol" {
 				marker = content.Numeral(number, numberSample(n)) + "."

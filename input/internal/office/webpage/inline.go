@@ -10,6 +10,7 @@ import (
 	"vlmocr/input/internal/office/content"
 	"vlmocr/input/internal/office/equation"
 	"vlmocr/input/internal/office/xmltree"
+	"vlmocr/internal/text/unicodes"
 )
 
 func (w *walker) inline(n *xmltree.Node, style document.Style) {
@@ -28,8 +29,7 @@ func (w *walker) inline(n *xmltree.Node, style document.Style) {
 	case "sup", "sub":
 		style.Sup, style.Sub = n.Name == "sup", n.Name == "sub"
 	case "a":
-		// The sign beside a heading that links to the heading itself.
-		if strings.HasPrefix(n.Attr("href"), "#") && hasClass(n, "headerlink", "anchor", "hash-link", "header-anchor") && len(n.Content()) <= len("🔗") {
+		if w.anchor(n) {
 			return
 		}
 		style.Link = w.link(n.Attr("href"))
@@ -74,6 +74,23 @@ func (w *walker) leaf(n *xmltree.Node, style document.Style) bool {
 		w.text.Math(equation.MathML(n.Find("math")))
 	}
 	return true
+}
+
+// anchor reads a link that is a footnote's mark or a sign without words, and reports whether n is one.
+func (w *walker) anchor(n *xmltree.Node) bool {
+	id, inPage := strings.CutPrefix(n.Attr("href"), "#")
+	switch {
+	case n.Attr("role") == "doc-noteref" || n.Attr("epub:type") == "noteref":
+		mark := content.Plain(n.Content()).String()
+		if inPage && id != "" {
+			w.noteMarks[id] = mark
+		}
+		w.text.Add(mark, document.Style{Note: inPage, Sup: !inPage})
+		return true
+	case n.Attr("role") == "doc-backlink" || hasClass(n, "headerlink", "anchor", "hash-link", "header-anchor"):
+		return inPage && !strings.ContainsFunc(n.Content(), unicodes.Alphanumeric)
+	}
+	return false
 }
 
 func withCSS(style document.Style, n *xmltree.Node) document.Style {

@@ -3,6 +3,7 @@ package webpage
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"vlmocr/document"
 	"vlmocr/input/internal/office/content"
@@ -18,7 +19,7 @@ func omission(n *xmltree.Node) document.Omission {
 		if n.Find("main") == nil && n.Find("article") == nil {
 			return document.OmitNavigation
 		}
-	case mayBeMenu(n) && n.Find("h1") == nil && isMostlyLinks(n):
+	case mayBeMenu(n) && n.Find("h1") == nil && n.Find("main") == nil && isMostlyLinks(n), isSkipLink(n):
 		return document.OmitNavigation
 	}
 	hidden, hasHidden := n.Lookup("hidden")
@@ -28,14 +29,27 @@ func omission(n *xmltree.Node) document.Omission {
 		css != "" && (content.CSS(css, "display") == "none" || content.CSS(css, "visibility") == "hidden")))
 }
 
-var menuNames = []string{"nav", "navbar", "navigation", "menu", "breadcrumb", "breadcrumbs", "sidebar", "footer", "header", "pagination"}
+// isSkipLink knows "Skip to content", which is there for those who use a keyboard.
+func isSkipLink(n *xmltree.Node) bool {
+	if n.Name != "a" || !strings.HasPrefix(n.Attr("href"), "#") {
+		return false
+	}
+	class := strings.ToLower(n.Attr("class"))
+	return strings.Contains(class, "skip") || strings.Contains(class, "jump-link")
+}
 
 func mayBeMenu(n *xmltree.Node) bool {
 	switch n.Name {
 	case "header", "footer":
 		return true
 	case "div", "ul", "ol", "aside":
-		return n.Attr("role") == "banner" || n.Attr("role") == "contentinfo" || slices.Contains(menuNames, n.Attr("id")) || hasClass(n, menuNames...)
+		// Names are made of words, as in "site-footer" or "main_menu".
+		for word := range strings.FieldsFuncSeq(n.Attr("role")+" "+n.Attr("id")+" "+n.Attr("class"), func(r rune) bool { return !unicode.IsLetter(r) }) {
+			switch word {
+			case "nav", "navbar", "navigation", "menu", "breadcrumb", "breadcrumbs", "pagination", "footer", "banner", "contentinfo":
+				return true
+			}
+		}
 	}
 	return false
 }

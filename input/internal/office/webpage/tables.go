@@ -79,7 +79,7 @@ func (t *table) section(section *xmltree.Node) {
 	for i, tr := range rows {
 		// A row that is hidden or collapsed is kept, as a sheet's is.
 		cells := cellsOf(tr)
-		if t.row == t.grid.HeaderRows && (section.Name == "thead" || len(cells) > 0 && tr.Child("td") == nil) {
+		if t.row == t.grid.HeaderRows && (section.Name == "thead" || len(cells) > 0 && tr.Child("td") == nil && (t.row == 0 || cells[0].Int("rowspan", 1) == 1)) {
 			t.grid.HeaderRows++
 		}
 		col := 0

@@ -1,6 +1,7 @@
 package xmltree
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -19,6 +20,8 @@ const (
 	MaxDepth = 512
 	// maxNodes bounds a tree to about a gigabyte. A book of 5,000 pages has a third as many.
 	maxNodes = 10_000_000
+	// pieceBytes is how much is read at a time. A piece grows until it has an end tag.
+	pieceBytes, maxPieceBytes = 16 << 10, 256 << 20
 	// cancelInterval is how many tokens are read between checks of the context.
 	cancelInterval = 1 << 14
 )
@@ -34,28 +37,80 @@ var (
 // does not keep it, so a long sheet can be read a row at a time.
 type Hook func(parent, n *Node) (consumed bool, err error)
 
-// Parse returns the root element of UTF-8 data, which it may change. The hook may be nil.
-// Entities that the document declares itself are never expanded.
-func Parse(ctx context.Context, data []byte, hook Hook) (*Node, error) {
+// Parse returns the root element of UTF-8 XML. The hook may be nil. Entities that the
+// document declares itself are never expanded.
+func Parse(ctx context.Context, r io.Reader, hook Hook) (*Node, error) {
 	p := parser{open: []element{{node: &Node{}}}, hook: hook, names: map[string]string{}}
-	lexer := xml.NewLexer(parse.NewInputBytes(data))
-	for tokens := 0; ; tokens++ {
-		if tokens%cancelInterval == 0 && ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		kind, _ := lexer.Next()
-		if kind == xml.ErrorToken {
-			break
-		}
-		if err := p.token(kind, lexer); err != nil {
+	pieces := bufio.NewScanner(fullReader{r})
+	pieces.Buffer(make([]byte, pieceBytes), maxPieceBytes)
+	pieces.Split(splitBeforeEndTag)
+	for pieces.Scan() {
+		if err := p.piece(ctx, pieces.Bytes()); err != nil {
 			return nil, err
 		}
 	}
+	if errors.Is(pieces.Err(), bufio.ErrTooLong) {
+		return nil, problem.Limit.Errorf("an XML element has more than %d bytes; export the file again", maxPieceBytes)
+	}
 	root := p.open[0].node.Child("")
-	if root == nil || len(p.open) > 1 || !errors.Is(lexer.Err(), io.EOF) {
+	if root == nil || len(p.open) > 1 || pieces.Err() != nil {
 		return nil, ErrMalformed
 	}
 	return root, nil
+}
+
+// fullReader fills each buffer. A Scanner searches all that it holds after every read,
+// which with short reads takes quadratic time in a long piece.
+type fullReader struct{ io.Reader }
+
+func (r fullReader) Read(buffer []byte) (total int, err error) {
+	for total < len(buffer) && err == nil {
+		var n int
+		n, err = r.Reader.Read(buffer[total:])
+		total += n
+	}
+	return total, err
+}
+
+// splitBeforeEndTag cuts XML into pieces for the lexer, which needs its input in memory.
+// "</" can be something other than an end tag only in a comment or in CDATA.
+func splitBeforeEndTag(data []byte, atEOF bool) (advance int, piece []byte, err error) {
+	if atEOF && len(data) > 0 {
+		return len(data), data, nil
+	}
+	end := bytes.LastIndex(data, []byte("</"))
+	for _, section := range [][2]string{{"<!--", "-->"}, {"<![CDATA[", "]]>"}} {
+		if before := data[:max(end, 0)]; bytes.Contains(before, []byte(section[0])) &&
+			!bytes.Contains(before[bytes.LastIndex(before, []byte(section[0])):], []byte(section[1])) {
+			return 0, nil, nil
+		}
+	}
+	if end <= 0 {
+		return 0, nil, nil
+	}
+	return end, data[:end], nil
+}
+
+func (p *parser) piece(ctx context.Context, data []byte) error {
+	input := parse.NewInputBytes(data)
+	defer input.Restore() // it puts a zero after the data
+	lexer := xml.NewLexer(input)
+	for tokens := 0; ; tokens++ {
+		if tokens%cancelInterval == 0 && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		kind, _ := lexer.Next()
+		switch {
+		case kind != xml.ErrorToken:
+			if err := p.token(kind, lexer); err != nil {
+				return err
+			}
+		case errors.Is(lexer.Err(), io.EOF):
+			return nil
+		default:
+			return ErrMalformed
+		}
+	}
 }
 
 type parser struct {
