@@ -4,11 +4,14 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"encoding/binary"
+	"errors"
 	"image"
 	"image/color"
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -236,4 +239,26 @@ func TestTruncatedJPEG(t *testing.T) {
 	}
 	page = readPages(t, write(t, "motion.jpg", append(whole, make([]byte, 10000)...)))[0]
 	render(t, page, page.View(page.Bounds(), 50, 1<<20))
+}
+
+func TestPaddingAfterTheEndIsNoDamage(t *testing.T) {
+	pdf := pdftest.New()
+	pdf.Page().Lines(72, 100, "tide")
+	whole, padding := pdf.Bytes(), make([]byte, 20000)
+	for want, content := range map[document.Status][]byte{document.StatusOK: whole, document.StatusDegraded: whole[:bytes.Index(whole, []byte("xref"))]} {
+		if page := readPages(t, write(t, "padded.pdf", slices.Concat(content, padding)))[0]; page.Status != want {
+			t.Errorf("the page is %s, want %s", page.Status, want)
+		}
+	}
+}
+
+func TestHugeTIFFIsRefusedUndecoded(t *testing.T) {
+	// Decoding 60,000 by 60,000 pixels would fail on the worker's memory, or on the missing data.
+	tiff := []byte("II*\x00\x08\x00\x00\x00\x06\x00")
+	for _, tag := range [][2]uint32{{256, 60000}, {257, 60000}, {262, 0}, {273, 8}, {278, 60000}, {279, 1}} {
+		tiff = binary.LittleEndian.AppendUint32(append(binary.LittleEndian.AppendUint16(tiff, uint16(tag[0])), 4, 0, 1, 0, 0, 0), tag[1])
+	}
+	if _, err := tryPages(t, write(t, "huge.tif", append(tiff, 0, 0, 0, 0))); !errors.Is(err, input.ErrLimit) || !strings.Contains(err.Error(), "--pixel-limit") {
+		t.Errorf("got %v", err)
+	}
 }

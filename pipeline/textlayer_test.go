@@ -57,7 +57,6 @@ func TestArabicTatweelMappedToALetter(t *testing.T) {
 
 func TestUnprintedSoftHyphenIsLeftOut(t *testing.T) {
 	pdf := pdftest.New()
-	plain := func(text string) string { return pdftest.Show(pdftest.Regular, 10, text) }
 	mayBreak := " /Span<</ActualText<FEFF00AD>>>BDC " + plain(" ") + " EMC [278] TJ "
 	pdf.Page().Raw("BT 72 500 Td %s ET", plain("these ")+mayBreak+plain("distri")+mayBreak+plain("butions differ"))
 	convertPDF(t, pdf).is("these distributions differ")
@@ -81,7 +80,6 @@ func TestPartNumbersAreNotGarbled(t *testing.T) {
 func TestLigaturesInASecondFont(t *testing.T) {
 	pdf := pdftest.New()
 	expert := codeFont{name: "Expert", means: itself}.add(pdf, "ﬃﬄ")
-	plain := func(text string) string { return pdftest.Show(pdftest.Regular, 10, text) }
 	pdf.Page().Raw("BT 72 500 Td %s ET", plain("o")+expert.show("ﬃ")+plain("ce a")+expert.show("ﬃ")+plain("nity wa")+expert.show("ﬄ")+plain("e"))
 	convertPDF(t, pdf).is("office affinity waffle")
 }
@@ -318,7 +316,6 @@ func TestRaisedAndLoweredText(t *testing.T) {
 	small := func(rise float64, text string) string {
 		return fmt.Sprintf("%g Ts %s 0 Ts ", rise, pdftest.Show(pdftest.Regular, 7, text))
 	}
-	plain := func(text string) string { return pdftest.Show(pdftest.Regular, 10, text) + " " }
 	pdf := pdftest.New()
 	pdf.Page().Raw("BT 72 500 Td %s ET", plain("About 10")+small(4, "6")+plain(" litres of H")+small(-2, "2")+plain("O cost $973.75, or $3.50 less."))
 	c := convertPDF(t, pdf)

@@ -41,6 +41,10 @@ func seedRecords(f *testing.F, runFlags, glyphFlags uint16, letters string) []by
 		{Kind: display.Rule, Value: 0xff000000, V: v{72, 97, 100, 97.5}},
 		{Kind: display.Shape, Flags: display.Filled | display.Rect | display.Opaque, Value: 0xffffffff, V: v{90, 90, 120, 110}},
 		{Kind: display.Link, V: v{72, 90, 90, 102}}, text("https://a.b"),
+		{Kind: display.SmallPath, Value: 0xff000000, V: v{60, 92, 69, 101}}, text("\x06\x00\x00\xff\x00\xff\xff\x00\xff\x00\x00"),
+		{Kind: display.GlyphInfo, V: v{0xFFFD, 0.5}}, text("fi"),
+		{Kind: display.GlyphInfo, Value: 1, V: v{'f', 0.3}}, {Kind: display.Bitmap, V: v{0, -10, 10, 0}}, text("\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"),
+		{Kind: display.Comment, V: v{72, 90, 90, 102}}, text("Why?"), {Kind: display.Marked, V: v{72, 90, 90, 102}},
 		{Kind: display.Fields},
 		{Kind: display.Checkbox, Value: 1, V: v{50, 90, 60, 100}},
 	}...)
@@ -57,6 +61,9 @@ func FuzzBuild(f *testing.F) {
 	f.Add(seedRecords(f, display.Invisible, 0, "אב 12"))
 	f.Add(seedRecords(f, display.Vertical, 0, "縦書き"))
 	f.Add(seedRecords(f, 0, display.CodeOnly, "\x01\x02 \x03"))
+	f.Add(seedRecords(f, 0, 0, "िकसान น้ำ"))
+	f.Add(seedRecords(f, 0, 0, "□x W O R K"))
+	f.Add(seedRecords(f, 0, 0, "漢じ)%1א"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		page := document.NewPage(1)
 		if err := Build(t.Context(), display.Parse(bytes.Clone(data)), page); err != nil {
