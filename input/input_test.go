@@ -253,9 +253,9 @@ func TestPaddingAfterTheEndIsNoDamage(t *testing.T) {
 }
 
 func TestHugeTIFFIsRefusedUndecoded(t *testing.T) {
-	// Decoding 60,000 by 60,000 pixels would fail on the worker's memory, or on the missing data.
+	// Its data is missing, so decoding it would give another error.
 	tiff := []byte("II*\x00\x08\x00\x00\x00\x06\x00")
-	for _, tag := range [][2]uint32{{256, 60000}, {257, 60000}, {262, 0}, {273, 8}, {278, 60000}, {279, 1}} {
+	for _, tag := range [][2]uint32{{256, 30000}, {257, 30000}, {262, 0}, {273, 8}, {278, 30000}, {279, 1}} {
 		tiff = binary.LittleEndian.AppendUint32(append(binary.LittleEndian.AppendUint16(tiff, uint16(tag[0])), 4, 0, 1, 0, 0, 0), tag[1])
 	}
 	if _, err := tryPages(t, write(t, "huge.tif", append(tiff, 0, 0, 0, 0))); !errors.Is(err, input.ErrLimit) || !strings.Contains(err.Error(), "--pixel-limit") {

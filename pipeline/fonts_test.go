@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/goregular"
@@ -26,7 +27,7 @@ type codeFont struct {
 func itself(c rune) string { return string(c) }
 
 // add declares the font for the characters of the texts. Latin letters have the
-// widths of a real typeface; ideographs are one em wide, and the rest half.
+// widths of a real typeface; ideographs are one em wide, marks have no width, and the rest half.
 func (f codeFont) add(pdf *pdftest.PDF, texts ...string) codeFont {
 	if f.code == nil {
 		f.code = func(c rune) rune { return c }
@@ -39,6 +40,8 @@ func (f codeFont) add(pdf *pdftest.PDF, texts ...string) codeFont {
 		if glyph, _ := typeface.GlyphIndex(nil, c); glyph != 0 {
 			advance, _ := typeface.GlyphAdvance(nil, glyph, 1000<<6, font.HintingNone)
 			width = advance.Round()
+		} else if unicode.Is(unicode.Mn, c) {
+			width = 0
 		} else if c >= 0x3000 && c < 0xA000 {
 			width = 1000
 		}

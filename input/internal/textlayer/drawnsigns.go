@@ -138,21 +138,7 @@ func (b *builder) findDrawings() (drawings []drawing) {
 		background, covered := b.backgroundOf(p)
 		p.ink = !covered && contrast(p.record.Value, background)*int(p.record.Value>>24)/255 >= minInkContrast
 	}
-	index := geometry.NewIndex(b.page, len(paths), func(i int) document.Box { return paths[i].inkBox() })
-	sets := geometry.NewSets(len(paths))
-	for i := range paths {
-		probes := 0
-		for j := range index.Touching(paths[i].inkBox().Grow(0.1)) {
-			if probes++; probes > maxDrawingPaths {
-				break
-			}
-			// A pale path counts only inside ink, as it may be the shading of a cell.
-			if paths[j].ink && (paths[i].ink || paths[j].inkBox().Grow(0.5).Contains(paths[i].box)) {
-				sets.Join(i, j)
-			}
-		}
-	}
-	for _, group := range geometry.Group(sets, paths) {
+	for _, group := range b.groupPaths(paths) {
 		var d drawing
 		for i := range group {
 			if p := &group[i]; p.ink {
@@ -173,6 +159,41 @@ func (b *builder) findDrawings() (drawings []drawing) {
 		drawings = append(drawings, d)
 	}
 	return drawings
+}
+
+// groupPaths groups the paths whose ink touches, and adds to each small group what lies inside it.
+// A pale path counts only there, as it may be the shading of a cell.
+func (b *builder) groupPaths(paths []smallPath) [][]smallPath {
+	index := geometry.NewIndex(b.page, len(paths), func(i int) document.Box { return paths[i].inkBox() })
+	sets := geometry.NewSets(len(paths))
+	join := func(i int, area document.Box, belongs func(p *smallPath) bool) {
+		probes := 0
+		for j := range index.Touching(area) {
+			if probes++; probes > maxDrawingPaths {
+				return
+			}
+			if belongs(&paths[j]) {
+				sets.Join(i, j)
+			}
+		}
+	}
+	for i := range paths {
+		if paths[i].ink {
+			join(i, paths[i].inkBox().Grow(0.1), func(p *smallPath) bool { return p.ink })
+		}
+	}
+	boxes := make([]document.Box, len(paths))
+	for i := range paths {
+		if root := sets.Find(i); paths[i].ink {
+			boxes[root] = boxes[root].Union(paths[i].inkBox())
+		}
+	}
+	for i, box := range boxes {
+		if box.Area() > 0 && max(box.Width(), box.Height()) <= maxDrawingSize {
+			join(i, box, func(p *smallPath) bool { return box.Grow(0.5).Contains(p.box) })
+		}
+	}
+	return geometry.Group(sets, paths)
 }
 
 // backgroundOf gives the colour of the large fill under a path, and reports whether a later one hides it.

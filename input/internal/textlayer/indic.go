@@ -61,8 +61,6 @@ func (b *builder) inspectBrahmic() {
 		case isLetter(i):
 			key := letter{r.font, g.char}
 			widest[key] = max(widest[key], g.advance/r.width)
-		case b.startsWithLeftVowel(g) && strings.ContainsRune(narrowVowels, g.char) && g.advance > maxNarrowVowel*r.width:
-			g.flags |= doubtful // the glyph is a consonant
 		case b.startsWithLeftVowel(g):
 			// In logical order it follows a consonant; in the order drawn it precedes one.
 			next := glyphEnd(b.glyphs, i)
@@ -76,10 +74,18 @@ func (b *builder) inspectBrahmic() {
 		}
 	}
 	b.vowelsAsDrawn = votes >= 0
-	// Word maps a left vowel's glyph to the consonant that first came with it.
+	// Word swaps the characters of a left vowel and the consonant that first came with it.
+	// One character then has glyphs of very different widths.
+	mismapped := map[*font]bool{}
 	for i := range b.glyphs {
 		g := &b.glyphs[i]
 		if r := &b.runs[g.run]; isLetter(i) && g.advance/r.width*minWrongWidthRate < widest[letter{r.font, g.char}] {
+			g.flags, mismapped[r.font] = g.flags|doubtful, true
+		}
+	}
+	for i := 0; i < len(b.glyphs) && len(mismapped) > 0; i++ {
+		g := &b.glyphs[i]
+		if r := &b.runs[g.run]; mismapped[r.font] && b.startsWithLeftVowel(g) && strings.ContainsRune(narrowVowels, g.char) && g.advance > maxNarrowVowel*r.width {
 			g.flags |= doubtful
 		}
 	}

@@ -173,6 +173,8 @@ const (
 	minSmallCapital, maxSmallCapital = 0.6, 0.88
 	// smallCapitalDrift, in ems, is far less than a subscript is lowered.
 	smallCapitalDrift = 0.04
+	// linePitch, in ems, is the usual distance to the next line.
+	linePitch = 1.2
 )
 
 // joinSmallCapitals gives small capitals the size of the capital that they follow, so that
@@ -193,7 +195,7 @@ func (b *builder) joinSmallCapitals() {
 		}
 		isLower := func(g glyph) bool { return isSmall(g) && unicode.IsLower(g.char) && g.flags&fromActualText == 0 }
 		if small.font == nil || slices.ContainsFunc(line, isLower) ||
-			!found && (!isSmall(line[0]) || math.Abs(line[0].y-b.glyphs[from-1].y) > 1.6*full.size) {
+			!found && (!isSmall(line[0]) || math.Abs(line[0].y-b.glyphs[from-1].y-linePitch*full.size) > full.size/2) {
 			small.font = nil
 			continue
 		}
