@@ -12,10 +12,10 @@ const docTagsScale = 500
 
 var (
 	lazyDocTag = lazy(`<(/?)(title|section_header_level_\d|text|paragraph|caption|footnote|formula|code|list_item|page_header|page_footer|` +
-		`picture|chart|otsl|checkbox_selected|checkbox_unselected|(?:un)?ordered_list)>((?:\s*<loc_\d+>)*)`)
-	lazyDocTagNoise  = lazy(`</?(?:doctag|page_break|inline|end_of_utterance|loc_\d+|\|end_of_text\|)>`)
+		`picture|chart|otsl|document_index|reference|handwritten_text|(?:key|value)_\d+|checkbox_selected|checkbox_unselected|(?:un)?ordered_list)>((?:\s*<loc_\d+>)*)`)
+	lazyDocTagNoise  = lazy(`</?(?:doctag|page_break|inline|group|form|key_value_region|smiles|end_of_utterance|(?:loc|link)_\d+|\|end_of_text\|)>`)
 	lazyCodeLanguage = lazy(`^\s*<_([\w+#]+)_>`)
-	lazyPictureClass = lazy(`<[a-z_]{5,}>`)
+	lazyPictureClass = lazy(`^(?:\s*<[a-z_]+>)*`)
 	lazyInnerCaption = lazy(`(?s)(<otsl>(?:\s*<loc_\d+>)*)((?:[^<]|<[^/]|</[^o])*?)(<caption>.*?</caption>)`)
 )
 
@@ -53,10 +53,14 @@ func docTagsToHTML(answer string) string {
 
 func docTagsBody(name, text string) string {
 	switch name {
-	case "otsl":
+	case "otsl", "document_index":
 		return otslToHTML(text)
-	case "picture", "chart":
-		return lazyPictureClass().ReplaceAllString(text, "")
+	case "picture", "chart": // its class, and then any text or data
+		cells := len(text)
+		if at := lazyOTSLToken().FindStringIndex(text); at != nil {
+			cells = at[0]
+		}
+		return lazyPictureClass().ReplaceAllString(text[:cells], "") + otslToHTML(text[cells:])
 	case "formula":
 		return "$$" + text + "$$"
 	case "code":

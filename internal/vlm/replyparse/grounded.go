@@ -2,6 +2,7 @@ package replyparse
 
 import (
 	"fmt"
+	"html"
 	"strconv"
 	"strings"
 
@@ -9,23 +10,39 @@ import (
 )
 
 var (
-	// The two forms are DeepSeek-OCR's and LightOnOCR's.
-	lazyGrounding = lazy(`<\|ref\|>([\w -]*)<\|/ref\|>\s*<\|det\|>([\d\s,.\[\]]*)<\|/det\|>|(?m:^)!\[([a-z_]+)\+?\]\(([\d\s,]+)\)`)
-	lazyEndToken  = lazy(`<[|｜][\w▁/]{1,30}[|｜]>`)
-	lazyNumber    = lazy(`\d+(?:\.\d+)?`)
-	lazyBox       = lazy(`^(?:[\d\s,.\[\]]|%20)+$`)
+	// The forms are DeepSeek-OCR's, with its special tokens and without, and LightOnOCR's.
+	lazyGrounding = lazy(`<\|ref\|>([\w -]*)<\|/ref\|>\s*<\|det\|>([\d\s,.\[\]]*)<\|/det\|>` +
+		`|(?m:^)([a-z_]+)\[(\[\d+(?:, ?\d+){3}\](?:, ?\[[\d, ]+\])*)\]` +
+		`|(?m:^)!\[([a-z_]+)\+?\]\(([\d\s,]+)\)`)
+	lazyEndToken = lazy(`<[|｜][\w▁/]{1,30}[|｜]>`)
+	lazyNumber   = lazy(`\d+(?:\.\d+)?`)
+	lazyBox      = lazy(`^(?:[\d\s,.\[\]]|%20)+$`)
 )
 
 // groundedToHTML wraps each block in the label and box that stand before it.
 func groundedToHTML(answer string) string {
-	closer := ""
-	answer = lazyGrounding().ReplaceAllStringFunc(answer, func(marker string) string {
-		part := lazyGrounding().FindStringSubmatch(marker)
-		div := closer + openDiv(part[1]+part[3], strings.Join(lazyNumber().FindAllString(part[2]+part[4], -1), ","))
-		closer = "\n</div>"
-		return div
-	})
-	return lazyEndToken().ReplaceAllString(answer, "") + closer
+	bodies := lazyGrounding().Split(answer, -1)
+	for i, body := range bodies {
+		bodies[i] = lazyEndToken().ReplaceAllString(body, "")
+	}
+	var out strings.Builder
+	out.WriteString(bodies[0])
+	for i, part := range lazyGrounding().FindAllStringSubmatch(answer, -1) {
+		label, body := part[1]+part[3]+part[5], bodies[i+1]
+		// What LightOnOCR writes for a picture describes it, and is not on the page.
+		switch described := part[5] != ""; {
+		case described && strings.HasSuffix(label, "er_image"): // in the header or the footer
+			continue
+		case described && typeOfLabel(label) == document.Figure:
+			description, data, hasData := strings.Cut(body, "<table")
+			if body = `<img alt="` + html.EscapeString(strings.Join(strings.Fields(description), " ")) + "\">\n"; hasData {
+				body += "<table" + data
+			}
+		}
+		box := strings.Join(lazyNumber().FindAllString(part[2]+part[4]+part[6], -1), ",")
+		out.WriteString(openDiv(label, box) + body + "\n</div>")
+	}
+	return out.String()
 }
 
 func openDiv(label, box string) string {

@@ -66,9 +66,18 @@ func (w *walker) addText(text string, s scope) {
 	})
 }
 
+// Document models write a footnote's mark or an index as a formula with no base.
+var lazyBareScript = lazy(`^\s*(?:\{\s*\}\s*)?([_^])\s*\{([^{}\\_^]+)\}\s*$`)
+
 func (w *walker) addMath(formula string, s scope) {
+	afterMath := len(w.text) > 0 && w.text[len(w.text)-1].Math
+	if script := lazyBareScript().FindStringSubmatch(formula); script != nil && !afterMath {
+		s.style.Sup, s.style.Sub = script[1] == "^", script[1] == "_"
+		w.addSpan(strings.TrimSpace(script[2]), s)
+		return
+	}
 	// Neighbours would merge into one span, which must be safe as a whole.
-	if last := len(w.text) - 1; last >= 0 && w.text[last].Math {
+	if last := len(w.text) - 1; afterMath {
 		formula, w.text = w.text[last].Text+" "+formula, w.text[:last]
 	}
 	s.style = document.Style{Math: true}

@@ -9,7 +9,8 @@ const otslToken = `<(fcel|ecel|lcel|ucel|xcel|ched|rhed|srow|nl)>`
 
 var (
 	lazyOTSLToken = lazy(otslToken)
-	// A table runs from its first cell to the first blank line.
+	// A table runs from its first cell to the first blank line, or to a row's end that no cell follows.
+	lazyOTSLEnd   = lazy(`<nl>\s*(?:[^<\s]|<(?:/|[a-z]>|[a-z]{3}\b|[a-z_]{5}))`)
 	lazyOTSLTable = lazy(`(?:<otsl>\s*)?<(?:fcel|ecel|ched|rhed|srow)>(?:[^\n]|\n[^\n])*`)
 )
 
@@ -18,11 +19,14 @@ type otslCell struct{ token, text string }
 // otslToHTML rewrites the tables that are in OTSL: a token for each position of
 // the grid, which starts a cell or continues the one to its left or above.
 func otslToHTML(answer string) string {
-	if !strings.Contains(answer, "<nl>") && !strings.HasPrefix(answer, "<fcel>") {
+	if !strings.Contains(answer, "<nl>") && !strings.HasPrefix(answer, "<fcel>") && !strings.HasPrefix(answer, "<ched>") {
 		return answer
 	}
 	return lazyOTSLTable().ReplaceAllStringFunc(answer, func(table string) string {
 		table, after, _ := strings.Cut(table, "</otsl>")
+		if end := lazyOTSLEnd().FindStringIndex(table); end != nil {
+			table, after = table[:end[0]], table[end[0]+len("<nl>"):]+after
+		}
 		return gridToHTML(otslGrid(table)) + otslToHTML(after)
 	})
 }

@@ -136,6 +136,9 @@ func (s *scanner) tag(before, rest string) int {
 	if attributes != "" && !strings.Contains(attributes, "=") { // "a <b and c> d"
 		return s.put(placeholder{literal, "<", "<"})
 	}
+	if attributes == "" && isMention(before, near, name, len(tag)) {
+		return s.put(placeholder{literal, "<", "<"})
+	}
 	switch name {
 	case "script", "style", "svg", "iframe", "object":
 		if end := strings.Index(strings.ToLower(near), "</"+name+">"); end >= 0 && !closing {
@@ -173,6 +176,24 @@ func (s *scanner) tag(before, rest string) int {
 		}
 	}
 	return len(tag)
+}
+
+// isMention reports whether a tag stands in a sentence as a word, as in "the <script>
+// tag". Markup would touch its content, or be closed.
+func isMention(before, rest, name string, length int) bool {
+	before = strings.ToLower(before[max(0, len(before)-maxPlaceholder):])
+	after := strings.ToLower(rest[length:])
+	isWord := !startsLine(before) && strings.ContainsAny(before[len(before)-1:], ` ("`) && (after == "" || strings.ContainsAny(after[:1], " \n.,;:)\""))
+	switch name {
+	case "br", "td", "th", "tr", "li":
+		return false // these are often left open
+	case "script", "style", "svg", "iframe", "object":
+		return isWord || rest[1] != '/' && !strings.Contains(after, "</"+name+">")
+	}
+	if rest[1] == '/' {
+		return isWord && !strings.Contains(before, "<"+name)
+	}
+	return isWord && !strings.Contains(after, "</"+name+">")
 }
 
 func isKnownTag(name string) bool {

@@ -36,6 +36,8 @@ type Reply struct {
 	// Regions holds the blocks that were given for each numbered region. It is
 	// empty when the answer names none.
 	Regions map[int][]*document.Block
+	// RepeatsRegion says that the answer uses a region's number twice.
+	RepeatsRegion bool
 }
 
 // Parse reads an answer. Whatever it is given, the blocks are well formed.
@@ -143,6 +145,17 @@ func widenTables(source string) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// AsPipeTable makes a table of rows with bars between their cells and no delimiter
+// row, as models write a chart's data. Any other answer is returned as it is.
+func AsPipeTable(answer string) string {
+	head, body, _ := strings.Cut(answer, "\n")
+	second, _, _ := strings.Cut(body, "\n")
+	if !strings.Contains(head, "|") || !strings.Contains(second, "|") || lazyDelimiterRow().MatchString(second) {
+		return answer
+	}
+	return head + "\n|---|\n" + body
 }
 
 func countCells(row string) int {

@@ -12,6 +12,8 @@ import (
 	"vlmocr/vlm"
 )
 
+const loc = "<loc_1><loc_2><loc_3><loc_4>"
+
 var cases = []struct {
 	name         string
 	format       vlm.Format
@@ -50,6 +52,19 @@ var cases = []struct {
 		"<otsl><loc_1><loc_2><loc_3><loc_4><ched>H<ched>I<nl><fcel>1<fcel>2<nl><caption><loc_1><loc_2><loc_3><loc_4>Tab</caption></otsl>" +
 		"<formula><loc_1><loc_2><loc_3><loc_4>x^2</formula><code><loc_1><loc_2><loc_3><loc_4><_Go_>a < b\n  c</code><picture><loc_1><loc_2><loc_3><loc_4><other></picture></doctag>",
 		"header [running_head]: Head\nheading2: Intro\nparagraph: a *b* c\nlist1 [1.]: one\nlist1 [2.]: two\ncaption: Tab\ntable: H|I / 1|2\nformula: m‹x^2›\ncode [go]: a < b\n  c\nfigure:"},
+	{"doctags after a chart's data", vlm.FormatDocTags, "<doctag><chart>" + loc + "<bar_chart><ched>Year<ched>Sales<nl><fcel>2020<fcel>5<nl></chart>\n<text>" + loc + "After</text>",
+		"figure:\ntable: Year|Sales / 2020|5\nparagraph: After"},
+	{"doctags after an index", vlm.FormatDocTags, "<doctag><document_index>" + loc + "<fcel>Intro<fcel>1<nl></document_index>\n<text>" + loc + "After</text>",
+		"table: Intro|1\nparagraph: After"},
+	{"doctags that are not text", vlm.FormatDocTags, "<doctag><picture>" + loc + "<logo></picture><picture>" + loc + "<map></picture><key_value_region>" + loc +
+		"<key_0>" + loc + "Name<link_1></key_0><value_1>" + loc + "Ann</value_1></key_value_region>", "figure:\nfigure:\nparagraph: Name\nparagraph: Ann"},
+	{"text after otsl", "", "<fcel>a<fcel>b<nl>\n<fcel>1<fcel>2<nl>\nAfter", "table: a|b / 1|2\nparagraph: After"},
+	{"deepseek without special tokens", vlm.FormatGrounded, "title[[1, 2, 30, 40]]\n# T\n\ntext[[100, 120, 900, 300]]\nSee a[[1, 2, 3, 4]]", "heading1: T\nparagraph: See a[[1, 2, 3, 4]]"},
+	{"lighton's pictures", vlm.FormatGrounded, "![header_image](1,2,3,4)\nA logo\n![image](1,2,30,40)\nA \"red\" barn\n![chart](1,2,30,40)\n<table><tr><td>1</td></tr></table>\n![text](1,50,30,90)\nBody",
+		"figure [A \"red\" barn]:\nfigure:\ntable: 1\nparagraph: Body"},
+	{"tags as words", "", "Put the <script> tag first, close it with </script> and use <p> or <table>. A <b> bold </b> word",
+		"paragraph: Put the <script> tag first, close it with </script> and use <p> or <table>. A b‹bold ›word"},
+	{"scripts without a base", "", "Fact${ }^{1}$ and H$_{2}$O, $x$$^{2}$", "paragraph: Fact^‹1› and H_‹2›O, m‹x ^{2}›"},
 	{"plain Markdown for doctags", vlm.FormatDocTags, "# T\n\nBody", "heading1: T\nparagraph: Body"},
 }
 
@@ -83,6 +98,21 @@ func TestUnwrap(t *testing.T) {
 		"<think>hm</think>Here is the text of the page:\n\nText":                      "Text",
 		"Text\n\nLet me know if you need the Markdown in another form.":               "Text",
 		"```html\n<table></table>\n```":                                               "<table></table>",
+		"I should copy it.\n</think>\n\nText":                                         "Text",
+		"</think>Text":                                                                "Text",
+		"<think>The page has a title and":                                             " ",
+		"<answer>\nText\n</answer>":                                                   "Text",
+		"<think>hm</think><answer><|begin_of_box|>Text<|end_of_box|></answer>":        "Text",
+		"Text<|im_end|>":                                                              "Text",
+		"null":                                                                        " ",
+		`{"error": "no image"}`:                                                       " ",
+		`{"primary_language": "en", "natural_text": null}`:                            " ",
+		`{"language": "en", "text": "# T\n\nText"}`:                                   "# T\n\nText",
+		"```json\n" + `{"page_1": "# T\n\nText"}` + "\n```":                           "# T\n\nText",
+		`[{"category": "Title", "text": "T"}, {"text": "Text"}]`:                      "T\n\nText",
+		"---\nprimary_language: en\nis_table: False\n---\nText":                       "Text",
+		"```json\n" + `{"name": "vlmocr", "version": "1"}` + "\n```":                  "",
+		"Models put thoughts between <think> and </think> tags.":                      "",
 		"```python\nprint(1)\n```":                                                    "",
 		"```\nint main() {\n  return 0;\n}\n```":                                      "",
 		"Here is the agenda:\n\n1. Minutes\n\nLet me know if you can come on Monday.": "",
@@ -90,7 +120,7 @@ func TestUnwrap(t *testing.T) {
 		if want == "" {
 			want = answer
 		}
-		if got := replyparse.Unwrap(answer); got != want {
+		if got := replyparse.Unwrap(answer); got != strings.TrimSpace(want) {
 			t.Errorf("Unwrap(%q) = %q, want %q", answer, got, want)
 		}
 	}

@@ -3,7 +3,6 @@ package replyparse
 import "strings"
 
 var (
-	lazyThinking = lazy(`(?s)^<think>.*?</think>`)
 	// Both name the task, as a page too may begin "Here is the agenda:".
 	lazyPreamble = lazy(`(?i)^(?:(?:sure|certainly|of course|okay|ok|absolutely)[,.!]\s*)?(?:here(?:['’]s| is| are)|below is|the following is|i(?:['’]ve| have) (?:transcribed|converted|extracted))` +
 		`[^\n]{0,60}\b(?:transcri\w+|markdown|ocr|extracted|converted|(?:text|content|page|image|document)(?: (?:of|from|in|on) (?:the|this|your)(?: \w+)? (?:page|image|picture|document|scan))?[:.])[^\n]{0,60}\n+(?:---\n+)?`)
@@ -11,11 +10,10 @@ var (
 	lazyCode    = lazy(`(?m)[;{}]\s*$|^(?: {2,}|\t)[^\s*+\d<|-]|^\s*(?:def|func|class|import|return|#include|#!|\$) |\w\(.*\):?$|^\s*[\w.]+ :?= `)
 )
 
-// Unwrap takes off what a chatty model puts around its answer: its thinking, an
-// introduction, a sign-off, and a code fence. A fence around a listing stays.
+// Unwrap takes off what a chatty model puts around its answer: its thinking, tags or
+// JSON, an introduction, a sign-off, and a code fence. A fence around a listing stays.
 func Unwrap(answer string) string {
-	answer = strings.TrimSpace(clean(answer))
-	answer = strings.TrimSpace(lazyThinking().ReplaceAllString(answer, ""))
+	answer = dropEnvelope(strings.TrimSpace(clean(answer)))
 	introduced := lazyPreamble().MatchString(answer)
 	answer = lazySignOff().ReplaceAllString(lazyPreamble().ReplaceAllString(answer, ""), "")
 

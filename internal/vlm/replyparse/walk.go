@@ -19,7 +19,7 @@ type scope struct {
 	kind, label document.BlockType
 	level       int
 	marker      *string
-	region      int
+	region      *int
 	box         document.Box
 	// inCell keeps everything in one text.
 	inCell bool
@@ -96,11 +96,12 @@ func (w *walker) enter(n *html.Node, s scope) scope {
 		if box, ok := parseBox(attribute(n, "data-bbox")); ok {
 			s.box = box
 		}
-		if region, err := strconv.Atoi(attribute(n, "data-region")); err == nil && region > 0 {
-			s.region = region
+		if region, err := strconv.Atoi(attribute(n, "data-region")); err == nil {
+			s.region = &region
 			if w.reply.Regions == nil {
 				w.reply.Regions = map[int][]*document.Block{}
 			}
+			w.reply.RepeatsRegion = w.reply.RepeatsRegion || w.reply.Regions[region] != nil
 			w.reply.Regions[region] = append([]*document.Block{}, w.reply.Regions[region]...)
 		}
 		if s.label == document.Figure && attribute(n, "data-label") != "" && !holds(n, "img") {
@@ -216,8 +217,8 @@ func markRunningHead(b *document.Block) {
 func (w *walker) emit(b *document.Block, s scope) {
 	b.Source, b.Box = document.SourceVLM, s.box
 	w.reply.Blocks = append(w.reply.Blocks, b)
-	if s.region > 0 {
-		w.reply.Regions[s.region] = append(w.reply.Regions[s.region], b)
+	if s.region != nil {
+		w.reply.Regions[*s.region] = append(w.reply.Regions[*s.region], b)
 	}
 }
 
