@@ -10,12 +10,14 @@ import (
 )
 
 // Split gives a block's readable words, if it has any, and then its garbled ones as
-// a block that is omitted. A block without garbled words comes back alone.
+// a block that is omitted. A block without garbled words comes back alone. Words that
+// are only incomplete count as readable.
 func Split(b *document.Block) []*document.Block {
-	isGarbled := finder(b)
-	if isGarbled == nil {
+	inDoubt := finder(b)
+	if inDoubt == nil || OnlyIncomplete(b) {
 		return []*document.Block{b}
 	}
+	isGarbled := func(w document.Word) bool { return inDoubt(w) && (w.Font == nil || !w.Font.Incomplete) }
 	lost := &document.Block{Type: document.Paragraph, Box: b.Box, Doubt: document.DoubtGarbled, Route: b.Route, Omitted: document.OmitGarbled}
 	lost.Lines = rewriteLines(allLines(b), func(w *document.Word) bool { return isGarbled(*w) })
 	blocktext.Fill(lost)
@@ -40,6 +42,21 @@ func Masked(b *document.Block) *document.Block {
 		}
 		return true
 	})
+}
+
+// OnlyIncomplete reports whether a block has garbled words, and all of them lack only
+// some of their characters.
+func OnlyIncomplete(b *document.Block) (only bool) {
+	for _, l := range allLines(b) {
+		for _, w := range l.Words {
+			if w.Font != nil && w.Font.Garbled {
+				if only = w.Font.Incomplete; !only {
+					return false
+				}
+			}
+		}
+	}
+	return only
 }
 
 // In reports whether a block has any garbled words.
