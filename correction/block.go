@@ -2,12 +2,15 @@ package correction
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"vlmocr/correction/internal/reconcile"
 	"vlmocr/document"
 	"vlmocr/internal/sys/cpulimit"
 	"vlmocr/internal/text/dehyphen"
 	"vlmocr/internal/text/latex"
+	"vlmocr/internal/text/unicodes"
 	"vlmocr/internal/text/worddiff"
 	"vlmocr/internal/vlm/transcribe"
 )
@@ -34,10 +37,28 @@ func (c blockCorrector) Correct(ctx context.Context, page *document.Page) error 
 	for _, b := range page.Blocks {
 		repairLaTeX(b)
 	}
-	if c.model == nil {
-		return nil
+	var err error
+	if c.model != nil {
+		err = warnOrStop(ctx, page, byReview, c.review(ctx, page))
 	}
-	return warnOrStop(ctx, page, byReview, c.review(ctx, page))
+	if slices.ContainsFunc(page.Blocks, hasUnknownCharacter) {
+		page.Degrade("a word has a character that could not be read, and shows it as U+FFFD")
+	}
+	return err
+}
+
+// hasUnknownCharacter reports whether U+FFFD touches a letter or a digit in a block's content.
+func hasUnknownCharacter(b *document.Block) bool {
+	for _, text := range worddiff.Texts(b) {
+		for rest := text.String(); b.Omitted == "" && strings.Contains(rest, document.Unreadable); {
+			var before string
+			before, rest, _ = strings.Cut(rest, document.Unreadable)
+			if unicodes.Alphanumeric(unicodes.Last(before)) || unicodes.Alphanumeric(unicodes.First(rest)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func checkAnswers(page *document.Page) {

@@ -16,8 +16,8 @@ import (
 )
 
 // apply puts a reading on the page, and keeps the text layer under it for block
-// correction.
-func (r *router) apply(page *document.Page, t task, got reading) {
+// correction. It returns the blocks that it placed.
+func (r *router) apply(page *document.Page, t task, got reading) []*document.Block {
 	exact := hasNativeText(page)
 	if !r.DescribeFigures {
 		for _, b := range got.New {
@@ -52,12 +52,10 @@ func (r *router) apply(page *document.Page, t task, got reading) {
 	if got.warning != "" {
 		page.Warn(got.warning)
 	}
-	if got.degradeReason != "" {
-		page.Degrade(got.degradeReason)
-	}
 	if got.wholePage && !r.expects(got.New) && len(answer.Layer) == 0 {
 		page.Degrade("the model's text is not in the script of " + r.Lang + ", and may be a translation")
 	}
+	return placed
 }
 
 // describe puts a doubt in words, for a block's Route.

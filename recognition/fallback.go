@@ -1,11 +1,13 @@
 package recognition
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/worddiff"
 	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/recognition/internal/merge"
 	"vlmocr/vlm"
@@ -18,6 +20,8 @@ type reading struct {
 	wholePage bool
 	// warning and flaw are for the page; a degradeReason also degrades it.
 	warning, degradeReason string
+	// partial readings are used only if nothing better comes.
+	partial bool
 }
 
 // outcome is how a task ended.
@@ -34,8 +38,15 @@ type outcome struct {
 // answer is seldom cut off, and loops less.
 func (r *router) readWithFallback(ctx context.Context, page *document.Page, t task) outcome {
 	var o outcome
+	var partial []reading
 	for _, model := range t.models {
 		got, err := r.read(ctx, page, t, model)
+		if len(got) > 0 && got[0].partial {
+			if len(partial) == 0 || len(textOf(got)) > len(textOf(partial)) {
+				partial = got
+			}
+			got = nil
+		}
 		_, refused := errors.AsType[*vlm.RefusedError](err)
 		if refused && model == r.main && len(got) == 0 {
 			var halfErr error
@@ -44,9 +55,8 @@ func (r *router) readWithFallback(ctx context.Context, page *document.Page, t ta
 			}
 		}
 		o.readings = append(o.readings, got...)
-		for _, answered := range got {
-			t.blocks = slices.DeleteFunc(slices.Clone(t.blocks), func(b *document.Block) bool { return slices.Contains(answered.Old, b) })
-			t.wholePage = false
+		if len(got) > 0 {
+			t.blocks, t.wholePage = withoutAnswered(t.blocks, got), false
 		}
 		if len(t.blocks) == 0 {
 			return outcome{readings: o.readings}
@@ -58,7 +68,23 @@ func (r *router) readWithFallback(ctx context.Context, page *document.Page, t ta
 			break
 		}
 	}
+	if len(partial) > 0 && len(o.readings) == 0 && transcribe.Fatal(ctx, o.err) == nil && !transcribe.NotSent(o.err) {
+		o.readings, o.unread = partial, withoutAnswered(o.unread, partial)
+	}
 	return o
+}
+
+func withoutAnswered(blocks []*document.Block, readings []reading) []*document.Block {
+	return slices.DeleteFunc(slices.Clone(blocks), func(b *document.Block) bool {
+		return slices.ContainsFunc(readings, func(got reading) bool { return slices.Contains(got.Old, b) })
+	})
+}
+
+func textOf(readings []reading) (text string) {
+	for _, got := range readings {
+		text += worddiff.Characters(worddiff.Words(got.New...))
+	}
+	return text
 }
 
 // readHalves gives up at the first half that fails. It gives nothing for a task
@@ -74,6 +100,9 @@ func (r *router) readHalves(ctx context.Context, page *document.Page, t task, mo
 		var all []reading
 		for half := range slices.Chunk(t.blocks, (len(t.blocks)+1)/2) {
 			got, err := r.readRegions(ctx, page, half, model)
+			if text := textOf(got); text != "" && text == textOf(all) {
+				return nil, nil // the model ignores the frames, so neither answer has a known place
+			}
 			if all = append(all, got...); err != nil {
 				return all, err
 			}
@@ -83,18 +112,24 @@ func (r *router) readHalves(ctx context.Context, page *document.Page, t task, mo
 	if tiles, _ := model.Tiles(page, page.Bounds()); len(tiles) > 1 {
 		return nil, nil
 	}
-	var parts [][]*document.Block
+	var parts []transcribe.Result
 	for _, half := range transcribe.Cut(page, page.Bounds(), 1, 2) {
-		blocks, err := r.readArea(ctx, page, half, t, model)
+		part, err := r.readArea(ctx, page, half, t, model)
 		if err != nil && !errors.Is(err, transcribe.ErrSaidBlank) {
 			return nil, err
 		}
-		parts = append(parts, blocks)
+		parts = append(parts, part)
 	}
-	if len(parts[0])+len(parts[1]) == 0 {
+	blocks, got := stitch(parts, model)
+	if got.warning = warnParts; len(blocks) == 0 {
 		return nil, nil // the whole had ink, or it would not have been sent
 	}
-	return pageReadings(page, t, merge.Stitch(parts), reading{model: model, warning: warnParts}), nil
+	incomplete, err := model.Weigh(ctx, page, r.areaRequest(ctx, page, page.Bounds(), t, model), blocks)
+	if err != nil {
+		return nil, err
+	}
+	got.degradeReason = cmp.Or(got.degradeReason, incomplete)
+	return pageReadings(page, t, blocks, got), nil
 }
 
 // mostSevere picks the error that decides what happens next.

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"vlmocr/document"
 	"vlmocr/internal/text/blockkind"
@@ -44,20 +46,20 @@ func readsRegions(t task, model *transcribe.Client) bool {
 
 func (r *router) readPage(ctx context.Context, page *document.Page, t task, model *transcribe.Client) ([]reading, error) {
 	tiles, legible := model.Tiles(page, page.Bounds())
-	parts := make([][]*document.Block, len(tiles))
+	parts := make([]transcribe.Result, len(tiles))
 	errs := inParallel(len(tiles), func(i int) (err error) {
 		parts[i], err = r.readArea(ctx, page, tiles[i], t, model)
 		return err
 	})
 	saidBlank := slices.Contains(errs, transcribe.ErrSaidBlank)
 	errs = slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, transcribe.ErrSaidBlank) })
-	blocks, got := merge.Stitch(parts), reading{model: model}
-	if err := mostSevere(ctx, errs); err != nil {
-		// The tiles that were read are worth keeping only if nobody else will try.
-		if len(blocks) == 0 || model != t.models[len(t.models)-1] || transcribe.Fatal(ctx, err) != nil || transcribe.NotSent(err) {
+	blocks, got := stitch(parts, model)
+	err := mostSevere(ctx, errs)
+	if err != nil {
+		if len(blocks) == 0 || transcribe.Fatal(ctx, err) != nil || transcribe.NotSent(err) {
 			return nil, err
 		}
-		got.degradeReason = "a part of the page was not read: " + transcribe.Reason(err)
+		got.degradeReason, got.partial = "a part of the page was not read: "+transcribe.Reason(err), true
 	}
 	switch {
 	case !legible:
@@ -69,7 +71,18 @@ func (r *router) readPage(ctx context.Context, page *document.Page, t task, mode
 	case model.Profile.Crops && len(blocks) > 0:
 		got.warning = warnNeedsCrop
 	}
-	return pageReadings(page, t, blocks, got), nil
+	return pageReadings(page, t, blocks, got), err
+}
+
+// stitch joins the answers for the parts of a page, and what they say about it.
+func stitch(parts []transcribe.Result, model *transcribe.Client) ([]*document.Block, reading) {
+	var blocks [][]*document.Block
+	got := reading{model: model}
+	for _, part := range parts {
+		blocks = append(blocks, part.Blocks)
+		got.warning, got.degradeReason = cmp.Or(got.warning, part.Warning), cmp.Or(got.degradeReason, part.Incomplete)
+	}
+	return merge.Stitch(blocks), got
 }
 
 // pageReadings takes from a reading of the whole page what the task wants.
@@ -82,9 +95,17 @@ func pageReadings(page *document.Page, t task, blocks []*document.Block, got rea
 }
 
 // readArea has all of an area read. One without ink gives no blocks and no error.
-func (r *router) readArea(ctx context.Context, page *document.Page, area document.Box, t task, model *transcribe.Client) ([]*document.Block, error) {
+func (r *router) readArea(ctx context.Context, page *document.Page, area document.Box, t task, model *transcribe.Client) (transcribe.Result, error) {
+	reply, err := model.Blocks(ctx, page, r.areaRequest(ctx, page, area, t, model))
+	if errors.Is(err, transcribe.ErrBlank) {
+		err = nil
+	}
+	return reply, err
+}
+
+func (r *router) areaRequest(ctx context.Context, page *document.Page, area document.Box, t task, model *transcribe.Client) transcribe.Request {
 	prompts := model.Profile.Prompts
-	q := transcribe.Request{Prompt: prompts.Page, Area: area}
+	q := transcribe.Request{Prompt: prompts.Page, Area: area, Whole: true, HasPictures: page.Layer != nil && len(page.Layer.Images) > 0}
 	if r.Layout {
 		q.Prompt = cmp.Or(prompts.Layout, prompts.Page)
 	}
@@ -96,12 +117,10 @@ func (r *router) readArea(ctx context.Context, page *document.Page, area documen
 			return !blockkind.IsContent(b) || !area.Holds(b.Box)
 		}))
 	}
-	q.SkipBlank = len(q.Layer) == 0
-	reply, err := model.Blocks(ctx, page, q)
-	if errors.Is(err, transcribe.ErrBlank) {
-		return nil, nil
+	if q.SkipBlank = len(q.Layer) == 0; !isPart {
+		q.Witness = sync.OnceValue(func() []*document.Block { return r.witnessBlocks(ctx, page) })
 	}
-	return reply.Blocks, err
+	return q
 }
 
 // withHints adds what the run knows to a prompt, for a model that takes instructions.
@@ -132,9 +151,9 @@ func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []
 	for _, b := range blocks {
 		kind := string(b.Type)
 		if blockkind.IsPicture(b) {
-			kind = "picture"
+			kind = transcribe.PictureKind
 		}
-		q.Regions = append(q.Regions, transcribe.Region{Box: b.Box, Kind: kind})
+		q.Regions = append(q.Regions, transcribe.Region{Box: b.Box, Kind: kind, Signature: signature(b)})
 		q.MayBeEmpty = q.MayBeEmpty && b.Type == document.Figure
 		around = around.Union(b.Box)
 	}
@@ -157,13 +176,20 @@ func (r *router) readRegions(ctx context.Context, page *document.Page, blocks []
 	}
 	for i, b := range blocks {
 		read, answered := reply.Regions[i+1]
-		// A picture that the answer passes over holds no text.
+		// An answer that names no regions, and has nothing for a picture, says that it holds no text.
 		isPlaced := slices.ContainsFunc(matches, func(m merge.Match) bool { return slices.Contains(m.Old, b) })
 		if answered || b.Type == document.Figure && !isPlaced {
 			matches = append(matches, merge.Match{Old: []*document.Block{b}, New: read})
 		}
 	}
-	return usable(matches, reading{model: model}), nil
+	return usable(matches, reading{model: model, warning: reply.Warning, degradeReason: reply.Incomplete}), nil
+}
+
+// signature is equal for blocks that may show the same thing: they have the same
+// characters in the text layer or, if they have none, about the same size.
+func signature(b *document.Block) string {
+	const step = 10 // points
+	return cmp.Or(b.PlainText(), fmt.Sprint(int(b.Box.Width()/step), int(b.Box.Height()/step)))
 }
 
 // readCrops sends each block as a picture of its own.
@@ -173,7 +199,7 @@ func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*d
 		q := cropRequest(b, model)
 		q.Layer = trustedBlocks(page, match.Old)
 		if b.Type == document.Figure && b.Doubt == "" {
-			if q.Prompt = model.Profile.Prompts.Describe; !r.DescribeFigures || q.Prompt == "" {
+			if q.Prompt, q.Chart = model.Profile.Prompts.Describe, true; !r.DescribeFigures || q.Prompt == "" {
 				return usable([]merge.Match{match}, reading{model: model}), nil
 			}
 		}
@@ -182,7 +208,7 @@ func (r *router) readCrops(ctx context.Context, page *document.Page, blocks []*d
 			return nil, err
 		}
 		match.New = reply.Blocks
-		return usable([]merge.Match{match}, reading{model: model}), nil
+		return usable([]merge.Match{match}, reading{model: model, warning: reply.Warning, degradeReason: reply.Incomplete}), nil
 	})
 }
 

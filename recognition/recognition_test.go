@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"vlmocr/document"
+	"vlmocr/internal/imaging/preprocess"
 	. "vlmocr/internal/testutil/fakemodel"
 	"vlmocr/recognition"
 	"vlmocr/vlm"
@@ -113,11 +114,23 @@ func TestWhatCostsNothing(t *testing.T) {
 	expectRequests(t, client, 0)
 }
 
+type memoryCache map[string]string
+
+func (m memoryCache) Get(key string) (text string, found bool) {
+	text, found = m[key]
+	return text, found
+}
+
+func (m memoryCache) Put(key, text string) { m[key] = text }
+
 func TestScanIsRenderedOnceOrNotAtAll(t *testing.T) {
-	for cached, renders := range map[bool]int32{false: 1, true: 0} {
+	stored := memoryCache{}
+	for i, renders := range []int32{1, 0} {
+		cached := i > 0
 		model, client := NewModel("m", "```markdown\n<header>Minutes</header>\n\n# Title\n\n![a dog](0,0,500,500)\n\nBody\n```")
 		client.Cached = cached
 		page, pixels := NewPage(Scan())
+		preprocess.Chain{}.Attach(page, stored)
 		recognize(t, page, recognition.Options{Model: model})
 		expect(t, page, document.StatusOK, "header [running_head]: Minutes", "heading1: Title", "figure:", "paragraph: Body")
 		expectRequests(t, client, 1)
@@ -169,8 +182,8 @@ func TestRefusedRegionsAreHalved(t *testing.T) {
 	expectRequests(t, client, 3)
 }
 
-func TestRegionLeftOut(t *testing.T) {
-	model, _ := NewModel("m", `<div data-region="2">$$E=mc^2$$</div>`)
+func TestRegionLeftEmpty(t *testing.T) {
+	model, _ := NewModel("m", `<div data-region="1"></div><div data-region="2">$$E=mc^2$$</div>`)
 	page, _ := NewPage(garbledLine(), formula())
 	recognize(t, page, recognition.Options{Model: model})
 	expect(t, page, document.StatusDegraded, "paragraph: Total:", "paragraph [garbled_font]: 7RWDO GXH", "formula: m‹E=mc^2›")

@@ -59,7 +59,10 @@ func (r *router) Recognize(ctx context.Context, page *document.Page) error {
 	}
 	for i, o := range outcomes {
 		for _, got := range o.readings {
-			r.apply(page, tasks[i], got)
+			placed := r.apply(page, tasks[i], got)
+			if err := r.check(ctx, page, placed, got); err != nil {
+				return err
+			}
 		}
 	}
 	return r.resolveUnread(ctx, page, outcomes)

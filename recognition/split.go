@@ -69,6 +69,9 @@ func readRegion(ctx context.Context, page *document.Page, region *document.Block
 			b.Type, b.Omitted = region.Type, region.Omitted
 		}
 	}
+	if err == nil && reply.Incomplete != "" {
+		err = errors.New(reply.Incomplete)
+	}
 	if len(reply.Blocks) == 1 {
 		transcribe.Inherit(reply.Blocks[0], region)
 	}

@@ -131,6 +131,8 @@ func fallBackToTextLayer(page *document.Page, b *document.Block, m unreadReason)
 	b.Route = cmp.Or(describe(b.Doubt), "no doubt") + ": text layer kept: " + m.reason
 	what, degrades := "", m.failed
 	switch {
+	case garbled.OnlyIncomplete(b):
+		what, degrades = "some words have characters that the file does not name", true
 	case garbled.In(b):
 		what, degrades = "text in a garbled font is left out", true
 	case b.Doubt == document.DoubtOldOCR:

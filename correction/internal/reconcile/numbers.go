@@ -11,15 +11,15 @@ import (
 // keepNumbers gives the model's formulas the numbers that they have in the layer,
 // where it dropped or misread one.
 func (c *comparison) keepNumbers(layer []*document.Block) {
-	ours, theirs := formulas(layer), formulas(c.blocks)
-	for i, old := range ours {
-		if old.Marker == "" || hasNumber(theirs, old.Marker) {
+	printed, read := formulas(layer), formulas(c.blocks)
+	for i, old := range printed {
+		if old.Marker == "" || hasNumber(read, old.Marker) {
 			continue
 		}
-		isFree := func(b *document.Block) bool { return b.Type != document.Formula || !hasNumber(ours, b.Marker) }
+		isFree := func(b *document.Block) bool { return b.Type != document.Formula || !hasNumber(printed, b.Marker) }
 		candidates := c.counterparts(old)
-		if len(ours) == len(theirs) {
-			candidates = append([]*document.Block{theirs[i]}, candidates...)
+		if len(printed) == len(read) {
+			candidates = append([]*document.Block{read[i]}, candidates...)
 		}
 		at := slices.IndexFunc(candidates, isFree)
 		if at < 0 {
@@ -46,7 +46,7 @@ func (c *comparison) counterparts(formula *document.Block) (blocks []*document.B
 			blocks = append(blocks, c.read[i].Block)
 			continue
 		}
-		for _, there := range unmatchedAcross(j, j+1, c.OfB, c.OfA, c.read) {
+		for _, there := range pick(c.read, c.Swapped().Across(j, j+1)) {
 			if there.Math {
 				blocks = append(blocks, there.Block)
 			}

@@ -1,16 +1,14 @@
 // Package reconcile checks a model's output against the PDF's text layer.
 //
-// The model keeps its say on structure, on maths, and on what only pixels show.
-// On everything else the layer's characters win: changed words are put right,
-// dropped text comes back, and invented text goes. Start with [Answer].
+// The layer is the authority on which characters are printed, and on nothing else.
+// The model's blocks, tables, order and LaTeX stay. Inside them, changed words are
+// fixed, dropped text is restored, and invented text is removed. Start with [Answer].
 package reconcile
 
 import (
 	"slices"
-	"strings"
 
 	"vlmocr/document"
-	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/text/worddiff"
 )
 
@@ -22,13 +20,21 @@ const lostGarbled = "text in a garbled font is left out: the model's answer lack
 // comparison is the words of both sides, and which of them are the same.
 type comparison struct {
 	page *document.Page
-	// blocks are the answer's, as they now stand on the page.
+	// blocks are the answer's, as they now are on the page.
 	blocks      []*document.Block
 	read, layer []worddiff.Word
+	// printed describes each word of layer.
+	printed []printedWord
+	// vocabulary counts the layer's words.
+	vocabulary worddiff.Bag
 	// OfA is for read, and OfB for layer.
 	worddiff.Pairs
 	// used marks the layer's unpaired words that have been dealt with.
 	used []bool
+	// done marks the model's texts that are final.
+	done map[*document.Text]bool
+	// spare is what the model's formulas print beyond the layer's words in their place.
+	spare glyphs
 	// overScan says that the layer is only a stamp or a note, and so disproves nothing.
 	overScan bool
 }
@@ -36,44 +42,41 @@ type comparison struct {
 // Answer fixes an answer's blocks, whose layer has had its lines joined.
 func Answer(page *document.Page, answer *document.Answer) {
 	c := compare(page, answer.Blocks, answer.Layer)
-	if c.dropLabels(answer.Layer) {
-		c = compare(page, c.blocks, answer.Layer)
+	c.keepLayerBlocks(answer.Layer)
+	displays := c.checkDisplays()
+	for _, b := range slices.Clone(c.blocks) {
+		if b.Table != nil && b.Source == document.SourceVLM {
+			c.checkTable(b)
+		}
 	}
-	if kept := c.keepLayerBlocks(answer.Layer); len(kept) > 0 {
-		rest := slices.DeleteFunc(slices.Clone(answer.Layer), func(b *document.Block) bool { return slices.Contains(kept, b) })
-		c = compare(page, c.blocks, rest)
-	}
-	for start, end := 0, 0; start < len(c.read); start = end {
-		end = worddiff.TextEnd(c.read, start)
+	for start, end := range texts(c.read) {
 		switch {
 		case c.read[start].Container == nil:
 			c.fixMarker(start)
-		case slices.Max(c.OfA[start:end]) != worddiff.None:
+		case c.done[c.read[start].Container]:
+		case c.hasPair(start, end):
 			c.fixText(start, end)
 		default:
-			c.dropHallucinated(start, end)
+			c.dropInvented(start, end)
 		}
 	}
-	c.restoreBlocks()
+	c.restoreMissing()
+	c.dropContradictedDisplays(displays)
 	c.keepNumbers(answer.Layer)
 	answer.Blocks = c.blocks
 }
 
 func compare(page *document.Page, blocks, layer []*document.Block) *comparison {
-	c := &comparison{page: page, blocks: slices.Clone(blocks)}
+	c := &comparison{page: page, blocks: slices.Clone(blocks), done: map[*document.Text]bool{}, spare: glyphs{}}
 	for _, b := range blocks {
 		if b.Source == document.SourceVLM {
 			c.read = append(c.read, worddiff.Words(b)...)
 		}
 	}
 	for _, b := range layer {
-		if blockkind.IsPicture(b) {
-			c.layer = append(c.layer, worddiff.Word{Key: "\x00picture", Math: true, Block: b}) // matches nothing
-			c.overScan = c.overScan || b.Type == document.Unread
-		} else {
-			c.layer = append(c.layer, worddiff.Words(b)...)
-		}
+		c.addLayerBlock(b)
 	}
+	c.alignSpaces()
 	c.Pairs = worddiff.Match(c.read, c.layer)
 	c.used = make([]bool, len(c.layer))
 	for j, w := range c.layer {
@@ -84,129 +87,58 @@ func compare(page *document.Page, blocks, layer []*document.Block) *comparison {
 		// A marker can be a misreading only of a marker, or of a text's first word.
 		inText := j > 0 && w.Container != nil && c.layer[j-1].Container == w.Container
 		if isGarbled(w) || c.read[i].Container == nil && inText && c.read[i].Key != w.Key {
-			c.OfA[i], c.OfB[j] = worddiff.None, worddiff.None
+			c.Unpair(i)
 		}
 	}
 	return c
 }
 
-func isGarbled(w worddiff.Word) bool { return strings.Contains(w.Text.String(), document.Unreadable) }
-
-func isMath(w worddiff.Word) bool { return w.Math }
-
-// needsPixels reports whether only the picture says what stands at a layer's word.
-func needsPixels(w worddiff.Word) bool { return blockkind.IsPicture(w.Block) || isGarbled(w) }
-
-// unmatchedAcross gives the unpaired words of the other side that lie where the unpaired
-// words from start to end do. ours and theirs are the two sides' partners.
-func unmatchedAcross(start, end int, ours, theirs []int, words []worddiff.Word) (found []worddiff.Word) {
-	for start > 0 && ours[start-1] == worddiff.None {
-		start--
-	}
-	for end < len(ours) && ours[end] == worddiff.None {
-		end++
-	}
-	from, to := 0, len(theirs)
-	if start > 0 {
-		from = ours[start-1] + 1
-	}
-	if end < len(ours) {
-		to = ours[end]
-	}
-	for k := from; k < len(theirs) && theirs[k] == worddiff.None; k++ {
-		found = append(found, words[k])
-	}
-	for k := to - 1; k >= 0 && theirs[k] == worddiff.None; k-- {
-		found = append(found, words[k])
-	}
-	return found
-}
-
-// fromPixels reports whether the model may have read some unpaired words off a
-// picture or a garbled font.
-func (c *comparison) fromPixels(start, end int) bool {
-	return c.overScan || slices.ContainsFunc(unmatchedAcross(start, end, c.OfA, c.OfB, c.layer), needsPixels)
-}
-
-// dropHallucinated deals with a block or a cell that has nothing of the layer's.
-func (c *comparison) dropHallucinated(start, end int) {
-	words := c.read[start:end]
-	b, prose := words[0].Block, len(slices.DeleteFunc(slices.Clone(words), isMath))
-	if 2*prose <= len(words) || b.Omitted != "" || c.isChartData(b) || c.fromPixels(start, end) {
-		return
-	}
-	record(b, words[0].Container.String(), "")
-	if b.Table != nil && c.hasPairs(b) {
-		*words[0].Container = nil
-	} else {
-		b.Omitted = document.OmitInvented
-	}
-}
-
-// isChartData reports whether b is a table after a figure, or after its caption.
-func (c *comparison) isChartData(b *document.Block) bool {
-	at := slices.Index(c.blocks, b)
-	return b.Table != nil && slices.ContainsFunc(c.blocks[max(0, at-2):at], blockkind.IsPicture) && !c.hasPairs(b)
-}
-
-func (c *comparison) hasPairs(b *document.Block) bool {
-	for i, w := range c.read {
-		if w.Block == b && c.OfA[i] != worddiff.None {
-			return true
+// texts yields the range of each block's, cell's or marker's words.
+func texts(words []worddiff.Word) func(yield func(start, end int) bool) {
+	return func(yield func(start, end int) bool) {
+		for start, end := 0, 0; start < len(words); start = end {
+			if end = worddiff.TextEnd(words, start); !yield(start, end) {
+				return
+			}
 		}
 	}
-	return false
+}
+
+func (c *comparison) hasPair(start, end int) bool {
+	return slices.Max(c.OfA[start:end]) != worddiff.None
+}
+
+// isExact reports whether the model's word i has a partner with the same letters and digits.
+func (c *comparison) isExact(i int) bool {
+	return c.OfA[i] != worddiff.None && c.read[i].Key == c.layer[c.OfA[i]].Key
+}
+
+// isFree reports whether nothing accounts for the layer's word j yet.
+func (c *comparison) isFree(j int) bool { return c.OfB[j] == worddiff.None && !c.used[j] }
+
+// wordsOf returns the indexes of a block's words in the answer.
+func (c *comparison) wordsOf(b *document.Block) (indexes []int) {
+	for i := slices.IndexFunc(c.read, func(w worddiff.Word) bool { return w.Block == b }); i >= 0 && i < len(c.read) && c.read[i].Block == b; i++ {
+		indexes = append(indexes, i)
+	}
+	return indexes
+}
+
+func pick(words []worddiff.Word, indexes []int) []worddiff.Word {
+	picked := make([]worddiff.Word, len(indexes))
+	for i, at := range indexes {
+		picked[i] = words[at]
+	}
+	return picked
 }
 
 // fixMarker gives an item or a note the number that it has in the layer.
 func (c *comparison) fixMarker(i int) {
-	if j := c.OfA[i]; j != worddiff.None && c.read[i].Key != c.layer[j].Key {
+	if j := c.OfA[i]; j != worddiff.None && !c.isExact(i) {
 		b, printed := c.read[i].Block, c.layer[j].Text.String()
 		record(b, b.Marker, printed)
 		b.Marker = printed
 	}
-}
-
-// restoreBlocks brings back the layer's blocks that the model left out, each after
-// the text that came before it.
-func (c *comparison) restoreBlocks() {
-	var after *document.Block
-	for start, end := 0, 0; start < len(c.layer); start = end {
-		b, paired := c.layer[start].Block, false
-		for end = start; end < len(c.layer) && c.layer[end].Block == b; end++ {
-			if i := c.OfB[end]; i != worddiff.None && c.read[i].Container != nil && c.layer[end].Container != nil { // a marker alone is not the block
-				after, paired = c.read[i].Block, true
-			}
-		}
-		if b.Type == document.Figure && slices.Contains(c.blocks, b) {
-			after = b
-		}
-		if paired || blockkind.IsPicture(b) || c.isAnswered(start, end) {
-			continue
-		}
-		if slices.ContainsFunc(c.layer[start:end], isGarbled) {
-			c.page.Degrade(lostGarbled)
-			for _, text := range worddiff.Texts(b) {
-				*text = worddiff.Join(slices.DeleteFunc(worddiff.Words(&document.Block{Text: *text}), isGarbled))
-			}
-		}
-		if text := b.PlainText(); strings.TrimSpace(text) != "" {
-			record(b, "", text)
-			b.Route = "left out by the model: text layer restored"
-			c.insert(b, after)
-			after = b
-		}
-	}
-}
-
-// isAnswered reports whether the model has, in the place of an unpaired block,
-// what could not pair with it: LaTeX for its maths, or letters for its garble.
-func (c *comparison) isAnswered(start, end int) bool {
-	words, there := c.layer[start:end], unmatchedAcross(start, end, c.OfB, c.OfA, c.read)
-	if slices.ContainsFunc(words, isGarbled) {
-		return len(there) > 0
-	}
-	return slices.ContainsFunc(there, isMath) && (words[0].Block.Type == document.Formula || !hasProse(words))
 }
 
 // insert puts b on the page after one of the answer's blocks, or before them all.
@@ -219,6 +151,33 @@ func (c *comparison) insert(b, after *document.Block) {
 	}
 	c.page.Blocks = slices.Insert(c.page.Blocks, at, b)
 	c.blocks = append(c.blocks, b)
+}
+
+// swap puts blocks of the layer in the place of some of the model's.
+func (c *comparison) swap(read, layer []*document.Block, reason string) {
+	before := ""
+	for _, b := range read {
+		before += b.PlainText()
+		for _, i := range c.wordsOf(b) {
+			c.Unpair(i)
+			c.done[c.read[i].Container] = true
+		}
+	}
+	after := read[0]
+	for _, b := range layer {
+		b.Route = "text layer kept: " + reason
+		record(b, before, b.PlainText())
+		c.insert(b, after)
+		after, before = b, ""
+	}
+	for j, w := range c.layer {
+		if slices.Contains(layer, w.Block) {
+			c.Swapped().Unpair(j) // any other copy of these words now goes
+			c.used[j] = true
+		}
+	}
+	isRead := func(b *document.Block) bool { return slices.Contains(read, b) }
+	c.page.Blocks, c.blocks = slices.DeleteFunc(c.page.Blocks, isRead), slices.DeleteFunc(c.blocks, isRead)
 }
 
 func record(b *document.Block, before, after string) {

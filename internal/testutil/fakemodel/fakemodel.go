@@ -95,12 +95,34 @@ func NewPage(blocks ...*document.Block) (*document.Page, *Pixels) {
 	page.Width, page.Height, page.Layer, page.Pixels = 612, 792, &document.Layer{}, pixels
 	for i, b := range blocks {
 		b.Box = document.Box{X0: 72, Y0: 130 + 50*float64(i), X1: 540, Y1: 170 + 50*float64(i)}
+		setWords(b.Lines, b.Box)
+		if b.Table != nil {
+			width, height := b.Box.Width()/float64(b.Table.Columns), b.Box.Height()/float64(len(b.Table.Rows))
+			for r, row := range b.Table.Rows {
+				for c, cell := range row {
+					x, y := b.Box.X0+float64(c)*width, b.Box.Y0+float64(r)*height
+					setWords(cell.Lines, document.Box{X0: x, Y0: y, X1: x + width, Y1: y + height})
+				}
+			}
+		}
 		if b.Type == document.Unread {
 			b.Box = page.Bounds()
 		}
 		page.Blocks = append(page.Blocks, b)
 	}
 	return page, pixels
+}
+
+// setWords gives words boxes in an area, each as wide as the next.
+func setWords(lines []document.Line, area document.Box) {
+	const pitch, width, height = 30, 28, 4
+	for i, line := range lines {
+		for j := range line.Words {
+			x, y := area.X0+pitch*float64(j), area.Y0+height*float64(i)
+			line.Words[j].Box = document.Box{X0: x, Y0: y, X1: x + width, Y1: y + height}
+			lines[i].Box = lines[i].Box.Union(line.Words[j].Box)
+		}
+	}
 }
 
 // Scan is the block of a scanned page.

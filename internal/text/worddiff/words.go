@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/latex"
 	"vlmocr/internal/text/unicodes"
 )
 
@@ -23,7 +24,7 @@ type Word struct {
 	Text  document.Text
 	// Key is equal for words that differ only in case, form or punctuation.
 	Key string
-	// Math says that it holds LaTeX, and so equals nothing in a text layer.
+	// Math says that it holds LaTeX.
 	Math bool
 
 	Block *document.Block
@@ -47,7 +48,7 @@ func Texts(b *document.Block) []*document.Text {
 func Words(blocks ...*document.Block) []Word {
 	var words []Word
 	for _, b := range blocks {
-		if key := keyOf(b.Marker); key != "" && b.Type != document.Formula && IsAlphanumeric(key) {
+		if key := Key(b.Marker); key != "" && b.Type != document.Formula && IsAlphanumeric(key) {
 			words = append(words, Word{Text: document.Plain(b.Marker), Key: key, Block: b})
 		}
 		for _, text := range Texts(b) {
@@ -61,7 +62,7 @@ func appendWords(words []Word, b *document.Block, container *document.Text) []Wo
 	word := Word{Block: b, Container: container}
 	end := func() {
 		if len(word.Text) > 0 {
-			word.Key = keyOf(word.Text.String())
+			word.Key = Key(Printed(word.Text))
 			words = append(words, word)
 			word = Word{Block: b, Container: container}
 		}
@@ -69,7 +70,7 @@ func appendWords(words []Word, b *document.Block, container *document.Text) []Wo
 	for _, span := range *container {
 		if span.Math {
 			// A bare number is no formula, and must face the text layer like any other.
-			word.Math = word.Math || strings.Trim(span.Text, "0123456789.,-") != ""
+			word.Math = word.Math || strings.Trim(span.Text, `0123456789.,- \$%`) != ""
 			word.Text = word.Text.Append(span)
 			continue
 		}
@@ -97,8 +98,8 @@ func appendWords(words []Word, b *document.Block, container *document.Text) []Wo
 	return words
 }
 
-// keyOf keeps a word's letters and digits, or all of it if it has none.
-func keyOf(word string) string {
+// Key keeps a word's letters and digits, or all of it if it has none.
+func Key(word string) string {
 	word = norm.NFKC.String(word)
 	key := strings.Map(func(r rune) rune {
 		if unicodes.Alphanumeric(r) {
@@ -110,6 +111,35 @@ func keyOf(word string) string {
 		return word
 	}
 	return key
+}
+
+// Characters returns the word's letters and digits in lower case; for LaTeX, those that it prints.
+func (w Word) Characters() string {
+	if IsAlphanumeric(w.Key) {
+		return w.Key
+	}
+	return ""
+}
+
+// Characters joins those of several words.
+func Characters(words []Word) string {
+	var out strings.Builder
+	for _, w := range words {
+		out.WriteString(w.Characters())
+	}
+	return out.String()
+}
+
+// Printed returns a text with each formula replaced by the characters that it prints.
+func Printed(text document.Text) string {
+	var out strings.Builder
+	for _, span := range text {
+		if span.Math {
+			span.Text = string(latex.Symbols(span.Text))
+		}
+		out.WriteString(span.Text)
+	}
+	return out.String()
 }
 
 // IsAlphanumeric reports whether s has a letter or a digit.

@@ -1,10 +1,14 @@
 package transcribe
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
+	_ "image/jpeg"
+	_ "image/png"
 	"sync"
 
 	"vlmocr/document"
@@ -117,6 +121,41 @@ func (s *requestImage) amount(ctx context.Context) ink.Amount {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.ink
+}
+
+// countText estimates the text in the image. The result is stored beside the
+// answer, so that an answer from the cache needs no image.
+func (s *requestImage) countText(ctx context.Context) (text ink.Text) {
+	sent, err := s.image()
+	if err != nil {
+		return text
+	}
+	key := sent.ID + " text"
+	if s.notes != nil {
+		if stored, found := s.notes.Get(key); found && json.Unmarshal([]byte(stored), &text) == nil {
+			return text
+		}
+	}
+	data, _, err := s.load(ctx)
+	if err != nil {
+		return text
+	}
+	// Decoding is cheaper than holding the pixels of every request in flight.
+	err = cpulimit.Do(ctx, func(ctx context.Context) error {
+		defer profiling.Span(ctx, "count text")()
+		img, _, err := image.Decode(bytes.NewReader(data))
+		if photo, ok := img.(*image.YCbCr); ok {
+			img = &image.Gray{Pix: photo.Y, Stride: photo.YStride, Rect: photo.Rect}
+		}
+		if err == nil {
+			text = ink.CountText(img)
+		}
+		return err
+	})
+	if stored, _ := json.Marshal(text); err == nil && s.notes != nil { // two numbers always marshal
+		s.notes.Put(key, string(stored))
+	}
+	return text
 }
 
 func measure(ctx context.Context, img image.Image, v document.View) ink.Amount {

@@ -1,6 +1,7 @@
 package transcribe
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -24,9 +25,13 @@ type Region struct {
 	Kind string
 	// Reading is the text that is to be looked at again, if any.
 	Reading string
+	// Signature is equal for regions that may show the same thing.
+	Signature string
 }
 
 const (
+	// PictureKind is the Kind of a region that has no text layer.
+	PictureKind = "picture"
 	// Margin, in points, takes in the accents and limits that stick out of a box.
 	Margin = 3
 	// framePixels is thick enough to outlast a provider's shrinking of the picture.
@@ -34,6 +39,52 @@ const (
 	// numberZoom makes the digits about as high as a line of print.
 	numberZoom = 3
 )
+
+var errRegions = errors.New("the answer's regions are not those that were asked for")
+
+// checkRegions refuses an answer that misnumbers, skips or repeats a region: its
+// text could land in another's place. A lone region may be numbered 0.
+func checkRegions(reply *replyparse.Reply, q Request) error {
+	if len(q.Regions) == 0 {
+		return nil
+	}
+	if blocks, fromZero := reply.Regions[0]; fromZero && len(q.Regions) == 1 && len(reply.Regions) == 1 {
+		reply.Regions = map[int][]*document.Block{1: blocks}
+	}
+	if len(reply.Regions) == 0 {
+		return nil // it is placed by its words
+	}
+	signatures := map[string]string{}
+	for number, blocks := range reply.Regions {
+		if number < 1 || number > len(q.Regions) {
+			return errRegions
+		}
+		var text string
+		for _, b := range blocks {
+			text += b.PlainText()
+		}
+		if other, found := signatures[text]; found && text != "" && other != q.Regions[number-1].Signature {
+			return errRegions
+		}
+		signatures[text] = q.Regions[number-1].Signature
+	}
+	isReview := q.Regions[0].Reading != "" // where a skipped region keeps its first reading
+	if reply.RepeatsRegion || len(reply.Regions) < len(q.Regions) && !isReview {
+		return errRegions
+	}
+	return nil
+}
+
+// pictureArea is around the regions if all are pictures, and else zero.
+func pictureArea(regions []Region) (area document.Box) {
+	for _, region := range regions {
+		if region.Kind != PictureKind {
+			return document.Box{}
+		}
+		area = area.Union(region.Box)
+	}
+	return area
+}
 
 func (a *Client) listRegions(s *requestImage, regions []Region) string {
 	if len(regions) == 0 {

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"vlmocr/document"
-	"vlmocr/internal/imaging/ink"
 	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/vlm/profiles"
 	"vlmocr/internal/vlm/replyparse"
@@ -65,28 +64,60 @@ type Request struct {
 	MayBeEmpty bool
 	// Formula says that the whole answer is LaTeX, with delimiters or without.
 	Formula bool
+	// Chart says that the answer may be a chart's data, in rows with bars.
+	Chart bool
+	// Whole says that the answer must have all the text in Area. Where Layer cannot
+	// tell, it is weighed against the ink.
+	Whole bool
 	// Layer holds the blocks of a trusted text layer that the answer must resemble.
 	Layer []*document.Block
+	// HasPictures says that Area has pictures, whose text Layer lacks.
+	HasPictures bool
+	// Witness, if set, returns what OCR reads in Area with confidence. It is called
+	// only for an answer that may be a remark and no transcription.
+	Witness func() []*document.Block
+}
+
+// Result is an answer that passed validation.
+type Result struct {
+	replyparse.Reply
+	// Warning is for the page. Incomplete says why text may be missing, and degrades it.
+	Warning, Incomplete string
+	looped              bool
 }
 
 // Blocks asks for a transcription. The blocks' boxes are on the page, and zero
-// where the model gave none.
-func (a *Client) Blocks(ctx context.Context, page *document.Page, q Request) (replyparse.Reply, error) {
+// where the model gave none. A [*vlm.RefusedError] comes with blocks if they are a
+// part of the page that is worth keeping, should no better answer come.
+func (a *Client) Blocks(ctx context.Context, page *document.Page, q Request) (Result, error) {
 	img := a.plan(page, q)
-	amount := func() ink.Amount { return img.amount(ctx) }
-	var reply replyparse.Reply
+	e := img.evidence(ctx)
+	if area := pictureArea(q.Regions); area.Area() > 0 {
+		e = a.plan(page, Request{Area: area, SkipBlank: true}).evidence(ctx)
+	}
 	text, err := a.send(ctx, img, q, func(text string) error {
-		_, err := a.validateReply(text, q, amount)
+		_, err := a.validateReply(text, false, q, e)
 		return err
 	})
-	if err == nil {
-		// The client may be one that checks nothing.
-		if reply, err = a.validateReply(text, q, amount); err != nil && Fatal(ctx, err) == nil {
-			err = &vlm.RefusedError{Reason: err.Error()}
-		}
+	refused, isRefused := errors.AsType[*vlm.RefusedError](err)
+	cutOff := isRefused && refused.Reply.Finish == vlm.FinishLength
+	if cutOff || isRefused && refused.Reply.Finish == vlm.FinishStop {
+		text = refused.Reply.Text
+	} else if err != nil {
+		return Result{}, err
 	}
-	if err != nil {
-		return replyparse.Reply{}, err
+	// Validate again: the client may be one that checks nothing.
+	reply, invalid := a.validateReply(text, cutOff, q, e)
+	switch {
+	case invalid == nil:
+		err = nil
+	case Fatal(ctx, invalid) != nil:
+		return Result{}, Fatal(ctx, invalid)
+	case err == nil:
+		err = &vlm.RefusedError{Reason: invalid.Error()}
+	}
+	if err != nil && !errors.Is(invalid, errPartial) {
+		return Result{}, err
 	}
 	if len(reply.Blocks) == 0 && !q.MayBeEmpty {
 		return reply, ErrSaidBlank
@@ -96,12 +127,12 @@ func (a *Client) Blocks(ctx context.Context, page *document.Page, q Request) (re
 		if b.Box != (document.Box{}) {
 			back, err := modelToPage()
 			if err != nil {
-				return replyparse.Reply{}, err
+				return Result{}, err
 			}
 			b.Box = back.Box(a.inBoxOrder(b.Box)).Intersect(img.view.Region)
 		}
 	}
-	return reply, nil
+	return reply, err
 }
 
 // Text asks for an answer in a form of the caller's own, which check may refuse.

@@ -15,6 +15,10 @@ import (
 	"vlmocr/vlm"
 )
 
+func inkOf(amount ink.Amount, characters int) evidence {
+	return evidence{func() ink.Amount { return amount }, func() ink.Text { return ink.Text{Characters: characters, InLongLines: characters / 2} }}
+}
+
 func TestValidateReply(t *testing.T) {
 	const russian = "Москва является столицей страны и самым большим городом, в котором живёт более двенадцати миллионов человек."
 	const english = "The committee met on Tuesday and agreed that the new bridge over the river should be built before next winter."
@@ -45,11 +49,11 @@ func TestValidateReply(t *testing.T) {
 		{"The committee met on Tuesday", english, nil},
 	} {
 		q := Request{SkipBlank: true, Layer: []*document.Block{{Text: document.Plain(c.layer)}}}
-		if _, err := New(model, 0).validateReply(c.answer, q, func() ink.Amount { return ink.Plenty }); !errors.Is(err, c.want) {
+		if _, err := New(model, 0).validateReply(c.answer, false, q, inkOf(ink.Plenty, 0)); !errors.Is(err, c.want) {
 			t.Errorf("%.70q gives %v, want %v", c.answer, err, c.want)
 		}
 	}
-	if _, err := New(model, 0).validateReply(blankMark, Request{SkipBlank: true}, func() ink.Amount { return ink.Little }); err != nil {
+	if _, err := New(model, 0).validateReply(blankMark, false, Request{SkipBlank: true}, inkOf(ink.Little, 0)); err != nil {
 		t.Errorf("a page with only punch holes may be called blank, but: %v", err)
 	}
 }

@@ -39,51 +39,93 @@ const (
 	minCovered, minFaithful = 0.3, 0.5
 	// confirmedShare of an answer's words in the layer shows that the page says so.
 	confirmedShare = 0.8
+	// maxPosterWords is more than a cover or a poster has as text.
+	maxPosterWords = 50
 )
 
-// validateReply parses an answer, and says what is wrong with it.
-func (a *Client) validateReply(answer string, q Request, amount func() ink.Amount) (replyparse.Reply, error) {
+// validateReply parses an answer, and says what is wrong with it. cutOff says that
+// it reached the token limit.
+func (a *Client) validateReply(answer string, cutOff bool, q Request, e evidence) (Result, error) {
 	answer = replyparse.Unwrap(answer)
 	if a.Profile.Format == vlm.FormatDocTags && replyparse.LostDocTags(answer) {
-		return replyparse.Reply{}, errLostTags
+		return Result{}, errLostTags
 	}
-	if q.Formula && answer != "" && !strings.Contains(answer, "$") && !strings.HasPrefix(answer, `\[`) && !strings.HasPrefix(answer, `\(`) && !isRefusal(answer) {
-		answer = "$$" + answer + "$$"
+	layer := worddiff.NewBag(worddiff.Words(q.Layer...))
+	result, err := a.parseWithoutLoop(answer, cutOff, q, layer)
+	if err != nil {
+		return Result{}, err
 	}
-	if hasShortRepeat(answer) {
-		return replyparse.Reply{}, errLoop
+	if err := checkRegions(&result.Reply, q); err != nil {
+		return Result{}, err
 	}
-	reply := replyparse.Parse(answer, a.Profile.Format)
-	layer, words := worddiff.NewBag(worddiff.Words(q.Layer...)), worddiff.NewBag(worddiff.Words(reply.Blocks...))
-	if len(reply.Blocks) == 0 {
+	words := worddiff.NewBag(worddiff.Words(result.Blocks...))
+	if !slices.ContainsFunc(result.Blocks, hasContent) {
 		// Punch holes and a scanner's shadow are ink to us; the model may know better.
-		saysBlank := answer == blankMark && q.SkipBlank && amount() != ink.Plenty
-		if saysBlank || q.MayBeEmpty && (answer == "" || answer == blankMark || len(reply.Regions) > 0) {
-			return reply, nil
+		saysBlank := answer == blankMark && q.SkipBlank && e.amount() != ink.Plenty && e.text().Characters < minWritten
+		if saysBlank || q.MayBeEmpty && (answer == "" || answer == blankMark || len(result.Regions) > 0) {
+			return Result{Reply: replyparse.Reply{Regions: result.Regions}}, nil
 		}
-		return reply, errEmpty
+		return Result{}, errEmpty
 	}
-	faithful := words.ShareIn(layer)
-	if faithful >= confirmedShare {
-		return reply, nil
+	if words.ShareIn(layer) < confirmedShare {
+		if err := checkWording(answer, result.Blocks, q, words, layer); err != nil {
+			return Result{}, err
+		}
 	}
-	switch opening := reply.Blocks[0].PlainText(); {
-	case slices.ContainsFunc(reply.Blocks, hasLoopingRows) || loops(prose(reply.Blocks)):
-		return reply, errLoop
+	switch {
+	case result.looped && layer.Len() >= minLayerWords:
+		result.Warning = "the model's answer ended in a loop, which was cut off; the text layer supplies the rest"
+	case result.looped:
+		result.Incomplete = "the model's answer ended in a loop, so the end of the page may be missing"
+	}
+	if q.Whole && layer.Len() < minLayerWords && (layer.Len() == 0 || layer.ShareIn(words) < minCovered) {
+		err = weigh(&result, q, e)
+	} else if pictureArea(q.Regions).Area() > 0 && len(result.Regions) == 0 && isMessage(result.Blocks) {
+		// It ignores the form that was asked for, so it may well be a remark.
+		if err = weigh(&result, q, e); err != nil || e.text().Characters < minWritten {
+			return Result{}, errNotThePage
+		}
+	}
+	return result, err
+}
+
+// hasContent is false for a block of nothing but punctuation.
+func hasContent(b *document.Block) bool {
+	return b.Type != document.Paragraph || strings.ContainsFunc(b.Text.String(), func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) })
+}
+
+func (a *Client) parse(answer string, q Request) replyparse.Reply {
+	switch {
+	case q.Formula && answer != "" && !strings.Contains(answer, "$") && !strings.HasPrefix(answer, `\[`) && !strings.HasPrefix(answer, `\(`) && !isRefusal(answer):
+		answer = "$$" + answer + "$$"
+	case q.Chart:
+		answer = replyparse.AsPipeTable(answer)
+	}
+	return replyparse.Parse(answer, a.Profile.Format)
+}
+
+// checkWording refuses a remark about the page, and text that is not the text layer's.
+func checkWording(answer string, blocks []*document.Block, q Request, words, layer worddiff.Bag) error {
+	faithful, covered := words.ShareIn(layer), layer.ShareIn(words)
+	// A poster or a slide may have most of its words in its pictures.
+	mayBeFromPictures := q.HasPictures && layer.Len() < maxPosterWords && !isMessage(blocks)
+	switch opening := blocks[0].PlainText(); {
 	case len(answer) <= maxRefusalBytes && isRefusal(opening):
-		return reply, errRefusal
-	case phrases().description.MatchString(opening) || len(reply.Blocks) == 1 && phrases().abstract.MatchString(opening):
-		return reply, errSummary
+		return errRefusal
+	case phrases().description.MatchString(opening) || len(blocks) == 1 && phrases().abstract.MatchString(opening):
+		return errSummary
 	case layer.Len() < minLayerWords:
-		return reply, nil
+		if layer.Len() > 1 && q.Whole && isMessage(blocks) && !resembles(blocks, q.Layer) && covered == 0 {
+			return errUnlike
+		}
+		return nil
+	case covered >= minCovered || faithful >= minFaithful || mayBeFromPictures:
+		return nil
 	}
-	if layer.ShareIn(words) >= minCovered || faithful >= minFaithful {
-		return reply, nil
+	if printed, read := MainScript(q.Layer), MainScript(blocks); printed != "" && read != "" && printed != read {
+		return errLanguage
 	}
-	if ours, theirs := MainScript(q.Layer), MainScript(reply.Blocks); ours != "" && theirs != "" && ours != theirs {
-		return reply, errLanguage
-	}
-	return reply, errUnlike
+	return errUnlike
 }
 
 // maxRefusalBytes is more than a model says when it declines.
