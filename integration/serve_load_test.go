@@ -26,7 +26,7 @@ import (
 
 const (
 	loadClients, loadDocuments = 32, 2000
-	// loadQueue is below loadClients, so that some are turned away and come back.
+	// loadQueue is below loadClients, so that some are rejected and retry.
 	loadQueue       = 24
 	loadUploadBytes = 1 << 20
 )
@@ -40,7 +40,7 @@ type loadCase struct {
 	want string
 }
 
-// loadFiles differ each from each, so that an answer that goes astray is seen.
+// loadFiles are all different, so that a response to the wrong client is noticed.
 func loadFiles() map[string][]byte {
 	files := map[string][]byte{"empty.pdf": nil, "notes.pdf": []byte("only some notes"), "error.pdf": []byte("<html>Not found</html>")}
 	for n := range 30 {

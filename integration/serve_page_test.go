@@ -31,9 +31,9 @@ func (b tab) drop(path string) {
 	}
 }
 
-func (b tab) await(what string, holds func() bool) {
+func (b tab) await(what string, condition func() bool) {
 	b.t.Helper()
-	for ; !holds(); time.Sleep(20 * time.Millisecond) {
+	for ; !condition(); time.Sleep(20 * time.Millisecond) {
 		if b.ctx.Err() != nil {
 			b.t.Fatal("still waiting for " + what)
 		}

@@ -86,14 +86,14 @@ func (c builtCommand) serve(t testing.TB, flags ...string) serverProcess {
 	return s
 }
 
-type httpAnswer struct {
+type httpResponse struct {
 	status int
 	header http.Header
 	body   string
 }
 
 // post sends a form if the document has a name, and otherwise the document alone.
-func (s serverProcess) post(client *http.Client, query, name string, document []byte) (httpAnswer, error) {
+func (s serverProcess) post(client *http.Client, query, name string, document []byte) (httpResponse, error) {
 	contentType := "application/octet-stream"
 	if name != "" {
 		var body bytes.Buffer
@@ -105,11 +105,11 @@ func (s serverProcess) post(client *http.Client, query, name string, document []
 	}
 	resp, err := client.Post(s.url+"/v1/convert?"+query, contentType, bytes.NewReader(document))
 	if err != nil {
-		return httpAnswer{}, err
+		return httpResponse{}, err
 	}
 	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)
-	return httpAnswer{resp.StatusCode, resp.Header, string(body)}, err
+	return httpResponse{resp.StatusCode, resp.Header, string(body)}, err
 }
 
 func TestServeDrainsOnSIGTERM(t *testing.T) {

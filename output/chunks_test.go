@@ -19,7 +19,7 @@ func textsOf(chunks []chunk) (texts []string) {
 	return texts
 }
 
-func TestWhereChunksAreCut(t *testing.T) {
+func TestChunkBoundaries(t *testing.T) {
 	type blocks = []*document.Block
 	item := func(level int, text string) *document.Block {
 		return &document.Block{Type: document.List, Level: level, Text: document.Plain(text)}
@@ -56,7 +56,7 @@ func TestWhereChunksAreCut(t *testing.T) {
 	}
 }
 
-func TestChunksCiteTheirPlace(t *testing.T) {
+func TestChunksCiteTheirLocation(t *testing.T) {
 	const header = "<table>\n<tr><th>Port</th><th>Kind</th><th>Calls</th></tr>\n"
 	var got []string
 	chunks := chunksOf(t, decode(t, version1(t)), 140)
@@ -78,7 +78,7 @@ func TestChunksCiteTheirPlace(t *testing.T) {
 		t.Errorf("got:\n%s\n\nwant:\n%s", strings.Join(got, "\n----\n"), strings.Join(want, "\n----\n"))
 	}
 	if id := chunks[0].ID; id != "d957dad210cba9584753d5e5" {
-		t.Errorf("the first id is now %s, so users' indexes would be built anew", id)
+		t.Errorf("the first id is now %s, so users' indexes would be rebuilt", id)
 	}
 }
 
@@ -114,7 +114,7 @@ func TestChunkProperties(t *testing.T) {
 	words, formulas := regexp.MustCompile(`w\d+x`), regexp.MustCompile(`f\{[^}]*\}`)
 	endsInHeading, noteMarks := regexp.MustCompile(`(^|\n)#+ .*$`), regexp.MustCompile(`\[\^([^\]]+)\]`)
 	for seed := range uint64(40) {
-		// The least size is above that of a heading, a header and a row together.
+		// The smallest size is above that of a heading, a header and a row together.
 		doc, size := newAuthor(seed, proseSigns).document(), 500+int(seed)*10
 		var want []string
 		repeatable, pageOf := map[string]bool{}, map[string]int{}

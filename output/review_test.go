@@ -51,21 +51,21 @@ func TestReviewPageEscapesEverything(t *testing.T) {
 	}
 }
 
-// camera notes what it is asked for.
-type camera struct {
+// fakeRasterizer records the views that were requested.
+type fakeRasterizer struct {
 	views []document.View
 	err   error
 }
 
-func (*camera) ID() (string, error) { return "camera", nil }
+func (*fakeRasterizer) ID() (string, error) { return "fakeRasterizer", nil }
 
-func (c *camera) Render(_ context.Context, v document.View) (image.Image, error) {
+func (c *fakeRasterizer) Render(_ context.Context, v document.View) (image.Image, error) {
 	c.views = append(c.views, v)
 	return image.NewGray(image.Rect(0, 0, 2, 2)), c.err
 }
 
-func TestPagesArePhotographedOnlyForReview(t *testing.T) {
-	save := func(format output.Format, c *camera) (pictures int) {
+func TestPreviewsAreRenderedOnlyForReview(t *testing.T) {
+	save := func(format output.Format, c *fakeRasterizer) (pictures int) {
 		doc := documentOf(nil)
 		page := doc.Pages[0]
 		page.Pixels, page.Layer = c, &document.Layer{Turn: 1}
@@ -75,14 +75,14 @@ func TestPagesArePhotographedOnlyForReview(t *testing.T) {
 		}
 		return len(elements(parseHTML(t, encode(t, doc, output.HTML, output.Options{})), "image"))
 	}
-	c := &camera{}
+	c := &fakeRasterizer{}
 	if save(output.Markdown, c); len(c.views) > 0 {
 		t.Error("a page was rendered for Markdown")
 	}
 	if pictures := save(output.HTML, c); pictures != 1 || c.views[0].Turn != 0 || c.views[0].Width > c.views[0].Height {
 		t.Errorf("%d pictures of %+v, want one of the page as displayed", pictures, c.views)
 	}
-	if save(output.HTML, &camera{err: errors.New("crashed")}) != 0 {
+	if save(output.HTML, &fakeRasterizer{err: errors.New("crashed")}) != 0 {
 		t.Error("a picture that could not be rendered is shown")
 	}
 }

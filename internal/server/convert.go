@@ -14,7 +14,7 @@ import (
 	"vlmocr/internal/job/engine"
 )
 
-var errBusy = refusal{http.StatusTooManyRequests, "the queue is full; try again shortly", retrySoon}
+var errBusy = apiError{http.StatusTooManyRequests, "the queue is full; try again shortly", retrySoon}
 
 func (s *Server) convert(w http.ResponseWriter, r *http.Request) error {
 	if err := s.checkToken(r); err != nil {
@@ -25,8 +25,8 @@ func (s *Server) convert(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	select {
-	case s.held <- struct{}{}:
-		defer func() { <-s.held }()
+	case s.queue <- struct{}{}:
+		defer func() { <-s.queue }()
 	default:
 		return errBusy
 	}
@@ -67,7 +67,7 @@ func (s *Server) process(ctx context.Context, job engine.Job, u upload) (answer,
 	case is[*fs.PathError](result.Err), is[*os.SyscallError](result.Err):
 		return answer{}, result.Err // this machine's fault, and not the document's
 	case result.Err != nil:
-		return answer{}, refusef(http.StatusUnprocessableEntity, "%v", result.Err)
+		return answer{}, errorf(http.StatusUnprocessableEntity, "%v", result.Err)
 	}
 	s.metrics.countPages(result.Document)
 	if result.Summary.Status == document.StatusFailed {
@@ -86,5 +86,5 @@ func explainFailure(summary engine.Summary) error {
 		}
 	}
 	first := summary.Troubles[slices.IndexFunc(summary.Troubles, func(t engine.Trouble) bool { return t.Status == document.StatusFailed })]
-	return refusef(status, "no page could be read; page %d: %s", first.Pages[0], first.Message)
+	return errorf(status, "no page could be read; page %d: %s", first.Pages[0], first.Message)
 }

@@ -40,16 +40,16 @@ func TestEachFormatIsWhatThePipelineWrites(t *testing.T) {
 	}
 }
 
-func TestQueryBeatsTheServersDefaults(t *testing.T) {
+func TestQueryOverridesTheServersDefaults(t *testing.T) {
 	second, _ := engine.ParsePages("2")
 	r := start(t, Options{Pipeline: engine.Options{Pages: second, Output: output.Options{Formats: []output.Format{output.Text}, PageMarkers: true}}})
-	pdf := book("Apples.", "Beans.", "Corn.")
+	pdf := pdfOf("Apples.", "Beans.", "Corn.")
 	r.post("format=markdown&pages=1,3", pdf).is(http.StatusOK, "<!-- page 3 -->", "Apples.", "Corn.").lacks("Beans.")
 	r.post("", pdf).is(http.StatusOK, "[page 2]", "Beans.").lacks("Apples.").with("Vlmocr-Pages", "ok=1, blank=0, degraded=0, failed=0")
 }
 
 func TestPartialResultSaysSoInEachFormat(t *testing.T) {
-	r, pdf := start(t, Options{}), book("Words.", "")
+	r, pdf := start(t, Options{}), pdfOf("Words.", "")
 	for format, mark := range map[string]string{
 		"markdown": "<!-- page 2 failed: ", "text": "[page 2 failed: ", "json": `"status":"failed"`, "chunks": `"status":"failed"`, "html": "1 failed",
 	} {
@@ -61,7 +61,7 @@ func TestSeveralFormatsArePaidForOnce(t *testing.T) {
 	opts, model := withModel(t, vlmtest.Options{})
 	opts.Pipeline.Model.CacheDir = ""
 	r := start(t, opts)
-	got := r.post("format=html,markdown&format=html", book("")).is(http.StatusOK)
+	got := r.post("format=html,markdown&format=html", pdfOf("")).is(http.StatusOK)
 	_, parameters, err := mime.ParseMediaType(got.header.Get("Content-Type"))
 	r.check(err)
 	var names []string
@@ -72,7 +72,7 @@ func TestSeveralFormatsArePaidForOnce(t *testing.T) {
 		}
 		r.check(err)
 		content, _ := io.ReadAll(part)
-		reply{t: t, body: string(content)}.is(0, modelsWords)
+		reply{t: t, body: string(content)}.is(0, modelText)
 		names = append(names, part.FormName()+" "+part.FileName())
 	}
 	if sent := len(model.Tally().Requests); sent != 1 || !slices.Equal(names, []string{"html document.html", "markdown document.md"}) {
@@ -80,11 +80,11 @@ func TestSeveralFormatsArePaidForOnce(t *testing.T) {
 	}
 }
 
-func TestMetricsAgreeWithTheModelsTally(t *testing.T) {
+func TestMetricsMatchTheModelServer(t *testing.T) {
 	opts, model := withModel(t, vlmtest.Options{})
 	r := start(t, opts)
 	for range 2 {
-		r.post("", book("Words.", "")).is(http.StatusOK)
+		r.post("", pdfOf("Words.", "")).is(http.StatusOK)
 	}
 	r.post("", nil)
 	r.get("/healthz").is(http.StatusOK, "ok")
@@ -107,13 +107,13 @@ func TestMetricsAgreeWithTheModelsTally(t *testing.T) {
 	}
 }
 
-func TestClientsAtOnceGetTheirOwnAnswers(t *testing.T) {
+func TestConcurrentClientsGetTheirOwnResponses(t *testing.T) {
 	r := start(t, Options{Pipeline: engine.Options{Workers: 2}})
 	var clients sync.WaitGroup
 	for client := range 32 {
 		clients.Go(func() {
 			first, second := fmt.Sprintf("Client %d begins.", client), fmt.Sprintf("Client %d ends.", client)
-			pdf := book(first, second)
+			pdf := pdfOf(first, second)
 			r.post("pages=1", pdf).is(http.StatusOK, first).lacks(second)
 			r.post("", pdf[:40]).is(http.StatusUnprocessableEntity)
 			r.post("pages=2&format=json", pdf).is(http.StatusOK, second, `"number":2`).lacks(first)
@@ -126,13 +126,13 @@ func TestClientsAtOnceGetTheirOwnAnswers(t *testing.T) {
 func TestFileNameIsOnlyShown(t *testing.T) {
 	r := start(t, Options{})
 	for name, want := range map[string]string{"../../a.json": "a.json", "": "document", "Bücher <1>.pdf": "Bücher <1>.pdf", strings.Repeat("x", 999): strings.Repeat("x", 255)} {
-		r.postForm("format=json", [3]string{"file", name, string(book("Words."))}).is(http.StatusOK, `"name":"`+want+`"`)
+		r.postForm("format=json", [3]string{"file", name, string(pdfOf("Words."))}).is(http.StatusOK, `"name":"`+want+`"`)
 	}
 }
 
-func TestEarlierJSONIsNoInput(t *testing.T) {
+func TestEarlierJSONIsRejected(t *testing.T) {
 	r := start(t, Options{})
-	earlier := r.post("format=json", book("Words.")).is(http.StatusOK).body
+	earlier := r.post("format=json", pdfOf("Words.")).is(http.StatusOK).body
 	r.post("", []byte(earlier), "Content-Type", "application/json").is(http.StatusUnprocessableEntity, "not a document")
 	r.postForm("", [3]string{"file", "a.json", earlier}).is(http.StatusUnprocessableEntity, "not a document")
 }

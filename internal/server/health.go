@@ -11,10 +11,10 @@ import (
 // probeTimeout is a thousand times what the probe takes, as it queues behind real pages.
 const probeTimeout = 10 * time.Second
 
-var errUnwell = refusal{status: http.StatusServiceUnavailable, message: "no worker read the test page"}
+var errUnhealthy = apiError{status: http.StatusServiceUnavailable, message: "no worker read the test page"}
 
-// health has a worker read a page. It needs no token, so callers share one probe, and
-// any number of them take up one worker.
+// health has a worker read a page. It needs no token, so concurrent callers share one
+// probe and never occupy more than one worker.
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {
 	_, err, _ := s.probes.Do("", func() (any, error) {
 		ctx, cancel := context.WithTimeoutCause(context.Background(), probeTimeout, errors.New("all were busy for "+probeTimeout.String()))
@@ -22,7 +22,7 @@ func (s *Server) health(w http.ResponseWriter, _ *http.Request) error {
 		return nil, s.engine.Check(ctx)
 	})
 	if err != nil {
-		return fmt.Errorf("%w: %w", errUnwell, err)
+		return fmt.Errorf("%w: %w", errUnhealthy, err)
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	_, _ = fmt.Fprintln(w, "ok")

@@ -13,7 +13,7 @@ import (
 	"vlmocr/internal/job/engine"
 )
 
-// metrics has no label that a client can choose, so the series are few for ever.
+// metrics has no label that a client can choose, so the number of series is bounded.
 type metrics struct {
 	handler         http.Handler
 	requests, pages *prometheus.CounterVec
@@ -28,7 +28,7 @@ func newMetrics(s *Server) *metrics {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), newPipelineCollector(s.engine))
 	add := promauto.With(registry)
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "vlmocr_documents_held", Help: "Documents between upload and answer, which --queue bounds."},
-		func() float64 { return float64(len(s.held)) })
+		func() float64 { return float64(len(s.queue)) })
 	return &metrics{
 		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}),
 		requests: add.NewCounterVec(prometheus.CounterOpts{Name: "vlmocr_http_requests_total", Help: "HTTP requests; code 499 is a hang-up."}, []string{"route", "code"}),
@@ -59,7 +59,7 @@ func sourceOf(page *document.Page) string {
 	return "none"
 }
 
-// pipelineCollector reports the pipeline's own accounts, so that they can't disagree.
+// pipelineCollector reads the engine's own counters, so that the two can't disagree.
 type pipelineCollector struct {
 	engine                                                         *engine.Engine
 	stages, requests, retries, tokens, cost, unanswered, cacheHits *prometheus.Desc

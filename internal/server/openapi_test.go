@@ -19,7 +19,7 @@ import (
 	"vlmocr/output"
 )
 
-var loadDescription = sync.OnceValues(func() (*openapi3.T, error) {
+var loadSpec = sync.OnceValues(func() (*openapi3.T, error) {
 	for _, mediaType := range []string{"text/markdown", "text/html", "application/jsonl"} {
 		openapi3filter.RegisterBodyDecoder(mediaType, openapi3filter.FileBodyDecoder)
 	}
@@ -30,9 +30,9 @@ var loadDescription = sync.OnceValues(func() (*openapi3.T, error) {
 	return description, description.Validate(context.Background())
 })
 
-// conforms checks an answer's status, headers, type and body against the description.
-func conforms(req *http.Request, got reply) error {
-	description, err := loadDescription()
+// validateResponse checks a response's status, headers, type and body against the description.
+func validateResponse(req *http.Request, got reply) error {
+	description, err := loadSpec()
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func conforms(req *http.Request, got reply) error {
 		return fmt.Errorf("openapi.yaml lacks %s %s", req.Method, req.URL.Path)
 	}
 	route := &routers.Route{Spec: description, Path: req.URL.Path, PathItem: item, Method: req.Method, Operation: item.GetOperation(req.Method)}
-	// The validator would hold a part of JSON to be a string once it has parsed it.
+	// The validator would parse a JSON part, and then reject it for not being a string.
 	isForm := strings.HasPrefix(got.header.Get("Content-Type"), "multipart/form-data")
 	return openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
 		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: req, Route: route},
@@ -52,7 +52,7 @@ func conforms(req *http.Request, got reply) error {
 
 func TestDescriptionHasEachRouteAndNoOther(t *testing.T) {
 	r := start(t, Options{})
-	description, err := loadDescription()
+	description, err := loadSpec()
 	r.check(err)
 	var described, served []string
 	for path, item := range description.Paths.Map() {
@@ -73,8 +73,8 @@ func TestDescriptionHasEachRouteAndNoOther(t *testing.T) {
 	r.get("/openapi.yaml").is(http.StatusOK, openAPI)
 }
 
-func TestDescriptionHasEachFormatAndRefusal(t *testing.T) {
-	description, err := loadDescription()
+func TestDescriptionHasEachFormatAndError(t *testing.T) {
+	description, err := loadSpec()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,8 +88,8 @@ func TestDescriptionHasEachFormatAndRefusal(t *testing.T) {
 		t.Errorf("a form's parts are %v, want %v", got, want)
 	}
 	for status := range convert.Responses.Map() {
-		if code, _ := strconv.Atoi(status); code != http.StatusOK && refusals[code] == nil {
-			t.Errorf("%s is described, and no test brings it about", status)
+		if code, _ := strconv.Atoi(status); code != http.StatusOK && errorTests[code] == nil {
+			t.Errorf("%s is described, and no test causes it", status)
 		}
 	}
 }

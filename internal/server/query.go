@@ -17,7 +17,7 @@ func (s *Server) parseQuery(raw string) (engine.Job, error) {
 	job := engine.Job{Output: new(s.opts.Pipeline.Output)}
 	query, err := url.ParseQuery(raw)
 	if err != nil {
-		return job, refusef(http.StatusBadRequest, "the query is malformed: %v", err)
+		return job, errorf(http.StatusBadRequest, "the query is malformed: %v", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		switch list := strings.Join(query[name], ","); name {
@@ -27,10 +27,10 @@ func (s *Server) parseQuery(raw string) (engine.Job, error) {
 			}
 		case "pages":
 			if job.Pages, err = engine.ParsePages(list); err != nil {
-				return job, refusef(http.StatusBadRequest, "pages: %v", err)
+				return job, errorf(http.StatusBadRequest, "pages: %v", err)
 			}
 		default:
-			return job, refusef(http.StatusBadRequest, "there is no parameter %.40q; use format and pages", name)
+			return job, errorf(http.StatusBadRequest, "there is no parameter %.40q; use format and pages", name)
 		}
 	}
 	return job, nil
@@ -40,7 +40,7 @@ func parseFormats(list string) (formats []output.Format, err error) {
 	for name := range strings.SplitSeq(list, ",") {
 		switch format := output.Format(name); {
 		case !slices.Contains(output.Formats(), format):
-			return nil, refusef(http.StatusBadRequest, "there is no format %.40q; use markdown, text, json, chunks or html", name)
+			return nil, errorf(http.StatusBadRequest, "there is no format %.40q; use markdown, text, json, chunks or html", name)
 		case !slices.Contains(formats, format):
 			formats = append(formats, format)
 		}

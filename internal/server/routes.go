@@ -36,7 +36,7 @@ func (s *Server) handler() http.Handler {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("X-Content-Type-Options", "nosniff")
 			w.Header().Set("Cache-Control", "no-store")
-			err := s.checkSource(r)
+			err := s.checkOrigin(r)
 			if err == nil {
 				err = serve(w, r)
 			}
@@ -44,10 +44,10 @@ func (s *Server) handler() http.Handler {
 				s.metrics.requests.WithLabelValues(pathOf(pattern), strconv.Itoa(http.StatusOK)).Inc()
 				return
 			}
-			refused := refusalOf(r.Context(), err)
+			refused := apiErrorOf(r.Context(), err)
 			s.metrics.requests.WithLabelValues(pathOf(pattern), strconv.Itoa(refused.status)).Inc()
-			s.logRefusal(r, refused.status, err)
-			s.refuse(w, r, refused)
+			s.logError(r, refused.status, err)
+			s.writeError(w, r, refused)
 		})
 	}
 	return mux
@@ -58,7 +58,7 @@ func pathOf(pattern string) string {
 	return strings.TrimSuffix(path, "{$}")
 }
 
-func (s *Server) logRefusal(r *http.Request, status int, err error) {
+func (s *Server) logError(r *http.Request, status int, err error) {
 	level := slog.LevelInfo
 	if status >= http.StatusInternalServerError {
 		level = slog.LevelError
@@ -73,7 +73,7 @@ func describe(w http.ResponseWriter, _ *http.Request) error {
 }
 
 // pagePolicy allows inline code because the review page's frame inherits it. That
-// page narrows it to its own hashes, and this one shows a document's words as text only.
+// page narrows it to its own hashes, and this one inserts a document's content only as text.
 const pagePolicy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'; " +
 	"frame-src blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
 

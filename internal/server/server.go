@@ -1,8 +1,8 @@
 // Package server puts one pipeline behind HTTP. openapi.yaml describes what it answers.
 //
 // Start with [Listen], [New] and [Server.Serve]; routes.go lists the routes. A document
-// passes guard.go (who may ask), query.go (what is asked), upload.go (to a temporary
-// file), convert.go (the queue and the pipeline) and answer.go.
+// passes access.go (authentication), query.go (options), upload.go (to a temporary
+// file), convert.go (the queue and the pipeline) and response.go.
 package server
 
 import (
@@ -29,8 +29,8 @@ const (
 	// DefaultDrainTimeout ends before the 30 seconds after which Kubernetes kills a pod.
 	DefaultDrainTimeout = 25 * time.Second
 
-	// providerPause is how long a spent quota or a refused key stops requests to the
-	// model. Asking again costs nothing, and the cause may be gone.
+	// providerPause is how long an exhausted quota or a rejected key stops requests to the
+	// model. Retrying costs nothing, and the cause may be gone.
 	providerPause = time.Minute
 	// documentsPerWorker keeps one document ready while another is being assembled.
 	documentsPerWorker = 2
@@ -38,8 +38,8 @@ const (
 	maxHeaderBytes = 64 << 10
 	// idleTimeout outlasts the minute for which load balancers keep a connection.
 	idleTimeout = 2 * time.Minute
-	// farewellTimeout lets cancelled requests send their refusal.
-	farewellTimeout = time.Second
+	// cancelTimeout lets cancelled requests send their error response.
+	cancelTimeout = time.Second
 )
 
 // Options configure a [Server].
@@ -53,7 +53,7 @@ type Options struct {
 	Queue int
 	// DrainTimeout is how long those may take once the server is told to end.
 	DrainTimeout time.Duration
-	// Log takes a message, and its facts again in pairs. It is called concurrently.
+	// Log takes a message, and its attributes as key-value pairs. It is called concurrently.
 	Log func(level slog.Level, message string, attributes ...any)
 }
 
@@ -62,10 +62,10 @@ type Server struct {
 	opts    Options
 	engine  *engine.Engine
 	metrics *metrics
-	// held and converting are semaphores. A slow client holds only the first.
-	held, converting chan struct{}
-	probes           singleflight.Group
-	pace             pace
+	// queue and converting are semaphores. A slow client holds only the first.
+	queue, converting chan struct{}
+	probes            singleflight.Group
+	minRate           minRate
 }
 
 // New builds the pipeline. Its errors are mistakes in the options.
@@ -94,7 +94,7 @@ func New(opts Options) (*Server, error) {
 	if p.ModelName() != "" {
 		atOnce += o.Model.Concurrency // so that scans of one page each keep the model busy
 	}
-	s := &Server{opts: opts, engine: p, held: make(chan struct{}, opts.Queue), converting: make(chan struct{}, atOnce), pace: defaultPace}
+	s := &Server{opts: opts, engine: p, queue: make(chan struct{}, opts.Queue), converting: make(chan struct{}, atOnce), minRate: defaultMinRate}
 	s.metrics = newMetrics(s)
 	return s, nil
 }
@@ -109,8 +109,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer cancelWork(nil)
 	web := &http.Server{
 		Handler: s.handler(), BaseContext: func(net.Listener) context.Context { return work },
-		// A document and its answer set deadlines of their own.
-		ReadTimeout: s.pace.patience, WriteTimeout: s.pace.patience + probeTimeout,
+		// Uploads and results set their own deadlines.
+		ReadTimeout: s.minRate.grace, WriteTimeout: s.minRate.grace + probeTimeout,
 		IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(errorLog{s}, "", 0),
 	}
 	failed := make(chan error, 1)
@@ -120,16 +120,16 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
-	s.opts.Log(slog.LevelInfo, "shutting down, once the requests in progress have ended", "documents", len(s.held))
-	if !shutDown(web, s.opts.DrainTimeout) && len(s.held) > 0 {
+	s.opts.Log(slog.LevelInfo, "shutting down, once the requests in progress have ended", "documents", len(s.queue))
+	if !shutDown(web, s.opts.DrainTimeout) && len(s.queue) > 0 {
 		err = cmp.Or(err, ErrCutShort)
 		cancelWork(errShuttingDown)
-		shutDown(web, farewellTimeout)
+		shutDown(web, cancelTimeout)
 	}
 	_ = web.Close()
 	// Close doesn't wait for handlers, and they have temporary files to remove.
-	for range cap(s.held) {
-		s.held <- struct{}{}
+	for range cap(s.queue) {
+		s.queue <- struct{}{}
 	}
 	return err
 }
@@ -140,13 +140,13 @@ func shutDown(web *http.Server, timeout time.Duration) (drained bool) {
 	return web.Shutdown(ctx) == nil
 }
 
-// Usage is the bill of all requests so far.
+// Usage is the model usage of all requests so far.
 func (s *Server) Usage() engine.Usage { return s.engine.Usage() }
 
 // Close closes the pipeline.
 func (s *Server) Close() error { return s.engine.Close() }
 
-// errorLog passes on what net/http has to say.
+// errorLog forwards net/http's messages.
 type errorLog struct{ *Server }
 
 func (l errorLog) Write(line []byte) (int, error) {

@@ -26,7 +26,7 @@ func TestShutdownLetsRequestsFinish(t *testing.T) {
 	opts, asked, open := withGatedModel(t)
 	opts.DrainTimeout = hangTimeout
 	r := start(t, opts)
-	running := r.postAside(book(""))
+	running := r.postAsync(pdfOf(""))
 	<-asked
 	r.stop()
 	r.await("connections are refused", func() bool {
@@ -34,7 +34,7 @@ func TestShutdownLetsRequestsFinish(t *testing.T) {
 		return err != nil || conn.Close() != nil
 	})
 	open()
-	(<-running).is(http.StatusOK, modelsWords)
+	(<-running).is(http.StatusOK, modelText)
 	r.check(r.ended())
 }
 
@@ -42,7 +42,7 @@ func TestShutdownCancelsWhatOutlastsTheDrain(t *testing.T) {
 	opts, asked, _ := withGatedModel(t)
 	opts.DrainTimeout = time.Millisecond
 	r := start(t, opts)
-	running := r.postAside(book(""))
+	running := r.postAsync(pdfOf(""))
 	<-asked
 	r.begin("", 100)
 	r.await("the upload has begun", func() bool { return len(r.uploads()) == 2 })
@@ -53,21 +53,21 @@ func TestShutdownCancelsWhatOutlastsTheDrain(t *testing.T) {
 	}
 }
 
-func TestConversionMayOutlastThePatienceWithClients(t *testing.T) {
+func TestConversionMayOutlastTheClientTimeout(t *testing.T) {
 	opts, asked, open := withGatedModel(t)
-	r := start(t, opts, impatient)
-	body, contentType := form([3]string{"file", "a.pdf", string(book(""))})
+	r := start(t, opts, shortGrace)
+	body, contentType := form([3]string{"file", "a.pdf", string(pdfOf(""))})
 	go func() {
 		<-asked
-		time.Sleep(2 * r.server.pace.patience)
+		time.Sleep(2 * r.server.minRate.grace)
 		open()
 	}()
-	r.post("", body, "Content-Type", contentType).is(http.StatusOK, modelsWords)
+	r.post("", body, "Content-Type", contentType).is(http.StatusOK, modelText)
 }
 
-func TestClientThatTakesNoAnswerLosesItsPlace(t *testing.T) {
-	r := start(t, Options{Queue: 1}, impatient)
-	// Each preview is noise, so that the answer is more than the sockets hold.
+func TestClientThatReadsNoResponseLosesItsSlot(t *testing.T) {
+	r := start(t, Options{Queue: 1}, shortGrace)
+	// Each preview is noise, so that the response exceeds the sockets' buffers.
 	noise, pdf := pdftest.Scan(110), pdftest.New()
 	for i, seed := 0, uint32(1); i < len(noise.Pix); i, seed = i+1, seed*1664525+1013904223 {
 		noise.Pix[i] = byte(seed >> 24)
@@ -80,6 +80,6 @@ func TestClientThatTakesNoAnswerLosesItsPlace(t *testing.T) {
 	r.check(conn.(*net.TCPConn).SetReadBuffer(1))
 	_, err := conn.Write(body)
 	r.check(err)
-	r.await("the answer is given up", func() bool { return strings.Contains(r.logged(), "the answer was not taken") })
-	r.await("the place is free", func() bool { return r.metric("vlmocr_documents_held") == 0 })
+	r.await("the response is abandoned", func() bool { return strings.Contains(r.logged(), "the answer was not taken") })
+	r.await("the slot is free", func() bool { return r.metric("vlmocr_documents_held") == 0 })
 }

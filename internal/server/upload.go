@@ -46,7 +46,7 @@ func (s *Server) receive(w http.ResponseWriter, r *http.Request) (u upload, err 
 	if isForm {
 		bodyLimit += envelopeBytes
 	}
-	body := http.MaxBytesReader(w, s.pace.body(w, r), bodyLimit)
+	body := http.MaxBytesReader(w, s.minRate.body(w, r), bodyLimit)
 	switch {
 	case r.ContentLength > bodyLimit:
 		err = &http.MaxBytesError{}
@@ -62,7 +62,7 @@ func (s *Server) receive(w http.ResponseWriter, r *http.Request) (u upload, err 
 	return u, nil
 }
 
-var errFields = refusef(http.StatusBadRequest, "a form must have one field, %q; format and pages go in the query", fileField)
+var errFields = errorf(http.StatusBadRequest, "a form must have one field, %q; format and pages go in the query", fileField)
 
 // spoolForm may return a file to remove beside an error, as spool may.
 func spoolForm(body io.Reader, boundary string, limit int64) (u upload, err error) {
@@ -106,11 +106,11 @@ func spool(content io.Reader, name string, limit int64) (upload, error) {
 func explainUpload(err error, limit int64) error {
 	switch {
 	case is[*http.MaxBytesError](err):
-		return refusef(http.StatusRequestEntityTooLarge, "the file is larger than %s; split it, or raise the server's --file-size-limit", humanize.IBytes(uint64(limit)))
+		return errorf(http.StatusRequestEntityTooLarge, "the file is larger than %s; split it, or raise the server's --file-size-limit", humanize.IBytes(uint64(limit)))
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return refusef(http.StatusRequestTimeout, "the upload is too slow, or has stalled; send it again")
-	case is[refusal](err), is[*fs.PathError](err):
+		return errorf(http.StatusRequestTimeout, "the upload is too slow, or has stalled; send it again")
+	case is[apiError](err), is[*fs.PathError](err):
 		return err
 	}
-	return refusef(http.StatusBadRequest, "the upload is malformed or cut short (%.100v); send it again", err)
+	return errorf(http.StatusBadRequest, "the upload is malformed or cut short (%.100v); send it again", err)
 }

@@ -1,5 +1,5 @@
 // Package chunk splits a document's Markdown into pieces for retrieval, each with
-// its place in the source. Start with [Split].
+// its location in the source. Start with [Split].
 package chunk
 
 import (
@@ -24,7 +24,7 @@ type Chunk struct {
 	Headings []string        `json:"headings"`
 	Text     string          `json:"text"`
 	Pages    []Citation      `json:"pages"`
-	// Footnotes gives, by label, the notes that Text refers to and doesn't hold.
+	// Footnotes gives, by label, the notes that Text refers to but doesn't contain.
 	Footnotes map[string]string `json:"footnotes,omitempty"`
 	// Images are the files of its figures.
 	Images []string `json:"images,omitempty"`
@@ -40,7 +40,7 @@ type Citation struct {
 }
 
 const (
-	// maxRepeated, in characters, bounds whatever chunk after chunk repeats, so that
+	// maxRepeated, in characters, bounds the text that is repeated in many chunks, so that
 	// the output stays in proportion to the document.
 	maxRepeated = 4000
 	// idBytes makes a collision unlikely among billions of chunks.
@@ -48,36 +48,36 @@ const (
 )
 
 // Split returns a document's chunks in reading order. A text is longer than size
-// characters only for the sake of something that cannot be split.
+// characters only if it holds something that cannot be split.
 func Split(doc *document.Document, size int, keepHeaders bool) []Chunk {
 	entries := serialize.Entries(doc, serialize.Options{KeepHeaders: keepHeaders})
-	d := describer{name: clip(doc.Name), notes: map[string]string{}, seen: map[[sha256.Size]byte]int{}}
+	d := builder{name: truncate(doc.Name), notes: map[string]string{}, seen: map[[sha256.Size]byte]int{}}
 	for _, e := range entries {
 		if b := e.Block; b != nil && b.Type == document.Footnote && b.Marker != "" {
-			d.notes[b.Marker] = clip(render.Markdown(&document.Block{Text: b.Text}))
+			d.notes[b.Marker] = truncate(render.Markdown(&document.Block{Text: b.Text}))
 		}
 	}
 	var chunks []Chunk
 	for _, pieces := range pack(entries, size) {
-		chunks = append(chunks, d.describe(pieces))
+		chunks = append(chunks, d.build(pieces))
 	}
 	return chunks
 }
 
-type describer struct {
+type builder struct {
 	name  string
 	notes map[string]string
 	// seen counts the chunks so far with the same text under the same headings.
 	seen map[[sha256.Size]byte]int
 }
 
-func (d *describer) describe(pieces []piece) Chunk {
+func (d *builder) build(pieces []piece) Chunk {
 	c := Chunk{Document: d.name, Status: document.StatusOK, Headings: []string{}}
 	c.Text, _ = join(pieces)
 	for _, h := range pieces[len(pieces)-1].path {
 		c.Headings = append(c.Headings, h.title)
 	}
-	var labels, held []string
+	var labels, defined []string
 	for _, p := range pieces {
 		for _, origin := range p.origins {
 			c.cite(origin)
@@ -89,7 +89,7 @@ func (d *describer) describe(pieces []piece) Chunk {
 			continue
 		}
 		if p.block.Type == document.Footnote && p.block.Marker != "" {
-			held = append(held, p.block.Marker)
+			defined = append(defined, p.block.Marker)
 		}
 		for _, s := range p.block.Text {
 			if s.Note {
@@ -99,14 +99,14 @@ func (d *describer) describe(pieces []piece) Chunk {
 	}
 	slices.SortStableFunc(c.Pages, func(a, b Citation) int { return cmp.Compare(a.Number, b.Number) })
 	for _, label := range labels {
-		if note, known := d.notes[label]; known && !slices.Contains(held, label) {
+		if note, known := d.notes[label]; known && !slices.Contains(defined, label) {
 			if c.Footnotes == nil {
 				c.Footnotes = map[string]string{}
 			}
 			c.Footnotes[label] = note
 		}
 	}
-	c.ID = d.id(c, append(labels, held...))
+	c.ID = d.id(c, append(labels, defined...))
 	return c
 }
 
@@ -114,7 +114,7 @@ func (c *Chunk) cite(origin serialize.Origin) {
 	page := origin.Page
 	i := slices.IndexFunc(c.Pages, func(p Citation) bool { return p.Number == page.Number })
 	if i < 0 {
-		i, c.Pages = len(c.Pages), append(c.Pages, Citation{page.Number, clip(page.Label), page.Status, clip(page.Cause), []document.Box{}})
+		i, c.Pages = len(c.Pages), append(c.Pages, Citation{page.Number, truncate(page.Label), page.Status, truncate(page.Cause), []document.Box{}})
 	}
 	if boxes := c.Pages[i].Boxes; origin.Box != (document.Box{}) && (len(boxes) == 0 || boxes[len(boxes)-1] != origin.Box) {
 		c.Pages[i].Boxes = append(boxes, origin.Box)
@@ -126,7 +126,7 @@ func (c *Chunk) cite(origin serialize.Origin) {
 
 // id leaves out what an edit elsewhere would change: pages, boxes, and the labels
 // of footnotes, which are counted through the document.
-func (d *describer) id(c Chunk, labels []string) string {
+func (d *builder) id(c Chunk, labels []string) string {
 	text := c.Text
 	for _, label := range labels {
 		text = strings.ReplaceAll(text, "[^"+label+"]", "[^]")
@@ -141,15 +141,15 @@ func (d *describer) id(c Chunk, labels []string) string {
 	return hex.EncodeToString(hash.Sum(nil)[:idBytes])
 }
 
-func clip(text string) string {
-	if end := advance(text, maxRepeated); end < len(text) {
+func truncate(text string) string {
+	if end := runeOffset(text, maxRepeated); end < len(text) {
 		return text[:end] + "…"
 	}
 	return text
 }
 
-// advance is the offset n characters into text, or its length.
-func advance(text string, n int) int {
+// runeOffset is the offset n characters into text, or its length.
+func runeOffset(text string, n int) int {
 	for i := range text {
 		if n--; n < 0 {
 			return i

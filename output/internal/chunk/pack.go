@@ -13,14 +13,14 @@ import (
 
 // piece is a block, or a part of one, as a chunk shows it.
 type piece struct {
-	// block is nil for a remark.
+	// block is nil for a comment about a page.
 	block    *document.Block
 	markdown string
 	origins  []serialize.Origin
 	image    string
 	path     []heading
-	// leads says that the piece belongs with the one that follows.
-	leads bool
+	// keepWithNext says that the piece belongs with the one that follows.
+	keepWithNext bool
 }
 
 type heading struct {
@@ -53,7 +53,7 @@ func pack(entries []serialize.Entry, size int) [][]piece {
 	for i, e := range entries {
 		switch page := e.Origins[0].Page; {
 		case e.Block == nil && !shown[page]:
-			p.addGap(page)
+			p.addUnreadPage(page)
 		case e.Block == nil:
 			// The chunks that cite the page carry its status.
 		case e.Block.Type == document.Heading:
@@ -67,7 +67,7 @@ func pack(entries []serialize.Entry, size int) [][]piece {
 	return p.done
 }
 
-// pieceOf is all of an entry. A figure's picture is no text to search.
+// pieceOf is all of an entry. A figure's image is left out, as it can't be searched.
 func pieceOf(e serialize.Entry) piece {
 	if e.Block.Image == "" {
 		return piece{block: e.Block, markdown: e.Text(false), origins: e.Origins}
@@ -81,8 +81,8 @@ func pieceOf(e serialize.Entry) piece {
 	return whole
 }
 
-// addGap gives a page that was not read a chunk of its own, as no other would tell of it.
-func (p *packer) addGap(page *document.Page) {
+// addUnreadPage gives a page that was not read a chunk of its own, as no other chunk would report it.
+func (p *packer) addUnreadPage(page *document.Page) {
 	p.closeBody()
 	remark := serialize.Entry{Remark: fmt.Sprintf("page %d %s", page.Number, page.Status)}
 	p.done = append(p.done, []piece{{markdown: remark.Text(false), origins: []serialize.Origin{{Page: page}}, path: p.path}})
@@ -92,14 +92,14 @@ func (p *packer) addGap(page *document.Page) {
 func (p *packer) addHeading(e serialize.Entry) {
 	title := strings.Join(strings.Fields(withoutNotes(e.Block.Text).String()), " ")
 	whole := pieceOf(e)
-	whole.leads = true
+	whole.keepWithNext = true
 	p.closeBody()
-	// Only a run of headings that would fill a chunk by itself is cut.
+	// Only a run of headings that would fill a chunk by itself is split.
 	if p.used > 0 && !p.fits(whole) {
 		p.closeAt(len(p.open))
 	}
 	outer := slices.DeleteFunc(slices.Clone(p.path), func(h heading) bool { return h.level >= levelOf(e.Block) })
-	p.path = append(outer, heading{levelOf(e.Block), clip(title)})
+	p.path = append(outer, heading{levelOf(e.Block), truncate(title)})
 	p.add(whole)
 }
 
@@ -110,14 +110,14 @@ func withoutNotes(text document.Text) document.Text {
 }
 
 // addBlock splits a block only if it is too long for a chunk that it begins.
-func (p *packer) addBlock(e serialize.Entry, leads bool) {
+func (p *packer) addBlock(e serialize.Entry, keepWithNext bool) {
 	whole := pieceOf(e)
 	if whole.markdown != "" && !p.fits(whole) {
 		p.closeBody()
 	}
 	if whole.markdown == "" || p.fits(whole) {
 		// A picture without words must not end a chunk of headings.
-		whole.leads = leads && length(whole.markdown) <= p.size/2 || whole.markdown == "" && (len(p.open) == 0 || p.open[len(p.open)-1].leads)
+		whole.keepWithNext = keepWithNext && length(whole.markdown) <= p.size/2 || whole.markdown == "" && (len(p.open) == 0 || p.open[len(p.open)-1].keepWithNext)
 		p.add(whole)
 		return
 	}
@@ -127,9 +127,9 @@ func (p *packer) addBlock(e serialize.Entry, leads bool) {
 			p.closeAt(n)
 		}
 	}
-	for take, more := splitter(whole), true; more; {
+	for split, more := splitter(whole), true; more; {
 		var next piece
-		next, more = take(p.size-p.used, p.fits)
+		next, more = split(p.size-p.used, p.fits)
 		next.image, whole.image = whole.image, ""
 		if p.add(next); more && next.markdown != "" {
 			p.closeAt(len(p.open))
@@ -152,7 +152,7 @@ func (p *packer) add(next piece) {
 // closeBody ends the open chunk before the pieces that lead into the next.
 func (p *packer) closeBody() {
 	n := len(p.open)
-	for n > 0 && p.open[n-1].leads {
+	for n > 0 && p.open[n-1].keepWithNext {
 		n--
 	}
 	if n > 0 {

@@ -10,37 +10,37 @@ import (
 	"vlmocr/output/internal/serialize"
 )
 
-// A taker returns the next part of a block: the longest that fits, or else the
+// A splitFunc returns the next part of a block: the longest that fits, or else the
 // shortest there is. No part of more than room characters fits.
-type taker func(room int, fits func(piece) bool) (next piece, more bool)
+type splitFunc func(room int, fits func(piece) bool) (next piece, more bool)
 
-func splitter(whole piece) taker {
+func splitter(whole piece) splitFunc {
 	switch b := whole.block; {
 	case b.Table != nil:
-		return newTableSplitter(whole).take
+		return newTableSplitter(whole).next
 	case b.Type == document.Code:
 		return splitCode(whole)
 	case b.Type == document.Formula || len(b.Text) == 0 && b.Description == "":
 		return func(int, func(piece) bool) (piece, bool) { return whole, false }
 	}
-	return newTextSplitter(whole).take
+	return newTextSplitter(whole).next
 }
 
-// lastThatFits returns the last of some rising cuts that fits. It tries near cuts
-// first, so that its work is in proportion to the part and not to the block.
-func lastThatFits(cuts []int, fits func(cut int) bool) (cut int, found bool) {
+// lastThatFits returns the last of the ascending break positions that fits. It searches
+// exponentially, so that its cost depends on the size of the part and not of the block.
+func lastThatFits(breaks []int, fits func(cut int) bool) (cut int, found bool) {
 	limit := 1
-	for limit < len(cuts) && fits(cuts[limit-1]) {
+	for limit < len(breaks) && fits(breaks[limit-1]) {
 		limit *= 2
 	}
-	n := sort.Search(min(limit, len(cuts)), func(i int) bool { return !fits(cuts[i]) })
+	n := sort.Search(min(limit, len(breaks)), func(i int) bool { return !fits(breaks[i]) })
 	if n == 0 {
 		return 0, false
 	}
-	return cuts[n-1], true
+	return breaks[n-1], true
 }
 
-func splitCode(whole piece) taker {
+func splitCode(whole piece) splitFunc {
 	text, from := whole.block.Text.String(), 0
 	var ends []int
 	for i := range len(text) {
@@ -50,7 +50,7 @@ func splitCode(whole piece) taker {
 	}
 	ends = append(ends, len(text))
 	part := func(to int) piece {
-		b := &document.Block{Type: document.Code, Language: clip(whole.block.Language), Text: document.Plain(text[from:to])}
+		b := &document.Block{Type: document.Code, Language: truncate(whole.block.Language), Text: document.Plain(text[from:to])}
 		return piece{block: b, markdown: render.Markdown(b), origins: originsBetween(whole.origins, from, to+1)}
 	}
 	return func(_ int, fits func(piece) bool) (piece, bool) {
@@ -64,7 +64,7 @@ func splitCode(whole piece) taker {
 	}
 }
 
-// originsBetween picks the origins of the bytes or rows from from up to to.
+// originsBetween returns the origins of the bytes or rows in [from, to).
 func originsBetween(origins []serialize.Origin, from, to int) []serialize.Origin {
 	first := max(0, sort.Search(len(origins), func(i int) bool { return origins[i].Start > from })-1)
 	end := sort.Search(len(origins), func(i int) bool { return origins[i].Start >= to })

@@ -8,7 +8,7 @@ import (
 	"vlmocr/output/internal/serialize"
 )
 
-// tableSplitter cuts between rows, and makes each part a table of its own.
+// tableSplitter splits between rows, and makes each part a table of its own.
 type tableSplitter struct {
 	whole piece
 	table *document.Table
@@ -16,9 +16,9 @@ type tableSplitter struct {
 	html  bool
 	// header is what each part but the first begins with.
 	header [][]*document.Cell
-	// anyCuts are the rows that a part may end before; no cell spans those of cleanCuts.
-	anyCuts, cleanCuts []int
-	from               int
+	// allBreaks are the rows that a part may end before; no cell spans those of cleanBreaks.
+	allBreaks, cleanBreaks []int
+	from                   int
 }
 
 func newTableSplitter(whole piece) *tableSplitter {
@@ -26,13 +26,13 @@ func newTableSplitter(whole piece) *tableSplitter {
 	s := &tableSplitter{whole: whole, table: t, grid: t.Grid(), html: render.HasSpans(t)}
 	headerRows := t.HeaderRows
 	if headerRows >= len(t.Rows) {
-		headerRows = 0 // it heads nothing
+		headerRows = 0 // the table has no body
 	}
 	if s.header = s.rows(0, headerRows); length(s.render(s.header, headerRows)) > maxRepeated {
 		s.header = nil
 	}
 	if len(s.header) == 0 && !s.html {
-		// Pipes need a header, and a row of data would be a false one.
+		// A pipe table needs a header row, and a data row must not become one.
 		s.header = [][]*document.Cell{slices.Repeat([]*document.Cell{{RowSpan: 1, ColSpan: 1}}, t.Columns)}
 	}
 	spannedTo := 0
@@ -41,33 +41,33 @@ func newTableSplitter(whole piece) *tableSplitter {
 			spannedTo = max(spannedTo, r+cell.RowSpan)
 		}
 		if r >= headerRows {
-			s.anyCuts = append(s.anyCuts, r+1)
+			s.allBreaks = append(s.allBreaks, r+1)
 		}
 		if r >= headerRows && spannedTo <= r+1 {
-			s.cleanCuts = append(s.cleanCuts, r+1)
+			s.cleanBreaks = append(s.cleanBreaks, r+1)
 		}
 	}
 	return s
 }
 
-func (s *tableSplitter) take(room int, fits func(piece) bool) (piece, bool) {
+func (s *tableSplitter) next(room int, fits func(piece) bool) (piece, bool) {
 	fitsTo := func(to int) bool { return to-s.from <= room && fits(s.part(to)) }
-	to, found := lastThatFits(s.cleanCuts, fitsTo)
+	to, found := lastThatFits(s.cleanBreaks, fitsTo)
 	if !found {
-		to, found = lastThatFits(s.anyCuts, fitsTo)
+		to, found = lastThatFits(s.allBreaks, fitsTo)
 	}
 	if !found {
-		to = s.anyCuts[0]
+		to = s.allBreaks[0]
 	}
 	next := s.part(to)
 	next.origins = s.origins(to)
-	s.from, s.anyCuts, s.cleanCuts = to, after(s.anyCuts, to), after(s.cleanCuts, to)
-	return next, len(s.anyCuts) > 0
+	s.from, s.allBreaks, s.cleanBreaks = to, after(s.allBreaks, to), after(s.cleanBreaks, to)
+	return next, len(s.allBreaks) > 0
 }
 
-func after(cuts []int, cut int) []int {
-	i, _ := slices.BinarySearch(cuts, cut+1)
-	return cuts[i:]
+func after(breaks []int, cut int) []int {
+	i, _ := slices.BinarySearch(breaks, cut+1)
+	return breaks[i:]
 }
 
 func (s *tableSplitter) part(to int) piece {
@@ -77,7 +77,7 @@ func (s *tableSplitter) part(to int) piece {
 	return piece{block: s.whole.block, markdown: s.render(slices.Concat(s.header, s.rows(s.from, to)), len(s.header))}
 }
 
-// render keeps to the syntax of the whole table.
+// render uses the syntax of the whole table.
 func (s *tableSplitter) render(rows [][]*document.Cell, headerRows int) string {
 	t := &document.Table{Columns: s.table.Columns, HeaderRows: headerRows, Rows: rows}
 	if s.html {
@@ -86,8 +86,8 @@ func (s *tableSplitter) render(rows [][]*document.Cell, headerRows int) string {
 	return render.Markdown(&document.Block{Type: document.TableBlock, Table: t})
 }
 
-// rows copies a range of rows. A cell that reaches into it from above is repeated,
-// and one that reaches out of it is cut short.
+// rows copies a range of rows. A cell that spans into it from above is repeated,
+// and one that spans out of it is shortened.
 func (s *tableSplitter) rows(from, to int) [][]*document.Cell {
 	rows := make([][]*document.Cell, to-from)
 	copies := map[*document.Cell]*document.Cell{}

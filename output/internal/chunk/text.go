@@ -12,12 +12,12 @@ import (
 	"vlmocr/output/internal/render"
 )
 
-// longestWord, in characters, is more than any language's. A longer run is an
-// address, or a script that has no spaces, and may be cut anywhere.
+// longestWord, in characters, is more than any language's. A longer run is a
+// URL, or a script that has no spaces, and may be cut anywhere.
 const longestWord = 40
 
-// textSplitter cuts the text and not its Markdown, so that each part is styled and
-// escaped in its own right.
+// textSplitter splits the text and not its Markdown, so that each part is styled and
+// escaped on its own.
 type textSplitter struct {
 	whole piece
 	spans document.Text
@@ -41,7 +41,7 @@ func newTextSplitter(whole piece) *textSplitter {
 	return s
 }
 
-func (s *textSplitter) take(room int, fits func(piece) bool) (piece, bool) {
+func (s *textSplitter) next(room int, fits func(piece) bool) (piece, bool) {
 	to := s.cut(room, func(to int) bool { return fits(s.part(to)) })
 	next := s.part(to)
 	s.from = len(s.plain) - len(strings.TrimLeftFunc(s.plain[to:], unicode.IsSpace))
@@ -49,23 +49,23 @@ func (s *textSplitter) take(room int, fits func(piece) bool) (piece, bool) {
 }
 
 func (s *textSplitter) cut(room int, fits func(to int) bool) int {
-	if to, found := lastThatFits(s.cuts(sentence, room), fits); found {
+	if to, found := lastThatFits(s.breaks(sentence, room), fits); found {
 		return to
 	}
-	if to, found := lastThatFits(s.cuts(word, room), fits); found {
+	if to, found := lastThatFits(s.breaks(word, room), fits); found {
 		return to
 	}
-	if words := s.cuts(word, longestWord); len(words) > 0 {
+	if words := s.breaks(word, longestWord); len(words) > 0 {
 		return words[0]
 	}
-	if to, found := lastThatFits(s.cuts(character, room), fits); found {
+	if to, found := lastThatFits(s.breaks(character, room), fits); found {
 		return to
 	}
-	to := s.from + advance(s.plain[s.from:], longestWord)
-	if i := s.spanAt(s.from); isAtom(s.spans[i]) {
+	to := s.from + runeOffset(s.plain[s.from:], longestWord)
+	if i := s.spanAt(s.from); isUnsplittable(s.spans[i]) {
 		to = s.ends[i]
 	}
-	for !s.mayCut(to) {
+	for !s.mayBreak(to) {
 		to = s.ends[s.spanAt(to)]
 	}
 	return to
@@ -90,32 +90,32 @@ func character(text string, state int) (string, int) {
 	return segment, state
 }
 
-// cuts lists the ends of the segments within reach characters.
-func (s *textSplitter) cuts(first segmenter, reach int) (cuts []int) {
+// breaks lists the ends of the segments within reach characters.
+func (s *textSplitter) breaks(first segmenter, reach int) (breaks []int) {
 	// The rules look ahead, and the window's own end is no boundary.
-	end := s.from + advance(s.plain[s.from:], reach+1)
-	window := end + advance(s.plain[end:], longestWord)
+	end := s.from + runeOffset(s.plain[s.from:], reach+1)
+	window := end + runeOffset(s.plain[end:], longestWord)
 	for at, state := s.from, -1; at < end; {
 		var segment string
 		segment, state = first(s.plain[at:window], state)
-		if at += len(segment); at <= end && s.mayCut(at) {
-			cuts = append(cuts, at)
+		if at += len(segment); at <= end && s.mayBreak(at) {
+			breaks = append(breaks, at)
 		}
 	}
-	return cuts
+	return breaks
 }
 
-// mayCut keeps a formula whole, and a footnote's mark with the word before it.
-func (s *textSplitter) mayCut(at int) bool {
+// mayBreak keeps a formula whole, and a footnote's mark with the word before it.
+func (s *textSplitter) mayBreak(at int) bool {
 	if at == len(s.plain) {
 		return true
 	}
 	i := s.spanAt(at)
 	span := s.spans[i]
-	return !isAtom(span) || !span.Note && at == s.ends[i]-len(span.Text)
+	return !isUnsplittable(span) || !span.Note && at == s.ends[i]-len(span.Text)
 }
 
-func isAtom(span document.Span) bool { return span.Math || span.Note }
+func isUnsplittable(span document.Span) bool { return span.Math || span.Note }
 
 func (s *textSplitter) spanAt(offset int) int { return sort.SearchInts(s.ends, offset+1) }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// TokenVariable holds the token. It is no flag, as any user can read a command line.
+// TokenVariable holds the token. It is not a flag, because any user can read a command line.
 const TokenVariable = "VLMOCR_SERVE_TOKEN"
 
 // Listen opens a TCP address. Without a token it must be one of loopback.
@@ -26,7 +26,7 @@ func Listen(address, token string) (net.Listener, error) {
 	return listener, nil
 }
 
-// resolve looks a name up once, so that the address that is judged is the one opened.
+// resolve looks a name up once, so that the address that is checked is the one opened.
 func resolve(address, token string) (*net.TCPAddr, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	switch {
@@ -38,15 +38,15 @@ func resolve(address, token string) (*net.TCPAddr, error) {
 	return resolved, nil
 }
 
-// checkSource keeps other sites' pages from using the server through a browser.
-func (s *Server) checkSource(r *http.Request) error {
+// checkOrigin blocks cross-site requests and DNS rebinding.
+func (s *Server) checkOrigin(r *http.Request) error {
 	// A site can point its own name at 127.0.0.1, and then counts as the same origin.
 	if s.opts.Token == "" && !isLoopbackName(r.Host) {
-		return refusef(http.StatusForbidden, "without a token this server answers only to localhost; use that name, or set %s", TokenVariable)
+		return errorf(http.StatusForbidden, "without a token this server answers only to localhost; use that name, or set %s", TokenVariable)
 	}
 	var origins http.CrossOriginProtection
 	if origins.Check(r) != nil {
-		return refusef(http.StatusForbidden, "a page from another origin may not post here")
+		return errorf(http.StatusForbidden, "a page from another origin may not post here")
 	}
 	return nil
 }
@@ -61,10 +61,10 @@ func (s *Server) checkToken(r *http.Request) error {
 		return nil
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	// Hashes are compared, so that the time doesn't tell the token's length either.
+	// Hashes are compared, so that the time doesn't reveal the token's length either.
 	got, want := sha256.Sum256([]byte(strings.TrimSpace(token))), sha256.Sum256([]byte(s.opts.Token))
 	if subtle.ConstantTimeCompare(got[:], want[:]) != 1 || !strings.EqualFold(scheme, "Bearer") {
-		return refusef(http.StatusUnauthorized, "the token is missing or wrong; send it as Authorization: Bearer TOKEN")
+		return errorf(http.StatusUnauthorized, "the token is missing or wrong; send it as Authorization: Bearer TOKEN")
 	}
 	return nil
 }

@@ -29,8 +29,8 @@ import (
 // hangTimeout only ends a test that has hung.
 const hangTimeout = time.Minute
 
-// rig is a server on loopback. Every answer that passes it is held against openapi.yaml.
-type rig struct {
+// testServer is a server on loopback. Every response is validated against openapi.yaml.
+type testServer struct {
 	*testing.T
 	server        *Server
 	address, temp string
@@ -42,9 +42,9 @@ type rig struct {
 	log strings.Builder
 }
 
-func start(t *testing.T, opts Options, adjust ...func(*Server)) *rig {
+func start(t *testing.T, opts Options, adjust ...func(*Server)) *testServer {
 	t.Helper()
-	r := &rig{T: t, temp: t.TempDir()}
+	r := &testServer{T: t, temp: t.TempDir()}
 	t.Setenv("TMPDIR", r.temp)
 	opts.Queue, opts.Pipeline.Workers = cmp.Or(opts.Queue, DefaultQueue), cmp.Or(opts.Pipeline.Workers, 1)
 	opts.Log = func(_ slog.Level, message string, attributes ...any) {
@@ -74,22 +74,22 @@ func start(t *testing.T, opts Options, adjust ...func(*Server)) *rig {
 	return r
 }
 
-func (r *rig) check(err error) {
+func (r *testServer) check(err error) {
 	r.Helper()
 	if err != nil {
 		r.Fatal(err)
 	}
 }
 
-func (r *rig) logged() string {
+func (r *testServer) logged() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.log.String()
 }
 
-func (r *rig) await(what string, holds func() bool) {
+func (r *testServer) await(what string, condition func() bool) {
 	r.Helper()
-	for deadline := time.Now().Add(hangTimeout); !holds(); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(hangTimeout); !condition(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			r.Fatalf("still waiting until %s:\n%s", what, r.logged())
 		}
@@ -119,11 +119,11 @@ func withGatedModel(t *testing.T) (opts Options, asked <-chan struct{}, open fun
 	return opts, arrived, open
 }
 
-// modelsWords are in the model's every answer.
-const modelsWords = "The model read this text"
+// modelText is in every answer of the model.
+const modelText = "The model read this text"
 
-// book has a page for each text, and a scan for an empty one.
-func book(texts ...string) []byte {
+// pdfOf has a page for each text, and a scan for an empty one.
+func pdfOf(texts ...string) []byte {
 	pdf := pdftest.New()
 	for i, text := range texts {
 		if text == "" {
@@ -155,7 +155,7 @@ type reply struct {
 }
 
 // request takes headers in pairs.
-func (r *rig) request(method, target string, body io.Reader, headers ...string) *http.Request {
+func (r *testServer) request(method, target string, body io.Reader, headers ...string) *http.Request {
 	req, err := http.NewRequestWithContext(r.Context(), method, "http://"+r.address+target, body)
 	r.check(err)
 	for i := 0; i < len(headers); i += 2 {
@@ -165,7 +165,7 @@ func (r *rig) request(method, target string, body io.Reader, headers ...string) 
 	return req
 }
 
-func (r *rig) do(req *http.Request) reply {
+func (r *testServer) do(req *http.Request) reply {
 	r.Helper()
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
@@ -176,40 +176,40 @@ func (r *rig) do(req *http.Request) reply {
 	return r.read(req, resp)
 }
 
-func (r *rig) read(req *http.Request, resp *http.Response) reply {
+func (r *testServer) read(req *http.Request, resp *http.Response) reply {
 	r.Helper()
 	body, err := io.ReadAll(resp.Body)
 	got := reply{r.T, resp.StatusCode, resp.Header, string(body)}
-	if err = cmp.Or(err, conforms(req, got)); err != nil {
+	if err = cmp.Or(err, validateResponse(req, got)); err != nil {
 		r.Errorf("%s %s answered %d: %v", req.Method, req.URL.Path, got.status, err)
 	}
 	return got
 }
 
-func (r *rig) get(target string, headers ...string) reply {
+func (r *testServer) get(target string, headers ...string) reply {
 	r.Helper()
 	return r.do(r.request(http.MethodGet, target, nil, headers...))
 }
 
-func (r *rig) post(query string, body []byte, headers ...string) reply {
+func (r *testServer) post(query string, body []byte, headers ...string) reply {
 	r.Helper()
 	return r.do(r.request(http.MethodPost, "/v1/convert?"+query, bytes.NewReader(body), headers...))
 }
 
-func (r *rig) postForm(query string, fields ...[3]string) reply {
+func (r *testServer) postForm(query string, fields ...[3]string) reply {
 	r.Helper()
 	body, contentType := form(fields...)
 	return r.post(query, body, "Content-Type", contentType)
 }
 
-func (r *rig) postAside(body []byte) <-chan reply {
+func (r *testServer) postAsync(body []byte) <-chan reply {
 	done := make(chan reply, 1)
 	go func() { done <- r.post("", body) }()
 	return done
 }
 
-// begin sends only the head of a post of so many bytes.
-func (r *rig) begin(query string, length int) net.Conn {
+// begin sends only the headers of a POST with this content length.
+func (r *testServer) begin(query string, length int) net.Conn {
 	conn, err := net.Dial("tcp", r.address)
 	r.check(err)
 	r.Cleanup(func() { conn.Close() })
@@ -219,7 +219,7 @@ func (r *rig) begin(query string, length int) net.Conn {
 	return conn
 }
 
-func (r *rig) answerOn(conn net.Conn) reply {
+func (r *testServer) responseOn(conn net.Conn) reply {
 	r.Helper()
 	req := r.request(http.MethodPost, "/v1/convert", nil)
 	resp, err := http.ReadResponse(bufio.NewReader(conn), req)
@@ -229,7 +229,7 @@ func (r *rig) answerOn(conn net.Conn) reply {
 }
 
 // metric is 0 for a series that isn't there.
-func (r *rig) metric(series string) float64 {
+func (r *testServer) metric(series string) float64 {
 	for line := range strings.Lines(r.get("/metrics").body) {
 		if value, found := strings.CutPrefix(line, series+" "); found {
 			n, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
@@ -240,7 +240,7 @@ func (r *rig) metric(series string) float64 {
 	return 0
 }
 
-func (r *rig) uploads() []string {
+func (r *testServer) uploads() []string {
 	paths, _ := filepath.Glob(filepath.Join(r.temp, "*"))
 	return paths
 }

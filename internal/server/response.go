@@ -58,7 +58,7 @@ func (s *Server) send(w http.ResponseWriter, a answer) error {
 	header.Set("Content-Length", strconv.Itoa(len(a.body)))
 	header.Set("Vlmocr-Status", string(a.summary.Status))
 	header.Set("Vlmocr-Pages", countPages(a.summary))
-	return s.pace.write(w, a.body)
+	return s.minRate.write(w, a.body)
 }
 
 // countPages writes a dictionary as RFC 9651 has it.

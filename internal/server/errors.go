@@ -16,45 +16,45 @@ import (
 )
 
 const (
-	// statusHungUp is nginx's code for a client that has gone. Only logs and metrics show it.
-	statusHungUp = 499
+	// statusClientClosed is nginx's code for a client that has disconnected. Only logs and metrics show it.
+	statusClientClosed = 499
 	// retrySoon is the shortest wait that the header can state.
 	retrySoon = time.Second
-	// lingerTimeout lets a refused upload end, as closing on unread data resets the
-	// connection and can lose the answer.
+	// lingerTimeout lets a rejected upload finish. Closing with unread data resets the
+	// connection, and the client may lose the response.
 	lingerTimeout = 5 * time.Second
 )
 
-// refusal is an error that a client is told.
-type refusal struct {
+// apiError is an error whose message is sent to the client.
+type apiError struct {
 	status  int
 	message string
 	// retryAfter is zero if waiting won't help.
 	retryAfter time.Duration
 }
 
-func (r refusal) Error() string { return r.message }
+func (r apiError) Error() string { return r.message }
 
-func refusef(status int, format string, args ...any) error {
-	return refusal{status: status, message: fmt.Sprintf(format, args...)}
+func errorf(status int, format string, args ...any) error {
+	return apiError{status: status, message: fmt.Sprintf(format, args...)}
 }
 
-var errShuttingDown = refusal{http.StatusServiceUnavailable, "the server is shutting down; send the document again", retrySoon}
+var errShuttingDown = apiError{http.StatusServiceUnavailable, "the server is shutting down; send the document again", retrySoon}
 
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
 	return ok
 }
 
-// refusalOf keeps the words of any other error, which may name this machine's files, for the log.
-func refusalOf(ctx context.Context, err error) refusal {
-	if refused, ok := errors.AsType[refusal](err); ok {
+// apiErrorOf hides the message of any other error, which may name local files. The log has it.
+func apiErrorOf(ctx context.Context, err error) apiError {
+	if refused, ok := errors.AsType[apiError](err); ok {
 		return refused
 	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		return refusal{status: statusHungUp, message: "the client hung up"}
+		return apiError{status: statusClientClosed, message: "the client hung up"}
 	}
-	return refusal{status: http.StatusInternalServerError, message: "the server failed; its log has the cause"}
+	return apiError{status: http.StatusInternalServerError, message: "the server failed; its log has the cause"}
 }
 
 // explainStop replaces the remedy of a stop, which is written for a command line.
@@ -69,15 +69,15 @@ func (s *Server) explainStop(err error) error {
 	}
 	switch pause := s.opts.Pipeline.Model.StopFor; stop.Kind {
 	case vlm.StopBudget:
-		return refusef(http.StatusServiceUnavailable, "%s; start the server again, or with a higher --max-cost", cause)
+		return errorf(http.StatusServiceUnavailable, "%s; start the server again, or with a higher --max-cost", cause)
 	case vlm.StopQuota:
-		return refusal{http.StatusServiceUnavailable, cause + "; try again later", pause}
+		return apiError{http.StatusServiceUnavailable, cause + "; try again later", pause}
 	default:
-		return refusal{http.StatusServiceUnavailable, "the server's model is not set up right: " + stop.Message, pause}
+		return apiError{http.StatusServiceUnavailable, "the server's model is not set up right: " + stop.Message, pause}
 	}
 }
 
-func (s *Server) refuse(w http.ResponseWriter, r *http.Request, refused refusal) {
+func (s *Server) writeError(w http.ResponseWriter, r *http.Request, refused apiError) {
 	body, _ := json.Marshal(map[string]string{"error": refused.message}) // strings always marshal
 	body = append(body, '\n')
 	header := w.Header()
@@ -91,7 +91,7 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, refused refusal)
 		header.Set("WWW-Authenticate", "Bearer")
 	}
 	w.WriteHeader(refused.status)
-	if s.pace.write(w, body) == nil {
+	if s.minRate.write(w, body) == nil {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(lingerTimeout))
 		_, _ = io.Copy(io.Discard, r.Body)
 	}

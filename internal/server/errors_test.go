@@ -16,16 +16,16 @@ import (
 	"vlmocr/internal/testutil/vlmtest"
 )
 
-func TestRefusals(t *testing.T) {
-	for status, test := range refusals {
+func TestErrorResponses(t *testing.T) {
+	for status, test := range errorTests {
 		t.Run(strconv.Itoa(status), func(t *testing.T) { test(t, status) })
 	}
 }
 
-// refusals brings about each that openapi.yaml lists for a conversion.
-var refusals = map[int]func(t *testing.T, status int){
+// errorTests causes each error that openapi.yaml lists for a conversion.
+var errorTests = map[int]func(t *testing.T, status int){
 	http.StatusBadRequest: func(t *testing.T, status int) {
-		r, pdf := start(t, Options{}), book("Words.")
+		r, pdf := start(t, Options{}), pdfOf("Words.")
 		for _, name := range []string{"path", "url", "provider", "base-url", "model", "images"} {
 			r.post(name+"=x", pdf).is(status, `there is no parameter "`+name)
 		}
@@ -43,7 +43,7 @@ var refusals = map[int]func(t *testing.T, status int){
 	},
 	http.StatusUnauthorized: func(t *testing.T, status int) {
 		const token = "open-sesame"
-		r, pdf := start(t, Options{Token: token}), book("Words.")
+		r, pdf := start(t, Options{Token: token}), pdfOf("Words.")
 		for _, wrong := range []string{"", "Bearer", "Bearer " + token[:4], "Bearer " + token + "s", "Basic " + token, token} {
 			r.post("", pdf, "Authorization", wrong).is(status, "Authorization: Bearer").lacks(token)
 		}
@@ -55,7 +55,7 @@ var refusals = map[int]func(t *testing.T, status int){
 		reply{t: t, body: r.logged()}.lacks(token[:4])
 	},
 	http.StatusForbidden: func(t *testing.T, status int) {
-		r, pdf := start(t, Options{}), book("Words.")
+		r, pdf := start(t, Options{}), pdfOf("Words.")
 		r.post("", pdf, "Sec-Fetch-Site", "cross-site").is(status, "another origin")
 		r.post("", pdf, "Sec-Fetch-Site", "same-site").is(status, "another origin")
 		r.post("", pdf, "Origin", "http://other.example").is(status, "another origin")
@@ -69,21 +69,21 @@ var refusals = map[int]func(t *testing.T, status int){
 		}
 	},
 	http.StatusRequestTimeout: func(t *testing.T, status int) {
-		r := start(t, Options{Queue: 1}, impatient)
+		r := start(t, Options{Queue: 1}, shortGrace)
 		stalled := r.begin("", 1<<20)
 		_, _ = stalled.Write(make([]byte, 1<<19))
-		r.answerOn(stalled).is(status, "stalled")
+		r.responseOn(stalled).is(status, "stalled")
 		trickling := r.begin("", 1<<20)
 		go func() {
-			for err := error(nil); err == nil; time.Sleep(r.server.pace.patience / 10) {
+			for err := error(nil); err == nil; time.Sleep(r.server.minRate.grace / 10) {
 				_, err = trickling.Write([]byte("x"))
 			}
 		}()
-		r.answerOn(trickling).is(status, "too slow")
-		r.post("", book("The place is free.")).is(http.StatusOK)
+		r.responseOn(trickling).is(status, "too slow")
+		r.post("", pdfOf("The place is free.")).is(http.StatusOK)
 	},
 	http.StatusRequestEntityTooLarge: func(t *testing.T, status int) {
-		pdf := book("Words.")
+		pdf := pdfOf("Words.")
 		r := start(t, Options{Pipeline: engine.Options{Limits: input.Limits{FileBytes: int64(len(pdf))}}})
 		r.post("", pdf).is(http.StatusOK)
 		r.postForm("", [3]string{"file", "a.pdf", string(pdf)}).is(http.StatusOK)
@@ -96,69 +96,69 @@ var refusals = map[int]func(t *testing.T, status int){
 		conn := r.begin("", large)
 		_, err := conn.Write(make([]byte, large))
 		r.check(err)
-		r.answerOn(conn).is(status)
+		r.responseOn(conn).is(status)
 	},
 	http.StatusUnprocessableEntity: func(t *testing.T, status int) {
 		r := start(t, Options{Pipeline: engine.Options{Limits: input.Limits{Pages: 2}}})
 		r.post("", nil).is(status, "the file is empty")
 		r.post("", []byte("just words")).is(status, "not a document")
-		r.post("", book("Words.")[:40]).is(status, "cut short")
-		r.post("", book("One.", "Two.", "Three.")).is(status, "3 pages are more than the limit of 2")
-		r.post("pages=5", book("Words.")).is(status, "the last page is 1")
-		r.post("", book("")).is(status, "no page could be read; page 1:", "GEMINI_API_KEY")
+		r.post("", pdfOf("Words.")[:40]).is(status, "cut short")
+		r.post("", pdfOf("One.", "Two.", "Three.")).is(status, "3 pages are more than the limit of 2")
+		r.post("pages=5", pdfOf("Words.")).is(status, "the last page is 1")
+		r.post("", pdfOf("")).is(status, "no page could be read; page 1:", "GEMINI_API_KEY")
 		r.postForm("", [3]string{"file", "a.pdf", "<html>Not found</html>"}).is(status, "failed download")
 	},
 	http.StatusTooManyRequests: func(t *testing.T, status int) {
 		opts, asked, open := withGatedModel(t)
 		opts.Queue = 1
 		r := start(t, opts)
-		first := r.postAside(book(""))
+		first := r.postAsync(pdfOf(""))
 		<-asked
-		r.post("", book("Words.")).is(status, "queue is full").with("Retry-After", "1")
+		r.post("", pdfOf("Words.")).is(status, "queue is full").with("Retry-After", "1")
 		r.get("/healthz").is(http.StatusOK)
 		open()
-		(<-first).is(http.StatusOK, modelsWords)
-		r.await("the place is free", func() bool { return r.metric("vlmocr_documents_held") == 0 })
-		r.post("", book("Words.")).is(http.StatusOK)
+		(<-first).is(http.StatusOK, modelText)
+		r.await("the slot is free", func() bool { return r.metric("vlmocr_documents_held") == 0 })
+		r.post("", pdfOf("Words.")).is(http.StatusOK)
 	},
 	http.StatusInternalServerError: func(t *testing.T, status int) {
 		missing := filepath.Join(t.TempDir(), "missing")
 		r := start(t, Options{Pipeline: engine.Options{WorkerExecutable: missing}})
-		r.post("", book("Words.")).is(status, "its log").lacks(missing)
+		r.post("", pdfOf("Words.")).is(status, "its log").lacks(missing)
 		r.get("/healthz").is(http.StatusServiceUnavailable, "no worker").lacks(missing)
 		r.check(os.Remove(r.temp))
-		r.post("", book("Words.")).is(status).lacks(r.temp)
+		r.post("", pdfOf("Words.")).is(status).lacks(r.temp)
 		reply{t: t, body: r.logged()}.is(0, "cannot start a MuPDF worker", r.temp)
 	},
 	http.StatusBadGateway: func(t *testing.T, status int) {
 		opts, _ := withModel(t, vlmtest.Options{Scenario: "server-error"})
 		r := start(t, opts)
-		r.post("", book("")).is(status, "answered 500")
-		r.post("", book("Words.", "")).is(http.StatusOK, "Words.", "<!-- page 2 failed").with("Vlmocr-Status", "degraded")
+		r.post("", pdfOf("")).is(status, "answered 500")
+		r.post("", pdfOf("Words.", "")).is(http.StatusOK, "Words.", "<!-- page 2 failed").with("Vlmocr-Status", "degraded")
 	},
 	http.StatusServiceUnavailable: func(t *testing.T, status int) {
 		opts, model := withModel(t, vlmtest.Options{DailyQuota: 1})
 		r := start(t, opts)
-		r.post("", book("")).is(http.StatusOK, modelsWords)
+		r.post("", pdfOf("")).is(http.StatusOK, modelText)
 		for range 2 {
-			r.post("", book("Words.", "")).is(status, "daily quota", "try again later").lacks("same command").with("Retry-After", "60")
+			r.post("", pdfOf("Words.", "")).is(status, "daily quota", "try again later").lacks("same command").with("Retry-After", "60")
 		}
-		r.post("", book("Words.")).is(http.StatusOK)
-		r.post("", book("")).is(http.StatusOK, modelsWords) // from the cache
+		r.post("", pdfOf("Words.")).is(http.StatusOK)
+		r.post("", pdfOf("")).is(http.StatusOK, modelText) // from the cache
 		if sent := len(model.Tally().Requests); sent != 2 {
 			t.Errorf("the model had %d requests, want one answered and one refused", sent)
 		}
 	},
 }
 
-func impatient(s *Server) { s.pace.patience = 500 * time.Millisecond }
+func shortGrace(s *Server) { s.minRate.grace = 500 * time.Millisecond }
 
-func TestStopByProviderLifts(t *testing.T) {
+func TestStopByProviderExpires(t *testing.T) {
 	for scenario, cause := range map[string]string{"daily-quota.once": "daily quota", "bad-key.once": "refused the key"} {
 		t.Run(scenario, func(t *testing.T) {
 			opts, _ := withModel(t, vlmtest.Options{Scenario: scenario})
 			opts.Pipeline.Model.StopFor = 20 * time.Millisecond
-			r, scan := start(t, opts), book("")
+			r, scan := start(t, opts), pdfOf("")
 			r.post("", scan).is(http.StatusServiceUnavailable, cause).with("Retry-After", "1")
 			r.await("the scan is read", func() bool { return r.post("", scan).status == http.StatusOK })
 		})
@@ -173,20 +173,20 @@ func TestCostCapIsSharedByAllRequests(t *testing.T) {
 	r := start(t, opts)
 	var got reply
 	for n := 0; n < 30 && got.status != http.StatusServiceUnavailable; n++ {
-		got = r.post("", book(strconv.Itoa(n), ""))
+		got = r.post("", pdfOf(strconv.Itoa(n), ""))
 	}
 	got.is(http.StatusServiceUnavailable, "cost cap of 0.1 USD is reached", "start the server again").with("Retry-After", "")
 	if spent := model.Tally().Cost(1, 4); spent == 0 || spent > opts.Pipeline.Model.MaxCost {
 		t.Errorf("%v USD were spent", spent)
 	}
-	r.post("", book("Text is free.")).is(http.StatusOK)
+	r.post("", pdfOf("Text is free.")).is(http.StatusOK)
 }
 
 func TestHangingUpCancelsTheWork(t *testing.T) {
 	opts, model := withModel(t, vlmtest.Options{Delay: time.Hour})
 	opts.Pipeline.Model.Concurrency = 1
 	r := start(t, opts)
-	body, contentType := form([3]string{"file", "a.pdf", string(book("", "", ""))})
+	body, contentType := form([3]string{"file", "a.pdf", string(pdfOf("", "", ""))})
 	ctx, hangUp := context.WithCancel(t.Context())
 	go func() {
 		req := r.request(http.MethodPost, "/v1/convert", bytes.NewReader(append(body, make([]byte, 8<<10)...)), "Content-Type", contentType)
@@ -201,6 +201,6 @@ func TestHangingUpCancelsTheWork(t *testing.T) {
 		t.Errorf("the model had %d requests, and these files are left: %v", sent, files)
 	}
 	if r.metric("vlmocr_model_unanswered_cost_usd_total") == 0 {
-		t.Error("the request in flight was not booked")
+		t.Error("the request in flight was not counted")
 	}
 }
