@@ -1,5 +1,5 @@
 // Package review writes the page on which a person checks a result against its
-// source. Start with [Page]; page.html is its template.
+// source. Start with [Write]; page.html is its template.
 package review
 
 import (
@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"html/template"
+	"io"
 	"strings"
 	"sync"
 
@@ -38,7 +39,7 @@ var loadShell = sync.OnceValue(func() shell {
 		template: template.Must(template.New("page").Funcs(helpers()).Parse(pageTemplate)),
 		Style:    template.CSS(style),
 		Script:   template.JS(script),
-		// Should text ever get past the escaping, it could neither run nor load anything.
+		// If any text bypassed the escaping, it could still neither run nor load anything.
 		Policy: "default-src 'none'; img-src data:; style-src " + hashOf(style) + "; script-src " + hashOf(script) + "; base-uri 'none'; form-action 'none'",
 	}
 })
@@ -48,13 +49,25 @@ func hashOf(source string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// Page returns one HTML file that needs no other.
-func Page(doc *document.Document, keepHeaders bool) ([]byte, error) {
+// Write writes one self-contained HTML file, a page at a time.
+func Write(w io.Writer, doc *document.Document, keepHeaders bool) error {
 	s := loadShell()
-	var out bytes.Buffer
-	err := s.template.Execute(&out, struct {
+	return s.template.Execute(w, struct {
 		Shell shell
 		documentView
 	}{s, viewOf(doc, keepHeaders)})
+}
+
+// markupBytes is the HTML of a typical page, without its picture.
+const markupBytes = 32 << 10
+
+// Page is [Write] to memory.
+func Page(doc *document.Document, keepHeaders bool) ([]byte, error) {
+	size := 0
+	for _, page := range doc.Pages {
+		size += markupBytes + base64.StdEncoding.EncodedLen(len(page.Preview))
+	}
+	out := bytes.NewBuffer(make([]byte, 0, size)) // growing it would copy the pictures several times
+	err := Write(out, doc, keepHeaders)
 	return out.Bytes(), err
 }

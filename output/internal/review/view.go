@@ -12,13 +12,14 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/imaging/imageenc"
+	"vlmocr/internal/text/latex"
 	"vlmocr/output/internal/validate"
 )
 
 const (
 	// A page of unknown size is drawn as A4.
 	fallbackWidth, fallbackHeight = 595, 842
-	// badgeShare of the page's longer side is the radius of a block's number.
+	// badgeShare is the radius of a block's number, as a share of the page's longer side.
 	badgeShare = 0.0095
 	// outlineGap, in points, is half the usual space between two lines.
 	outlineGap = 1
@@ -30,18 +31,20 @@ type documentView struct {
 	Name, Title string
 	Pages       []pageView
 	Doubtful    []pageView
-	// Statuses counts the pages of each status that occurs.
-	Statuses map[document.Status]int
+	// Tags counts the pages by their tag.
+	Tags map[string]int
+	// HasBoxes is false if no page is drawn, as in a DOCX.
+	HasBoxes bool
 }
 
 type pageView struct {
 	*document.Page
-	Sheet   document.Box
-	Picture template.URL
-	Badge   float64
-	// Doubt says in a word why the page deserves a look, if it does.
-	Doubt  string
-	Blocks []blockView
+	Canvas document.Box
+	Badge  float64
+	Tag    string
+	// Notices say why the page needs checking, if it does.
+	Notices []string
+	Blocks  []blockView
 }
 
 type blockView struct {
@@ -49,35 +52,39 @@ type blockView struct {
 	// ID is the page's number and the block's Order.
 	ID    string
 	Order int
-	// Area is the part of the box that is on the sheet, and Badge the centre of its number.
-	Area              document.Box
-	Badge             struct{ X, Y float64 }
-	LeftOut, Doubtful bool
-	Depth             int
-	// A figure is cut from the picture of page CropFrom, or else shown as Embedded.
+	// Area is the part of the box that is on the page, and Badge the centre of its number.
+	Area    document.Box
+	Badge   struct{ X, Y float64 }
+	LeftOut bool
+	// Notice says why the block needs checking, if it does.
+	Notice string
+	Depth  int
+	// A figure is cropped from the picture of page CropFrom, or else shown as Embedded.
 	CropFrom int
 	Embedded template.URL
 }
 
-// Outline stands off the letters.
+// Outline is the box as drawn, with a gap around the text.
 func (v blockView) Outline() document.Box { return v.Area.Grow(outlineGap) }
 
 func viewOf(doc *document.Document, keepHeaders bool) documentView {
-	view := documentView{Name: doc.Name, Title: doc.Metadata.Title, Statuses: map[document.Status]int{}}
+	view := documentView{Name: doc.Name, Title: doc.Metadata.Title, Tags: map[string]int{}}
 	for _, page := range doc.Pages {
-		p := pageView{Page: page, Sheet: page.Bounds(), Picture: dataURL(page.Preview)}
-		if p.Sheet.Area() == 0 {
-			p.Sheet = document.Box{X1: fallbackWidth, Y1: fallbackHeight}
+		p := pageView{Page: page, Canvas: page.Bounds()}
+		if p.Canvas.Area() == 0 {
+			p.Canvas = document.Box{X1: fallbackWidth, Y1: fallbackHeight}
 		}
-		p.Badge = badgeShare * max(p.Sheet.X1, p.Sheet.Y1)
+		p.Badge = badgeShare * max(p.Canvas.X1, p.Canvas.Y1)
 		for i, b := range page.Blocks {
 			p.Blocks = append(p.Blocks, p.blockViewOf(b, i+1, keepHeaders))
 		}
-		if p.Doubt = p.doubt(); p.Doubt != "" {
+		p.Notices = p.notices()
+		if p.Tag = p.tag(); len(p.Notices) > 0 {
 			view.Doubtful = append(view.Doubtful, p)
 		}
 		view.Pages = append(view.Pages, p)
-		view.Statuses[page.Status]++
+		view.Tags[p.Tag]++
+		view.HasBoxes = view.HasBoxes || !page.Structured
 	}
 	return view
 }
@@ -85,15 +92,13 @@ func viewOf(doc *document.Document, keepHeaders bool) documentView {
 func (p pageView) blockViewOf(b *document.Block, order int, keepHeaders bool) blockView {
 	margin := b.Omitted == document.OmitRunningHead || b.Omitted == document.OmitPageNumber
 	v := blockView{
-		Block: b, ID: fmt.Sprintf("%d-%d", p.Number, order), Order: order, Area: b.Box.Intersect(p.Sheet),
-		LeftOut: b.Omitted != "" && (!margin || !keepHeaders), Depth: min(b.Level, maxDepth),
-		// A model's block keeps the doubt that it was asked to settle.
-		Doubtful: b.Doubt != "" && b.Source != document.SourceVLM && b.Omitted == "",
+		Block: b, ID: fmt.Sprintf("%d-%d", p.Number, order), Order: order, Area: b.Box.Intersect(p.Canvas),
+		LeftOut: b.Omitted != "" && (!margin || !keepHeaders), Depth: min(b.Level, maxDepth), Notice: blockNotice(b),
 	}
 	v.Badge.X, v.Badge.Y = max(p.Badge, v.Outline().X0-p.Badge), max(p.Badge, v.Area.Y0+p.Badge/2)
 	switch {
 	case b.Type != document.Figure:
-	case p.Picture != "" && v.Area.Area() > 0 && b.Box != p.Bounds():
+	case len(p.Preview) > 0 && v.Area.Area() > 0 && b.Box != p.Bounds():
 		v.CropFrom = p.Number
 	case validate.IsEmbeddedImage(b.Image):
 		v.Embedded = template.URL(b.Image)
@@ -101,44 +106,21 @@ func (p pageView) blockViewOf(b *document.Block, order int, keepHeaders bool) bl
 	return v
 }
 
-// Outlines lists the blocks that are on the sheet, the largest first so that each can be pointed at.
+// Outlines lists the blocks that are on the page, the largest first so that each can be pointed at.
 func (p pageView) Outlines() []blockView {
 	blocks := slices.DeleteFunc(slices.Clone(p.Blocks), func(b blockView) bool { return b.Area.Area() == 0 })
 	slices.SortStableFunc(blocks, func(a, b blockView) int { return cmp.Compare(b.Area.Area(), a.Area.Area()) })
 	return blocks
 }
 
-// Notices are the page's warnings, with its cause among them.
-func (p pageView) Notices() []string {
-	if p.Cause == "" || slices.Contains(p.Warnings, p.Cause) {
-		return p.Warnings
-	}
-	return append([]string{p.Cause}, p.Warnings...)
-}
-
-func (p pageView) doubt() string {
-	switch {
-	case p.Status == document.StatusFailed || p.Status == document.StatusDegraded:
-		return string(p.Status)
-	case len(p.Warnings) > 0:
-		return "warning"
-	case slices.ContainsFunc(p.Blocks, func(b blockView) bool { return b.Doubtful }):
-		return "doubt"
-	case slices.ContainsFunc(p.Blocks, func(b blockView) bool { return len(b.Corrections) > 0 }):
-		return "corrected"
-	}
-	return ""
-}
-
-func dataURL(image []byte) template.URL {
-	if len(image) == 0 {
-		return ""
-	}
+// PictureAttribute is the href of the page's image. It is built on demand, so that only
+// one page's is in memory, and as a whole attribute, as base64 needs no escaping.
+func (p pageView) PictureAttribute() template.HTMLAttr {
 	mimeType := imageenc.JPEG
-	if bytes.HasPrefix(image, []byte("\x89PNG")) {
+	if bytes.HasPrefix(p.Preview, []byte("\x89PNG")) {
 		mimeType = imageenc.PNG
 	}
-	return template.URL("data:" + mimeType + ";base64," + base64.StdEncoding.EncodeToString(image))
+	return template.HTMLAttr(`href="data:` + mimeType + ";base64," + base64.StdEncoding.EncodeToString(p.Preview) + `"`)
 }
 
 func helpers() template.FuncMap {
@@ -146,6 +128,9 @@ func helpers() template.FuncMap {
 		"round":   func(v float64) float64 { return math.Round(v*10) / 10 },
 		"percent": func(v float64) string { return fmt.Sprintf("%.0f%%", 100*v) },
 		"words":   func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
+		// MathML escapes the formula's text.
+		"math":      func(formula string, display bool) template.HTML { return template.HTML(latex.MathML(formula, display)) },
+		"isDisplay": func(b blockView) bool { return b.Type == document.Formula && len(b.Text) == 1 && b.Text[0].Math },
 		"link": func(address string) template.URL {
 			if !validate.IsSafeLink(address) {
 				return ""
@@ -157,7 +142,7 @@ func helpers() template.FuncMap {
 			for _, style := range [...]struct {
 				on   bool
 				name string
-			}{{s.Bold, "b"}, {s.Italic, "i"}, {s.Code, "code"}, {s.Struck, "struck"}, {s.Sup || s.Note, "sup"}, {s.Sub, "sub"}, {s.Math, "math"}} {
+			}{{s.Bold, "b"}, {s.Italic, "i"}, {s.Code, "code"}, {s.Struck, "struck"}, {s.Sup || s.Note, "sup"}, {s.Sub, "sub"}} {
 				if style.on {
 					names = append(names, style.name)
 				}
