@@ -30,15 +30,18 @@ func newServeCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Convert documents over HTTP",
 		Long: `Convert the documents that are posted to /v1/convert, or dropped on the page at /.
+/v1/jobs converts long documents in the background, /v1/ocr is Mistral's OCR API,
+and /process is Open WebUI's external loader. /openapi.yaml describes them all.
 
-A request chooses its format and pages. All else is set here, by the flags of
-convert. The workers, the rate limits, the cache and --max-cost are shared by all
-requests, for the life of the process.
+A request chooses its format, pages and password, and how comments and formulas
+are written. All else is set here, by the flags of convert. The workers, the rate
+limits, the cache and --max-cost are shared by all requests, for the life of the
+process.
 
 To listen on anything but loopback, set VLMOCR_SERVE_TOKEN. Each document must
 then come with the header Authorization: Bearer TOKEN.
 
-SIGTERM or Ctrl-C lets the requests in progress finish.`,
+SIGTERM or Ctrl-C lets the requests in progress finish, and cancels jobs.`,
 		Example: `  vlmocr serve
   curl -F file=@paper.pdf 'http://127.0.0.1:8080/v1/convert?format=json&pages=1-3'
 
@@ -60,6 +63,10 @@ SIGTERM or Ctrl-C lets the requests in progress finish.`,
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8080", "listen on this `ADDRESS`; port 0 is any that is free")
 	cmd.Flags().IntVar(&opts.Queue, "queue", server.DefaultQueue, "hold at most `N` documents at once, and answer 429 to more")
 	cmd.Flags().DurationVar(&opts.DrainTimeout, "drain-timeout", server.DefaultDrainTimeout, "on SIGTERM, cancel the requests that still run after this `TIME`")
+	opts.Jobs = server.DefaultJobLimits
+	cmd.Flags().IntVar(&opts.Jobs.Count, "job-limit", opts.Jobs.Count, "keep at most `N` jobs, running or finished")
+	cmd.Flags().Var((*byteSize)(&opts.Jobs.Bytes), "job-storage", "keep at most this `SIZE` of jobs' results")
+	cmd.Flags().DurationVar(&opts.Jobs.TTL, "job-ttl", opts.Jobs.TTL, "delete a job this `TIME` after it has ended")
 	flags.opts.Limits.FileBytes, flags.opts.Limits.Pages = serveFileBytes, servePages
 	flags.register(cmd)
 	// They stay as flags, so that one set in the config file is refused and not ignored.

@@ -14,77 +14,116 @@ import (
 	"vlmocr/internal/job/engine"
 )
 
-var errBusy = apiError{http.StatusTooManyRequests, "the queue is full; try again shortly", retrySoon}
+var errBusy = apiError{status: http.StatusTooManyRequests, message: "the queue is full; try again shortly", retryAfter: retrySoon}
 
-func (s *Server) convert(w http.ResponseWriter, r *http.Request) error {
-	if err := s.checkToken(r); err != nil {
-		return err
-	}
-	job, err := s.parseQuery(r.URL.RawQuery)
+// conversion is one request's document, and what to make of it.
+type conversion struct {
+	client string
+	job    engine.Job
+	upload upload
+	// encode writes the converted document in the form of the request's protocol.
+	encode func(*resultWriter, *document.Document) error
+	// started, if set, is called when the conversion leaves the queue.
+	started func()
+}
+
+// protocol is one way to ask for a conversion.
+type protocol struct {
+	// parameters are the query parameters that it takes.
+	parameters []string
+	// read receives the body, and sets the conversion's upload and encoder.
+	read func(http.ResponseWriter, *http.Request, *conversion) error
+}
+
+// nativeProtocol is that of /v1/convert and of jobs.
+func (s *Server) nativeProtocol() protocol {
+	return protocol{slices.Concat([]string{"format", "pages"}, contentParameters), func(w http.ResponseWriter, r *http.Request, c *conversion) error {
+		c.encode = func(out *resultWriter, doc *document.Document) error { return out.addFormats(doc, *c.job.Output) }
+		return s.receiveFile(w, r, c)
+	}}
+}
+
+// accept takes a slot in the queue and reads the request. Unless it fails, the caller
+// must call [Server.process], and then [Server.releaseSlot].
+func (s *Server) accept(w http.ResponseWriter, r *http.Request, p protocol) (*conversion, error) {
+	job, err := s.parseQuery(r.URL.RawQuery, p.parameters)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	job.Password = r.Header.Get(passwordHeader)
 	select {
 	case s.queue <- struct{}{}:
-		defer func() { <-s.queue }()
 	default:
-		return errBusy
+		return nil, errBusy
 	}
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // a conversion takes as long as it takes
-	u, err := s.receive(w, r)
-	if err != nil {
-		return err
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{}) // an upload and its conversion have no overall deadline
+	c := &conversion{client: r.RemoteAddr, job: job}
+	if err := p.read(w, r, c); err != nil {
+		c.upload.remove()
+		s.releaseSlot()
+		return nil, err
 	}
-	start := time.Now()
-	a, err := s.process(r.Context(), job, u)
-	if err != nil {
-		return fmt.Errorf("%s: %w", u.name, err)
+	return c, nil
+}
+
+func (s *Server) releaseSlot() { <-s.queue }
+
+// convert returns a handler that responds when the document is finished.
+func (s *Server) convert(p protocol) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		c, err := s.accept(w, r, p)
+		if err != nil {
+			return err
+		}
+		defer s.releaseSlot()
+		converted, err := s.process(r.Context(), c)
+		if err != nil {
+			return err
+		}
+		defer converted.remove()
+		return s.sendResult(w, r, converted)
 	}
-	seconds := time.Since(start).Seconds()
-	s.metrics.seconds.Observe(seconds)
-	s.opts.Log(slog.LevelInfo, fmt.Sprintf("%s: 200: %s: %s (%s) in %.2f s", r.RemoteAddr, u.name, a.summary.Status, countPages(a.summary), seconds),
-		"client", r.RemoteAddr, "code", http.StatusOK, "name", u.name, "status", a.summary.Status, "pages", a.summary.Pages, "seconds", seconds)
-	if err := s.send(w, a); err != nil {
-		s.opts.Log(slog.LevelWarn, fmt.Sprintf("%s: %s: the answer was not taken: %v", r.RemoteAddr, u.name, err), "client", r.RemoteAddr, "name", u.name)
-	}
-	return nil
 }
 
 // process waits for its turn, converts the upload, and removes it.
-func (s *Server) process(ctx context.Context, job engine.Job, u upload) (answer, error) {
-	defer u.remove()
+func (s *Server) process(ctx context.Context, c *conversion) (result, error) {
+	defer c.upload.remove()
+	start := time.Now()
+	converted, err := s.run(ctx, c)
+	if err != nil {
+		return result{}, fmt.Errorf("%s: %w", c.upload.name, err)
+	}
+	seconds, summary := time.Since(start).Seconds(), converted.summary
+	s.metrics.seconds.Observe(seconds)
+	s.opts.Log(slog.LevelInfo, fmt.Sprintf("%s: 200: %s: %s (%s) in %.2f s", c.client, c.upload.name, summary.Status, countPages(summary), seconds),
+		"client", c.client, "code", http.StatusOK, "name", c.upload.name, "status", summary.Status, "pages", summary.Pages, "seconds", seconds)
+	return converted, nil
+}
+
+func (s *Server) run(ctx context.Context, c *conversion) (result, error) {
 	select {
 	case s.converting <- struct{}{}:
 		defer func() { <-s.converting }()
 	case <-ctx.Done():
-		return answer{}, context.Cause(ctx)
+		return result{}, context.Cause(ctx)
 	}
-	job.Path = u.path
-	var result engine.Result
-	switch err := s.engine.Run(ctx, slices.Values([]engine.Job{job}), func(r engine.Result) { result = r }); {
+	if c.started != nil {
+		c.started()
+	}
+	c.job.Path = c.upload.path
+	var done engine.Result
+	switch err := s.engine.Run(ctx, slices.Values([]engine.Job{c.job}), func(r engine.Result) { done = r }); {
 	case err != nil:
-		return answer{}, s.explainStop(err)
-	case is[*fs.PathError](result.Err), is[*os.SyscallError](result.Err):
-		return answer{}, result.Err // this machine's fault, and not the document's
-	case result.Err != nil:
-		return answer{}, errorf(http.StatusUnprocessableEntity, "%v", result.Err)
+		return result{}, s.explainStop(err)
+	case is[*fs.PathError](done.Err), is[*os.SyscallError](done.Err):
+		return result{}, done.Err // the server's fault, not the document's
+	case done.Err != nil:
+		return result{}, explainDocument(done.Err)
 	}
-	s.metrics.countPages(result.Document)
-	if result.Summary.Status == document.StatusFailed {
-		return answer{}, explainFailure(result.Summary)
+	s.metrics.countPages(done.Document)
+	if done.Summary.Status == document.StatusFailed {
+		return result{}, explainFailure(done.Summary)
 	}
-	result.Document.Name = u.name
-	return newAnswer(result, *job.Output)
-}
-
-// explainFailure is for a document of which no page was read.
-func explainFailure(summary engine.Summary) error {
-	status := http.StatusUnprocessableEntity
-	for route := range summary.Routes {
-		if route.Reader == engine.ByVLM {
-			status = http.StatusBadGateway
-		}
-	}
-	first := summary.Troubles[slices.IndexFunc(summary.Troubles, func(t engine.Trouble) bool { return t.Status == document.StatusFailed })]
-	return errorf(status, "no page could be read; page %d: %s", first.Pages[0], first.Message)
+	done.Document.Name = c.upload.name
+	return writeResult(done, c.encode)
 }

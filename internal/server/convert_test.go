@@ -172,7 +172,7 @@ func TestDocumentReachesNoFileAndNoHost(t *testing.T) {
 		"a.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="300" height="300"><text x="40" y="50" font-size="12">Public words.</text>` + shapes + `</svg>`,
 	} {
 		r.check(os.WriteFile(beside, picture.Bytes(), 0o600))
-		with := r.postForm("format=html", [3]string{"file", name, content}).is(http.StatusOK, "Public words.", "data:image/")
+		with := r.postForm("format=html", [3]string{"file", name, content}).is(http.StatusOK, "Public words.")
 		r.check(os.Remove(beside))
 		if without := r.postForm("format=html", [3]string{"file", name, content}); with.body != without.body {
 			t.Errorf("%s shows a file of the server's", name)

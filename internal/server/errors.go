@@ -2,16 +2,18 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"net/http"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
+	"vlmocr/document"
+	"vlmocr/internal/job/engine"
+	"vlmocr/internal/sys/problem"
 	"vlmocr/vlm"
 )
 
@@ -29,17 +31,27 @@ const (
 type apiError struct {
 	status  int
 	message string
+	// code is set for the errors that a program may want to tell apart from others of their status.
+	code string
 	// retryAfter is zero if waiting won't help.
 	retryAfter time.Duration
 }
 
-func (r apiError) Error() string { return r.message }
+func (e apiError) Error() string { return e.message }
+
+// errorBody is an error as JSON.
+type errorBody struct {
+	Error string `json:"error,omitempty"`
+	Code  string `json:"code,omitempty"`
+}
+
+func (e apiError) body() errorBody { return errorBody{e.message, e.code} }
 
 func errorf(status int, format string, args ...any) error {
 	return apiError{status: status, message: fmt.Sprintf(format, args...)}
 }
 
-var errShuttingDown = apiError{http.StatusServiceUnavailable, "the server is shutting down; send the document again", retrySoon}
+var errShuttingDown = apiError{status: http.StatusServiceUnavailable, message: "the server is shutting down; send the document again", retryAfter: retrySoon}
 
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)
@@ -48,8 +60,8 @@ func is[E error](err error) bool {
 
 // apiErrorOf hides the message of any other error, which may name local files. The log has it.
 func apiErrorOf(ctx context.Context, err error) apiError {
-	if refused, ok := errors.AsType[apiError](err); ok {
-		return refused
+	if known, ok := errors.AsType[apiError](err); ok {
+		return known
 	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return apiError{status: statusClientClosed, message: "the client hung up"}
@@ -57,7 +69,31 @@ func apiErrorOf(ctx context.Context, err error) apiError {
 	return apiError{status: http.StatusInternalServerError, message: "the server failed; its log has the cause"}
 }
 
-// explainStop replaces the remedy of a stop, which is written for a command line.
+var errorCodes = map[problem.Kind]string{
+	problem.Locked: "locked", problem.WrongPassword: "wrong_password",
+	problem.Unsupported: "unsupported", problem.Damaged: "damaged", problem.Limit: "limit",
+}
+
+// explainDocument is for a document that could not be opened.
+func explainDocument(err error) error {
+	kind, _ := errors.AsType[problem.Kind](err)
+	return apiError{status: http.StatusUnprocessableEntity, message: problem.ForClient(err.Error()), code: errorCodes[kind]}
+}
+
+// explainFailure is for a document of which no page was read.
+func explainFailure(summary engine.Summary) error {
+	status := http.StatusUnprocessableEntity
+	for route := range summary.Routes {
+		if route.Reader == engine.ByVLM {
+			status = http.StatusBadGateway
+		}
+	}
+	first := summary.Troubles[slices.IndexFunc(summary.Troubles, func(t engine.Trouble) bool { return t.Status == document.StatusFailed })]
+	return errorf(status, "no page could be read; page %d: %s", first.Pages[0], first.Message)
+}
+
+// explainStop is for a model that takes no more requests. The log gets the original
+// message too, as its remedy is for the operator.
 func (s *Server) explainStop(err error) error {
 	stop, ok := errors.AsType[*vlm.StopError](err)
 	if !ok {
@@ -67,31 +103,29 @@ func (s *Server) explainStop(err error) error {
 	if i := strings.LastIndex(cause, "; "); i >= 0 {
 		cause = cause[:i]
 	}
-	switch pause := s.opts.Pipeline.Model.StopFor; stop.Kind {
+	explained := apiError{status: http.StatusServiceUnavailable, retryAfter: s.opts.Pipeline.Model.StopFor}
+	switch stop.Kind {
 	case vlm.StopBudget:
-		return errorf(http.StatusServiceUnavailable, "%s; start the server again, or with a higher --max-cost", cause)
+		explained.message, explained.retryAfter = cause+"; ask the server's operator to restart it, or to raise the cap", 0
 	case vlm.StopQuota:
-		return apiError{http.StatusServiceUnavailable, cause + "; try again later", pause}
+		explained.message = cause + "; try again later"
 	default:
-		return apiError{http.StatusServiceUnavailable, "the server's model is not set up right: " + stop.Message, pause}
+		explained.message = "the server's model is not set up right: " + cause + "; tell the server's operator"
 	}
+	explained.message = problem.ForClient(explained.message)
+	return fmt.Errorf("%w (%s)", explained, strings.TrimPrefix(stop.Message, cause+"; "))
 }
 
-func (s *Server) writeError(w http.ResponseWriter, r *http.Request, refused apiError) {
-	body, _ := json.Marshal(map[string]string{"error": refused.message}) // strings always marshal
-	body = append(body, '\n')
+func (s *Server) sendError(w http.ResponseWriter, r *http.Request, e apiError) {
 	header := w.Header()
-	header.Set("Content-Type", "application/json")
-	header.Set("Content-Length", strconv.Itoa(len(body)))
 	header.Set("Connection", "close") // or net/http waits for the rest of the upload first
-	if refused.retryAfter > 0 {
-		header.Set("Retry-After", fmt.Sprint(math.Ceil(refused.retryAfter.Seconds())))
+	if e.retryAfter > 0 {
+		header.Set("Retry-After", fmt.Sprint(math.Ceil(e.retryAfter.Seconds())))
 	}
-	if refused.status == http.StatusUnauthorized {
+	if e.status == http.StatusUnauthorized {
 		header.Set("WWW-Authenticate", "Bearer")
 	}
-	w.WriteHeader(refused.status)
-	if s.minRate.write(w, body) == nil {
+	if s.sendJSON(w, e.status, e.body()) {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(lingerTimeout))
 		_, _ = io.Copy(io.Discard, r.Body)
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -46,6 +47,11 @@ var errorTests = map[int]func(t *testing.T, status int){
 		r, pdf := start(t, Options{Token: token}), pdfOf("Words.")
 		for _, wrong := range []string{"", "Bearer", "Bearer " + token[:4], "Bearer " + token + "s", "Basic " + token, token} {
 			r.post("", pdf, "Authorization", wrong).is(status, "Authorization: Bearer").lacks(token)
+		}
+		for pattern, route := range r.server.routes() {
+			if method, path, _ := strings.Cut(strings.Replace(pattern, "{id}", "1", 1), " "); !route.public || strings.HasPrefix(path, "/v1/") {
+				r.do(r.request(method, path, nil)).is(status)
+			}
 		}
 		r.post("token="+token, pdf).is(status)
 		r.post("", pdf, "Authorization", "bearer "+token, "Host", "ocr.example").is(http.StatusOK, "Words.")
@@ -88,7 +94,7 @@ var errorTests = map[int]func(t *testing.T, status int){
 		r.post("", pdf).is(http.StatusOK)
 		r.postForm("", [3]string{"file", "a.pdf", string(pdf)}).is(http.StatusOK)
 		over := append(pdf, '\n')
-		r.post("", over).is(status, "--file-size-limit")
+		r.post("", over).is(status, "larger than", "operator")
 		r.postForm("", [3]string{"file", "a.pdf", string(over)}).is(status)
 		r.do(r.request(http.MethodPost, "/v1/convert", io.MultiReader(bytes.NewReader(over)))).is(status) // of unstated length
 		// Many clients read nothing until they have sent everything.
@@ -105,7 +111,7 @@ var errorTests = map[int]func(t *testing.T, status int){
 		r.post("", pdfOf("Words.")[:40]).is(status, "cut short")
 		r.post("", pdfOf("One.", "Two.", "Three.")).is(status, "3 pages are more than the limit of 2")
 		r.post("pages=5", pdfOf("Words.")).is(status, "the last page is 1")
-		r.post("", pdfOf("")).is(status, "no page could be read; page 1:", "GEMINI_API_KEY")
+		r.post("", pdfOf("")).is(status, "no page could be read; page 1:", "operator").lacks("API_KEY")
 		r.postForm("", [3]string{"file", "a.pdf", "<html>Not found</html>"}).is(status, "failed download")
 	},
 	http.StatusTooManyRequests: func(t *testing.T, status int) {
@@ -175,7 +181,7 @@ func TestCostCapIsSharedByAllRequests(t *testing.T) {
 	for n := 0; n < 30 && got.status != http.StatusServiceUnavailable; n++ {
 		got = r.post("", pdfOf(strconv.Itoa(n), ""))
 	}
-	got.is(http.StatusServiceUnavailable, "cost cap of 0.1 USD is reached", "start the server again").with("Retry-After", "")
+	got.is(http.StatusServiceUnavailable, "cost cap of 0.1 USD is reached", "restart it").with("Retry-After", "")
 	if spent := model.Tally().Cost(1, 4); spent == 0 || spent > opts.Pipeline.Model.MaxCost {
 		t.Errorf("%v USD were spent", spent)
 	}

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"vlmocr/internal/job/engine"
+	"vlmocr/internal/sys/problem"
 	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/vlm"
@@ -29,7 +30,8 @@ import (
 // hangTimeout only ends a test that has hung.
 const hangTimeout = time.Minute
 
-// testServer is a server on loopback. Every response is validated against openapi.yaml.
+// testServer is a server on loopback. Every response is validated against openapi.yaml,
+// and must name no flag.
 type testServer struct {
 	*testing.T
 	server        *Server
@@ -183,6 +185,10 @@ func (r *testServer) read(req *http.Request, resp *http.Response) reply {
 	if err = cmp.Or(err, validateResponse(req, got)); err != nil {
 		r.Errorf("%s %s answered %d: %v", req.Method, req.URL.Path, got.status, err)
 	}
+	isPage := req.Method == http.MethodGet && !strings.HasPrefix(req.URL.Path, "/v1/")
+	if flags := problem.Flags(got.body); len(flags) > 0 && !isPage && !strings.Contains(got.body, "<style>") {
+		r.Errorf("%s %s names the flags %q: %.500s", req.Method, req.URL.Path, flags, got.body)
+	}
 	return got
 }
 
@@ -251,12 +257,12 @@ func (got reply) is(status int, parts ...string) reply {
 		got.t.Errorf("status %d, want %d: %.300s", got.status, status, got.body)
 	}
 	text := got.body
-	if refused := (struct{ Error string }{}); json.Unmarshal([]byte(text), &refused) == nil && refused.Error != "" {
-		text = refused.Error
+	if failure := (errorBody{}); json.Unmarshal([]byte(text), &failure) == nil && failure.Error != "" {
+		text = failure.Error
 	}
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
-			got.t.Errorf("the answer lacks %q: %.500s", part, text)
+			got.t.Errorf("the response lacks %q: %.500s", part, text)
 		}
 	}
 	return got
@@ -265,7 +271,15 @@ func (got reply) is(status int, parts ...string) reply {
 func (got reply) lacks(part string) reply {
 	got.t.Helper()
 	if strings.Contains(got.body, part) {
-		got.t.Errorf("the answer has %q: %.500s", part, got.body)
+		got.t.Errorf("the response has %q: %.500s", part, got.body)
+	}
+	return got
+}
+
+func (got reply) hasCode(want string) reply {
+	got.t.Helper()
+	if body := (errorBody{}); json.Unmarshal([]byte(got.body), &body) != nil || body.Code != want {
+		got.t.Errorf("the code is not %q: %.500s", want, got.body)
 	}
 	return got
 }

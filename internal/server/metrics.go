@@ -29,6 +29,8 @@ func newMetrics(s *Server) *metrics {
 	add := promauto.With(registry)
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "vlmocr_documents_held", Help: "Documents between upload and answer, which --queue bounds."},
 		func() float64 { return float64(len(s.queue)) })
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "vlmocr_jobs", Help: "Jobs that are running or kept, which --job-limit bounds."},
+		func() float64 { return float64(s.jobs.count()) })
 	return &metrics{
 		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}),
 		requests: add.NewCounterVec(prometheus.CounterOpts{Name: "vlmocr_http_requests_total", Help: "HTTP requests; code 499 is a hang-up."}, []string{"route", "code"}),

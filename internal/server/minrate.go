@@ -55,16 +55,15 @@ func (b *rateCheckedBody) Read(buffer []byte) (int, error) {
 // writeBytes is a few seconds' worth at the default rate.
 const writeBytes = 128 << 10
 
-func (p minRate) write(w http.ResponseWriter, data []byte) error {
+func (p minRate) write(w http.ResponseWriter, body io.Reader) error {
 	connection := http.NewResponseController(w)
 	for start, transferred := time.Now(), 0; ; {
 		_ = connection.SetWriteDeadline(p.deadline(start, transferred))
-		n, err := w.Write(data[transferred:min(transferred+writeBytes, len(data))])
-		if transferred += n; err != nil {
-			return err
-		}
-		if transferred == len(data) {
+		n, err := io.CopyN(w, body, writeBytes)
+		if transferred += int(n); err == io.EOF {
 			return connection.Flush()
+		} else if err != nil {
+			return err
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,17 +31,20 @@ var loadSpec = sync.OnceValues(func() (*openapi3.T, error) {
 	return description, description.Validate(context.Background())
 })
 
+var jobID = regexp.MustCompile(`/jobs/[^/]+`)
+
 // validateResponse checks a response's status, headers, type and body against the description.
 func validateResponse(req *http.Request, got reply) error {
 	description, err := loadSpec()
 	if err != nil {
 		return err
 	}
-	item := description.Paths.Value(req.URL.Path)
+	path := jobID.ReplaceAllString(req.URL.Path, "/jobs/{id}")
+	item := description.Paths.Value(path)
 	if item == nil || item.GetOperation(req.Method) == nil {
 		return fmt.Errorf("openapi.yaml lacks %s %s", req.Method, req.URL.Path)
 	}
-	route := &routers.Route{Spec: description, Path: req.URL.Path, PathItem: item, Method: req.Method, Operation: item.GetOperation(req.Method)}
+	route := &routers.Route{Spec: description, Path: path, PathItem: item, Method: req.Method, Operation: item.GetOperation(req.Method)}
 	// The validator would parse a JSON part, and then reject it for not being a string.
 	isForm := strings.HasPrefix(got.header.Get("Content-Type"), "multipart/form-data")
 	return openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
@@ -58,7 +62,7 @@ func TestDescriptionHasEachRouteAndNoOther(t *testing.T) {
 	for path, item := range description.Paths.Map() {
 		for method := range item.Operations() {
 			described = append(described, method+" "+path)
-			if method == http.MethodGet {
+			if method == http.MethodGet && !strings.Contains(path, "{id}") {
 				r.get(path).is(http.StatusOK)
 			}
 		}

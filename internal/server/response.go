@@ -1,11 +1,17 @@
 package server
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"io"
+	"log/slog"
 	"mime/multipart"
 	"net/http"
 	"net/textproto"
+	"os"
 	"strconv"
 
 	"vlmocr/document"
@@ -21,47 +27,131 @@ var mediaTypes = map[output.Format]string{
 	output.HTML:     "text/html; charset=utf-8",
 }
 
-// answer is whole before its first byte is sent, so that the status and headers are true.
-type answer struct {
-	summary   engine.Summary
-	mediaType string
-	body      []byte
+// result is a converted document in a temporary file. It is complete before its first
+// byte is sent, so that the status and headers are true, and a slow client holds no memory.
+type result struct {
+	name, path string
+	summary    engine.Summary
+	parts      []part
+	size       int64
 }
 
-// newAnswer puts several formats into a form, which browsers can take apart.
-func newAnswer(result engine.Result, opts output.Options) (answer, error) {
-	if len(opts.Formats) == 1 {
-		body, err := output.Encode(result.Document, opts.Formats[0], opts)
-		return answer{result.Summary, mediaTypes[opts.Formats[0]], body}, err
+// part is the range of a result's file that holds one format.
+type part struct {
+	format       output.Format
+	offset, size int64
+}
+
+func (r result) remove() { removeTemp(r.path) }
+
+// resultWriter appends parts to a result.
+type resultWriter struct {
+	result
+	file *os.File
+}
+
+func writeResult(done engine.Result, encode func(*resultWriter, *document.Document) error) (result, error) {
+	file, err := os.CreateTemp("", "vlmocr-result-*")
+	if err != nil {
+		return result{}, err
 	}
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
+	out := resultWriter{result{name: done.Document.Name, path: file.Name(), summary: done.Summary}, file}
+	if err := cmp.Or(encode(&out, done.Document), file.Close()); err != nil {
+		out.remove()
+		return result{}, err
+	}
+	return out.result, nil
+}
+
+// writeBufferBytes batches a template's many small writes.
+const writeBufferBytes = 64 << 10
+
+func (out *resultWriter) add(format output.Format, write func(io.Writer) error) error {
+	buffered := bufio.NewWriterSize(out.file, writeBufferBytes)
+	if err := cmp.Or(write(buffered), buffered.Flush()); err != nil {
+		return err
+	}
+	end, err := out.file.Seek(0, io.SeekCurrent)
+	out.parts, out.size = append(out.parts, part{format, out.size, end - out.size}), end
+	return err
+}
+
+func (out *resultWriter) addFormats(doc *document.Document, opts output.Options) error {
 	for _, format := range opts.Formats {
-		data, err := output.Encode(result.Document, format, opts)
-		if err != nil {
-			return answer{}, err
+		if err := out.add(format, func(w io.Writer) error { return output.EncodeTo(w, doc, format, opts) }); err != nil {
+			return err
 		}
-		// Writes to a buffer can't fail.
-		part, _ := form.CreatePart(textproto.MIMEHeader{
-			"Content-Disposition": {multipart.FileContentDisposition(string(format), unnamed+format.Extension())},
-			"Content-Type":        {mediaTypes[format]},
+	}
+	return nil
+}
+
+func (out *resultWriter) addJSON(value any) error {
+	return out.add(output.JSON, func(w io.Writer) error { return encodeJSON(w, value) })
+}
+
+func encodeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// body returns one part as it is, and several as a form, which browsers can parse.
+func (r result) body(file io.ReaderAt) (body io.Reader, mediaType string, size int64) {
+	if len(r.parts) == 1 {
+		p := r.parts[0]
+		return io.NewSectionReader(file, p.offset, p.size), mediaTypes[p.format], p.size
+	}
+	var (
+		readers  []io.Reader
+		envelope bytes.Buffer
+	)
+	flushEnvelope := func() {
+		readers, size = append(readers, bytes.NewReader(bytes.Clone(envelope.Bytes()))), size+int64(envelope.Len())
+		envelope.Reset()
+	}
+	form := multipart.NewWriter(&envelope) // writes to a buffer can't fail
+	for _, p := range r.parts {
+		_, _ = form.CreatePart(textproto.MIMEHeader{
+			"Content-Disposition": {multipart.FileContentDisposition(string(p.format), unnamed+p.format.Extension())},
+			"Content-Type":        {mediaTypes[p.format]},
 		})
-		_, _ = part.Write(data)
+		flushEnvelope()
+		readers, size = append(readers, io.NewSectionReader(file, p.offset, p.size)), size+p.size
 	}
 	_ = form.Close()
-	return answer{result.Summary, form.FormDataContentType(), body.Bytes()}, nil
+	flushEnvelope()
+	return io.MultiReader(readers...), form.FormDataContentType(), size
 }
 
-func (s *Server) send(w http.ResponseWriter, a answer) error {
+func (s *Server) sendResult(w http.ResponseWriter, r *http.Request, converted result) error {
+	file, err := os.Open(converted.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	body, mediaType, size := converted.body(file)
 	header := w.Header()
-	header.Set("Content-Type", a.mediaType)
-	header.Set("Content-Length", strconv.Itoa(len(a.body)))
-	header.Set("Vlmocr-Status", string(a.summary.Status))
-	header.Set("Vlmocr-Pages", countPages(a.summary))
-	return s.minRate.write(w, a.body)
+	header.Set("Content-Type", mediaType)
+	header.Set("Content-Length", strconv.FormatInt(size, 10))
+	header.Set("Vlmocr-Status", string(converted.summary.Status))
+	header.Set("Vlmocr-Pages", countPages(converted.summary))
+	if err := s.minRate.write(w, body); err != nil {
+		s.opts.Log(slog.LevelWarn, fmt.Sprintf("%s: %s: the client did not read the response: %v", r.RemoteAddr, converted.name, err), "client", r.RemoteAddr, "name", converted.name)
+	}
+	return nil
 }
 
-// countPages writes a dictionary as RFC 9651 has it.
+// sendJSON sends a small value, and reports whether the client read it.
+func (s *Server) sendJSON(w http.ResponseWriter, status int, value any) bool {
+	var body bytes.Buffer
+	_ = encodeJSON(&body, value) // strings and numbers always marshal
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(body.Len()))
+	w.WriteHeader(status)
+	return s.minRate.write(w, &body) == nil
+}
+
+// countPages formats the counts as an RFC 9651 dictionary.
 func countPages(summary engine.Summary) string {
 	n := summary.Pages
 	return fmt.Sprintf("ok=%d, blank=%d, degraded=%d, failed=%d", n[document.StatusOK], n[document.StatusBlank], n[document.StatusDegraded], n[document.StatusFailed])

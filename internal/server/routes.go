@@ -3,51 +3,65 @@ package server
 import (
 	_ "embed"
 	"fmt"
-	"html/template"
 	"log/slog"
 	"net/http"
 	"strconv"
 	"strings"
 )
 
-var (
-	//go:embed openapi.yaml
-	openAPI string
-	//go:embed page.html
-	pageTemplate string
-)
+//go:embed openapi.yaml
+var openAPI string
 
-// route answers with 200, or writes nothing and returns why not.
-type route func(http.ResponseWriter, *http.Request) error
+// handler sends a successful response, or writes nothing and returns an error.
+type handler func(http.ResponseWriter, *http.Request) error
+
+type route struct {
+	handle handler
+	// success is the status that handle sends.
+	success int
+	// public routes need no token.
+	public bool
+}
 
 func (s *Server) routes() map[string]route {
 	return map[string]route{
-		"POST /v1/convert":  s.convert,
-		"GET /healthz":      s.health,
-		"GET /metrics":      s.metrics.serve,
-		"GET /openapi.yaml": describe,
-		"GET /{$}":          s.page(),
+		"POST /v1/convert":         {handle: s.convert(s.nativeProtocol()), success: http.StatusOK},
+		"POST /v1/ocr":             {handle: s.convert(s.mistralProtocol()), success: http.StatusOK},
+		"PUT /process":             {handle: s.convert(s.openWebUIProtocol()), success: http.StatusOK},
+		"POST /v1/jobs":            {handle: s.submitJob, success: http.StatusAccepted},
+		"GET /v1/jobs/{id}":        {handle: s.getJob, success: http.StatusOK},
+		"GET /v1/jobs/{id}/result": {handle: s.getJobResult, success: http.StatusOK},
+		"DELETE /v1/jobs/{id}":     {handle: s.deleteJob, success: http.StatusNoContent},
+		"GET /healthz":             {handle: s.health, success: http.StatusOK, public: true},
+		"GET /metrics":             {handle: s.metrics.serve, success: http.StatusOK, public: true},
+		"GET /openapi.yaml":        {handle: serveOpenAPI, success: http.StatusOK, public: true},
+		"GET /{$}":                 {handle: s.webPage(), success: http.StatusOK, public: true},
 	}
 }
 
-func (s *Server) handler() http.Handler {
+func (s *Server) mux() http.Handler {
 	mux := http.NewServeMux()
-	for pattern, serve := range s.routes() {
+	for pattern, route := range s.routes() {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("X-Content-Type-Options", "nosniff")
 			w.Header().Set("Cache-Control", "no-store")
 			err := s.checkOrigin(r)
-			if err == nil {
-				err = serve(w, r)
+			if err == nil && !route.public {
+				err = s.checkToken(r)
 			}
 			if err == nil {
-				s.metrics.requests.WithLabelValues(pathOf(pattern), strconv.Itoa(http.StatusOK)).Inc()
+				err = route.handle(w, r)
+			}
+			// The pattern stands for the path in logs and metrics, as a job's id is a secret.
+			path := pathOf(pattern)
+			if err == nil {
+				s.metrics.requests.WithLabelValues(path, strconv.Itoa(route.success)).Inc()
 				return
 			}
-			refused := apiErrorOf(r.Context(), err)
-			s.metrics.requests.WithLabelValues(pathOf(pattern), strconv.Itoa(refused.status)).Inc()
-			s.logError(r, refused.status, err)
-			s.writeError(w, r, refused)
+			public := apiErrorOf(r.Context(), err)
+			s.metrics.requests.WithLabelValues(path, strconv.Itoa(public.status)).Inc()
+			s.logError(r.RemoteAddr, path, public.status, err)
+			s.sendError(w, r, public)
 		})
 	}
 	return mux
@@ -58,31 +72,16 @@ func pathOf(pattern string) string {
 	return strings.TrimSuffix(path, "{$}")
 }
 
-func (s *Server) logError(r *http.Request, status int, err error) {
+func (s *Server) logError(client, path string, status int, err error) {
 	level := slog.LevelInfo
 	if status >= http.StatusInternalServerError {
 		level = slog.LevelError
 	}
-	s.opts.Log(level, fmt.Sprintf("%s: %d: %v", r.RemoteAddr, status, err), "client", r.RemoteAddr, "route", pathOf(r.Pattern), "code", status, "error", err.Error())
+	s.opts.Log(level, fmt.Sprintf("%s: %d: %v", client, status, err), "client", client, "route", path, "code", status, "error", err.Error())
 }
 
-func describe(w http.ResponseWriter, _ *http.Request) error {
+func serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
 	w.Header().Set("Content-Type", "application/yaml")
 	_, _ = fmt.Fprint(w, openAPI)
 	return nil
-}
-
-// pagePolicy allows inline code because the review page's frame inherits it. That
-// page narrows it to its own hashes, and this one inserts a document's content only as text.
-const pagePolicy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'; " +
-	"frame-src blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
-
-func (s *Server) page() route {
-	page := template.Must(template.New("page").Parse(pageTemplate))
-	return func(w http.ResponseWriter, _ *http.Request) error {
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Content-Security-Policy", pagePolicy)
-		_ = page.Execute(w, struct{ NeedsToken bool }{s.opts.Token != ""}) // only the connection can fail
-		return nil
-	}
 }

@@ -2,7 +2,8 @@
 //
 // Start with [Listen], [New] and [Server.Serve]; routes.go lists the routes. A document
 // passes access.go (authentication), query.go (options), upload.go (to a temporary
-// file), convert.go (the queue and the pipeline) and response.go.
+// file), convert.go (the queue and the pipeline) and response.go. mistral.go and
+// openwebui.go add other programs' protocols, and jobs.go converts in the background.
 package server
 
 import (
@@ -20,6 +21,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"vlmocr/internal/job/engine"
+	"vlmocr/internal/sys/problem"
 	"vlmocr/output"
 )
 
@@ -29,9 +31,6 @@ const (
 	// DefaultDrainTimeout ends before the 30 seconds after which Kubernetes kills a pod.
 	DefaultDrainTimeout = 25 * time.Second
 
-	// providerPause is how long an exhausted quota or a rejected key stops requests to the
-	// model. Retrying costs nothing, and the cause may be gone.
-	providerPause = time.Minute
 	// documentsPerWorker keeps one document ready while another is being assembled.
 	documentsPerWorker = 2
 	// maxHeaderBytes has room for the cookies of everything else on localhost.
@@ -49,9 +48,11 @@ type Options struct {
 	Pipeline engine.Options
 	// Token, if set, must come with each document.
 	Token string
-	// Queue bounds the documents that are held at once, from upload to answer.
+	// Queue bounds the documents that are held at once, from upload to response.
 	Queue int
-	// DrainTimeout is how long those may take once the server is told to end.
+	// Jobs bound the jobs. The zero value means DefaultJobLimits.
+	Jobs JobLimits
+	// DrainTimeout is how long requests may take once the server is told to stop.
 	DrainTimeout time.Duration
 	// Log takes a message, and its attributes as key-value pairs. It is called concurrently.
 	Log func(level slog.Level, message string, attributes ...any)
@@ -62,6 +63,7 @@ type Server struct {
 	opts    Options
 	engine  *engine.Engine
 	metrics *metrics
+	jobs    *jobStore
 	// queue and converting are semaphores. A slow client holds only the first.
 	queue, converting chan struct{}
 	probes            singleflight.Group
@@ -71,9 +73,12 @@ type Server struct {
 // New builds the pipeline. Its errors are mistakes in the options.
 func New(opts Options) (*Server, error) {
 	o := &opts.Pipeline
+	opts.Jobs = cmp.Or(opts.Jobs, DefaultJobLimits)
 	switch {
 	case opts.Queue < 1:
 		return nil, errors.New("--queue must be at least 1")
+	case opts.Jobs.Count < 1 || opts.Jobs.Bytes < 1 || opts.Jobs.TTL <= 0:
+		return nil, errors.New("--job-limit, --job-storage and --job-ttl must be above 0")
 	case opts.DrainTimeout < 0:
 		return nil, errors.New("--drain-timeout can't be negative")
 	case o.Model.DryRun || o.Model.Batch:
@@ -81,8 +86,9 @@ func New(opts Options) (*Server, error) {
 	case o.Output.Images == output.ImagesFiles:
 		return nil, errors.New("a server has no place for --images files; use --images embed")
 	}
-	o.Limits, o.Model.StopFor = o.Limits.WithDefaults(), cmp.Or(o.Model.StopFor, providerPause)
+	o.Limits, o.Model.StopFor = o.Limits.WithDefaults(), cmp.Or(o.Model.StopFor, engine.ProviderPause)
 	o.Notify = func(message string) { opts.Log(slog.LevelInfo, message) }
+	o.Reword = problem.ForClient
 	if len(o.Output.Formats) == 0 {
 		o.Output.Formats = []output.Format{output.Markdown}
 	}
@@ -95,6 +101,7 @@ func New(opts Options) (*Server, error) {
 		atOnce += o.Model.Concurrency // so that scans of one page each keep the model busy
 	}
 	s := &Server{opts: opts, engine: p, queue: make(chan struct{}, opts.Queue), converting: make(chan struct{}, atOnce), minRate: defaultMinRate}
+	s.jobs = &jobStore{limits: opts.Jobs, jobs: map[string]*job{}}
 	s.metrics = newMetrics(s)
 	return s, nil
 }
@@ -108,7 +115,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	work, cancelWork := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancelWork(nil)
 	web := &http.Server{
-		Handler: s.handler(), BaseContext: func(net.Listener) context.Context { return work },
+		Handler: s.mux(), BaseContext: func(net.Listener) context.Context { return work },
 		// Uploads and results set their own deadlines.
 		ReadTimeout: s.minRate.grace, WriteTimeout: s.minRate.grace + probeTimeout,
 		IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(errorLog{s}, "", 0),
@@ -121,13 +128,14 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	case <-ctx.Done():
 	}
 	s.opts.Log(slog.LevelInfo, "shutting down, once the requests in progress have ended", "documents", len(s.queue))
+	s.jobs.close() // once the port is closed, nobody can fetch a result
 	if !shutDown(web, s.opts.DrainTimeout) && len(s.queue) > 0 {
 		err = cmp.Or(err, ErrCutShort)
 		cancelWork(errShuttingDown)
 		shutDown(web, cancelTimeout)
 	}
 	_ = web.Close()
-	// Close doesn't wait for handlers, and they have temporary files to remove.
+	// Close doesn't wait for handlers and jobs, which have temporary files to remove.
 	for range cap(s.queue) {
 		s.queue <- struct{}{}
 	}

@@ -80,6 +80,6 @@ func TestClientThatReadsNoResponseLosesItsSlot(t *testing.T) {
 	r.check(conn.(*net.TCPConn).SetReadBuffer(1))
 	_, err := conn.Write(body)
 	r.check(err)
-	r.await("the response is abandoned", func() bool { return strings.Contains(r.logged(), "the answer was not taken") })
+	r.await("the response is abandoned", func() bool { return strings.Contains(r.logged(), "did not read the response") })
 	r.await("the slot is free", func() bool { return r.metric("vlmocr_documents_held") == 0 })
 }

@@ -9,16 +9,23 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
+	"net/url"
 	"os"
-	"path/filepath"
+	"path"
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"vlmocr/internal/sys/filetype"
 )
 
 const (
-	fileField = "file"
-	// envelopeBytes is room for a form's boundaries and headers.
+	fileField      = "file"
+	passwordField  = "password"
+	passwordHeader = "Vlmocr-Password"
+	// nameHeader gives the percent-encoded name of a document that is the whole body.
+	nameHeader = "X-Filename"
+	// envelopeBytes is room for a form's boundaries, headers and password.
 	envelopeBytes = 16 << 10
 	// maxNameLength is what file systems allow.
 	maxNameLength = 255
@@ -28,89 +35,127 @@ const (
 // upload is a document in a temporary file.
 type upload struct {
 	path string
-	// name is the client's. It is only ever shown.
+	size int64
+	// name is the client's. It is only displayed.
 	name string
 }
 
-func (u upload) remove() {
-	if u.path != "" {
-		_ = os.Remove(u.path)
+func (u upload) remove() { removeTemp(u.path) }
+
+func removeTemp(path string) {
+	if path != "" {
+		_ = os.Remove(path)
 	}
 }
 
-// receive reads the request's body to its end, after which a hang-up cancels its context.
-func (s *Server) receive(w http.ResponseWriter, r *http.Request) (u upload, err error) {
+// readBody passes read a body that is limited in size and must keep the minimum rate.
+// read must reach its end, as net/http only notices a disconnect after that.
+func (s *Server) readBody(w http.ResponseWriter, r *http.Request, maxBytes int64, read func(io.Reader) error) error {
+	var err error = &http.MaxBytesError{}
+	if r.ContentLength <= maxBytes {
+		err = read(http.MaxBytesReader(w, s.minRate.body(w, r), maxBytes))
+	}
+	switch {
+	case is[*http.MaxBytesError](err):
+		return errorf(http.StatusRequestEntityTooLarge, "the file is larger than %s; split it, or ask the server's operator to raise the limit",
+			humanize.IBytes(uint64(s.opts.Pipeline.Limits.FileBytes)))
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return errorf(http.StatusRequestTimeout, "the upload is too slow, or has stalled; send it again")
+	case err == nil, is[apiError](err), is[*fs.PathError](err), is[*os.LinkError](err):
+		return err
+	}
+	return errorf(http.StatusBadRequest, "the upload is malformed or cut short (%.100v); send it again", err)
+}
+
+// receiveFile reads a document that is the body, or a field of a form.
+func (s *Server) receiveFile(w http.ResponseWriter, r *http.Request, c *conversion) error {
 	limit := s.opts.Pipeline.Limits.FileBytes
 	mediaType, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	isForm, bodyLimit := mediaType == "multipart/form-data", limit
-	if isForm {
-		bodyLimit += envelopeBytes
+	if mediaType == "multipart/form-data" {
+		return s.readBody(w, r, limit+envelopeBytes, func(body io.Reader) error { return c.readForm(body, parameters["boundary"], limit) })
 	}
-	body := http.MaxBytesReader(w, s.minRate.body(w, r), bodyLimit)
-	switch {
-	case r.ContentLength > bodyLimit:
-		err = &http.MaxBytesError{}
-	case isForm:
-		u, err = spoolForm(body, parameters["boundary"], limit)
-	default:
-		u, err = spool(body, "", limit)
+	name := r.Header.Get(nameHeader)
+	if decoded, err := url.PathUnescape(name); err == nil {
+		name = decoded
 	}
-	if err != nil {
-		u.remove()
-		return upload{}, explainUpload(err, limit)
-	}
-	return u, nil
+	return s.readBody(w, r, limit, func(body io.Reader) error {
+		if err := c.upload.save(body, limit); err != nil {
+			return err
+		}
+		return c.upload.setName(name, mediaType)
+	})
 }
 
-var errFields = errorf(http.StatusBadRequest, "a form must have one field, %q; format and pages go in the query", fileField)
+var errFields = errorf(http.StatusBadRequest, "a form must have one field, %q, and may have a %q; format and pages go in the query", fileField, passwordField)
 
-// spoolForm may return a file to remove beside an error, as spool may.
-func spoolForm(body io.Reader, boundary string, limit int64) (u upload, err error) {
+func (c *conversion) readForm(body io.Reader, boundary string, limit int64) error {
 	form := multipart.NewReader(body, boundary)
 	for {
 		part, err := form.NextPart()
 		ended := err == io.EOF //nolint:errorlint // a wrapped one is a form that is cut short
 		switch {
-		case ended && u.path != "":
+		case ended && c.upload.path != "":
 			_, err = io.Copy(io.Discard, body)
-			return u, err
+			return err
 		case err != nil && !ended:
-			return u, err
-		case ended || part.FormName() != fileField || u.path != "":
-			return u, errFields
+		case !ended && part.FormName() == passwordField:
+			var password []byte
+			password, err = io.ReadAll(io.LimitReader(part, envelopeBytes))
+			c.job.Password = cmp.Or(string(password), c.job.Password)
+		case ended || part.FormName() != fileField || c.upload.path != "":
+			err = errFields
+		default:
+			if err = c.upload.save(part, limit); err == nil {
+				err = c.upload.setName(part.FileName(), part.Header.Get("Content-Type"))
+			}
 		}
-		if u, err = spool(part, part.FileName(), limit); err != nil {
-			return u, err
+		if err != nil {
+			return err
 		}
 	}
 }
 
-func spool(content io.Reader, name string, limit int64) (upload, error) {
-	// No part of the path is the client's. So it never ends in .json, and an earlier
-	// run's JSON, which names files, is not taken for an input.
-	pattern := "vlmocr-upload-*"
-	if strings.EqualFold(filepath.Ext(name), ".pdf") {
-		pattern += ".pdf" // which has a failed download's error page refused
-	}
-	file, err := os.CreateTemp("", pattern)
+// save copies the content to a temporary file, which must be removed even if it fails.
+func (u *upload) save(content io.Reader, limit int64) error {
+	file, err := os.CreateTemp("", "vlmocr-upload-*")
 	if err != nil {
-		return upload{}, err
-	}
-	size, err := io.Copy(file, io.LimitReader(content, limit+1))
-	if err = cmp.Or(err, file.Close()); err == nil && size > limit {
-		err = &http.MaxBytesError{}
-	}
-	return upload{file.Name(), fmt.Sprintf("%.*s", maxNameLength, cmp.Or(strings.ToValidUTF8(name, "?"), unnamed))}, err
-}
-
-func explainUpload(err error, limit int64) error {
-	switch {
-	case is[*http.MaxBytesError](err):
-		return errorf(http.StatusRequestEntityTooLarge, "the file is larger than %s; split it, or raise the server's --file-size-limit", humanize.IBytes(uint64(limit)))
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return errorf(http.StatusRequestTimeout, "the upload is too slow, or has stalled; send it again")
-	case is[apiError](err), is[*fs.PathError](err):
 		return err
 	}
-	return errorf(http.StatusBadRequest, "the upload is malformed or cut short (%.100v); send it again", err)
+	u.path = file.Name()
+	u.size, err = io.Copy(file, io.LimitReader(content, limit+1))
+	if err = cmp.Or(err, file.Close()); err == nil && u.size > limit {
+		return &http.MaxBytesError{}
+	}
+	return err
+}
+
+// setName keeps the client's name for display, and gives the temporary file the extension
+// by which formats without a signature are recognised.
+func (u *upload) setName(name, contentType string) error {
+	name = name[strings.LastIndexByte(name, '/')+1:]
+	u.name = fmt.Sprintf("%.*s", maxNameLength, cmp.Or(strings.ToValidUTF8(name, "?"), unnamed))
+	extension := extensionFor(name, contentType)
+	if extension == "" {
+		return nil
+	}
+	if err := os.Rename(u.path, u.path+extension); err != nil {
+		return err
+	}
+	u.path += extension
+	return nil
+}
+
+var extensions = map[string]string{
+	"application/pdf": ".pdf", "message/rfc822": ".eml", "text/csv": ".csv", "text/html": ".html",
+	"text/markdown": ".md", "text/plain": ".txt", "text/tab-separated-values": ".tsv",
+}
+
+// extensionFor only returns extensions from fixed lists. So it never returns .json, and an
+// earlier run's JSON, which names files, is not accepted as an input.
+func extensionFor(name, contentType string) string {
+	if filetype.HasDocumentExtension(name) || filetype.HasTextExtension(name) {
+		return strings.ToLower(path.Ext(name))
+	}
+	mediaType, _, _ := mime.ParseMediaType(contentType)
+	return extensions[mediaType]
 }
