@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"vlmocr/document"
+	"vlmocr/output"
 )
 
 func textsOf(chunks []chunk) (texts []string) {
@@ -107,6 +108,49 @@ func TestChunkIDsSurviveAnEditElsewhere(t *testing.T) {
 	after := chunksOf(t, documentOf(section("New"), section("Twin"), section("Twin")), 0)
 	if before[0].ID == before[1].ID || before[0].ID != after[1].ID || before[1].ID != after[2].ID {
 		t.Errorf("before: %v\nafter: %v", before, after)
+	}
+}
+
+func TestSmallChunksUnderOneHeadingAreMerged(t *testing.T) {
+	long := strings.Repeat("A sentence of some length. ", 5) + "The end."
+	for name, c := range map[string]struct{ source, want string }{
+		"siblings":               {"# A|" + long[27:] + "|## B|One.|## C|Two.|## D|Three.|# E|Four.", "[A] A B C D|[E] E"},
+		"a heading and its body": {"# A|Intro.|## B|" + long[27:], "[A] A B"},
+		"not top-level sections": {"# A|One.|# B|Two.", "[A] A|[B] B"},
+		"not across parents":     {"# A|## B|One.|# A|## C|Two.", "[A B] A B|[A C] A C"},
+		"not a section's tail":   {"# A|## B|" + long + "|The tail of B.|## C|One.", "[A B] A B|[A B]|[A C] C"},
+		"not two large ones":     {"# A|## B|" + long[81:] + "|## C|" + long[81:], "[A B] A B|[A C] C"},
+	} {
+		var blocks []*document.Block
+		for text := range strings.SplitSeq(c.source, "|") {
+			b := block(document.Paragraph, strings.TrimLeft(text, "# "))
+			if b.Level = strings.Count(text, "#"); b.Level > 0 {
+				b.Type = document.Heading
+			}
+			blocks = append(blocks, b)
+		}
+		var got []string
+		for _, each := range chunksOf(t, documentOf(blocks), 160) {
+			described := fmt.Sprint(each.Headings)
+			for _, heading := range regexp.MustCompile(`#( \w)`).FindAllStringSubmatch(each.Text, -1) {
+				described += heading[1]
+			}
+			got = append(got, described)
+		}
+		if strings.Join(got, "|") != c.want {
+			t.Errorf("%s: got %s, want %s", name, strings.Join(got, "|"), c.want)
+		}
+	}
+}
+
+func TestChunkHasItsPathAndTheSameID(t *testing.T) {
+	doc := documentOf([]*document.Block{block(document.Paragraph, "Words.")})
+	id := chunksOf(t, doc, 0)[0].ID
+	for folder, want := range map[string]string{"": "test.pdf", ".": "test.pdf", "2024/q1": "2024/q1/test.pdf"} {
+		doc.Folder = folder
+		if got := encode(t, doc, output.Chunks, output.Options{}); !strings.HasPrefix(got, `{"id":"`+id+`","document":"test.pdf","path":"`+want+`"`) {
+			t.Errorf("in the folder %q: %s", folder, got)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ import (
 type Chunk struct {
 	ID       string `json:"id"`
 	Document string `json:"document"`
+	// Path is the file's within the input folder. The ID doesn't depend on it.
+	Path string `json:"path"`
 	// Status is the worst of its pages'.
 	Status   document.Status `json:"status"`
 	Headings []string        `json:"headings"`
@@ -47,38 +50,43 @@ const (
 	idBytes = 12
 )
 
-// Split returns a document's chunks in reading order. A text is longer than size
-// characters only if it holds something that cannot be split.
+// Split is [SplitTo] with a size in characters.
 func Split(doc *document.Document, size int, keepHeaders bool) []Chunk {
+	return SplitTo(doc, Size{Limit: size}, keepHeaders)
+}
+
+// SplitTo returns a document's chunks in reading order. A text exceeds the size only
+// if it holds something that cannot be split.
+func SplitTo(doc *document.Document, size Size, keepHeaders bool) []Chunk {
 	entries := serialize.Entries(doc, serialize.Options{KeepHeaders: keepHeaders})
-	d := builder{name: truncate(doc.Name), notes: map[string]string{}, seen: map[[sha256.Size]byte]int{}}
+	d := builder{name: truncate(doc.Name), path: truncate(path.Join(doc.Folder, doc.Name)), notes: map[string]string{}, seen: map[[sha256.Size]byte]int{}}
 	for _, e := range entries {
 		if b := e.Block; b != nil && b.Type == document.Footnote && b.Marker != "" {
 			d.notes[b.Marker] = truncate(render.Markdown(&document.Block{Text: b.Text}))
 		}
 	}
 	var chunks []Chunk
-	for _, pieces := range pack(entries, size) {
-		chunks = append(chunks, d.build(pieces))
+	for _, g := range mergeSmall(pack(entries, size), size) {
+		chunks = append(chunks, d.build(g))
 	}
 	return chunks
 }
 
 type builder struct {
-	name  string
-	notes map[string]string
+	name, path string
+	notes      map[string]string
 	// seen counts the chunks so far with the same text under the same headings.
 	seen map[[sha256.Size]byte]int
 }
 
-func (d *builder) build(pieces []piece) Chunk {
-	c := Chunk{Document: d.name, Status: document.StatusOK, Headings: []string{}}
-	c.Text, _ = join(pieces)
-	for _, h := range pieces[len(pieces)-1].path {
+func (d *builder) build(g group) Chunk {
+	c := Chunk{Document: d.name, Path: d.path, Status: document.StatusOK, Headings: []string{}}
+	c.Text, _ = join(g.pieces)
+	for _, h := range g.path {
 		c.Headings = append(c.Headings, h.title)
 	}
 	var labels, defined []string
-	for _, p := range pieces {
+	for _, p := range g.pieces {
 		for _, origin := range p.origins {
 			c.cite(origin)
 		}

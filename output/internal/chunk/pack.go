@@ -26,21 +26,23 @@ type piece struct {
 type heading struct {
 	level int
 	title string
+	// block tells apart sections with the same title.
+	block *document.Block
 }
 
 // packer fills one chunk after another.
 type packer struct {
-	size int
+	size Size
 	path []heading
 	done [][]piece
 
 	open   []piece
 	joiner serialize.Joiner
-	// used counts the characters of the open chunk.
+	// used is the size of the open chunk.
 	used int
 }
 
-func pack(entries []serialize.Entry, size int) [][]piece {
+func pack(entries []serialize.Entry, size Size) [][]piece {
 	shown := map[*document.Page]bool{}
 	for _, e := range entries {
 		if e.Block != nil && pieceOf(e).markdown != "" {
@@ -99,7 +101,7 @@ func (p *packer) addHeading(e serialize.Entry) {
 		p.closeAt(len(p.open))
 	}
 	outer := slices.DeleteFunc(slices.Clone(p.path), func(h heading) bool { return h.level >= levelOf(e.Block) })
-	p.path = append(outer, heading{levelOf(e.Block), truncate(title)})
+	p.path = append(outer, heading{levelOf(e.Block), truncate(title), e.Block})
 	p.add(whole)
 }
 
@@ -117,19 +119,19 @@ func (p *packer) addBlock(e serialize.Entry, keepWithNext bool) {
 	}
 	if whole.markdown == "" || p.fits(whole) {
 		// A picture without words must not end a chunk of headings.
-		whole.keepWithNext = keepWithNext && length(whole.markdown) <= p.size/2 || whole.markdown == "" && (len(p.open) == 0 || p.open[len(p.open)-1].keepWithNext)
+		whole.keepWithNext = keepWithNext && p.size.of(whole.markdown) <= p.size.Limit/2 || whole.markdown == "" && (len(p.open) == 0 || p.open[len(p.open)-1].keepWithNext)
 		p.add(whole)
 		return
 	}
 	if n := len(p.open); n > 0 && p.open[n-1].block.Type == document.Caption {
 		// A caption, unlike a heading, is not worth an overlong chunk.
-		if first, _ := splitter(whole)(p.size-p.used, p.fits); !p.fits(first) {
+		if first, _ := splitter(whole)(p.size.maxChars(p.used), p.fits); !p.fits(first) {
 			p.closeAt(n)
 		}
 	}
 	for split, more := splitter(whole), true; more; {
 		var next piece
-		next, more = split(p.size-p.used, p.fits)
+		next, more = split(p.size.maxChars(p.used), p.fits)
 		next.image, whole.image = whole.image, ""
 		if p.add(next); more && next.markdown != "" {
 			p.closeAt(len(p.open))
@@ -139,14 +141,14 @@ func (p *packer) addBlock(e serialize.Entry, keepWithNext bool) {
 
 func (p *packer) fits(next piece) bool {
 	text, _ := p.joiner.Next(next.block, next.markdown)
-	return p.used+length(text) <= p.size
+	return p.used+p.size.of(text) <= p.size.Limit
 }
 
 func (p *packer) add(next piece) {
 	var text string
 	text, p.joiner = p.joiner.Next(next.block, next.markdown)
 	next.path = p.path
-	p.open, p.used = append(p.open, next), p.used+length(text)
+	p.open, p.used = append(p.open, next), p.used+p.size.of(text)
 }
 
 // closeBody ends the open chunk before the pieces that lead into the next.
@@ -168,7 +170,7 @@ func (p *packer) closeAt(n int) {
 	p.open = p.open[n:]
 	var text string
 	text, p.joiner = join(p.open)
-	p.used = length(text)
+	p.used = p.size.of(text)
 }
 
 func join(pieces []piece) (string, serialize.Joiner) {
