@@ -115,17 +115,13 @@ func Assemble(doc *document.Document) { assemble.Document(doc) }
 
 // Encode writes an assembled document in one format.
 func Encode(doc *document.Document, format Format, opts Options) ([]byte, error) {
-	if opts.Comments && format != JSON {
-		doc = withComments(doc)
-	}
-	if opts.PlainMath && format != JSON {
-		doc = withPlainMath(doc)
-	}
+	doc = opts.shown(doc, format)
 	switch format {
 	case Markdown, Text:
 		return serialize.Prose(doc, serialize.Options{Plain: format == Text, KeepHeaders: opts.KeepHeaders, PageMarkers: opts.PageMarkers}), nil
 	case Chunks:
-		return jsonLines(chunk.Split(doc, cmp.Or(max(opts.ChunkSize, 0), DefaultChunkSize), opts.KeepHeaders)...)
+		size := chunk.Size{Limit: cmp.Or(max(opts.ChunkTokens, 0), max(opts.ChunkSize, 0), DefaultChunkSize), InTokens: opts.ChunkTokens > 0}
+		return jsonLines(chunk.SplitTo(doc, size, opts.KeepHeaders)...)
 	case HTML:
 		return review.Page(doc, opts.KeepHeaders)
 	case JSON:

@@ -90,7 +90,7 @@ Without one, scans are read by local OCR: see vlmocr doctor.`,
   vlmocr convert archive/ -o out/ --format markdown,json
   GEMINI_API_KEY=... vlmocr convert scan.pdf -o scan.md --max-cost 1`,
 	}
-	root.AddCommand(newConvertCommand(), newServeCommand(), newBenchmarkCommand(), newProfileCommand(), newEvalCommand(), newDoctorCommand(), newModelsCommand(), newCacheCommand())
+	root.AddCommand(newConvertCommand(), newServeCommand(), newMCPCommand(), newBenchmarkCommand(), newProfileCommand(), newEvalCommand(), newDoctorCommand(), newModelsCommand(), newCacheCommand())
 	return root
 }
 
