@@ -83,7 +83,7 @@ func (f *frame) rejoinStretched(index *geometry.Index, sets geometry.Sets) {
 		lastGap = gap
 		for j := range index.Touching(document.Box{X0: a.Box.X1, Y0: a.Box.Y0 - 2*a.Size, X1: b.Box.X0, Y1: a.Box.Y1 + 2*a.Size}) {
 			o := f.free[j]
-			if o.Box.X0 < a.Box.X1-a.Size && o.Box.X1 > b.Box.X1-2*a.Size && lines.SameSize(o.Size, a.Size) && (b.Box.X0-a.Box.X1 < 3*a.Size || b.Chars < 12) {
+			if o.Box.X0 < a.Box.X1-a.Size && o.Box.X1 > b.Box.X1-2*a.Size && lines.SameSize(o.Size, a.Size) && (b.Box.X0-a.Box.X1 < 3*a.Size || b.Chars < 12 && !patterns.IsDate(b.Text)) {
 				sets.Join(i-1, i)
 			}
 		}

@@ -90,7 +90,9 @@ func (f *frame) hasBodyUnder(note *block, shown blockIndex) bool {
 		if b.Box.Y0 < note.Box.CenterY() || b.Box.OverlapX(note.Box) <= 0 {
 			return false
 		}
-		return b.Table != nil || len(b.lines) > 0 && b.lines[0].Size > 1.05*note.lines[0].Size && b.lines[0].Tokens() > 3
+		// A footer that is still on the page is no body text.
+		isFooter := len(b.lines) == 1 && b.Box.Y0 > (1-farMargin)*f.bounds.Y1 && b.Box.Y0-note.Box.Y1 > wideMarginGap*f.body.size
+		return b.Table != nil || len(b.lines) > 0 && !isFooter && b.lines[0].Size > 1.05*note.lines[0].Size && b.lines[0].Tokens() > 3
 	})
 }
 

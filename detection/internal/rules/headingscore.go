@@ -169,7 +169,7 @@ func isTableLabel(b *block, row []*block) bool {
 	labels := 0
 	for _, o := range row {
 		l := o.lines[0]
-		if patterns.IsNumeric(l.Text) && o.Box.X0 > b.Box.X1 {
+		if patterns.IsNumeric(l.Text) && !patterns.IsDate(l.Text) && o.Box.X0 > b.Box.X1 {
 			return true
 		}
 		if l.Tokens() <= 3 && lines.SameSize(l.Size, sizeOf(b)) {

@@ -161,6 +161,8 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 	switch {
 	case isField(above) && !l.Words[0].Field, c.beginsItem(first, i), patterns.IsTickBox(string(unicodes.First(l.Text))), patterns.HasLeader(above.Text) && !patterns.HasLeader(l.Text) && short:
 		return true
+	case i-first == 1 && above.Box.X0 > f.bounds.CenterX() && math.Abs(above.Box.X1-l.Box.X1) < em/4 && l.Tokens() < 5 && patterns.IsDate(above.Text):
+		return true // a date at the right margin belongs to the entry beside it
 	case runsOn && !boldLead:
 		return false
 	case changesStyle(above, l, short || stops), short && i-first == 1 && isCapitalized(above) && !isCapitalized(l) && l.Tokens() > 3:

@@ -115,9 +115,27 @@ func IsYear(n int) bool { return n >= 1900 && n < 2100 }
 var (
 	month = lazy(`^(?i:jan(?:uary|uar|vier)?|feb(?:ruary|ruar)?|février|mar(?:ch|s|zo)?|märz|apr(?:il)?|avril|ma[yi]o?|ju(?:ne?|ni|in|ly?|li|illet)|aug(?:ust)?|août|` +
 		`sep(?:t|tember|tembre)?|o[ck]t(?:ober|obre)?|nov(?:ember|embre)?|d[eé][cz](?:ember|embre)?)[.,]?$`)
+	periodWord  = lazy(`^(?i:to|since|present|now|current|bis|seit|heute|depuis|présent|actualidad)$`)
 	numberLabel = lazy(`^(?i:no|nr|n°|nº|№|#|number|nummer|numéro|número|id|ref|invoice|order|account|total|sum|balance|table|figure|fig|exhibit|note|item|` +
 		`step|question|exercise|problem|task|example|lesson|unit|week|day|room|form|version|rev|vol|volume|issue)\.?$`)
 )
+
+// IsDate reports whether text is nothing but a year, a date or a period: "2016 – 2020",
+// "May 2020 to present".
+func IsDate(text string) bool {
+	if len(text) > len("30 September 2020 – 30 September 2020") {
+		return false
+	}
+	hasYear := false
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" -–—/()", r) }) {
+		n, err := strconv.Atoi(strings.TrimRight(word, ".,"))
+		hasYear = hasYear || IsYear(n)
+		if err != nil && !month().MatchString(word) && !periodWord().MatchString(word) {
+			return false
+		}
+	}
+	return hasYear
+}
 
 // LabelsNumber reports whether a number after this word counts something other than pages.
 func LabelsNumber(word string) bool {

@@ -18,6 +18,7 @@ func TestMarginAndHeadingPatterns(t *testing.T) {
 		"imprint":    {IsImprint, "© Harbour Press|DOI: 10.1000/182|ISSN 1681-2751|Downloaded from example.org|Printed in Wales", "doing well|the copyright passes|printed in bold"},
 		"citation":   {IsCitation, "Vol. 79, No. 6|Moss et al.|Tides 69 (2015) 88–95|US 7,851,130 B2", "volume of trade|metal parts|my journal|Revolt 1"},
 		"value":      {HasValue, "Total due: 87.10|1,250.00|$40|Invoice No: QX-528|IBAN DE89 3704|UK202004171002", "Tides 17|2.1 Works|Annual Report 2024|© 2011, $25.00|In order of size"},
+		"date":       {IsDate, "2012|2016 – 2020|Jan 2020 to present|03/2019", "1,204|May|2020 boats"},
 		"field":      {IsField, "Sold by: Mill Stores|Date:", "Chapter 3: Tides|https://example.org|The five rules of the harbour: a guide"},
 		"sentence":   {IsSentence, "Do not open it.|and then went on to the quay|これは港の話です。", "Harbour Works Ltd.|Notes on the tides|xiv Notes on the tides and the dues"},
 		"label":      {func(s string) bool { return HeadingLabel(s) != "" }, "Item 7A. Risks|PART II|Note 3 – Debt|Chapter One|第六章 责任|§ 4 Ziele", "Section 4 shows|Item prices|Note: see above|part 2"},

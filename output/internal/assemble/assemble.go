@@ -24,6 +24,7 @@ func Document(doc *document.Document) {
 	markContinuations(drawn.Pages)
 	joinAroundAsides(drawn.Pages)
 	separateLanguages(drawn.Pages)
+	joinNotes(drawn.Pages)
 	for _, page := range drawn.Pages {
 		attachCaptions(page)
 	}

@@ -15,7 +15,7 @@ import (
 
 const (
 	// marginShare of the page, at each edge, is where a line that recurs is a running head.
-	marginShare = 0.15
+	marginShare = 0.2
 	// placeSlack, in points, is how much a running head's place varies, and
 	// scanSlack how much where each sheet lay differently in the scanner.
 	placeSlack = 4
@@ -183,11 +183,14 @@ func (e *edgeLine) nearlySameText(o *edgeLine) bool {
 	return len(e.key) < longest && len(o.key) < longest && 8*levenshtein.ComputeDistance(e.key, o.key) <= len([]rune(e.key))
 }
 
-func (e *edgeLine) omit() {
-	kind := document.Footer
+func (e *edgeLine) marginType() document.BlockType {
 	if e.edge == topEdge {
-		kind = document.Header
+		return document.Header
 	}
+	return document.Footer
+}
+
+func (e *edgeLine) omit() {
 	// Detection gives a running head no emphasis, and this one is to match the others.
 	e.Edit(func(b *document.Block) {
 		var plain document.Text
@@ -195,7 +198,7 @@ func (e *edgeLine) omit() {
 			span.Bold, span.Italic = false, false
 			plain = plain.Append(span)
 		}
-		b.Type, b.Level, b.Text = kind, 0, plain
+		b.Type, b.Level, b.Text = e.marginType(), 0, plain
 	})
 	if e.Omitted = document.OmitRunningHead; patterns.IsPageNumber(e.text) {
 		e.Omitted = document.OmitPageNumber

@@ -50,8 +50,8 @@ func joinAroundAsides(pages []*document.Page) {
 				}
 				break
 			}
-			// A heading in the same column ends the paragraph for good.
-			if next.Type == document.Heading && next.page == prev.page && next.Box.OverlapX(prev.Box) > 0 && next.Box.Y0 > prev.Box.Y0 {
+			// A heading ends the paragraph for good, unless it is the sidebar's.
+			if next.Type == document.Heading && (next.page != prev.page || next.Box.OverlapX(prev.Box) > 0 && next.Box.Y0 > prev.Box.Y0) {
 				break
 			}
 		}
@@ -73,13 +73,17 @@ func isSetAlike(prev, next placed) bool {
 
 // separateLanguages undoes the joins between parallel columns in two languages.
 func separateLanguages(pages []*document.Page) {
+	const maxColumns = 8 // a page with more joins has scattered labels
 	var prev placed
+	checked := map[*document.Page]int{}
 	for _, next := range runningText(pages) {
 		if next.Block == nil || next.Table != nil {
 			continue
 		}
-		if next.Continues && prev.Block != nil && prev.Box.OverlapX(next.Box) < 0 && differInLanguage(columnWords(prev), columnWords(next)) {
-			prev.Unfinished, next.Continues = false, false
+		if next.Continues && prev.Block != nil && prev.Box.OverlapX(next.Box) < 0 && checked[next.page] < maxColumns {
+			if checked[next.page]++; differInLanguage(columnWords(prev), columnWords(next)) {
+				prev.Unfinished, next.Continues = false, false
+			}
 		}
 		if next.Unfinished {
 			prev = next
@@ -172,18 +176,21 @@ func findNoteRemainders(pages []*document.Page) {
 // lowEnoughForNote is the share of a page's height under which its footnotes end.
 const lowEnoughForNote = 0.75
 
-// joinNotes joins a page's first footnote, if it has no mark, to the last of the page before.
+// joinNotes joins a footnote that has no mark to the one that a page or a column cuts off before it.
 func joinNotes(pages []*document.Page) {
-	for i := 1; i < len(pages); i++ {
-		note := lastNote(pages[i-1])
-		at := slices.IndexFunc(pages[i].Blocks, func(b *document.Block) bool { return b.Type == document.Footnote && b.Omitted == "" })
-		if note == nil || at < 0 || pages[i].Number != pages[i-1].Number+1 {
-			continue
-		}
-		rest := pages[i].Blocks[at]
-		isCutOff := !patterns.EndsSentence(note.Text.String()) && (note.Look == nil || note.Look.Open)
-		if rest.Marker == "" && (isCutOff || patterns.StartsLower(rest.Text.String()) && !patterns.HasAddress(note.Text.String())) {
-			note.Unfinished, rest.Continues = true, true
+	var note placed
+	for _, page := range pages {
+		for _, rest := range page.Blocks {
+			if rest.Type != document.Footnote || rest.Omitted != "" {
+				continue
+			}
+			if note.Block != nil && rest.Marker == "" && (page.Number == note.page.Number+1 || page == note.page && rest.Box.OverlapX(note.Box) < 0) {
+				isCutOff := !patterns.EndsSentence(note.Text.String()) && (note.Look == nil || note.Look.Open)
+				if isCutOff || patterns.StartsLower(rest.Text.String()) && !patterns.HasAddress(note.Text.String()) {
+					note.Unfinished, rest.Continues = true, true
+				}
+			}
+			note = placed{Block: rest, page: page}
 		}
 	}
 }

@@ -163,7 +163,7 @@ func rankByNumbers(headings []*heading) {
 	// The outermost numbers stand under the title, if there is one.
 	offset := 1 - top.depth
 	if top.depth > 1 || slices.ContainsFunc(headings, func(h *heading) bool {
-		return h.depth == 0 && h.Look != nil && top.Look != nil && h.Look.Size > top.Look.Size+0.5
+		return h.depth == 0 && h.Look != nil && top.Look != nil && (h.Look.Size > top.Look.Size+0.5 || h == headings[0] && h.Look.Bold && !top.Look.Bold)
 	}) {
 		offset++
 	}

@@ -48,20 +48,22 @@ func markRunningHeads(doc *document.Document) {
 	const maxRounds = 8
 	for round, changed := 0, true; changed && round < maxRounds; round++ {
 		j, edges := newMarginJudge(doc, pages)
-		var flipped []*edgeLine
+		var changes []func()
 		for _, e := range edges {
-			if e.Omitted == "" && j.omits(e) || e.Omitted != "" && canRestore && !j.confirms(e) {
-				flipped = append(flipped, e)
+			switch {
+			case e.Omitted == "" && j.omits(e):
+				changes = append(changes, e.omit)
+			case e.Omitted != "" && canRestore && !j.confirms(e):
+				changes = append(changes, func() { j.restore(e) })
+			case e.Type == document.Paragraph && slices.ContainsFunc(j.repeats(e), isOmitted) && e.hasValue():
+				// The first of its kind stays, but as no part of the running text.
+				changes = append(changes, func() { retype(e.Block, e.marginType(), 0) })
 			}
 		}
-		for _, e := range flipped {
-			if e.Omitted == "" {
-				e.omit()
-			} else {
-				j.restore(e)
-			}
+		for _, change := range changes {
+			change()
 		}
-		changed = len(flipped) > 0
+		changed = len(changes) > 0
 	}
 }
 
@@ -133,7 +135,7 @@ func (j *marginJudge) omits(e *edgeLine) bool {
 		return false
 	}
 	same := j.repeats(e)
-	confirmed := slices.ContainsFunc(same, func(o *edgeLine) bool { return o.Omitted != "" })
+	confirmed := slices.ContainsFunc(same, isOmitted)
 	if len(same) < min(minRepeats, len(j.pages))-1 && !confirmed {
 		return e.Type == document.Paragraph && j.repeatsTitle(e) && j.standsAmongHeads(e)
 	}
@@ -163,6 +165,8 @@ func within[T any](list []T, page int, pageOf func(T) int) []T {
 func (j *marginJudge) near(e *edgeLine) []*document.Page {
 	return within(j.pages, e.page.Number, func(p *document.Page) int { return p.Number })
 }
+
+func isOmitted(e *edgeLine) bool { return e.Omitted != "" }
 
 func pageOf(e *edgeLine) int { return e.page.Number }
 
