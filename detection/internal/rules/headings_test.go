@@ -30,6 +30,7 @@ func TestHeadingsBetweenParagraphs(t *testing.T) {
 		{face: slantType, text: "(In millions)", centred: true},
 		{face: boldType, text: "Warning: never open the sluice while the tide is high."},
 		{face: boldType, text: "The gate is shut. Nobody may open it before the morning."},
+		{face: boldType, text: "Tip"},
 		{face: boldType, text: "Dear members,"},
 		{face: boldType, text: "Total: 1,204"},
 		{face: boldType, text: "www.example.org"},

@@ -83,6 +83,9 @@ func (f *frame) headingFeatures(b *block, index blockIndex) (x headingFeatures, 
 		x.size < 0.85 && !x.tagged || b.Marker != "" && !patterns.IsEnumerator(b.Marker) && x.size < titleSize || patterns.SectionDepth(text) > 0 || isMostlyFormula(main) && !x.bold && x.size < largerSize {
 		return x, false
 	}
+	if patterns.IsAdmonition(text) && x.size < titleSize {
+		return x, false
+	}
 	readHeadingWords(&x, b, text, words)
 	f.readHeadingPlace(&x, b, index)
 	x.statement = x.statement && x.bold && x.endsInStop && words > 6 && words <= maxStatementWords && patterns.IsOneSentence(text) && !patterns.IsField(text)

@@ -169,6 +169,9 @@ func (m margin) isTitle(l *lines.Line) bool {
 	// No title stands this close to the edge of a printed page.
 	const edge = 0.07
 	bold := l.Bold && !m.body.bold && size > smallType && (m.slide || m.depth > edge || patterns.SectionDepth(l.Lead()) > 0)
+	if first := m.lines[0]; !m.bottom && l.Bold && first.Bold && size > smallType && patterns.HeadingLabel(first.Text) != "" {
+		return true
+	}
 	if isSplit := len(m.rows) == 1 && len(m.lines) > 1 && m.lines[len(m.lines)-1].Box.X0-m.lines[0].Box.X1 > 2*maxMarkerGap*l.Size; isSplit && m.depth < edge && !m.slide {
 		return false
 	}

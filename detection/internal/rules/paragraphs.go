@@ -299,7 +299,8 @@ func (f *frame) addText(c chain, first, end int) {
 	if end-first > 1 {
 		b.Look.Indented = c.start(first)-c.start(first+1) > minIndent*head.Size
 	}
-	if last := c.lines[end-1]; end == len(c.lines) && last.Tokens() > 2 {
+	// The column's text ends here, though notes or a footer may follow in other type.
+	if last := c.lines[end-1]; (end == len(c.lines) || end-first > 1 && !lines.SameSize(last.Size, c.lines[end].Size)) && last.Tokens() > 2 {
 		_, edge := c.columnEdges(end - 1)
 		b.Look.Open = edge-c.end(end-1) < max(2*wordSlack*last.Size, 0.12*last.Box.Width()) && (len(c.lines) > 1 || last.Tokens() > 7)
 	}

@@ -69,5 +69,15 @@ func IsOneSentence(text string) bool {
 	return true
 }
 
+// IsAdmonition reports whether text is the label of a tip, a warning or a proof, after
+// which the section around it goes on.
+func IsAdmonition(text string) bool {
+	switch strings.ToLower(strings.TrimRight(text, ":.!")) {
+	case "tip", "note", "caution", "warning", "important", "danger", "proof", "tipp", "hinweis", "achtung", "warnung", "beweis", "remarque", "attention", "nota":
+		return true
+	}
+	return false
+}
+
 // IsAffiliation reports whether text begins as an author's institution does.
 func IsAffiliation(text string) bool { return affiliation().MatchString(text) }

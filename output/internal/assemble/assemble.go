@@ -42,6 +42,19 @@ func retype(b *document.Block, kind document.BlockType, level int) {
 	}
 }
 
+// retypePlain makes a heading or a running head of a block. Detection gives these no
+// emphasis, and this one is to match the others.
+func retypePlain(b *document.Block, kind document.BlockType) {
+	b.Edit(func(b *document.Block) {
+		var plain document.Text
+		for _, span := range b.Text {
+			span.Bold, span.Italic = false, span.Italic && kind == document.Heading && b.Look != nil && !b.Look.Italic
+			plain = plain.Append(span)
+		}
+		b.Type, b.Level, b.Text = kind, 0, plain
+	})
+}
+
 // upright is a block's box, and its page's height, with its text level.
 func upright(page *document.Page, b *document.Block) (box document.Box, height float64) {
 	var turn document.Turn

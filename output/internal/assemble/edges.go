@@ -191,15 +191,7 @@ func (e *edgeLine) marginType() document.BlockType {
 }
 
 func (e *edgeLine) omit() {
-	// Detection gives a running head no emphasis, and this one is to match the others.
-	e.Edit(func(b *document.Block) {
-		var plain document.Text
-		for _, span := range b.Text {
-			span.Bold, span.Italic = false, false
-			plain = plain.Append(span)
-		}
-		b.Type, b.Level, b.Text = e.marginType(), 0, plain
-	})
+	retypePlain(e.Block, e.marginType())
 	if e.Omitted = document.OmitRunningHead; patterns.IsPageNumber(e.text) {
 		e.Omitted = document.OmitPageNumber
 	}

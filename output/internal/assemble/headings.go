@@ -55,7 +55,8 @@ type heading struct {
 	level int
 	style headingStyle
 	// placed says that its level comes from the heading that encloses it.
-	placed bool
+	placed      bool
+	onFirstPage bool
 }
 
 // votes counts the levels that evidence gave to headings with something in common.
@@ -85,7 +86,7 @@ func rankHeadings(doc *document.Document) {
 			if b.Type != document.Heading || b.Omitted != "" {
 				continue
 			}
-			h := &heading{Block: b, level: marked[b]}
+			h := &heading{Block: b, level: marked[b], onFirstPage: page.Number == 1}
 			if number, _, more := strings.Cut(b.Text.String(), " "); more && number != "" && (number[0] <= '9' || len(number) > 2) {
 				h.depth = patterns.SectionDepth(number)
 			}
@@ -125,7 +126,9 @@ func matchBookmarks(doc *document.Document) map[*document.Block]int {
 			}
 		}
 		if found != nil {
-			retype(found, document.Heading, found.Level)
+			if found.Type != document.Heading {
+				retypePlain(found, document.Heading)
+			}
 			levels[found] = mark.Level
 		}
 	}
@@ -215,6 +218,16 @@ func rankByStyles(headings []*heading) {
 	headings = slices.DeleteFunc(slices.Clone(headings), func(h *heading) bool { return h.Look == nil })
 	for _, h := range headings {
 		h.style = styleOf(h.Block)
+	}
+	// The title may be smaller than a later section's banner. It then takes no level from the others.
+	if len(headings) > 1 && headings[0].level == 0 && headings[0].onFirstPage && moreProminent(headings[0].style, headings[1].style) < 0 {
+		title, rest := headings[0], headings[1:]
+		if slices.ContainsFunc(rest, func(h *heading) bool { return moreProminent(h.style, title.style) < 0 }) &&
+			!slices.ContainsFunc(rest, func(h *heading) bool {
+				return h.style == title.style || h.onFirstPage && h.style.size > title.style.size
+			}) {
+			title.level, headings = 1, rest
+		}
 	}
 	shared := sharedStyles(headings)
 	known := votes[headingStyle]{}

@@ -29,6 +29,8 @@ type marginJudge struct {
 	byPage   map[int][]*edgeLine
 	// titles gives the first page on which each heading stands.
 	titles map[string]int
+	// italics has the sizes in which headings are set in italics.
+	italics map[float64]bool
 	// bodySize is the font size of most of the text.
 	bodySize float64
 	short    bool
@@ -69,7 +71,7 @@ func markRunningHeads(doc *document.Document) {
 
 func newMarginJudge(doc *document.Document, pages []*document.Page) (*marginJudge, []*edgeLine) {
 	j := &marginJudge{
-		pages: pages, byText: map[string][]*edgeLine{}, byPage: map[int][]*edgeLine{},
+		pages: pages, byText: map[string][]*edgeLine{}, byPage: map[int][]*edgeLine{}, italics: map[float64]bool{},
 		titles: map[string]int{titleKey(doc.Metadata.Title): 0}, bodySize: bodySize(pages), short: max(doc.PageCount, len(pages)) < minPages,
 	}
 	addTitle := func(text string, page int) {
@@ -86,6 +88,9 @@ func newMarginJudge(doc *document.Document, pages []*document.Page) (*marginJudg
 		for _, b := range page.Blocks {
 			if b.Type == document.Heading && b.Omitted == "" {
 				addTitle(b.Text.String(), page.Number)
+				if b.Look != nil && b.Look.Italic {
+					j.italics[b.Look.Size] = true
+				}
 			}
 		}
 		j.byPage[page.Number] = edgeLines(page)
@@ -249,7 +254,7 @@ func (j *marginJudge) pagesWithTextAt(e *edgeLine) (n int) {
 // no part of the running text.
 func (j *marginJudge) restore(e *edgeLine) {
 	e.Omitted = ""
-	prominent := e.Look != nil && (e.Look.Size > 1.1*j.bodySize || e.Look.Bold && e.Look.Size > 0.95*j.bodySize)
+	prominent := e.Look != nil && (e.Look.Size > 1.1*j.bodySize || e.Look.Bold && e.Look.Size > 0.95*j.bodySize || e.Look.Italic && j.italics[e.Look.Size])
 	switch {
 	case e.edge == sideEdge || patterns.IsImprint(e.text) || patterns.IsCitation(e.text):
 	case e.edge == topEdge && prominent && len(e.key) > 2 && !patterns.HasValue(e.text) && !patterns.IsSentence(e.text):
