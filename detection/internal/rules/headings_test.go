@@ -63,6 +63,7 @@ func TestHeadingsByTheirPlace(t *testing.T) {
 		heading bool
 	}{
 		"slide":            {slide, true},
+		"over its unit":    {newSheet().centre(boldType, 150, title).centre(boldType, 162, "(in millions of pounds)").paragraph(200, 5), true},
 		"underlined":       {underlined, true},
 		"after its number": {newSheet().paragraph(200, 5).write(boldType, 72, 272, "Item 7.").write(boldType, 125, 272, title).paragraph(288, 5), true},
 		"beside an amount": {newSheet().paragraph(200, 5).write(boldType, 72, 272, title).write(plainType, 480, 272, "1,204"), false},

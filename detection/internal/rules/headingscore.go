@@ -58,7 +58,7 @@ func (x headingFeatures) score() int {
 		term{1, x.numbered}, term{1, x.subsection && x.brief}, term{1, x.labelled && (standsAlone || x.centred)},
 		term{1, standsAlone}, term{1, standsAlone && x.italic && !x.centred}, term{1, x.centred && (standsAlone && x.titleCase || x.labelled && x.brief)},
 
-		term{-1, x.size < smallType && !(x.headsText && x.setApart && (x.bold || x.upper))},
+		term{-1, x.size < smallType && !((x.headsText || x.centred) && x.setApart && (x.bold || x.upper))},
 		term{-1, x.long && !x.statement}, term{-3, x.startsLower}, term{-3, x.endsInComma}, term{-1, x.endsInColon && !x.bold},
 		term{-2, x.endsInStop && !x.statement && (!x.brief || !x.numbered && !x.bold)}, term{-1, x.endsInStop && !x.statement && !x.numbered},
 		term{-2, x.quoted}, term{-2, x.wordy && !x.statement},
@@ -89,9 +89,12 @@ func (f *frame) headingFeatures(b *block, index blockIndex) (x headingFeatures, 
 	readHeadingWords(&x, b, text, words)
 	f.readHeadingPlace(&x, b, index)
 	x.statement = x.statement && x.bold && x.endsInStop && words > 6 && words <= maxStatementWords && patterns.IsOneSentence(text) && !patterns.IsField(text)
+	// A statement's or a paper's title: several centred lines in bold.
+	isTitle := x.bold && x.centred && x.titleCase && x.setApart && words <= maxTitleWords
+	x.long = x.long && !isTitle
 	tooLong := words > maxTitleWords || x.size < titleSize && !x.tagged && (words > maxHeadingWords+4 || len(b.lines) > maxHeadingLines+1)
 	atFoot := x.headsNothing && b.Box.Y0 > (1-outerMargin)*f.bounds.Y1
-	return x, (!tooLong || x.statement) && (!atFoot || x.tagged)
+	return x, (!tooLong || x.statement || isTitle) && (!atFoot || x.tagged)
 }
 
 func (f *frame) readHeadingType(x *headingFeatures, b *block, text string) {
@@ -113,9 +116,13 @@ func (f *frame) readHeadingType(x *headingFeatures, b *block, text string) {
 	x.otherFont = every(b.lines, isUniform) && font.Name != f.body.font && !main.Mono && !font.Math && !f.page.Layer.OldOCR
 	x.smallCaps = x.smallCaps || x.otherFont && isSmallCapsFont(font.Name)
 	x.colored = main.Main.Color != f.body.color && main.Main.Link == "" && b.lines[0].Words[0].Color == main.Main.Color && isVivid(main.Main.Color)
-	last := b.lines[len(b.lines)-1]
-	x.underlined = main.Main.Link == "" && slices.ContainsFunc(f.rules.Between(last.Base-0.5, last.Base+0.3*last.Size), func(r tables.Rule) bool {
-		return math.Abs(r.To-last.Box.X1) < last.Size/2 && r.From > last.Box.X0-last.Size/2 && r.From < last.Box.CenterX()
+	x.underlined = f.isUnderlined(b.lines[len(b.lines)-1])
+}
+
+// isUnderlined reports whether a rule runs under a line, or under all but its number.
+func (f *frame) isUnderlined(l *lines.Line) bool {
+	return l.Main.Link == "" && slices.ContainsFunc(f.rules.Between(l.Base-0.5, l.Base+0.45*l.Size), func(r tables.Rule) bool {
+		return math.Abs(r.To-l.Box.X1) < l.Size/2 && r.From > l.Box.X0-l.Size/2 && r.From < l.Box.CenterX()
 	})
 }
 
@@ -152,15 +159,18 @@ func (f *frame) readHeadingPlace(x *headingFeatures, b *block, index blockIndex)
 		x.overCaption = below.Type == document.Caption
 	}
 	x.headsNothing = spaceBelow > headingReach
-	x.setApart = spaceAbove > 0.45+f.body.leading && spaceBelow < spaceAbove+0.35
+	x.setApart = (spaceAbove > 0.45+f.body.leading || above.Table != nil) && spaceBelow < spaceAbove+0.35
 	if !x.headsNothing && len(below.lines) > 0 {
 		first := below.lines[0]
-		isProse := (below.Type == document.Paragraph || below.Type == document.List) && (len(below.lines) > 1 || first.Tokens() > briefWords) &&
+		isProse := (below.Type == document.Paragraph || below.Type == document.List) && (len(below.lines) > 1 || first.Tokens() > briefWords || strings.HasSuffix(first.Text, ":") && first.Tokens() > 3) &&
 			(!patterns.StartsLower(first.Text) || below.Marker != "" || patterns.HasInnerCapital(first.Lead()))
 		inset := b.Box.X0 - below.Box.X0
 		x.centred = inset > 2*em && math.Abs(b.Box.CenterX()-below.Box.CenterX()) < em || inset > 4*em && math.Abs(b.Box.CenterX()-f.bounds.CenterX()) < em
+		subtitled := isParenthesis(below.text()) && math.Abs(b.Box.CenterX()-below.Box.CenterX()) < em/2
+		x.centred = x.centred || subtitled
 		x.headsText = isProse && spaceBelow < 3 && (x.centred || inset < 3*em || b.lines[0].RightToLeft) && !(x.italic && first.Italic) ||
-			below.Table != nil && x.italic && spaceBelow < 2 && inset < em
+			below.Table != nil && spaceBelow < 2 && (x.italic || x.size >= largerSize) && inset < em ||
+			subtitled && (x.bold || x.upper)
 		x.statement = isProse && x.setApart && spaceBelow < 2 && math.Abs(inset) < 3*em && !first.Bold && lines.SameSize(first.Size, em) && b.Marker == ""
 	}
 	x.slideTitle = f.bounds.X1 > f.bounds.Y1 && above == nil && below != nil && below.Table == nil && b.Box.Y1 < farMargin*f.bounds.Y1 && x.size > smallType && spaceBelow > 1
@@ -180,6 +190,10 @@ func isTableLabel(b *block, row []*block) bool {
 		}
 	}
 	return labels >= 2
+}
+
+func isParenthesis(text string) bool {
+	return strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")")
 }
 
 func isMostlyFormula(l *lines.Line) bool {

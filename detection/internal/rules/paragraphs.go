@@ -163,6 +163,10 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 		return true
 	case i-first == 1 && above.Box.X0 > f.bounds.CenterX() && math.Abs(above.Box.X1-l.Box.X1) < em/4 && l.Tokens() < 5 && patterns.IsDate(above.Text):
 		return true // a date at the right margin belongs to the entry beside it
+	case i-first <= maxTitleLines && c.centred(i-1, i) && isParenthesis(l.Text) && !isParenthesis(above.Text) && (above.Bold || isCapitalized(above)):
+		return true // "(in millions)" under a title
+	case i-first == 1 && short && !stops && f.isUnderlined(above) && !f.isUnderlined(l):
+		return true
 	case runsOn && !boldLead:
 		return false
 	case changesStyle(above, l, short || stops), short && i-first == 1 && isCapitalized(above) && !isCapitalized(l) && l.Tokens() > 3:
