@@ -40,6 +40,9 @@ type RefusedError struct {
 	Reply Reply
 	// Reason is short and in lower case, such as "the answer was cut off".
 	Reason string
+	// Stale says that Reply comes from the cache, and passed the check when it was stored.
+	// It is paid for, so nothing should be sent in its place unless the user asks.
+	Stale bool
 }
 
 func (e *RefusedError) Error() string { return e.Reason }

@@ -66,16 +66,28 @@ func TestForceSendsOnlyFailuresAgain(t *testing.T) {
 	})
 }
 
-func TestCachedAnswerIsValidatedAgain(t *testing.T) {
+func TestCachedAnswerThatFailsAStricterCheckIsSentAgainOnlyIfForced(t *testing.T) {
 	var calls atomic.Int32
-	client := newSession(t, provider.Config{CacheDir: t.TempDir()}).Decorate("m", counting(&calls), priced())
-	strict := page(1)
+	dir, strict := t.TempDir(), page(1)
 	strict.Check = func(vlm.Reply) error { return errors.New("no") }
-	for i, req := range []vlm.Request{page(1), strict, page(1)} {
-		_, err := client.Generate(t.Context(), req)
-		equal(t, "errorClass", errorClass(err), []string{"ok", "refused", "ok"}[i])
+	for _, c := range []struct {
+		req          vlm.Request
+		force, stale bool
+		want         string
+		calls        int32
+	}{
+		{page(1), false, false, "ok", 1},
+		{strict, false, true, "refused", 1},
+		{strict, true, false, "refused", 2},
+		{page(1), false, false, "ok", 2},
+	} {
+		client := newSession(t, provider.Config{CacheDir: dir, Force: c.force}).Decorate("m", counting(&calls), priced())
+		_, err := client.Generate(t.Context(), c.req)
+		equal(t, "outcome", errorClass(err), c.want)
+		refused, ok := errors.AsType[*vlm.RefusedError](err)
+		equal(t, "stale, with its text", ok && refused.Stale && refused.Reply.Text != "", c.stale)
+		equal(t, "calls", calls.Load(), c.calls)
 	}
-	equal(t, "calls", calls.Load(), 2)
 }
 
 func TestLoadErrorIsNotRetriedBilledOrCached(t *testing.T) {

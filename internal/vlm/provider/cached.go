@@ -113,7 +113,7 @@ func (r cacheAccess) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool, 
 			s.ledger.Count(func(t *Totals) { t.Refused++ })
 		}
 		r.put(key, entry)
-	case reason != "" && (!failed(entry) || s.config.Force && entry.Run != r.Run):
+	case reason != "" && s.config.Force && entry.Run != r.Run:
 		return entry, false, nil
 	case !s.config.DryRun:
 		r.Answers.Touch(key)
@@ -122,19 +122,24 @@ func (r cacheAccess) lookup(key cache.Key, req vlm.Request) (cache.Entry, bool, 
 }
 
 // replay returns the stored outcome. An answer that an older check
-// refused is good if it passes now. A repeated request was counted the first time.
+// refused is good if it passes now, and one that it accepted is stale if it fails.
+// A repeated request was counted the first time.
 func (r cacheAccess) replay(req vlm.Request, entry cache.Entry, repeated bool) (vlm.Reply, error) {
 	s := r.session
 	count := s.ledger.Count
 	if repeated {
 		count = func(func(*Totals)) {}
 	}
-	if !failed(entry) || refusalReason(req, entry.Reply()) == "" {
+	reason := refusalReason(req, entry.Reply())
+	if reason == "" {
 		count(func(t *Totals) { t.CacheHits++ })
 		return entry.Reply(), nil
 	}
 	if entry.Run != r.Run {
 		count(func(t *Totals) { t.Remembered++ })
+	}
+	if !failed(entry) {
+		return vlm.Reply{}, &vlm.RefusedError{Reply: entry.Reply(), Reason: reason, Stale: true}
 	}
 	if entry.Rejected != "" {
 		return vlm.Reply{}, &sdk.Error{Kind: sdk.Rejected, Message: entry.Rejected}
