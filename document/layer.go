@@ -55,6 +55,8 @@ type Word struct {
 	Slanted bool
 	// Hidden says why a reader doesn't take the word for content.
 	Hidden Omission
+	// Underlined says that a rule of its own length runs under the word.
+	Underlined bool
 	// Field says that the word was filled into a form.
 	Field bool
 	Tag   Tag
