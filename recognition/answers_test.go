@@ -130,6 +130,18 @@ func TestLoopUpToTheLimitCostsOnlyTheLoop(t *testing.T) {
 	}
 }
 
+func TestStaleAnswerIsKeptAndNothingMoreIsSent(t *testing.T) {
+	for text, want := range map[string]document.Status{"One sentence.": document.StatusDegraded, "null": document.StatusFailed} {
+		model, client := NewModel("m", &vlm.RefusedError{Reply: vlm.Reply{Text: text, Finish: vlm.FinishStop}, Reason: "too short", Stale: true})
+		page := scanOf(pdftest.Sentences(1, 6)...)
+		got := readScan(t, page, recognition.Options{Model: model, FallbackModel: model})
+		if page.Status != want || !strings.Contains(page.Cause, "--force") || (got == text) != (want == document.StatusDegraded) {
+			t.Errorf("%q gives a page that is %s (%s): %q", text, page.Status, page.Cause, got)
+		}
+		expectRequests(t, client, 1)
+	}
+}
+
 func TestWronglyNumberedRegionsAreAskedForAgain(t *testing.T) {
 	region := func(number, text string) string { return `<div data-region="` + number + `">` + text + `</div>` }
 	picture := func() *document.Block { return Block(document.Figure, document.DoubtPicture, "") }

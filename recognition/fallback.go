@@ -22,6 +22,8 @@ type reading struct {
 	warning, degradeReason string
 	// partial readings are used only if nothing better comes.
 	partial bool
+	// stale readings are from the cache, and nothing more may be sent for them.
+	stale bool
 }
 
 // outcome is how a task ended.
@@ -48,9 +50,9 @@ func (r *router) readWithFallback(ctx context.Context, page *document.Page, t ta
 			got = nil
 		}
 		_, refused := errors.AsType[*vlm.RefusedError](err)
-		if refused && model == r.main && len(got) == 0 {
+		if refused && !transcribe.IsStale(err) && model == r.main && len(got) == 0 {
 			var halfErr error
-			if got, halfErr = r.readHalves(ctx, page, t, model); transcribe.Fatal(ctx, halfErr) != nil || transcribe.NotSent(halfErr) {
+			if got, halfErr = r.readHalves(ctx, page, t, model); transcribe.Fatal(ctx, halfErr) != nil || transcribe.NotSent(halfErr) || transcribe.IsStale(halfErr) {
 				err = halfErr
 			}
 		}
@@ -64,7 +66,7 @@ func (r *router) readWithFallback(ctx context.Context, page *document.Page, t ta
 		if o.unread = t.blocks; err != nil {
 			o.err = err
 		}
-		if transcribe.Fatal(ctx, err) != nil || transcribe.NotSent(err) || errors.Is(err, transcribe.ErrMissingGlyphs) {
+		if transcribe.Fatal(ctx, err) != nil || transcribe.NotSent(err) || transcribe.IsStale(err) || errors.Is(err, transcribe.ErrMissingGlyphs) {
 			break
 		}
 	}
@@ -125,7 +127,7 @@ func (r *router) readHalves(ctx context.Context, page *document.Page, t task, mo
 		return nil, nil // the whole had ink, or it would not have been sent
 	}
 	incomplete, err := model.Weigh(ctx, page, r.areaRequest(ctx, page, page.Bounds(), t, model), blocks)
-	if err != nil {
+	if err != nil && !got.stale {
 		return nil, err
 	}
 	got.degradeReason = cmp.Or(got.degradeReason, incomplete)

@@ -80,6 +80,7 @@ func stitch(parts []transcribe.Result, model *transcribe.Client) ([]*document.Bl
 	got := reading{model: model}
 	for _, part := range parts {
 		blocks = append(blocks, part.Blocks)
+		got.stale = got.stale || part.Stale
 		got.warning, got.degradeReason = cmp.Or(got.warning, part.Warning), cmp.Or(got.degradeReason, part.Incomplete)
 	}
 	return merge.Stitch(blocks), got

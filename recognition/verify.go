@@ -66,7 +66,7 @@ func (r *router) check(ctx context.Context, page *document.Page, placed []*docum
 		fallthrough
 	case err != nil:
 		return transcribe.Fatal(ctx, err)
-	case !r.Verify:
+	case !r.Verify || got.stale:
 		verify.Compare(page, placed, witness).AddMissingLines()
 		return nil
 	case !witness.IsReliable():

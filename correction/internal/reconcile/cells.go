@@ -72,7 +72,7 @@ func (f *cellFiller) cellAt(i int) *document.Cell { return f.cellOf[f.read[i].Co
 func (f *cellFiller) fill() {
 	f.findRows()
 	f.findColumns()
-	f.unpairDoubtfulNumbers()
+	f.unpairDoubtfulWords()
 	var above *row
 	for _, line := range f.lines {
 		if line.row == nil && slices.ContainsFunc(line.words, f.isMissing) {
@@ -148,14 +148,17 @@ func (f *cellFiller) findColumns() {
 	}
 }
 
-// unpairDoubtfulNumbers frees the repeated, misread and shifted numbers of each row that
+// unpairDoubtfulWords frees the misread words and the repeated or shifted numbers of each row that
 // differs from its line, so that they are placed by position.
-func (f *cellFiller) unpairDoubtfulNumbers() {
+func (f *cellFiller) unpairDoubtfulWords() {
 	const maxValueWords = 3
 	isDoubtful := func(i int) bool {
 		j := f.OfA[i]
-		return j != worddiff.None && isNumber(f.layer[j]) && len(f.wordsIn[f.cellAt(i)]) <= maxValueWords && f.cellAt(i).RowSpan == 1 &&
-			f.repeats[f.layer[j].Key] > 0 && (f.repeats[f.layer[j].Key] > 1 || !f.isExact(i) || f.isInAnotherColumn(i))
+		if j == worddiff.None || f.repeats[f.layer[j].Key] == 0 || f.cellAt(i).RowSpan > 1 {
+			return false
+		}
+		isValue := len(f.wordsIn[f.cellAt(i)]) <= maxValueWords
+		return !f.isExact(i) || isNumber(f.layer[j]) && (isValue && f.repeats[f.layer[j].Key] > 1 || f.isInAnotherColumn(i))
 	}
 	differs := map[*row]bool{}
 	for _, line := range f.lines {
@@ -273,12 +276,12 @@ func (f *cellFiller) placeLine(line *printedLine) {
 // samePhrase reports whether two neighbours on a line are in one cell. A currency
 // sign may stand far from its amount.
 func (f *cellFiller) samePhrase(left, right int) bool {
-	const maxGapEms = 0.6
+	const maxGapEms, maxSpaceEms = 0.6, 0.4
 	if sign := f.layer[left]; sign.Characters() == "" && unicode.Is(unicode.Sc, unicodes.First(sign.Key)) && isNumber(f.layer[right]) {
 		return true
 	}
-	return f.box(right).X0-f.box(left).X1 < maxGapEms*f.box(left).Height() && f.layer[left].Container == f.layer[right].Container &&
-		(!isNumber(f.layer[left]) || !isNumber(f.layer[right]))
+	gap := (f.box(right).X0 - f.box(left).X1) / f.box(left).Height()
+	return f.layer[left].Container == f.layer[right].Container && (gap < maxSpaceEms || gap < maxGapEms && (!isNumber(f.layer[left]) || !isNumber(f.layer[right])))
 }
 
 // cellUnder returns a row's cell in the column where a phrase is printed. It adds the

@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -83,7 +85,9 @@ type Result struct {
 	replyparse.Reply
 	// Warning is for the page. Incomplete says why text may be missing, and degrades it.
 	Warning, Incomplete string
-	looped              bool
+	// Stale says that the answer is from the cache, and no longer passes validation.
+	Stale  bool
+	looped bool
 }
 
 // Blocks asks for a transcription. The blocks' boxes are on the page, and zero
@@ -113,6 +117,14 @@ func (a *Client) Blocks(ctx context.Context, page *document.Page, q Request) (Re
 		err = nil
 	case Fatal(ctx, invalid) != nil:
 		return Result{}, Fatal(ctx, invalid)
+	case IsStale(err):
+		// It is paid for, so its text is kept; but not that of regions whose place is in doubt.
+		err = fmt.Errorf("%w; it is from the cache, and --force asks again", err)
+		reply = Result{Reply: a.parse(replyparse.Unwrap(text), q), Incomplete: Reason(err), Stale: true}
+		if len(q.Regions) > 0 || !slices.ContainsFunc(reply.Blocks, hasContent) {
+			return Result{}, err
+		}
+		err = nil
 	case err == nil:
 		err = &vlm.RefusedError{Reason: invalid.Error()}
 	}
@@ -192,6 +204,13 @@ func Fatal(ctx context.Context, err error) error {
 // NotSent reports whether a request was deferred, which is no failure.
 func NotSent(err error) bool {
 	return errors.Is(err, vlm.ErrDryRun) || errors.Is(err, vlm.ErrDeferred)
+}
+
+// IsStale reports whether err is about a cached answer that an earlier check accepted.
+// Nothing more may be sent in its place.
+func IsStale(err error) bool {
+	refused, ok := errors.AsType[*vlm.RefusedError](err)
+	return ok && refused.Stale
 }
 
 // Reason is an error as one line.

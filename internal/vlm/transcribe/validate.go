@@ -108,7 +108,7 @@ func (a *Client) parse(answer string, q Request) replyparse.Reply {
 func checkWording(answer string, blocks []*document.Block, q Request, words, layer worddiff.Bag) error {
 	faithful, covered := words.ShareIn(layer), layer.ShareIn(words)
 	// A poster or a slide may have most of its words in its pictures.
-	mayBeFromPictures := q.HasPictures && layer.Len() < maxPosterWords && !isMessage(blocks)
+	mayBeFromPictures := q.HasPictures && layer.Len() < maxPosterWords && words.Len() > 0 && !isMessage(blocks)
 	switch opening := blocks[0].PlainText(); {
 	case len(answer) <= maxRefusalBytes && isRefusal(opening):
 		return errRefusal

@@ -63,6 +63,7 @@ func (s *requestImage) evidence(ctx context.Context) evidence {
 func weigh(result *Result, q Request, e evidence) error {
 	got, written := countCharacters(result.Blocks), e.text()
 	want := written.Characters
+	got -= omitRepeats(result, got, want)
 	if got > 0 && slices.ContainsFunc(result.Blocks, func(b *document.Block) bool { return b.Type == document.Figure }) {
 		want = written.InLongLines // the rest may be the figure's labels
 	}
@@ -88,6 +89,32 @@ func weigh(result *Result, q Request, e evidence) error {
 		result.Incomplete = "the model's answer ends in a remark in brackets, so text may be missing"
 	}
 	return nil
+}
+
+// omitRepeats omits the paragraphs that only repeat earlier ones, if the ink has no room
+// for them and is accounted for without them. It returns their length.
+func omitRepeats(result *Result, got, want int) (repeated int) {
+	const minExcess, minLength = 1.7, 40
+	if float64(got) < minExcess*float64(want) || want < minMissing {
+		return 0
+	}
+	var earlier strings.Builder
+	var repeats []*document.Block
+	for _, b := range result.Blocks {
+		text := worddiff.Characters(worddiff.Words(b))
+		if b.Type == document.Paragraph && len(text) >= minLength && strings.Contains(earlier.String(), text) {
+			repeats, repeated = append(repeats, b), repeated+len([]rune(text))
+		}
+		earlier.WriteString(text)
+	}
+	if rest := float64(got - repeated); repeated == 0 || rest < float64(want) || rest >= minExcess*float64(want) {
+		return 0
+	}
+	for _, b := range repeats {
+		b.Omitted = document.OmitInvented
+	}
+	result.Warning = "the model repeated a paragraph for which the page has no room; the copy is left out"
+	return repeated
 }
 
 func countCharacters(blocks []*document.Block) (n int) {
