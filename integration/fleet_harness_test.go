@@ -102,7 +102,7 @@ func (h fleetHarness) forTest(t testing.TB, model vlmtest.Options) fleetHarness 
 }
 
 func checksumReply(req vlmtest.Request) vlmtest.Reply {
-	return vlmtest.Reply{Text: fmt.Sprintf("# The harbour\n\nThis picture has the sum %d.", crc32.ChecksumIEEE(req.Images[0].Data))}
+	return vlmtest.Reply{Text: fmt.Sprintf("# The harbour\n\nThis picture has the sum %d. %s", crc32.ChecksumIEEE(req.Images[0].Data), strings.Join(pdftest.Sentences(0, 3), " "))}
 }
 
 func (h fleetHarness) must(err error) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"vlmocr/internal/testutil/pdftest"
@@ -19,7 +20,7 @@ func pictureSent(t *testing.T, content []byte) []byte {
 	sent := make(chan []byte, 1)
 	server := vlmtest.New(vlmtest.Options{Reply: func(r vlmtest.Request) vlmtest.Reply {
 		sent <- r.Images[0].Data
-		return vlmtest.Reply{Text: vlmtest.DefaultText}
+		return vlmtest.Reply{Text: strings.Join(pdftest.Sentences(0, 3), " ")}
 	}})
 	defer server.Close()
 	p, err := pipeline.New(pipeline.Options{Recognizer: "vlm", Model: pipeline.ModelOptions{

@@ -31,12 +31,12 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	var scan bytes.Buffer
-	if err := png.Encode(&scan, pdftest.Scan(40, pdftest.Sentences(1, 8)...)); err != nil {
+	if err := png.Encode(&scan, pdftest.Scan(40, pdftest.Sentences(1, 1)...)); err != nil {
 		t.Fatal(err)
 	}
 	pdf := pdftest.New()
 	for page := range 3 {
-		pdf.ScanPage(40, pdftest.Sentences(page, 8)...)
+		pdf.ScanPage(40, pdftest.Sentences(page, 1)...)
 	}
 	scans := pdf.Bytes()
 	testscript.Run(t, testscript.Params{

@@ -93,7 +93,7 @@ func TestOCRSetupErrorsAreOneLine(t *testing.T) {
 
 func TestAModelSeesAScanUprightAndItsBoxesMapBack(t *testing.T) {
 	withEachProvider(t, func(r *modelRig) {
-		r.serve(vlmtest.Options{Text: `<div data-bbox="0,0,500,500" data-label="paragraph">` + "\nThe top left quarter.\n</div>"})
+		r.serve(vlmtest.Options{Text: `<div data-bbox="0,0,500,500" data-label="paragraph">` + "\n" + strings.Join(pdftest.Sentences(1, 12), " ") + "\n</div>"})
 		scan := pdftest.Scan(150, pdftest.Sentences(1, 12)...)
 		slices.Reverse(scan.Pix)
 		pdf := pdftest.New()
@@ -154,9 +154,9 @@ func TestAugmentReportsTheDropInScore(t *testing.T) {
 		// This model can read only an upright page.
 		r.serve(vlmtest.Options{Reply: func(req vlmtest.Request) vlmtest.Reply {
 			if config, _, _ := image.DecodeConfig(bytes.NewReader(req.Images[0].Data)); config.Width > config.Height {
-				return vlmtest.Reply{Text: "Nonsense."}
+				return vlmtest.Reply{Text: strings.Join(pdftest.Sentences(1, 20), " ")}
 			}
-			return vlmtest.Reply{Text: "The truth."}
+			return vlmtest.Reply{Text: "The truth. " + strings.Join(pdftest.Sentences(1, 20), " ")}
 		}})
 		r.scanAndText()
 		r.write("set/facts.jsonl", []byte(`{"pdf": "mixed.pdf", "type": "present", "text": "The truth."}`))

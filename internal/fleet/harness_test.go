@@ -70,7 +70,7 @@ func newHarness(t *testing.T, model vlmtest.Options) *harness {
 }
 
 func checksumReply(req vlmtest.Request) vlmtest.Reply {
-	return vlmtest.Reply{Text: fmt.Sprintf("# The harbour\n\nThis picture has the sum %d.", crc32.ChecksumIEEE(req.Images[0].Data))}
+	return vlmtest.Reply{Text: fmt.Sprintf("# The harbour\n\nThis picture has the sum %d. %s", crc32.ChecksumIEEE(req.Images[0].Data), strings.Join(pdftest.Sentences(0, 3), " "))}
 }
 
 func (h *harness) OpenBucketURL(context.Context, *url.URL) (*blob.Bucket, error) {
