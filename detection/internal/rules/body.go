@@ -77,7 +77,7 @@ func findBodyStyle(ls []*lines.Line) bodyStyle {
 	looks := map[look]int{}
 	var best, total, bold, italic, mono int
 	for _, l := range ls {
-		body.maths = body.maths || slices.ContainsFunc(l.Words, func(w document.Word) bool { return w.Font.Math && isMathLetter(w.Text) })
+		body.maths = body.maths || slices.ContainsFunc(l.Words, func(w document.Word) bool { return w.Font.Math && w.Formula == nil && isMathLetter(w.Text) })
 		if l.Mono {
 			mono += l.Chars
 		} else {

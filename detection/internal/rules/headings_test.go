@@ -56,8 +56,11 @@ func TestHeadingsByTheirPlace(t *testing.T) {
 	for i := range 3 {
 		slide.write(plainType, 50, 100+40*float64(i), "• The quay was faced with new stone in the spring")
 	}
-	underlined := newSheet().paragraph(200, 5).write(plainType, 72, 272, title).paragraph(288, 5)
-	underlined.Layer.Rules = []document.Box{{X0: 72, Y0: 281, X1: 137, Y1: 281.5}}
+	underlined := newSheet().write(plainType, 72, 272, title)
+	for i := range underlined.Layer.Words {
+		underlined.Layer.Words[i].Underlined = true
+	}
+	underlined.paragraph(200, 5).paragraph(284, 5)
 	for name, test := range map[string]struct {
 		page    sheet
 		heading bool

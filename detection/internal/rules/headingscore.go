@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"vlmocr/detection/internal/lines"
-	"vlmocr/detection/internal/tables"
 	"vlmocr/document"
 	"vlmocr/internal/text/patterns"
 	"vlmocr/internal/text/unicodes"
@@ -116,14 +115,13 @@ func (f *frame) readHeadingType(x *headingFeatures, b *block, text string) {
 	x.otherFont = every(b.lines, isUniform) && font.Name != f.body.font && !main.Mono && !font.Math && !f.page.Layer.OldOCR
 	x.smallCaps = x.smallCaps || x.otherFont && isSmallCapsFont(font.Name)
 	x.colored = main.Main.Color != f.body.color && main.Main.Link == "" && b.lines[0].Words[0].Color == main.Main.Color && isVivid(main.Main.Color)
-	x.underlined = f.isUnderlined(b.lines[len(b.lines)-1])
+	x.underlined = every(b.lines, isUnderlined)
 }
 
-// isUnderlined reports whether a rule runs under a line, or under all but its number.
-func (f *frame) isUnderlined(l *lines.Line) bool {
-	return l.Main.Link == "" && slices.ContainsFunc(f.rules.Between(l.Base-0.5, l.Base+0.45*l.Size), func(r tables.Rule) bool {
-		return math.Abs(r.To-l.Box.X1) < l.Size/2 && r.From > l.Box.X0-l.Size/2 && r.From < l.Box.CenterX()
-	})
+// isUnderlined reports whether all the words of a line are, but for a number at its start.
+func isUnderlined(l *lines.Line) bool {
+	plain := func(w document.Word) bool { return !w.Underlined || w.Link != "" }
+	return !plain(*l.Main) && !slices.ContainsFunc(l.Words[1:], plain)
 }
 
 func readHeadingWords(x *headingFeatures, b *block, text string, words int) {

@@ -165,7 +165,7 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 		return true // a date at the right margin belongs to the entry beside it
 	case i-first <= maxTitleLines && c.centred(i-1, i) && isParenthesis(l.Text) && !isParenthesis(above.Text) && (above.Bold || isCapitalized(above)):
 		return true // "(in millions)" under a title
-	case i-first == 1 && short && !stops && f.isUnderlined(above) && !f.isUnderlined(l):
+	case i-first == 1 && short && !stops && isUnderlined(above) && !isUnderlined(l):
 		return true
 	case runsOn && !boldLead:
 		return false

@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -83,9 +84,11 @@ func PageNumberIn(text string) (n int, ok bool) {
 	if n, ok := PageNumber(text); ok {
 		return n, true
 	}
-	if m := namedPage().FindStringSubmatch(text); m != nil {
-		n, _ := strconv.Atoi(m[1])
-		return n, true
+	if mentions(text, "pag", "pág", "seite", "stran", "stron", "sheet", "стр") {
+		if m := namedPage().FindStringSubmatch(text); m != nil {
+			n, _ := strconv.Atoi(m[1])
+			return n, true
+		}
 	}
 	words := strings.Fields(text)
 	if len(words) < 2 {
@@ -160,7 +163,8 @@ var (
 		`\bdoi(?::|\.org| 10\.)|\b10\.\d{4,}/|\b[ep]?-?issn\b|\bisbn\b|\barxiv: ?\d|\bdownloaded (?:from|by|on)\b|téléchargé|\bterms of use\b|` +
 		`\b(?:accessed|retrieved|last updated)(?::| on| \w+,? \d| \d))|\b(?:Printed|Published|Produced) (?:by|in|online)\b`)
 	citation = lazy(`(?i:\bvol(?:ume)?\.? ?[\dIVX]+\b|\bet al\b|\bpp?\. ?\d+ ?[-–] ?\d+|\bv\. ?\d+, n\.)|\d ?\((?:19|20)\d\d\)|\((?:19|20)\d\d\)[.,]? ?[A-Z]?\d|\d:\d+[-–]\d+, \d{4}|` +
-		`\b(?:Journal of|JOURNAL OF|Proceedings of|Symposium)\b|^(?:US|EP|WO|JP|CN|DE|KR) ?\d[\d,/ -]{6,}[AB][\dl]?\b`)
+		`\b(?:Journal of|JOURNAL OF|Proceedings of|Symposium)\b`)
+	patent     = lazy(`^(?:US|EP|WO|JP|CN|DE|KR) ?\d[\d,/ -]{6,}[AB][\dl]?\b`)
 	amount     = lazy(`[$€£¥₹] ?\d|\d ?[€£%]|\b(?:USD|EUR|GBP|CHF) ?\d|\d ?(?:USD|EUR|GBP|CHF)\b|\pL:? +\(?-?\d{1,3}(?:[,.' ]?\d{3})*[.,]\d\d\)?$|^\(?-?\d{1,3}(?:(?:[,.' ]?\d{3})*[.,]\d\d|(?:,\d{3})+)\)?$`)
 	identifier = lazy(`(?i:\b(?:invoice|order|account|acct|customer|client|policy|claim|patient|receipt|ticket|booking|serial|tracking|contract|case|ref(?:erence)?|` +
 		`rechnung\w*|kunden\w*|facture|factura|iban|bic|swift|vat|ust-?id\w*|tax id|sort code|tel(?:ephone)?|phone|fax)\b` +
@@ -170,11 +174,23 @@ var (
 
 // IsImprint reports whether text has a publisher's notice: a copyright, a DOI, an
 // ISSN or a download stamp.
-func IsImprint(text string) bool { return imprint().MatchString(text) }
+func IsImprint(text string) bool {
+	return mentions(text, "©", "(c)", "copyright", "reserved", "trademark", "doi", "10.", "issn", "isbn", "arxiv", "downloaded", "téléchargé", "terms of",
+		"accessed", "retrieved", "updated", "printed", "published", "produced") && imprint().MatchString(text)
+}
+
+// mentions reports whether text has one of the parts, in any case. It spares most
+// lines a pattern that is many times slower.
+func mentions(text string, parts ...string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) })
+}
 
 // IsCitation reports whether text cites a publication as a running head does: by
 // volume, pages, "et al." or a patent's number.
-func IsCitation(text string) bool { return citation().MatchString(text) }
+func IsCitation(text string) bool {
+	return mentions(text, "vol", "et al", "p.", "v.", "(19", "(20", ", 19", ", 20", "journal", "proceedings", "symposium") && citation().MatchString(text) || patent().MatchString(text)
+}
 
 // HasAddress reports whether text has a web or mail address.
 func HasAddress(text string) bool {
