@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"vlmocr/detection/internal/doclayout"
 	"vlmocr/detection/internal/lines"
@@ -12,6 +13,7 @@ import (
 	"vlmocr/document"
 	"vlmocr/internal/onnx"
 	"vlmocr/internal/onnx/modelstore"
+	"vlmocr/internal/text/patterns"
 )
 
 // Model is the Detector that takes regions, their types and their reading order
@@ -126,6 +128,9 @@ func fill(ctx context.Context, page *document.Page, region doclayout.Region, wor
 		}
 		return []*document.Block{whole}
 	}
+	if whole.Omitted != "" && patterns.IsContent(textOf(words)) {
+		whole.Type, whole.Omitted = document.Paragraph, ""
+	}
 	var drawn []document.Box
 	if region.Type == document.TableBlock {
 		const frameSlack = 6 // points
@@ -162,6 +167,14 @@ func fill(ctx context.Context, page *document.Page, region doclayout.Region, wor
 	}
 	whole.Lines = rowsOf(ctx, page, words, whole)
 	return []*document.Block{whole}
+}
+
+func textOf(words []document.Word) string {
+	texts := make([]string, len(words))
+	for i := range words {
+		texts[i] = words[i].Text
+	}
+	return strings.Join(texts, " ")
 }
 
 // rowsOf sets words as the lines of one block, a row to a line.

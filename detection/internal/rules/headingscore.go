@@ -115,7 +115,7 @@ func (f *frame) readHeadingType(x *headingFeatures, b *block, text string) {
 	x.otherFont = every(b.lines, isUniform) && font.Name != f.body.font && !main.Mono && !font.Math && !f.page.Layer.OldOCR
 	x.smallCaps = x.smallCaps || x.otherFont && isSmallCapsFont(font.Name)
 	x.colored = main.Main.Color != f.body.color && main.Main.Link == "" && b.lines[0].Words[0].Color == main.Main.Color && isVivid(main.Main.Color)
-	x.underlined = every(b.lines, isUnderlined)
+	x.underlined = every(b.lines, isUnderlined) && !strings.HasSuffix(b.Marker, ")")
 }
 
 // isUnderlined reports whether all the words of a line are, but for a number at its start.

@@ -203,6 +203,12 @@ func HasValue(text string) bool {
 	return strings.ContainsFunc(text, unicode.IsDigit) && (identifier().MatchString(text) || amount().MatchString(text)) && !IsImprint(text)
 }
 
+// IsContent reports whether text says something of its own, wherever it stands: it
+// has a value, or is a sentence and no imprint.
+func IsContent(text string) bool {
+	return HasValue(text) || IsSentence(text) && !IsImprint(text) && !IsCitation(text)
+}
+
 // IsField reports whether text begins with a short label and a colon.
 func IsField(text string) bool { return field().MatchString(text) }
 

@@ -40,6 +40,9 @@ type marginJudge struct {
 // pages: a line that recurs goes, and one that doesn't comes back.
 func markRunningHeads(doc *document.Document) {
 	pages := slices.Concat(doc.Pages, doc.Neighbours)
+	if len(pages) == 1 && doc.PageCount < 2 {
+		restoreModelContent(pages[0])
+	}
 	if len(pages) < 2 {
 		return
 	}
@@ -66,6 +69,17 @@ func markRunningHeads(doc *document.Document) {
 			change()
 		}
 		changed = len(changes) > 0
+	}
+}
+
+// restoreModelContent brings back what a model called a header or a footer on a
+// document's only page, if it reads as content. The rules have made that check already.
+func restoreModelContent(page *document.Page) {
+	for _, b := range page.Blocks {
+		if b.Source == document.SourceVLM && b.Omitted == document.OmitRunningHead && patterns.IsContent(b.Text.String()) {
+			b.Omitted = ""
+			retype(b, document.Paragraph, 0)
+		}
 	}
 }
 

@@ -146,6 +146,17 @@ func TestMisreadHeadsMatch(t *testing.T) {
 	}
 }
 
+func TestModelHeadersOnOnePage(t *testing.T) {
+	for line, want := range map[string]string{"Harbour Yearbook": "-", "Total due: 87.10": "+", "Do not open the sluice.": "+"} {
+		doc := headed(document.Header, 8, line)
+		doc.Pages[0].Blocks[0].Source = document.SourceVLM
+		assembleTwice(t, doc)
+		if got := firstLines(doc); got != want {
+			t.Errorf("%q: got %s, want %s", line, got, want)
+		}
+	}
+}
+
 func TestSelectionIsJudgedByItsNeighbours(t *testing.T) {
 	for lines, want := range map[string]string{"Yearbook|Yearbook|Yearbook|Yearbook|Yearbook": "-", "Yearbook|Yearbook|Ropes|Yearbook|Yearbook": "+"} {
 		for _, kind := range []document.BlockType{document.Header, document.Paragraph} {
