@@ -47,6 +47,11 @@ func (t tools) textConverters() []converter {
 	}
 }
 
+// officeConverters read DOCX, PPTX and XLSX.
+func (t tools) officeConverters() []converter {
+	return []converter{t.ours(ours, "--recognizer", "text"), t.python("anydoc", "anydoc"), t.python("markitdown", "markitdown")}
+}
+
 func (t tools) ocrConverters() []converter {
 	return []converter{
 		t.ours(ours, "--recognizer", "ocr", "--ocr-engine", "ppocr", "--device", "cpu"),

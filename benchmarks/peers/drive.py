@@ -1,4 +1,4 @@
-"""Converts PDFs with a peer that is a Python library: drive.py PEER OUTPUT_DIR PDF...
+"""Converts files with a peer that is a Python library: drive.py PEER OUTPUT_DIR FILE...
 
 Each peer is imported only when it is chosen, so that none is timed for another's import.
 """
@@ -43,7 +43,34 @@ def rapidocr() -> Converter:
     return convert
 
 
-PEERS = {"pdf-inspector": pdf_inspector, "pymupdf4llm": pymupdf4llm, "rapidocr": rapidocr}
+def anydoc() -> Converter:
+    from anydoc import to_markdown
+
+    # "reject" keeps it from sending anything to its hosted OCR.
+    return lambda path: str(to_markdown(path, ocr="reject"))
+
+
+def markitdown() -> Converter:
+    from markitdown import FileConversionException, MarkItDown
+
+    converter = MarkItDown()
+
+    def convert(path: str) -> str:
+        try:
+            return str(converter.convert(path).markdown)
+        except FileConversionException:
+            return ""  # the file counts against its score
+
+    return convert
+
+
+PEERS = {
+    "pdf-inspector": pdf_inspector,
+    "pymupdf4llm": pymupdf4llm,
+    "rapidocr": rapidocr,
+    "anydoc": anydoc,
+    "markitdown": markitdown,
+}
 
 
 def main(peer: str, output: str, *paths: str) -> None:

@@ -22,10 +22,11 @@ func main() {
 	flag.StringVar(&t.floor, "floor", "bin/floor", "the binary of benchmarks/floor")
 	flag.StringVar(&t.venv, "venv", "", "the Python environment that has the peers")
 	flag.StringVar(&t.driver, "driver", "benchmarks/peers/drive.py", "the script that runs the Python libraries")
-	corpus := flag.String("corpus", "", "a folder with the sets pages and long")
+	corpus := flag.String("corpus", "", "a folder with the sets pages, long and office")
 	runs := flag.Int("runs", 5, "timed runs of each converter")
 	ocr := flag.Bool("ocr", false, "compare the OCR engines, on pages only")
 	skip := flag.String("skip", "", "converters to leave out, comma-separated")
+	only := flag.String("only", "", "run only the workload with this name, such as office")
 	chart := flag.String("chart", "", "write an SVG chart to this file")
 	flag.Parse()
 	log.SetFlags(0)
@@ -38,10 +39,18 @@ func main() {
 	if *ocr {
 		converters, workloads = t.ocrConverters(), workloads[:1]
 	}
-	converters = slices.DeleteFunc(converters, func(c converter) bool { return slices.Contains(strings.Split(*skip, ","), c.name) })
+	skipped := func(c converter) bool { return slices.Contains(strings.Split(*skip, ","), c.name) }
+	converters = slices.DeleteFunc(converters, skipped)
 	var tables []table
 	for _, w := range workloads {
-		result, err := compare(w, converters, *runs)
+		if *only != "" && w.name != *only {
+			continue
+		}
+		chosen := converters
+		if w.name == officeWorkload {
+			chosen = slices.DeleteFunc(t.officeConverters(), skipped)
+		}
+		result, err := compare(w, chosen, *runs)
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -55,7 +64,9 @@ func main() {
 	}
 }
 
-// workload is some PDFs that are converted by one command.
+const officeWorkload = "office"
+
+// workload is some files that are converted by one command.
 type workload struct {
 	name  string
 	files []string
@@ -63,7 +74,7 @@ type workload struct {
 	set string
 }
 
-// findWorkloads gives the pages together, and then each long book.
+// findWorkloads gives the pages together, each long book, and the Office files together.
 func findWorkloads(corpus string) ([]workload, error) {
 	pages, _ := filepath.Glob(filepath.Join(corpus, "pages", "docs", "*.pdf"))
 	if len(pages) == 0 {
@@ -73,6 +84,14 @@ func findWorkloads(corpus string) ([]workload, error) {
 	books, _ := filepath.Glob(filepath.Join(corpus, "long", "docs", "*.pdf"))
 	for _, book := range books {
 		workloads = append(workloads, workload{name: filepath.Base(book), files: []string{book}})
+	}
+	office := workload{name: officeWorkload, set: filepath.Join(corpus, "office")}
+	for _, pattern := range []string{"*.docx", "*.pptx", "*.xlsx"} {
+		files, _ := filepath.Glob(filepath.Join(corpus, "office", "docs", pattern))
+		office.files = append(office.files, files...)
+	}
+	if len(office.files) > 0 {
+		workloads = append(workloads, office)
 	}
 	return workloads, nil
 }

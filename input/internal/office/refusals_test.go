@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/xuri/excelize/v2"
+
 	"vlmocr/document"
 	"vlmocr/input/internal/office"
 	"vlmocr/internal/sys/filetype"
@@ -22,6 +24,13 @@ func bomb(size uint64) []byte {
 	_, _ = w.CreateRaw(&zip.FileHeader{Name: "_rels/.rels", Method: zip.Deflate, UncompressedSize64: size})
 	_ = w.Close()
 	return out.Bytes()
+}
+
+// outlookFile is a compound file with a stream that is named as a message's subject is.
+func outlookFile() []byte {
+	utf16 := func(s string) []byte { return []byte(strings.Join(strings.Split(s, ""), "\x00")) }
+	compound, _ := excelize.Encrypt([]byte("x"), &excelize.Options{Password: "tide"})
+	return bytes.Replace(compound, utf16("EncryptedPackage"), utf16("__substg1.0_0037"), 1)
 }
 
 func TestRefusals(t *testing.T) {
@@ -49,6 +58,7 @@ func TestRefusals(t *testing.T) {
 		"locked.epub": {bookFile("", encryption("http://www.w3.org/2001/04/xmlenc#aes128-cbc")), problem.Locked, "DRM"},
 		"locked.eml":  {[]byte("Content-Type: application/pkcs7-mime\n\nx"), problem.Locked, "S/MIME"},
 		"old.rtf":     {[]byte(`{\rtf1 Text}`), problem.Unsupported, "RTF files are read through LibreOffice"},
+		"outlook.msg": {outlookFile(), problem.Unsupported, "save the message as EML"},
 		"binary.xlsb": {zipped(parts{"_rels/.rels": rels("1 officeDocument xl/workbook.bin")}), problem.Unsupported, "XLSB"},
 		"binary.txt":  {[]byte("\x7fELF\x00\x00"), problem.Unsupported, "not a document"},
 		"comic.cbz":   {zipped(parts{"1.png": picture(8, 8)}), office.ErrOtherFormat, ""},

@@ -1,0 +1,38 @@
+package memory
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	// largeHeapBytes is more than a run holds for anything but a very large document.
+	largeHeapBytes = 256 << 20
+	// By default the heap may double between collections. A large one may grow by a third.
+	defaultGrowth, largeHeapGrowth = 100, 33
+)
+
+// LimitGrowth makes the garbage collector run sooner while the heap is large, unless GOGC is
+// set. It affects the whole process, so it is for commands.
+func LimitGrowth() {
+	if os.Getenv("GOGC") == "" {
+		adjustGrowth(defaultGrowth)
+	}
+}
+
+// adjustGrowth calls itself after each collection, which frees the object that it leaves behind.
+func adjustGrowth(current int) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		wanted := defaultGrowth
+		if metrics.Read(live); live[0].Value.Uint64() > largeHeapBytes {
+			wanted = largeHeapGrowth
+		}
+		if wanted != current {
+			debug.SetGCPercent(wanted)
+		}
+		adjustGrowth(wanted)
+	}, struct{}{})
+}
