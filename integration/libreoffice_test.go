@@ -12,7 +12,8 @@ import (
 	"testing"
 )
 
-const flatPresentation = `<office:document office:mimetype="application/vnd.oasis.opendocument.presentation" office:version="1.2"
+const flatPresentation = `<?xml version="1.0" encoding="UTF-8"?>
+<office:document office:mimetype="application/vnd.oasis.opendocument.presentation" office:version="1.2"
  xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"
  xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0" xmlns:svg="urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0">
 <office:body><office:presentation><draw:page><draw:frame svg:width="9cm" svg:height="2cm"><draw:text-box><text:p>Ferries sail all winter</text:p>

@@ -45,6 +45,7 @@ func TestRefusals(t *testing.T) {
 		"tags.docx":     {wordFile("<w:p>"), problem.Damaged, "XML"},
 		"checksum.docx": {bytes.Replace(whole, []byte(">Text<"), []byte(">Test<"), 1), problem.Damaged, "damaged"},
 		"download.docx": {[]byte("<html>404</html>"), problem.Damaged, "web page"},
+		"empty.csv":     {nil, problem.Damaged, "empty"},
 		"cut.doc":       {[]byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1..."), problem.Damaged, "cut short"},
 		"bomb.docx":     {bomb(500 << 20), problem.Limit, "unpacks to"},
 		"deep.docx":     {wordFile(strings.Repeat("<w:sdt>", 600)), problem.Limit, "nested"},

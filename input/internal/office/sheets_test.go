@@ -113,7 +113,7 @@ func TestDelimitedFiles(t *testing.T) {
 		"Name\na;b\nc\nd\n007":                         "table: Name / a;b / c / d / 007",
 		"a,b\n1,2,3\n4":                                "table: a;b; / 1;2;3 / 4;;",
 		"GIF8,BM\n1,2":                                 "table: GIF8;BM / 1;2",
-		"":                                             "",
+		"Account,12\n\na,b,c,d\n1,2,3,4\n5,6,7,8":      "paragraph: Account, 12\ntable: a;b;c;d / 1;2;3;4 / 5;6;7;8",
 	} {
 		doc := read(t, "a.csv", []byte(text))
 		expect(t, doc, want)

@@ -2,6 +2,7 @@ package office_test
 
 import (
 	"encoding/base64"
+	"strings"
 	"testing"
 
 	"vlmocr/output"
@@ -20,6 +21,8 @@ func TestMarkdownIsPassedThrough(t *testing.T) {
 }
 
 func TestPlainText(t *testing.T) {
+	expect(t, read(t, "empty.txt", nil))
+	expect(t, read(t, "zero.txt", []byte("a\x00b"+strings.Repeat(" ", 100))), "paragraph: ab")
 	expect(t, read(t, "a.txt", []byte("# <b>a</b> %PDF-\r\n  b\r\n \r\n\r\nc")), "paragraph: # <b>a</b> %PDF-⏎  b", "paragraph: c")
 }
 

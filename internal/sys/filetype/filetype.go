@@ -99,7 +99,7 @@ func (t Type) matches(head []byte) bool {
 // that are text, which have no signature.
 func Sniff(f *os.File, name string) (Type, error) {
 	head := readAt(f, 0, headBytes)
-	if t, known := textType(name); known && isText(head) {
+	if t, known := textType(name); known && isText(head) && (len(head) > 0 || t == Text || t == Markdown) {
 		return t, nil
 	}
 	if len(head) == 0 {

@@ -62,7 +62,12 @@ func isText(head []byte) bool {
 	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
 		return true
 	}
-	return bytes.IndexByte(head, 0) < 0 && !pdfType.matches(head) && !RTF.matches(head)
+	// An export from a database may have a stray zero byte.
+	const bytesPerZero = 100
+	zeros := bytes.Count(head, []byte{0})
+	return zeros*bytesPerZero <= len(head) && !slices.ContainsFunc(fileTypes, func(t Type) bool {
+		return t.matches(head) && (zeros > 0 || t == pdfType || t == RTF)
+	})
 }
 
 // isHTML knows a page by its root, and a fragment by its first tag. markup is in lower case.

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"vlmocr/document"
 	"vlmocr/input/internal/office/content"
 	"vlmocr/input/internal/office/sheet"
 	"vlmocr/internal/sys/problem"
@@ -26,13 +28,12 @@ func Open(data []byte, preferred rune) (*content.Document, error) {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n") // as Excel for Mac ends lines
 	}
-	var delimiter rune
+	candidates := "\t;|,"
 	// Excel takes the delimiter from a first line such as "sep=;".
 	if line, rest, _ := strings.Cut(text, "\n"); len(strings.TrimSuffix(line, "\r")) == len("sep=;") && strings.HasPrefix(line, "sep=") {
-		text, delimiter = rest, rune(line[len("sep=")])
-	} else {
-		delimiter = chooseDelimiter(text[:min(len(text), sampleBytes)], preferred)
+		text, candidates, preferred = rest, line[len("sep="):len("sep=;")], rune(line[len("sep=")])
 	}
+	delimiter, width := chooseDelimiter(text[:min(len(text), sampleBytes)], candidates, preferred)
 	return &content.Document{Pages: []content.Page{func(b *content.Builder) {
 		b.CheckEncoding(decoded)
 		cells, err := readCells(b, newReader(text, delimiter, false))
@@ -43,10 +44,23 @@ func Open(data []byte, preferred rune) (*content.Document, error) {
 				b.Degrade(fmt.Sprintf("a quote on line %d is not closed, so later rows may be in one cell; close or remove it", parseError.StartLine))
 			}
 		}
-		if !b.Failed(err) && len(cells) > 0 {
-			sheet.AddTable(b, cells)
+		if !b.Failed(err) {
+			rows := addPreamble(b, newReader(text, delimiter, true), width)
+			sheet.AddTable(b, slices.DeleteFunc(cells, func(c content.Cell) bool { return int(c.Row) < rows }))
 		}
 	}}}, nil
+}
+
+// addPreamble appends the short lines that a bank or an instrument writes above a table of
+// that width, and returns their number.
+func addPreamble(b *content.Builder, r *csv.Reader, width int) (rows int) {
+	for ; ; rows++ {
+		record, err := r.Read()
+		if err != nil || len(record)*2 > width {
+			return rows
+		}
+		b.AddText(document.Paragraph, content.Plain(strings.TrimRight(strings.Join(record, string(r.Comma)+" "), string(r.Comma)+" ")))
+	}
 }
 
 func newReader(text string, delimiter rune, lazyQuotes bool) *csv.Reader {
@@ -76,11 +90,11 @@ func readCells(b *content.Builder, r *csv.Reader) (cells []content.Cell, err err
 	return nil, nil
 }
 
-// chooseDelimiter takes the one that gives the most rows of one width. Of equals it takes the
-// least likely to be part of a value: in "a;1,5" the comma is a decimal point.
-func chooseDelimiter(sample string, preferred rune) rune {
+// chooseDelimiter takes the candidate that gives the most rows of one width, and returns that
+// width. Of equals it takes the first, so the comma comes last: in "a;1,5" it is a decimal point.
+func chooseDelimiter(sample, candidates string, preferred rune) (best rune, bestWidth int) {
 	best, bestRows := preferred, 0
-	for _, delimiter := range "\t;|," {
+	for _, delimiter := range candidates {
 		rowsByWidth, rows := map[int]int{}, 0
 		for r := newReader(sample, delimiter, true); ; rows++ {
 			record, err := r.Read()
@@ -94,10 +108,10 @@ func chooseDelimiter(sample string, preferred rune) rune {
 			continue
 		}
 		for width, count := range rowsByWidth {
-			if width > 1 && count > bestRows {
-				best, bestRows = delimiter, count
+			if width > 1 && (count > bestRows || count == bestRows && delimiter == best && width < bestWidth) {
+				best, bestRows, bestWidth = delimiter, count, width
 			}
 		}
 	}
-	return best
+	return best, bestWidth
 }

@@ -65,6 +65,9 @@ func (r region) split(b *content.Builder, depth int) {
 
 // AddTable appends sorted, non-empty cells as one table, with any title rows before it.
 func AddTable(b *content.Builder, cells []content.Cell) {
+	if len(cells) == 0 {
+		return
+	}
 	titles := region(cells).titles()
 	addParagraphs(b, cells[:titles])
 	b.Table(cells[titles:], 1)
