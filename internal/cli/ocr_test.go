@@ -44,7 +44,7 @@ func (r *modelRig) scanAndText() string {
 
 func TestOCRIsTheLastFallback(t *testing.T) {
 	withTesseract(t, func(r *modelRig) {
-		r.serve(vlmtest.Options{})
+		r.serve(vlmtest.Options{Text: "# Minutes\n\n" + strings.Join(pdftest.Sentences(1, 20), " ")})
 		file := r.scanAndText()
 		r.equal("with a model", r.convert(exitOK, file).report.Routes, map[string]int{"text": 1, "vlm: scan": 1})
 
