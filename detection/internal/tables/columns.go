@@ -56,7 +56,15 @@ func (g gap) clearOf(rows [][]*lines.Line) gap {
 // columnGaps finds where rows of text split into columns: at each dip in the
 // number of lines that cover a place, if more rows split there than cross.
 func columnGaps(rows [][]*lines.Line) []gap {
-	gaps := dips(rows)
+	gaps, longest := dips(rows), 0
+	for _, row := range rows {
+		longest = max(longest, len(row))
+	}
+	// Ragged columns have a few dips each; scattered text has them everywhere.
+	const dipsPerColumn, spareDips = 6, 40
+	if len(gaps) > dipsPerColumn*longest+spareDips {
+		return nil
+	}
 	for len(gaps) > 0 {
 		countSeparated(gaps, rows)
 		var weak []gap
@@ -68,8 +76,8 @@ func columnGaps(rows [][]*lines.Line) []gap {
 		if len(weak) == 0 {
 			break
 		}
-		// Dropping one gap may confirm the next, so the weakest goes first. Scattered
-		// text has too many to take one by one.
+		// Dropping one gap may confirm the next, so the weakest goes first. Where
+		// there are many, several go at once.
 		slices.SortStableFunc(weak, func(a, b gap) int { return cmp.Or(b.crossing-a.crossing, cmp.Compare(a.to-a.from, b.to-b.from)) })
 		dropped := map[float64]bool{}
 		for _, g := range weak[:1+len(weak)/8] {

@@ -21,6 +21,7 @@ func (g *grid) table(from evidence) *document.Table {
 		cellLines := lines.JoinRows(c.lines)
 		var exported []document.Line
 		for i, l := range lines.Export(cellLines) {
+			closeBrackets(l.Words)
 			if i == 0 {
 				exported = append(exported, l)
 				continue
@@ -44,6 +45,15 @@ func (g *grid) table(from evidence) *document.Table {
 		}
 	}
 	return t
+}
+
+// closeBrackets takes out the space before a closing bracket that is set in a column of its own.
+func closeBrackets(words []document.Word) {
+	for i := 1; i < len(words); i++ {
+		if w := &words[i]; (w.Text == ")" || w.Text == ")%") && unicode.IsDigit(unicodes.Last(words[i-1].Text)) {
+			w.Glued = true
+		}
+	}
 }
 
 // keepsSpaces reports whether the file has the spaces at which its cells' lines wrap.

@@ -36,6 +36,9 @@ func (f *finder) extend(box document.Box, from evidence) document.Box {
 		if f.resize(&r, r.box); len(r.rows) == 0 {
 			break
 		}
+		if round > 0 && len(columnGaps(r.rows)) == 0 {
+			break
+		}
 		f.widen(&r, true)
 		f.widen(&r, false)
 		if gaps := columnGaps(r.rows); len(gaps) > 0 {

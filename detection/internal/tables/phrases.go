@@ -170,9 +170,6 @@ func (f *finder) joinSigns(row []*lines.Line) []*lines.Line {
 		case isLeader(l) && isLabel(prev) && gap < 1.5:
 		case (prefix || suffix || mark) && !f.ruledBetween(prev, l):
 			*last = lines.Join(prev, l)
-			if l.Text[0] == ')' && suffix {
-				(*last).Words[len(prev.Words)].Glued = true
-			}
 		default:
 			joined = append(joined, l)
 		}
