@@ -15,6 +15,8 @@ const (
 	maxFractionGap = 0.8
 	// maxReach is from a bar to a superscript, in ems of the script.
 	maxReach = 1.7
+	// maxPremiseGap is just over the space between the premises of a rule of inference.
+	maxPremiseGap = 2.2
 	// maxLineGap is from an overline or an underline to the ink.
 	maxLineGap = 0.36
 	// maxBarThickness is twice that of TeX's.
@@ -158,11 +160,11 @@ func areStacked(a, b *atom, s side) bool {
 		near(a.baseline, b.baseline, 0.3*b.size)
 }
 
-// fills reports whether atoms reach both ends of a bar, with no gap as between columns.
-func fills(line *atom, atoms []*atom, em float64) bool {
+// fills reports whether atoms reach both ends of a bar, with no gap wider than maxGap ems.
+func fills(line *atom, atoms []*atom, em, maxGap float64) bool {
 	box := document.Box{X0: line.box.X0, X1: line.box.X0}
 	for _, a := range atoms {
-		if a.box.X0 > box.X1+2.2*em {
+		if a.box.X0 > box.X1+maxGap*em {
 			return false
 		}
 		box.X1 = max(box.X1, a.box.X1)
@@ -173,7 +175,7 @@ func fills(line *atom, atoms []*atom, em float64) bool {
 // isFraction takes the atoms that are drawn before and after it too, which may be nil.
 func isFraction(line *atom, over, under []*atom, before, after *atom) bool {
 	em := max(largest(over), largest(under))
-	if largest(over) == 0 || largest(under) == 0 || line.box.Height() > maxBarThickness*em/0.7 || !fills(line, over, em) && !fills(line, under, em) {
+	if largest(over) == 0 || largest(under) == 0 || line.box.Height() > maxBarThickness*em/0.7 || !fills(line, over, em, maxPremiseGap) && !fills(line, under, em, maxPremiseGap) {
 		return false
 	}
 	clearance := above.distance(line.box, bounds(over))
@@ -184,7 +186,7 @@ func isFraction(line *atom, over, under []*atom, before, after *atom) bool {
 		return false
 	}
 	// A superscript over a subscript with an overline begins right at its base.
-	if before != nil && !before.centered && em < scriptRatio*before.size && near(before.box.X1, line.box.X0, 0.03*em) && before.class != latex.Opening && before.inMathFont() {
+	if before != nil && !before.centered && em < scriptRatio*before.size && near(before.box.X1, line.box.X0, 0.03*em) && before.class != latex.Opening && before.inMathFont() && under[0].kind != number {
 		return false
 	}
 	onAxis := func(a *atom) bool {
@@ -201,7 +203,7 @@ func isFraction(line *atom, over, under []*atom, before, after *atom) bool {
 // isLineOf reports whether a bar or a brace marks the atoms on that side of it.
 func isLineOf(line *atom, atoms []*atom, s side) bool {
 	em := largest(atoms)
-	if em == 0 || !fills(line, atoms, em) && (line.kind == bar || line.box.Width() > 2*em) {
+	if em == 0 || !fills(line, atoms, em, quadGap) && (line.kind == bar || line.box.Width() > 2*em) {
 		return false
 	}
 	return line.kind != bar || s.distance(line.box, bounds(atoms)) < maxLineGap*em && line.box.Height() < maxBarThickness*em

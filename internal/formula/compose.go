@@ -24,6 +24,9 @@ func (r *reader) compose(atoms []*atom, b *atom) []*atom {
 	case a.kind != symbol:
 	case r.joinBrace(a, b), b.kind == symbol && (joinStacked(a, b) || joinOverlapping(a, b)):
 		return atoms
+	case a.is("˙") && b.is("˙") && near(a.baseline, b.baseline, 0.01) && near(a.box.CenterX(), b.box.CenterX(), 0.3*a.size):
+		a.become('¨', b)
+		return atoms
 	case b.is(".⋅·") && len(atoms) > 1:
 		if joinDots(atoms[len(atoms)-2], a, b) {
 			return atoms[:len(atoms)-1]

@@ -9,7 +9,7 @@
 //   - Each formula's tree is written as LaTeX (write.go).
 //
 // Geometry decides how two atoms are related. The order drawn only limits where to look:
-// typesetters draw each part of a formula in one piece.
+// most typesetters draw each part of a formula in one piece, and reorder.go is for the rest.
 package formula
 
 import (
@@ -27,6 +27,8 @@ type Font struct {
 	Mono bool
 	// onlyInFormulas marks a text font that the page's prose doesn't use.
 	onlyInFormulas bool
+	// inProse marks one that much of the prose is set in, so that it makes nothing stand out.
+	inProse bool
 }
 
 // Glyph is a character on the page. Distances are in points, and y grows downward.
@@ -39,6 +41,10 @@ type Glyph struct {
 	X, Y, Advance, Size, Width float64
 	Char                       rune
 	Bold, Italic               bool
+	// Index is for the caller, to tell where [Find] has moved the glyph.
+	Index int32
+	// scrambled says that it is drawn out of order, and that no order was found.
+	scrambled bool
 }
 
 // Bar is a horizontal line.
@@ -82,15 +88,18 @@ type reader struct {
 
 	// textItalic says that the page's variables are set in the italic of its prose.
 	textItalic bool
+	// mathItalic says that it has a font that is made for variables, if only for Greek ones.
+	mathItalic bool
 	// ownRoman says that its formulas have an upright font to themselves.
 	ownRoman bool
 }
 
 // Find returns the formulas among a page's glyphs, which are in the order drawn, and the
-// bars that are part of them.
+// bars that are part of them. It reorders the glyphs of a formula that is drawn out of order.
 func Find(glyphs []Glyph, bars []Bar) (words []Word, used []document.Box) {
 	r := &reader{glyphs: glyphs, usedBars: make([]bool, len(bars))}
 	r.surveyFonts()
+	r.reorder(bars)
 	var found []candidate
 	for _, line := range splitRows(r.structure(r.atoms(bars))) {
 		found = r.split(found, line)
@@ -135,9 +144,12 @@ func IsSign(c rune) bool { return c > ' ' && !strings.ContainsRune(proseSigns, c
 // maxFormulaShare is the most of a page's upright letters that its formulas have.
 const maxFormulaShare = 0.3
 
+// minProseShare is more than bold variables and headings have of a page's letters.
+const minProseShare = 0.2
+
 func (r *reader) surveyFonts() {
 	letters := map[*Font]int{}
-	var variables, run int
+	var variables, loneItalics, run int
 	for i := range r.glyphs {
 		g := &r.glyphs[i]
 		if g.Font != nil && g.Font.Role == mathfont.Text && g.Char|0x20 >= 'a' && g.Char|0x20 <= 'z' {
@@ -148,17 +160,22 @@ func (r *reader) surveyFonts() {
 			}
 		}
 		if g.Font != nil && (i+1 == len(r.glyphs) || r.glyphs[i+1].Font != g.Font) {
+			if run == 1 && g.Italic && g.Font.Role == mathfont.Text {
+				loneItalics++
+			}
 			letters[g.Font], run = letters[g.Font]+run, 0
 		}
 	}
-	r.textItalic = variables == 0
+	r.textItalic = variables == 0 || loneItalics > 3*variables
 	var all, computerModern int
 	for f, n := range letters {
 		if all += n; f.IsComputerModern() {
 			computerModern += n
 		}
 	}
-	for f := range letters {
+	for f, n := range letters {
+		r.mathItalic = r.mathItalic || f.Role == mathfont.Letters
+		f.inProse = float64(n) > minProseShare*float64(all)
 		f.onlyInFormulas = f.IsComputerModern() && !f.Mono && float64(computerModern) < maxFormulaShare*float64(all)
 		r.ownRoman = r.ownRoman || f.onlyInFormulas
 	}

@@ -93,14 +93,20 @@ func continuesRow(main, a *atom, right float64) bool {
 func (r *reader) row(atoms []*atom) *row {
 	line := findBaseline(atoms)
 	line.atoms = make([]*atom, 0, len(atoms))
+	baseline := line.baseline
+	defer func() { line.baseline = baseline }()
 	for i := 0; i < len(atoms); {
+		// A word processor may set a whole formula a little off the line.
+		if a := atoms[i]; r.depth == 0 && !line.centered && !a.centered && a.size > scriptRatio*line.size && !a.isOperator() && near(a.baseline, baseline, maxRaise/2*line.size) {
+			line.baseline = a.baseline
+		}
 		if line.holds(atoms[i], false) || r.depth >= maxDepth {
 			line.atoms = append(line.atoms, atoms[i])
 			i++
 			continue
 		}
 		end, right := i+1, atoms[i].box.X1
-		for ; end < len(atoms) && !line.holds(atoms[end], true) && atoms[end].box.X0 < right+0.45*line.size; end++ {
+		for ; end < len(atoms) && !line.holds(atoms[end], true) && (r.depth > 0 || atoms[end].centered || atoms[end].size < scriptRatio*line.size) && atoms[end].box.X0 < right+0.45*line.size; end++ {
 			right = max(right, atoms[end].box.X1)
 		}
 		r.attachScripts(line, atoms[i:end], at(atoms, end))

@@ -41,7 +41,7 @@ func (r *reader) keepFormulas(found []candidate) []candidate {
 		}
 	}
 	needed := strong
-	if count >= minStrongFormulas || count > 0 && !r.textItalic {
+	if count >= minStrongFormulas || count > 0 && (r.mathItalic || !r.textItalic) {
 		needed = slight
 	}
 	kept := found[:0]
@@ -234,7 +234,7 @@ func (t *tally) add(r *reader, atoms []*atom, nested bool) {
 		case a.kind == accented && a.char != '_':
 			t.scripts++
 			t.variables++
-		case a.kind > barrier || a.class == latex.Large:
+		case a.kind > barrier || a.class == latex.Large || isTall(a):
 			t.structures++
 		case a.char == 'μ' && next != nil && next.kind == word && next.alphabet == mathfont.Roman: // micro
 		case a.isLetter(), a.role == variable, a.alphabet == mathfont.Blackboard, nested && a.kind == word && a.alphabet == mathfont.Italic && r.textItalic:

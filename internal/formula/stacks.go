@@ -68,8 +68,11 @@ func (r *reader) takeAccents(atoms []*atom) []*atom {
 		}
 		content, end := underAccent(mark, atoms, i+1)
 		start := i
-		if before := at(atoms, i-1); content == nil && before != nil && isUnder(mark, before) && mark.box.CenterX() > before.box.X0 && isAccent(mark.char) {
-			content, start, end = []*atom{before}, i-1, i+1
+		// The base's scripts may be drawn between it and its accent.
+		for j := i - 1; content == nil && isAccent(mark.char) && j >= max(0, i-3); j-- {
+			if a := atoms[j]; a != nil && !a.smallerThan(mark) && isUnder(mark, a) && mark.box.CenterX() > a.box.X0 && mark.box.CenterX() < a.box.X1+mark.size/2 {
+				content, start, end, atoms[i] = []*atom{a}, j, j+1, nil
+			}
 		}
 		if content == nil {
 			continue
@@ -80,7 +83,7 @@ func (r *reader) takeAccents(atoms []*atom) []*atom {
 			a.kind, a.char, a.parts, a.font = symbol, 'ℏ', nil, h.font // the bar crosses the letter
 		}
 		clear(atoms[start:end])
-		atoms[start], i = a, start
+		atoms[start] = a
 	}
 	return slices.DeleteFunc(atoms, func(a *atom) bool { return a == nil })
 }
@@ -126,7 +129,10 @@ func (r *reader) takeLimits(atoms []*atom) []*atom {
 	out := atoms[:0]
 	for i := 0; i < len(atoms); i++ {
 		base := atoms[i]
-		for _, s := range [...]side{above, below} {
+		for _, s := range [...]side{above, below, above} { // they may be drawn in either order
+			if s == above && base.scripts != nil && base.scripts.over != nil {
+				continue
+			}
 			var limit []*atom
 			if n := limitLength(base, out, true, s); n > 0 {
 				limit, out = out[len(out)-n:], out[:len(out)-n]

@@ -43,6 +43,9 @@ func (r *reader) atoms(bars []Bar) []*atom {
 // minTallHeight, in ems, is more than an ordinary bracket's height and less than that of \big.
 const minTallHeight = 1.12
 
+// minTallBar allows for the fonts whose ordinary bars are taller than their brackets.
+const minTallBar = 1.25
+
 func (r *reader) symbol(i int) *atom {
 	g := &r.glyphs[i]
 	a := r.newAtom(atom{
@@ -63,7 +66,7 @@ func (r *reader) symbol(i int) *atom {
 		return a
 	}
 	if a.char == g.Char || lookalikes[g.Char] != 0 {
-		a.alphabet, a.bold = g.alphabet(), g.Font.Bold || g.Bold && g.Font.Role != mathfont.Symbols
+		a.alphabet, a.bold = g.alphabet(), g.Font.Bold || g.Bold && g.Font.Role != mathfont.Symbols && !g.Font.inProse
 	}
 	switch upright := g.Font.Role == mathfont.Text || a.alphabet == mathfont.Roman && !a.bold; {
 	case a.char >= '0' && a.char <= '9':
@@ -77,7 +80,7 @@ func (r *reader) symbol(i int) *atom {
 		if stretched {
 			a.size = g.Width
 		}
-		if g.Ink != nil && (a.class == latex.Large || isDelimiter(a.char) && (stretched || bottom-top > minTallHeight || g.Font.Role == mathfont.Extension)) {
+		if g.Ink != nil && (a.class == latex.Large || isDelimiter(a.char) && (stretched || bottom-top > minTallHeight && (a.class != latex.Ordinary || bottom-top > minTallBar) || g.Font.Role == mathfont.Extension)) {
 			a.centered, a.baseline = true, a.box.CenterY()
 		}
 	}
@@ -94,6 +97,8 @@ func (g *Glyph) alphabet() mathfont.Alphabet {
 		return mathfont.Typewriter
 	case g.Italic:
 		return mathfont.Italic
+	case g.Font.inProse:
+		return mathfont.Roman
 	}
 	return g.Font.Alphabet
 }
@@ -106,6 +111,9 @@ func isWordLetter(c rune) bool {
 	_, isSign := latex.Command(c)
 	return !isSign && unicode.IsLetter(c) && !isAccent(c) && !unicode.Is(unicode.Greek, c)
 }
+
+// overhangOfF, in ems, is how far an italic f leans out of its box.
+const overhangOfF = 0.14
 
 // extendWord adds the letters or digits that follow without a space.
 func (r *reader) extendWord(a *atom, limit int) {
@@ -120,6 +128,9 @@ func (r *reader) extendWord(a *atom, limit int) {
 		a.box.X1, a.box.Y0, a.box.Y1 = max(a.box.X1, g.X+g.Advance), min(a.box.Y0, g.Y+top*g.Size), max(a.box.Y1, g.Y+bottom*g.Size)
 	}
 	a.wordEnd = int32(a.end)
+	if last := &r.glyphs[a.end-1]; last.Italic && last.Char == 'f' {
+		a.inkRight = a.box.X1 + overhangOfF*a.size
+	}
 }
 
 // usualHeights estimates where a text font's ink begins and ends, in ems below the baseline.

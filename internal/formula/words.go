@@ -74,6 +74,8 @@ func (r *reader) ownRole(a *atom) role {
 		return name
 	case w != nil && (a == w || a.font != nil && !a.inMathFont()): // an accent of a text font may be part of the spelling
 		return prose
+	case a.kind == accented && a.font != nil && !a.inMathFont() && !slices.ContainsFunc(a.parts[0].atoms, func(b *atom) bool { return r.ownRole(b) >= variable || b.kind == number }):
+		return prose
 	case a.kind == number && a.alphabet == mathfont.Blackboard, a.kind > barrier:
 		return certain
 	case a.kind == number:
@@ -161,7 +163,7 @@ func (r *reader) isName(line *row, i int) bool {
 		return true
 	case tightBefore && (before.role > neutral && before.class != latex.Closing && !before.isOperator() || before.is("/") && before.inMathFont()):
 		return before.class == latex.Opening || before.class == latex.Punctuation || before.is("/") || len(text) == 1 && text != "s" || a.alphabet == mathfont.Italic && r.textItalic
-	case tightBefore && before.is(","):
+	case tightBefore && (before.is(",") || before.kind == number && joins(after) && after.isOperator()):
 		return true
 	}
 	// It is an operand if the operator has another one.

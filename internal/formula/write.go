@@ -47,10 +47,15 @@ func (r *reader) write(c candidate) (words []Word) {
 		for end < len(c.atoms) && (end == start || !startsWord(c.row, end)) {
 			end += w.next(c.row, end)
 		}
-		box, first, last := bounds(c.atoms[start:end]), c.atoms[start], c.atoms[end-1]
-		word := Word{First: first.first, End: last.end, X0: box.X0, X1: box.X1, Baseline: baseline, Size: c.size}
+		whole, first := *c.atoms[start], c.atoms[start]
+		whole.include(c.atoms[start:end]...)
+		box := whole.box
+		word := Word{First: whole.first, End: whole.end, X0: box.X0, X1: box.X1, Baseline: baseline, Size: c.size}
 		word.Text = r.characters(word.First, word.End)
 		word.LaTeX, word.Bounds, word.Relation = strings.TrimSpace(string(w.out)), box, first.class == latex.Relation
+		if slices.ContainsFunc(r.glyphs[word.First:word.End], func(g Glyph) bool { return g.scrambled }) {
+			w.confidence *= unparsed
+		}
 		word.Confidence = math.Round(w.confidence*100) / 100
 		if word.Text != "" {
 			words = append(words, word)
@@ -62,7 +67,7 @@ func (r *reader) write(c candidate) (words []Word) {
 
 func startsWord(line *row, i int) bool {
 	a, before := line.atoms[i], line.atoms[i-1]
-	return a.class == latex.Relation && before.class != latex.Relation && !a.enclosed && !a.is(":") && gap(before, a, line.size) > thinGap
+	return a.class == latex.Relation && before.class != latex.Relation && !a.enclosed && (a.char != ':' || i+1 < len(line.atoms) && line.atoms[i+1].is("=")) && gap(before, a, line.size) > thinGap
 }
 
 // put keeps a command apart from a letter that follows it, and a Markdown reader from
@@ -167,6 +172,7 @@ func (w *writer) space(line *row, i int) {
 	case a.class == latex.Punctuation && space > 0.42:
 		w.put(`\ `)
 	case !isOperand(a) || b.class != latex.Ordinary && b.class != latex.Opening || !plain(a) || !plain(b) || w.textItalic && a.kind == word:
+	case b.class == latex.Opening && space < 0.42: // \left( has a space of its own
 	case space > 0.32:
 		w.put(`\ `)
 	case space > 0.15 && a.scripts == nil || space > 0.2:

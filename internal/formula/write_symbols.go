@@ -112,7 +112,7 @@ func (w *writer) word(line *row, i int) {
 		w.put(`\varinjlim`)
 	case limits && len(text) > 1 && !latex.TakesLimits(text):
 		w.put(`\operatorname*{` + strings.Replace(text, "argm", `arg\,m`, 1) + "}")
-	case a.alphabet == mathfont.Italic && !w.textItalic && !a.bold:
+	case a.alphabet == mathfont.Italic && !w.textItalic && !a.bold && len(text) > 1:
 		w.put(`\mathit{` + text + "}")
 	case a.alphabet != mathfont.Roman && !limits || a.bold || len(text) == 1:
 		w.styled(a, text)

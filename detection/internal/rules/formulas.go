@@ -218,6 +218,9 @@ func markMathDoubt(b *block) {
 func hasUnreadMath(l *lines.Line) bool {
 	for i := range l.Words {
 		w := &l.Words[i]
+		if i > 0 && l.Words[i-1].Formula != nil && unicode.IsMark(unicodes.First(w.Text)) {
+			return true // an accent that found no base
+		}
 		if !w.Font.Math {
 			continue
 		}
@@ -230,5 +233,3 @@ func hasUnreadMath(l *lines.Line) bool {
 	}
 	return false
 }
-
-func hasInlineMath(ls []*lines.Line) bool { return slices.ContainsFunc(ls, hasUnreadMath) }

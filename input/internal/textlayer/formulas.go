@@ -29,8 +29,8 @@ type outlineKey struct {
 // outline describes a glyph of a math font.
 type outline struct {
 	ink document.Box
-	// char overrides the file's character, unless it is 0.
-	char rune
+	// char overrides the file's character, unless it is 0. guess is for when the file has none.
+	char, guess rune
 }
 
 // formulaWord is a word whose glyphs were replaced by one stand-in.
@@ -49,8 +49,8 @@ func (m *mathState) font(f *font) *formula.Font {
 func (b *builder) addOutline(r *display.Record, name string) {
 	if len(b.runs) > 0 {
 		f := b.runs[len(b.runs)-1].font
-		char := b.math.font(f).Character(name, rune(r.Value))
-		b.math.outlines[outlineKey{f, r.Flags}] = &outline{finiteBox(r), char}
+		family, code := b.math.font(f).Family, rune(r.Value)
+		b.math.outlines[outlineKey{f, r.Flags}] = &outline{finiteBox(r), family.Character(name, code), family.Guess(code)}
 	}
 }
 
@@ -68,6 +68,9 @@ func (b *builder) addBar(r *display.Record) {
 	}
 }
 
+// minInkHeight, in ems, is less than that of a minus sign, and more than MuPDF gives a blank.
+const minInkHeight = 0.02
+
 // decodeMathGlyphs goes by the names of glyphs in math fonts, whose characters files often get wrong.
 func (b *builder) decodeMathGlyphs() {
 	if b.math.outlines == nil {
@@ -75,11 +78,20 @@ func (b *builder) decodeMathGlyphs() {
 	}
 	b.math.drawnRuns = len(b.runs)
 	b.eachMathGlyph(func(i int, o *outline) {
-		if o.char == 0 {
+		g, char := &b.glyphs[i], o.char
+		if char == 0 && (g.char == ' ' || g.flags&display.CodeOnly != 0 || g.char == rune(g.id)) {
+			char = o.guess
+		}
+		if char == 0 {
+			char = b.math.fonts[b.runs[g.run].font].Correct(g.char)
+		}
+		if char == 0 && g.char == ' ' && o.ink.Height() > minInkHeight {
+			char = unicode.ReplacementChar // whatever the file says, something is printed
+		}
+		if char == 0 {
 			return
 		}
-		g := &b.glyphs[i]
-		if g.char, g.flags = o.char, g.flags&^display.CodeOnly; o.char == unicode.ReplacementChar {
+		if g.char, g.flags = char, g.flags&^display.CodeOnly; char == unicode.ReplacementChar {
 			g.flags |= display.CodeOnly
 		}
 		for i++; i < len(b.glyphs) && b.glyphs[i].flags&display.Continues != 0; i++ {
@@ -133,6 +145,7 @@ func (b *builder) findFormulas() {
 		bar.Before = next
 	}
 	words, bars := formula.Find(*buffer, b.math.bars)
+	b.reorderGlyphs(*buffer)
 	b.replaceGlyphs(words)
 	used := make(map[document.Box]bool, len(bars))
 	for _, bar := range bars {
@@ -153,7 +166,7 @@ func (b *builder) appendFormulaGlyphs(out []formula.Glyph) []formula.Glyph {
 			current.Mono = last.Mono
 		}
 		fg := formula.Glyph{
-			X: g.x, Y: g.y, Advance: g.advance, Size: r.size, Width: r.width, Char: g.char,
+			Index: int32(i), X: g.x, Y: g.y, Advance: g.advance, Size: r.size, Width: r.width, Char: g.char,
 			Bold: last.bold || g.flags&overprinted != 0, Italic: last.italic || r.sheared,
 		}
 		if r.turn == 0 && !r.slanted && r.flags&display.Invisible == 0 && !last.Garbled {
@@ -167,6 +180,19 @@ func (b *builder) appendFormulaGlyphs(out []formula.Glyph) []formula.Glyph {
 		out = append(out, fg)
 	}
 	return out
+}
+
+// reorderGlyphs moves the page's glyphs as package formula has moved its own.
+func (b *builder) reorderGlyphs(moved []formula.Glyph) {
+	var drawn []glyph
+	for i := range moved {
+		if from := int(moved[i].Index); from != i {
+			if drawn == nil {
+				drawn = slices.Clone(b.glyphs)
+			}
+			b.glyphs[i] = drawn[from]
+		}
+	}
 }
 
 func (b *builder) replaceGlyphs(words []formula.Word) {

@@ -110,6 +110,9 @@ func (f Family) Character(name string, code rune) rune {
 			return encoded(e.chars, code)
 		}
 	}
+	if containsAny(f.name, publishersFonts) {
+		return f.publishersCharacter(name, code)
+	}
 	name, _, _ = strings.Cut(name, ".") // a variant's suffix
 	if c := unicodeName(name); c != 0 {
 		if unicode.Is(unicode.Co, c) && code < utf8.RuneSelf && unicode.IsLetter(code) {

@@ -51,14 +51,14 @@ var families = []struct {
 	Family
 	parts string
 }{
-	{Family{}, "^mathdesign-t ^mathdesign-o mathjax_main"},
-	{Family{Role: Extension}, "cmex ^euex mathex ^mathdesign-e ^txex ^pxex ^ntxex ^npxex ^newtxex ^mtex ^mt2ex ^blex -m-ex mathx ^esint stixsize stixintegrals mathjax_size newmath-ex"},
+	{Family{}, "^mathdesign-t ^mathdesign-o maths-roman mathjax_main"},
+	{Family{Role: Extension}, "cmex advp4c4e46 maths-extension mathsextension ^euex mathex ^mathdesign-e ^txex ^pxex ^ntxex ^npxex ^newtxex ^mtex ^mt2ex ^blex -m-ex mathx ^esint stixsize stixintegrals mathjax_size newmath-ex"},
 	{Family{Role: Symbols, Alphabet: Blackboard}, "^msbm ^txsyb ^pxsyb ^txbsyb ^dsrom ^dsss ^bbm ^bbold blackboard doublestruck mathbb ^mathdesign-m -m-syb mathjax_ams ^mt2hrb"},
 	{Family{Role: Symbols, Alphabet: Fraktur}, "^eufm ^eufb ^txmia ^pxmia ^txbmia mathfrak _fraktur"},
 	{Family{Role: Symbols, Alphabet: Script}, "^rsfs mathscript esstix-thirteen"},
 	{Family{Role: Symbols, Alphabet: Sans}, "mathsans"},
-	{Family{Role: Letters, Alphabet: Italic}, "^cmmi mathitalic ^mathdesign-i math-italic ^rtxmi ^rtxbmi ^rpxmi ^rpxbmi txmi pxmi txbmi pxbmi ^mtmi ^rmtmi ^mt2mi ^mt2bmi ^eurm ^eurb -m-italic -m-mediumitalic mathmi math-letters-it math-letters-bold- math-bolditalic ^cmbrmi"},
-	{Family{Role: Symbols, Alphabet: Calligraphic}, "^cmsy ^cmbsy mathsymbols math-symbols ^mathdesign-s ^txsy ^pxsy ^txbsy ^pxbsy ^ntxsy ^mtsy ^mt2sy ^eusm ^eusb -m-sy calligraph caligraph math-cal mnsymbol fdsymbol ^cmbrsy"},
+	{Family{Role: Letters, Alphabet: Italic}, "^cmmi advp4c4e51 maths-italic mathsitalic mathitalic ^mathdesign-i math-italic ^rtxmi ^rtxbmi ^rpxmi ^rpxbmi txmi pxmi txbmi pxbmi ^mtmi ^rmtmi ^mt2mi ^mt2bmi ^eurm ^eurb -m-italic -m-mediumitalic mathmi math-letters-it math-letters-bold- math-bolditalic ^cmbrmi"},
+	{Family{Role: Symbols, Alphabet: Calligraphic}, "^cmsy advp4c4e74 maths-symbol mathssymbol ^cmbsy mathsymbols math-symbols ^mathdesign-s ^txsy ^pxsy ^txbsy ^pxbsy ^ntxsy ^mtsy ^mt2sy ^eusm ^eusb -m-sy calligraph caligraph math-cal mnsymbol fdsymbol ^cmbrsy"},
 	{Family{Role: Symbols}, "^msam ^stmary ^lasy ^wasy tex-math mt-extra mtextra euclidmath euclidextra mathematicalpi pazomath math-letters -m-regular -m-medium"},
 	{Family{Role: Unicode}, "math"},
 	{Family{Role: Greek}, "^symbol standardsym opensymbol euclidsymbol"},

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Class says how TeX spaces a symbol.
@@ -153,4 +155,13 @@ var textEscaper = strings.NewReplacer(`\`, `\textbackslash `, "{", `\{`, "}", `\
 	"^", `\textasciicircum `, "~", `\textasciitilde `, "<", `\textless `, "`", "'", "](", "] (")
 
 // Text writes words of prose for use inside a formula.
-func Text(words string) string { return `\text{` + textEscaper.Replace(words) + "}" }
+func Text(words string) string {
+	// KaTeX refuses most combining marks that are left over.
+	words = strings.Map(func(c rune) rune {
+		if c >= 0x300 && c < 0x370 {
+			return -1
+		}
+		return c
+	}, norm.NFC.String(words))
+	return `\text{` + textEscaper.Replace(words) + "}"
+}
