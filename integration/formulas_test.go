@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -63,6 +64,7 @@ func TestFormulasSurviveTypesetting(t *testing.T) {
 					t.Logf("\n set %s\nread %s", want, strings.Join(found[n], "  ¦  "))
 				}
 			}
+			checkKaTeXRenders(t, slices.Concat(found...))
 			t.Logf("%d of %d formulas have the right tree", right, count)
 			if float64(right) < minShare*count {
 				t.Errorf("want at least %.0f%%", 100*minShare)
@@ -120,4 +122,24 @@ func formulasBySample(t *testing.T, path string) (found [][]string) {
 		}
 	}
 	return found
+}
+
+// checkKaTeXRenders uses the KaTeX of Debian's libjs-katex.
+func checkKaTeXRenders(t *testing.T, formulas []string) {
+	const (
+		katex  = "/usr/share/javascript/katex/katex.min.js"
+		script = `const katex = require(process.argv[1]);
+			for (const formula of require("fs").readFileSync(0, "utf8").split("\n"))
+				try { katex.renderToString(formula, {displayMode: true, strict: false}) } catch (e) { console.log(e.message) }`
+	)
+	_, missing := os.Stat(katex)
+	if _, err := exec.LookPath("node"); err != nil || missing != nil {
+		t.Log("not rendered: nodejs or libjs-katex is not installed")
+		return
+	}
+	cmd := exec.Command("node", "-e", script, katex)
+	cmd.Stdin = strings.NewReader(strings.Join(formulas, "\n"))
+	if out, err := cmd.Output(); err != nil || len(out) > 0 {
+		t.Errorf("KaTeX: %v\n%s", err, out)
+	}
 }

@@ -167,6 +167,12 @@ func (r *reader) characters(first, end int) string {
 	var text strings.Builder
 	for i := first; i < end; i++ {
 		switch c, _, _ := unfold(r.glyphs[i].Char); {
+		case c == '\u0338' && i+1 < end: // TeX draws the slash before the relation
+			i++
+			negated, ok := latex.Negate(r.glyphs[i].Char)
+			if text.WriteRune(negated); !ok {
+				text.WriteRune(c)
+			}
 		case c >= 'ﬀ' && c <= 'ﬄ':
 			text.WriteString([...]string{"ff", "fi", "fl", "ffi", "ffl"}[c-'ﬀ'])
 		case c != ' ' && !isPiece(c):

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"math"
 	"slices"
 
 	"vlmocr/document"
@@ -116,6 +117,8 @@ func isWithin(line, a *atom) bool {
 	slack := 0.5 + 0.1*a.size
 	if a.kind == symbol && isAccent(a.char) {
 		slack = a.size / 2
+	} else if line.kind != bar { // a font has braces in some sizes only
+		slack = max(slack, a.box.Width()/2)
 	}
 	return a.kind != barrier && a.box.X0 > line.box.X0-slack && a.box.X1 < line.box.X1+slack
 }
@@ -162,20 +165,31 @@ func areStacked(a, b *atom, s side) bool {
 
 // fills reports whether atoms reach both ends of a bar, with no gap wider than maxGap ems.
 func fills(line *atom, atoms []*atom, em, maxGap float64) bool {
-	box := document.Box{X0: line.box.X0, X1: line.box.X0}
+	box := bounds(atoms)
+	return box.X0 < line.box.X0+barSlack*em && box.X1 > line.box.X1-barSlack*em && widestGap(atoms) < maxGap*em
+}
+
+func widestGap(atoms []*atom) (widest float64) {
+	right := math.Inf(-1)
 	for _, a := range atoms {
-		if a.box.X0 > box.X1+maxGap*em {
-			return false
+		if a.kind == bar {
+			continue
 		}
-		box.X1 = max(box.X1, a.box.X1)
+		if !math.IsInf(right, -1) {
+			widest = max(widest, a.box.X0-right)
+		}
+		right = max(right, a.box.X1)
 	}
-	return bounds(atoms).X0 < line.box.X0+barSlack*em && box.X1 > line.box.X1-barSlack*em
+	return widest
 }
 
 // isFraction takes the atoms that are drawn before and after it too, which may be nil.
 func isFraction(line *atom, over, under []*atom, before, after *atom) bool {
 	em := max(largest(over), largest(under))
 	if largest(over) == 0 || largest(under) == 0 || line.box.Height() > maxBarThickness*em/0.7 || !fills(line, over, em, maxPremiseGap) && !fills(line, under, em, maxPremiseGap) {
+		return false
+	}
+	if areTableRows(line, over, under, after, em) {
 		return false
 	}
 	clearance := above.distance(line.box, bounds(over))
@@ -200,10 +214,17 @@ func isFraction(line *atom, over, under []*atom, before, after *atom) bool {
 	return exact || onAxis(before) || onAxis(after) || slices.ContainsFunc(over, isMath) || slices.ContainsFunc(under, isMath)
 }
 
+// areTableRows goes by the gaps between columns, and by another rule of the same length.
+func areTableRows(line *atom, over, under []*atom, after *atom, em float64) bool {
+	gapsOver, gapsUnder := widestGap(over) > quadGap*em, widestGap(under) > quadGap*em
+	return gapsOver && gapsUnder || gapsOver && slices.ContainsFunc(over, isLongWord) || gapsUnder && slices.ContainsFunc(under, isLongWord) ||
+		after != nil && after.kind == bar && near(after.box.X0, line.box.X0, 0.1) && near(after.box.X1, line.box.X1, 0.1)
+}
+
 // isLineOf reports whether a bar or a brace marks the atoms on that side of it.
 func isLineOf(line *atom, atoms []*atom, s side) bool {
 	em := largest(atoms)
-	if em == 0 || !fills(line, atoms, em, quadGap) && (line.kind == bar || line.box.Width() > 2*em) {
+	if em == 0 || line.kind == bar && !fills(line, atoms, em, quadGap) {
 		return false
 	}
 	return line.kind != bar || s.distance(line.box, bounds(atoms)) < maxLineGap*em && line.box.Height() < maxBarThickness*em

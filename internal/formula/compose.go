@@ -24,7 +24,7 @@ func (r *reader) compose(atoms []*atom, b *atom) []*atom {
 	case a.kind != symbol:
 	case r.joinBrace(a, b), b.kind == symbol && (joinStacked(a, b) || joinOverlapping(a, b)):
 		return atoms
-	case a.is("˙") && b.is("˙") && near(a.baseline, b.baseline, 0.01) && near(a.box.CenterX(), b.box.CenterX(), 0.3*a.size):
+	case a.is("˙") && b.is("˙") && near(a.baseline, b.baseline, 0.01) && near(a.box.CenterX(), b.box.CenterX(), 0.35*a.size):
 		a.become('¨', b)
 		return atoms
 	case b.is(".⋅·") && len(atoms) > 1:
@@ -73,6 +73,9 @@ func (r *reader) joinLimitArrow(a, b *atom) bool {
 
 // joinBrace gathers a horizontal brace, which is four tips with bars between them.
 func (r *reader) joinBrace(a, b *atom) bool {
+	if a.is("⏞⏟") && (b.char == a.char || b.char == unicode.ReplacementChar) && b.font == a.font && a.box.Grow(touchGap*a.size).Touches(b.box) && a.baseline == b.baseline {
+		return a.become(a.char, b) // the pieces of an OpenType font
+	}
 	if !a.is("╭╰") || b.kind != bar && !b.is(mathfont.BraceTips) || !near(b.box.X0, a.box.X1, a.size/2) {
 		return false
 	}

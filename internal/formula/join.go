@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"vlmocr/document"
 	"vlmocr/internal/text/latex"
@@ -103,8 +104,13 @@ func joinWords(words []document.Word) string {
 			i++
 			continue
 		}
+		if isVariable(w) {
+			out.WriteString(space + signs(w.Text))
+			i++
+			continue
+		}
 		text, end := w.Text, i+1
-		for ; end < len(words) && words[end].Formula == nil && Space(&words[end-1], &words[end]) == " " && words[end].Sup == w.Sup && words[end].Sub == w.Sub; end++ {
+		for ; end < len(words) && words[end].Formula == nil && !isVariable(&words[end]) && Space(&words[end-1], &words[end]) == " " && words[end].Sup == w.Sup && words[end].Sub == w.Sub; end++ {
 			if !words[end].Glued {
 				text += " "
 			}
@@ -120,7 +126,7 @@ func joinWords(words []document.Word) string {
 			out.WriteString("{}^{" + text + "}")
 		case w.Sub:
 			out.WriteString("{}_{" + text + "}")
-		case space == " " && (w.Glued && !isASCIILetter(text[0]) || strings.Contains(".,;", text)):
+		case space == " " && (w.Glued && text != "" && !isASCIILetter(text[0]) || strings.Contains(".,;", text)):
 			out.WriteString(text)
 		default:
 			out.WriteString(space + text)
@@ -159,7 +165,7 @@ func signs(text string) string {
 		} else if c == ' ' {
 			w.put(`\ `)
 		} else {
-			w.put(string(c))
+			w.put(greekCapitals.Replace(string(c)))
 		}
 	}
 	return string(w.out)
@@ -184,4 +190,10 @@ func withoutPieces(c rune) rune {
 		return -1
 	}
 	return c
+}
+
+// isVariable reports whether a word is a lone letter, which outside of a display is left as text.
+func isVariable(w *document.Word) bool {
+	c, size := utf8.DecodeRuneInString(w.Text)
+	return w.Font != nil && w.Font.Math && size == len(w.Text) && unicode.IsLetter(c) && !w.Sup && !w.Sub
 }

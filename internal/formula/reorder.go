@@ -126,6 +126,11 @@ func sortStretch(glyphs []Glyph, start int, bars []Bar) bool {
 		g := &original[i]
 		items = append(items, item{glyph: g, left: g.X, right: g.X + g.Advance, y: g.Y - axisHeight*g.Size})
 	}
+	for i, it := range items {
+		if isAccent(it.glyph.Char) && it.glyph.Ink != nil {
+			items[i].left = baseOf(it.glyph, original) - 0.01 // TeX draws an accent before its base
+		}
+	}
 	for _, b := range bars {
 		items = append(items, item{bar: &b, left: b.Box.X0, right: b.Box.X1, y: b.Box.CenterY()})
 	}
@@ -145,6 +150,17 @@ func sortStretch(glyphs []Glyph, start int, bars []Bar) bool {
 		}
 	}
 	return true
+}
+
+// baseOf is where the glyph begins that an accent stands over.
+func baseOf(accent *Glyph, glyphs []Glyph) float64 {
+	middle, left := accent.X+accent.Ink.CenterX()*accent.Width, math.Inf(-1)
+	for i := range glyphs {
+		if g := &glyphs[i]; g.X < middle && !isAccent(g.Char) && g.Size > scriptRatio*accent.Size && near(g.Y, accent.Y, maxRaise*g.Size) {
+			left = max(left, g.X)
+		}
+	}
+	return max(left, middle-accent.Size)
 }
 
 // readingOrder takes items from left to right. It fails if they make several lines.

@@ -23,13 +23,13 @@ type evidence uint8
 const (
 	// none is for numbers, units and signs that are as good as text.
 	none evidence = iota
-	// slight is for one symbol, or for what plain text shows as well as LaTeX does.
+	// slight is for one special symbol, or for what plain text shows as well as LaTeX does.
 	slight
 	// strong is for variables with an operator, scripts or any other structure.
 	strong
 )
 
-// minStrongFormulas makes a page one of mathematics, where even a single symbol is a formula.
+// minStrongFormulas makes a page one of mathematics, where slight evidence is enough.
 // One is enough if the page has a font for variables.
 const minStrongFormulas = 4
 
@@ -213,14 +213,16 @@ func trim(run []*atom, c candidate) []*atom {
 func (r *reader) weigh(run []*atom) evidence {
 	var t tally
 	t.add(r, run, false)
-	switch {
+	switch a := run[0]; {
+	case len(run) == 1 && a.scripts == nil && !a.bold && (a.kind == word || a.isLetter()) && a.alphabet <= mathfont.Italic:
+		return none // a lone letter reads as well in prose, and is easier to search for
 	case t.unknown > 0 && t.variables == 0 && t.structures == 0:
 		return none
 	case t.structures > 0 && t.variables+t.signs > 0, t.variables > 0 && t.scripts > 0, t.variables > 1 && t.operators > 0:
 		return strong
-	case t.variables > 0 && (len(run) > 1 || run[0].role == certain || r.textItalic || run[0].bold), t.structures > 0:
+	case t.variables > 0 && (len(run) > 1 || a.role == certain || a.bold), t.structures > 0:
 		return slight
-	case t.operators > 0 && len(run) > 2, t.signs > 0 && (len(run) > 2 || t.scripts > 0 || run[0].is("∞∅∂∇ℵ")), t.scripts > 0 && run[0].kind == number && len(run) == 1:
+	case t.operators > 0 && len(run) > 2, t.signs > 0 && (len(run) > 2 || t.scripts > 0 || a.is("∞∅∂∇ℵ")), t.scripts > 0 && a.kind == number && len(run) == 1:
 		return slight
 	}
 	return none
@@ -231,7 +233,9 @@ type tally struct{ variables, signs, operators, scripts, structures, unknown int
 func (t *tally) add(r *reader, atoms []*atom, nested bool) {
 	for i, a := range atoms {
 		switch next := at(atoms, i+1); {
-		case a.kind == accented && a.char != '_':
+		case a.kind == accented && a.char == '_', a.char == '‾' && len(atoms) == 1 && !nested: // only what it marks tells it from a rule of a table
+			t.scripts++
+		case a.kind == accented:
 			t.scripts++
 			t.variables++
 		case a.kind > barrier || a.class == latex.Large || isTall(a):

@@ -78,12 +78,14 @@ func (r *reader) takeAccents(atoms []*atom) []*atom {
 			continue
 		}
 		a := r.accented(mark, 0, content)
-		a.first, a.end, a.box.Y0 = min(a.first, mark.first), max(a.end, mark.end), min(a.box.Y0, mark.box.Y0)
+		a.first, a.box.Y0 = min(a.first, mark.first), min(a.box.Y0, mark.box.Y0)
 		if h := content[0]; mark.is("¯ˉ") && h.char == 'h' && near(mark.baseline, h.baseline, 0.05*h.size) && h.alphabet == mathfont.Italic {
 			a.kind, a.char, a.parts, a.font = symbol, 'ℏ', nil, h.font // the bar crosses the letter
 		}
 		clear(atoms[start:end])
-		atoms[start] = a
+		if atoms[start] = a; start < i { // the glyphs of an atom must follow each other
+			atoms[i-1].end = mark.end
+		}
 	}
 	return slices.DeleteFunc(atoms, func(a *atom) bool { return a == nil })
 }

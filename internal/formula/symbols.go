@@ -209,6 +209,15 @@ func unfold(c rune) (letter rune, alphabet mathfont.Alphabet, bold bool) {
 	return letter, styles[unicode.ToLower(style)], unicode.IsUpper(style)
 }
 
+// PlainLetter gives the ordinary letter for one in Unicode's mathematical italic, so that a
+// variable that is left in prose can be searched for. Other characters stay as they are.
+func PlainLetter(c rune) rune {
+	if letter, alphabet, bold := unfold(c); alphabet == mathfont.Italic && !bold {
+		return letter
+	}
+	return c
+}
+
 const delimiters = `()[]{}⟨⟩⌊⌋⌈⌉⟦⟧|‖/\`
 
 func isDelimiter(c rune) bool { return strings.ContainsRune(delimiters, c) || isDelimiterPiece(c) }

@@ -57,7 +57,10 @@ func (r *reader) write(c candidate) (words []Word) {
 			w.confidence *= unparsed
 		}
 		word.Confidence = math.Round(w.confidence*100) / 100
-		if word.Text != "" {
+		if escapes := len(word.LaTeX) - len(strings.TrimRight(word.LaTeX, `\`)); escapes%2 == 1 {
+			word.LaTeX += "," // a space came before a piece that has no LaTeX
+		}
+		if word.Text != "" && word.LaTeX != "" {
 			words = append(words, word)
 		}
 		start = end
@@ -137,13 +140,14 @@ func (w *writer) next(line *row, i int) int {
 		w.put("{}")
 		w.scripts(s.preSub, s.preSup)
 	}
-	spaced := a.class == latex.Relation || a.class == latex.Binary && i > 0 && isOperand(line.atoms[i-1])
+	spaced := a.class == latex.Relation || a.is("|‖\\") && isSpaced(line, i) || a.class == latex.Binary && i > 0 && isOperand(line.atoms[i-1])
 	if spaced && (i == 0 || line.atoms[i-1].class != latex.Relation) {
 		w.blank()
 	}
 	w.withLimits(line, i, s)
 	w.scripts(s.sub, s.sup)
-	if after := at(line.atoms, i+1); after != nil && (spaced && after.class != latex.Relation || a.class == latex.Punctuation || a.class == latex.Large) {
+	after := at(line.atoms, i+1)
+	if after != nil && (spaced && after.class != latex.Relation || a.class == latex.Punctuation || a.class == latex.Large || a.scripts != nil && (after.isLetter() || after.kind != symbol)) {
 		w.blank()
 	}
 	return 1

@@ -72,11 +72,17 @@ func (w *writer) symbol(line *row, i int) {
 	}
 }
 
+// isSpaced reports whether an atom has the space of an operator on both sides.
+func isSpaced(line *row, i int) bool {
+	a, before, after := line.atoms[i], at(line.atoms, i-1), at(line.atoms, i+1)
+	return before != nil && after != nil && gap(before, a, line.size) > thinGap && gap(a, after, line.size) > thinGap && !before.isOperator() && !after.isOperator()
+}
+
 // bySpacing tells apart the signs that look the same, and that TeX spaces differently.
 func (w *writer) bySpacing(line *row, i int) string {
 	a, before, after := line.atoms[i], at(line.atoms, i-1), at(line.atoms, i+1)
 	between := before != nil && after != nil
-	spaced := between && gap(before, a, line.size) > thinGap && gap(a, after, line.size) > thinGap && !before.isOperator() && !after.isOperator()
+	spaced := isSpaced(line, i)
 	switch {
 	case a.is("|") && spaced:
 		return `\mid`
@@ -192,6 +198,10 @@ func (w *writer) phrase(line *row, i int) int {
 	if spaceAfter {
 		text += " "
 	}
+	w.blank()
 	w.put(latex.Text(text))
+	if after != nil {
+		w.blank()
+	}
 	return end - i
 }

@@ -103,7 +103,7 @@ func newMathRow(parts []*lines.Line) *mathRow {
 		r.box, all = r.box.Union(w.Box), all+w.Box.Width()
 		if w.Formula != nil {
 			r.box = r.box.Union(w.Formula.Bounds)
-		} else if letters, _ := patterns.Letters(w.Text); letters > 0 {
+		} else if letters, _ := patterns.Letters(w.Text); letters > 0 && !w.Font.Math {
 			prose += w.Box.Width()
 		}
 	}

@@ -35,7 +35,7 @@ func isMathLetter(text string) bool {
 	return unicode.IsLetter(c) || strings.ContainsRune(operators, c)
 }
 
-// plainWords counts the words of ordinary language in a line.
+// plainWords counts the first few words of ordinary language in a line.
 func plainWords(l *lines.Line) (n int) {
 	for i := range l.Words {
 		w := &l.Words[i]
@@ -44,7 +44,9 @@ func plainWords(l *lines.Line) (n int) {
 		}
 		word := strings.TrimFunc(w.Text, func(r rune) bool { return !unicode.IsLetter(r) })
 		if letters, capitals := patterns.Letters(word); letters >= 3 && capitals <= 1 && !w.Font.Math && !strings.ContainsAny(word, "(=+") && !slices.Contains(functionNames, word) {
-			n += 1 + letters/12
+			if n += 1 + letters/12; n > 2 {
+				break // that is prose, however many more there are
+			}
 		}
 	}
 	return n
@@ -60,12 +62,12 @@ func (f *frame) takeFormulas() {
 // lines with few words and a relation or a big operator, set off from the text.
 func (f *frame) takeUnreadFormulas() {
 	isSeed := func(l *lines.Line) bool { return strings.ContainsAny(l.Text, relations+operators) }
-	if f.page.Layer.OldOCR || !slices.ContainsFunc(f.free, isSeed) {
-		return
-	}
 	isPart := func(l *lines.Line) bool {
 		words := plainWords(l)
 		return !f.isTurned(l) && (words == 0 || words <= 2 && 4*words < len(l.Words))
+	}
+	if f.page.Layer.OldOCR || !slices.ContainsFunc(f.free, func(l *lines.Line) bool { return isSeed(l) && (!hasFormula(l) || isPart(l)) }) {
+		return
 	}
 	f.foldInto(slices.DeleteFunc(slices.Clone(f.free), isPart))
 	var parts, prose []*lines.Line
@@ -218,7 +220,7 @@ func markMathDoubt(b *block) {
 func hasUnreadMath(l *lines.Line) bool {
 	for i := range l.Words {
 		w := &l.Words[i]
-		if i > 0 && l.Words[i-1].Formula != nil && unicode.IsMark(unicodes.First(w.Text)) {
+		if i > 0 && w.Formula == nil && l.Words[i-1].Formula != nil && unicode.IsMark(unicodes.First(w.Text)) {
 			return true // an accent that found no base
 		}
 		if !w.Font.Math {

@@ -1,6 +1,7 @@
 package textlayer
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"unicode"
@@ -68,8 +69,13 @@ func (b *builder) addBar(r *display.Record) {
 	}
 }
 
-// minInkHeight, in ems, is less than that of a minus sign, and more than MuPDF gives a blank.
-const minInkHeight = 0.02
+// In ems.
+const (
+	// minInkHeight is less than that of a minus sign, and more than MuPDF gives a blank.
+	minInkHeight = 0.02
+	// maxInkWidth is less than that of a whole font's box, which MuPDF gives for a font that isn't embedded.
+	maxInkWidth = 1.0
+)
 
 // decodeMathGlyphs goes by the names of glyphs in math fonts, whose characters files often get wrong.
 func (b *builder) decodeMathGlyphs() {
@@ -85,7 +91,7 @@ func (b *builder) decodeMathGlyphs() {
 		if char == 0 {
 			char = b.math.fonts[b.runs[g.run].font].Correct(g.char)
 		}
-		if char == 0 && g.char == ' ' && o.ink.Height() > minInkHeight {
+		if char == 0 && g.char == ' ' && o.ink.Height() > minInkHeight && o.ink.Width() < maxInkWidth {
 			char = unicode.ReplacementChar // whatever the file says, something is printed
 		}
 		if char == 0 {
@@ -146,6 +152,7 @@ func (b *builder) findFormulas() {
 	}
 	words, bars := formula.Find(*buffer, b.math.bars)
 	b.reorderGlyphs(*buffer)
+	b.eachMathGlyph(func(i int, _ *outline) { b.glyphs[i].char = formula.PlainLetter(b.glyphs[i].char) })
 	b.replaceGlyphs(words)
 	used := make(map[document.Box]bool, len(bars))
 	for _, bar := range bars {
@@ -171,6 +178,14 @@ func (b *builder) appendFormulaGlyphs(out []formula.Glyph) []formula.Glyph {
 		}
 		if r.turn == 0 && !r.slanted && r.flags&display.Invisible == 0 && !last.Garbled {
 			fg.Font = current
+		}
+		if last.type3 { // its size is an estimate, and that of the text before it a better one
+			for j := len(out) - 1; j >= max(0, len(out)-8); j-- {
+				if math.Abs(out[j].Y-g.y) < 0.1 {
+					fg.Size, fg.Width = out[j].Size, out[j].Width
+					break
+				}
+			}
 		}
 		if current.Role != mathfont.Text {
 			if o := b.math.outlines[outlineKey{last, g.id}]; o != nil {

@@ -11,7 +11,7 @@ import (
 
 var (
 	layoutCommands = regexp.MustCompile(`\\(left|right)\b\.?|\\[bB]igg?[lrm]?\b|\\(limits|q?quad)\b|\\[,; ]`)
-	synonyms       = strings.NewReplacer(`\\`, `\\`, `\tfrac`, `\frac`, `\dfrac`, `\frac`, `\mid`, "|", `\mathscr`, `\mathcal`, `\text{ `, `\text{`, ` }`, "}")
+	synonyms       = strings.NewReplacer(`\\`, `\\`, `\tfrac`, `\frac`, `\dfrac`, `\frac`, `\mid`, "|", `\colon`, ":", `\mathscr`, `\mathcal`, `\text{ `, `\text{`, ` }`, "}")
 )
 
 // Tree is the same for two formulas that differ only in spelling, spacing and the size of brackets.

@@ -62,7 +62,7 @@ func linearRow(kids []*node, spaced bool) string {
 			text = "(" + text + ")"
 		case spaced && (class == Relation || class == Binary && afterOperand):
 			text = " " + text + " "
-		case spaced && (class == Punctuation || class == Large), kid.kind == scriptNode && isOperand(i+1) && endsInWord(text):
+		case spaced && (class == Punctuation || class == Large), kid.kind == scriptNode && isOperand(i+1) && kids[i+1].text != "/" && endsInWord(text):
 			text += " "
 		}
 		if i > 0 && needsSpace(kids[i-1], kid) {

@@ -168,7 +168,7 @@ func (w *writer) span(s document.Span) {
 func (w *writer) verbatim(s document.Span, opening, closing string) {
 	text := strings.ReplaceAll(strings.ReplaceAll(s.Text, "\n", " "), "\r", " ")
 	if w.place == pipeCell && s.Math {
-		text = barCommands.Replace(text)
+		text = strings.TrimSpace(barCommands.Replace(text))
 	} else if w.place == pipeCell {
 		text = strings.ReplaceAll(text, "|", `\|`)
 	}
@@ -177,4 +177,4 @@ func (w *writer) verbatim(s document.Span, opening, closing string) {
 }
 
 // barCommands spells a formula's bars out, as readers disagree on what an escaped one is in a table.
-var barCommands = strings.NewReplacer(`\\`, `\\`, `\|`, `\Vert{}`, "|", `\vert{}`)
+var barCommands = strings.NewReplacer(`\\`, `\\`, `\|`, `\Vert `, "|", `\vert `)
