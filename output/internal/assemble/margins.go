@@ -199,15 +199,26 @@ func (j *marginJudge) repeats(e *edgeLine) (same []*edgeLine) {
 	return same
 }
 
-// tracksPages reports whether the line's number is that of its page, or counts up
-// with the pages together with another.
+// tracksPages reports whether the line's number counts up with the pages. One that
+// does so by chance, such as that of a line of code, loses to the page's real number.
 func (j *marginJudge) tracksPages(e *edgeLine) bool {
-	if label, _ := patterns.PageNumber(e.page.Label); e.number == e.page.Number || e.number == label {
-		return true
-	}
-	return slices.ContainsFunc(within(j.numbered, e.page.Number, pageOf), func(o *edgeLine) bool {
-		return o.page != e.page && tracks(e.number-o.number, e.page.Number-o.page.Number)
+	own := j.support(e)
+	return own > 0 && !slices.ContainsFunc(j.byPage[e.page.Number], func(o *edgeLine) bool {
+		return o.hasNumber && o.number != e.number && o.Omitted != "" && j.support(o) > 2*own
 	})
+}
+
+// support counts the numbers nearby that go with the line's, its page's own among them.
+func (j *marginJudge) support(e *edgeLine) (n int) {
+	if label, _ := patterns.PageNumber(e.page.Label); e.number == e.page.Number || e.number == label {
+		n++
+	}
+	for _, o := range within(j.numbered, e.page.Number, pageOf) {
+		if o.page != e.page && tracks(e.number-o.number, e.page.Number-o.page.Number) {
+			n++
+		}
+	}
+	return n
 }
 
 func (j *marginJudge) repeatsTitle(e *edgeLine) bool {

@@ -146,6 +146,18 @@ func TestMisreadHeadsMatch(t *testing.T) {
 	}
 }
 
+func TestChanceNumbersLoseToPageNumbers(t *testing.T) {
+	doc := headed(document.Header, 8, "188", "189", "240", "301", "355")
+	for _, page := range doc.Pages {
+		number := textBlock(document.Footer, 750, 10, 1, fmt.Sprint(page.Number))
+		number.Omitted, page.Blocks = document.OmitPageNumber, append(page.Blocks, number)
+	}
+	assembleTwice(t, doc)
+	if got := firstLines(doc); got != "+++++" || doc.Pages[0].Blocks[2].Omitted == "" {
+		t.Error(got, doc.Pages[0].Blocks[2].Omitted)
+	}
+}
+
 func TestModelHeadersOnOnePage(t *testing.T) {
 	for line, want := range map[string]string{"Harbour Yearbook": "-", "Total due: 87.10": "+", "Do not open the sluice.": "+"} {
 		doc := headed(document.Header, 8, line)
