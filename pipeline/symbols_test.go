@@ -110,6 +110,7 @@ func TestUnmappedGlyphs(t *testing.T) {
 		"real digit in a word":     {nameless, "The file is of9ce, if filled.", "", "The file is of9ce, if filled.", "", document.StatusOK},
 		"unknown letter":           {nameless, "The flat fills the Straße again.", "ß", "The flat fills the Stra\ufffde again.", "", document.StatusDegraded},
 		"unknown sign":             {nameless, "The level is ≤ 0.05 in all.", "≤", "The level is \ufffd 0.05 in all.", "", document.StatusDegraded},
+		"unknown space":            {nameless, "It is 5\u00a0kg in all.", "\u00a0", "It is 5 kg in all.", "", document.StatusOK},
 		"unknown icon":             {nameless, "Write to ¶ the office.", "¶", "Write to \ufffd the office.", "", document.StatusOK},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -96,6 +96,7 @@ func TestLetterSpacing(t *testing.T) {
 		"Answers Y N Y N Y":           plain("Answers Y N Y N Y"),
 		"Bases G A T T A C A":         plain("Bases G A T T A C A"),
 		"Digits 2 0 2 4 1":            plain("Digits 2 0 2 4 1"),
+		"Lead in a can":               "/Helvetica 10 Tf [(Lea)-80(d i)-80(n a can)] TJ",
 		"Sum a + b = c o":             plain("Sum a + b = c o"),
 	} {
 		t.Run(want, func(t *testing.T) {

@@ -89,8 +89,9 @@ func (b *Bitmap) Mismatch(advance float64, letters ...Letter) float64 {
 		var best packed
 		least := -1
 		for dx := -maxLetterShift; dx <= maxLetterShift; dx++ {
-			if moved := l.pack().shifted(int(x) + dx); least < 0 || moved.outside(glyph) < least {
-				best, least = moved, moved.outside(glyph)
+			moved := l.pack().shifted(int(x) + dx)
+			if n := moved.outside(glyph); least < 0 || n < least {
+				best, least = moved, n
 			}
 		}
 		composed.add(&best)
@@ -101,6 +102,12 @@ func (b *Bitmap) Mismatch(advance float64, letters ...Letter) float64 {
 	}
 	nearGlyph, nearLetters := glyph.grown(), composed.grown()
 	return float64(composed.outside(&nearGlyph)+glyph.outside(&nearLetters)) / float64(composed.outside(&blank)+glyph.outside(&blank))
+}
+
+// HasAscender reports whether a glyph reaches from the baseline to the height of a t, as every ligature does.
+func (b *Bitmap) HasAscender() bool {
+	const minHeight = 34 // pixels
+	return b != nil && b.bounds.Min.Y <= -minHeight && b.bounds.Max.Y >= -1
 }
 
 // EndsInAscender reports whether a glyph has, right of some x, an upright stroke that

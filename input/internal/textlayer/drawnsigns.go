@@ -299,7 +299,7 @@ func (b *builder) isInPlot(d *drawing, shapes, rules *geometry.Index) bool {
 	own, probes := d.box.Grow(1), 0
 	for i := range shapes.Touching(d.box) {
 		s := &b.layer.Shapes[i]
-		surrounds := s.Box.Grow(0.5).Contains(d.box) && (s.Filled || s.Curved)
+		surrounds := s.Box.Grow(0.5).Contains(d.box) && (s.Filled && s.Color != d.color || s.Curved && !s.Filled)
 		if probes++; probes > maxProbes || !own.Contains(s.Box) && !surrounds && (!s.Rect || contrast(s.Color, white) >= minInkContrast) {
 			return true
 		}

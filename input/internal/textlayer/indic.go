@@ -24,6 +24,8 @@ const (
 	maxRephAdvance = 0.1
 	// minWrongWidthRate is how much narrower than its letter a vowel sign is.
 	minWrongWidthRate = 1.7
+	// minLetterAdvance, in ems, is less than any consonant has.
+	minLetterAdvance = 0.2
 )
 
 // rephs are the initial r of a cluster, which is drawn after the cluster.
@@ -49,9 +51,10 @@ func (b *builder) inspectBrahmic() {
 		char rune
 	}
 	widest := map[letter]float64{}
+	// Further south, a consonant may be drawn below another.
 	isLetter := func(i int) bool {
 		g := &b.glyphs[i]
-		return isConsonant(g.char) && !isThaiOrLao(g.char) && b.isWholeGlyph(i) && g.flags&fromActualText == 0 && b.runs[g.run].flags&display.Invisible == 0
+		return isConsonant(g.char) && g.char < 0xB80 && b.isWholeGlyph(i) && g.flags&fromActualText == 0 && b.runs[g.run].flags&display.Invisible == 0
 	}
 	votes := 0
 	for i := range b.glyphs {
@@ -79,7 +82,7 @@ func (b *builder) inspectBrahmic() {
 	mismapped := map[*font]bool{}
 	for i := range b.glyphs {
 		g := &b.glyphs[i]
-		if r := &b.runs[g.run]; isLetter(i) && g.advance/r.width*minWrongWidthRate < widest[letter{r.font, g.char}] {
+		if r := &b.runs[g.run]; isLetter(i) && g.advance/r.width < max(minLetterAdvance, widest[letter{r.font, g.char}]/minWrongWidthRate) {
 			g.flags, mismapped[r.font] = g.flags|doubtful, true
 		}
 	}

@@ -89,8 +89,9 @@ func (b *builder) joinLetters(line []glyph, letters []spacedLetter) {
 	}
 	gaps := slices.SortedFunc(slices.Values(letters[1:]), func(a, b spacedLetter) int { return cmp.Or(a.spaces-b.spaces, cmp.Compare(a.gap, b.gap)) })
 	usual := gaps[(len(gaps)-1)/2]
-	if usual.gap < wordGap-minTracking/2 {
-		return // too little to split a word
+	// A listing centres each token in its cells, which spaces its letters too.
+	if usual.gap < wordGap-minTracking/2 || gaps[0].spaces < usual.spaces || r.font.Mono && gaps[len(gaps)-1].spaces == 0 {
+		return
 	}
 	startsWord := func(l spacedLetter) bool { return l.spaces > usual.spaces || l.gap > usual.gap+letterGapSpread }
 	var text strings.Builder

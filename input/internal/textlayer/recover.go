@@ -20,6 +20,8 @@ type glyphInfo struct {
 	// advance is in ems.
 	advance float64
 	picture *bitmap.Bitmap
+	// blank says that it has no ink, and doubtful that it has no character or interrupts words.
+	blank, doubtful bool
 	// shape and recovered are found on first use.
 	shape     *bitmap.Mark
 	recovered *[]rune
@@ -43,12 +45,13 @@ func (b *builder) addGlyphInfo(list display.List, i int) {
 	if int(r.Flags) >= len(b.fonts) {
 		return
 	}
-	info := &glyphInfo{char: rune(r.V[0]), advance: math.Abs(float64(r.V[1])), meaning: []rune(list.Text(i))}
+	info := &glyphInfo{char: rune(r.V[0]), advance: math.Abs(float64(r.V[1])), doubtful: r.V[2] != 0, meaning: []rune(list.Text(i))}
 	for i++; i < len(list) && list[i].Kind == display.String; i++ {
 	}
 	// Glyph 0 is the box that a font draws for a missing character.
 	if i < len(list) && list[i].Kind == display.Bitmap && r.Value != 0 {
 		v := list[i].V
+		info.blank = v[0] == v[2]
 		info.picture = bitmap.Unpack(image.Rect(int(v[0]), int(v[1]), int(v[2]), int(v[3])), list.Text(i))
 	}
 	f := b.fonts[r.Flags]
@@ -78,7 +81,9 @@ func (b *builder) recoverCharacters() {
 			continue
 		}
 		info := f.described[g.id]
-		if c := f.symbolCharacter(&g, g.advance/r.width, info); c != 0 {
+		if info != nil && info.blank && (g.flags&display.CodeOnly != 0 || !isCharacter(g.char)) && g.flags&fromActualText == 0 {
+			g.char, g.flags = ' ', g.flags&^display.CodeOnly // a space, or a layout program's control character
+		} else if c := f.symbolCharacter(&g, g.advance/r.width, info); c != 0 {
 			g.char, g.flags = c, g.flags&^display.CodeOnly
 		} else if info != nil && g.flags&fromActualText == 0 && len(f.recover(info)) > 0 {
 			out = appendCharacters(out, g, f.recover(info))
@@ -120,7 +125,7 @@ func (f *font) recover(info *glyphInfo) []rune {
 	case unmapped && (len(info.meaning) > 1 || len(info.meaning) == 1 && info.meaning[0] > unicode.MaxASCII) && !slices.ContainsFunc(info.meaning, isNoCharacter):
 		// The names of plain letters are left alone: fonts that hide their text name them falsely.
 		chars = info.meaning
-	case f.family == symbolfont.None && !f.Mono && (info.char < 'a' || info.char > 'z'):
+	case f.family == symbolfont.None && !f.Mono && info.doubtful && info.picture.HasAscender():
 		chars = []rune(f.matchLigature(info))
 	}
 	if drawn := info.markCharacter; len(chars) == 0 && unmapped && len(f.described) < minGarbledKinds && drawn() != 0 && drawn() != '✗' {
@@ -149,9 +154,6 @@ const (
 // matchLigature compares a glyph with the font's own letters, and returns the ligature
 // that it clearly shows, if any.
 func (f *font) matchLigature(info *glyphInfo) (best string) {
-	if info.picture == nil {
-		return ""
-	}
 	limit := maxLigatureMismatch
 	if isCharacter(info.char) {
 		limit = maxRemappedMismatch

@@ -65,11 +65,13 @@ const (
 	// number, Value its code, and V its ink in ems from its origin. Its name follows.
 	Outline
 	// GlyphInfo describes a glyph whose character may be missing or wrong. Flags is the
-	// font's number and Value the glyph's; V is its character and its advance.
+	// font's number and Value the glyph's; V is its character, its advance, and 1 if
+	// it has no character or interrupts words.
 	// The characters that its name stands for follow.
 	GlyphInfo
 	// Bitmap shows the glyph of the GlyphInfo before it. V is its bounding box in
 	// pixels from its origin. Its rows follow, a bit for each pixel, lowest bit first.
+	// The box is empty for a glyph with no ink.
 	Bitmap
 	// SmallPath is a part of a path that may be a tick or a box, with its colour in
 	// Value. Bytes follow: its line width in tenths of a point, and then the x and y

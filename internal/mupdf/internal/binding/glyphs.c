@@ -107,7 +107,7 @@ static void emit_meaning(fz_font *font, const used_glyph *g) {
 	for (int c = 0xFB00; c <= 0xFB04 && !*text && is_doubtful(g) && g->gid > 0 && fz_font_ft_face(vo_ctx, font); c++)
 		if (fz_encode_character(vo_ctx, font, c) == g->gid)
 			text[fz_runetochar(text, c)] = 0;
-	vo_emit(VO_GLYPH_INFO, g->font, g->gid, (fz_rect){g->ucs, g->advance, 0, 0});
+	vo_emit(VO_GLYPH_INFO, g->font, g->gid, (fz_rect){g->ucs, g->advance, is_doubtful(g), 0});
 	vo_emit_string(text);
 }
 
@@ -127,7 +127,9 @@ static void emit_bitmap(fz_font *font, const used_glyph *g) {
 		for (int x = 0; x < width; x++, i++)
 			bits[i / 8] |= (samples[y * stride + x] >= 96) << i % 8;
 	fz_drop_pixmap(vo_ctx, pixmap);
-	if (usable) {
+	if (width <= 0 || height <= 0) {
+		vo_emit(VO_BITMAP, 0, 0, (fz_rect){0, 0, 0, 0});
+	} else if (usable) {
 		vo_emit(VO_BITMAP, 0, 0, (fz_rect){box.x0, box.y0, box.x1, box.y1});
 		vo_emit_bytes(bits, (width * height + 7) / 8);
 	}
@@ -144,7 +146,7 @@ static int needs_description(fz_font *font, const used_glyph *g) {
 
 // A Type 3 font may have units of its own, which its advances show.
 static int needs_bitmap(fz_font *font, const used_glyph *g) {
-	return g->advance > MIN_ADVANCE && g->advance < MAX_ADVANCE && (font_use[g->font].doubtful <= MAX_DOUBTFUL || has_symbol_name(font));
+	return (g->advance > MIN_ADVANCE || fz_font_ft_face(vo_ctx, font)) && g->advance < MAX_ADVANCE && (font_use[g->font].doubtful <= MAX_DOUBTFUL || has_symbol_name(font));
 }
 
 void vo_describe_glyphs(fz_font **fonts, const char *is_math) {
