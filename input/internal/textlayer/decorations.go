@@ -40,7 +40,13 @@ func (b *builder) removeUnderlines() {
 				underlined = append(underlined, w)
 			}
 		}
-		return fitsWords(rule, underlined)
+		if !fitsWords(rule, underlined) {
+			return false
+		}
+		for _, w := range underlined {
+			w.Underlined = true
+		}
+		return true
 	})
 }
 

@@ -166,8 +166,9 @@ const (
 
 func (b *builder) applyActualText(actual actualText) {
 	drawn := b.glyphs[min(actual.first, len(b.glyphs)):]
-	chars := []rune(strings.ToValidUTF8(actual.text, ""))
-	if len(drawn) == 0 || len(drawn) > maxSpelledWord || len(chars) > maxSpelledWord || strings.TrimSpace(actual.text) == "" {
+	// InDesign spells its indents and breaks with control characters.
+	chars := slices.DeleteFunc([]rune(strings.ToValidUTF8(actual.text, "")), func(c rune) bool { return unicode.IsControl(c) && !unicode.IsSpace(c) })
+	if len(drawn) == 0 || len(drawn) > maxSpelledWord || len(chars) > maxSpelledWord || strings.TrimSpace(string(chars)) == "" {
 		return
 	}
 	if slices.EqualFunc(drawn, chars, func(g glyph, c rune) bool { return g.char == c }) {

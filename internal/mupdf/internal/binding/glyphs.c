@@ -1,6 +1,7 @@
 // Describes the glyphs whose characters the file may not give, or may give wrongly:
 // what each one's name stands for, and a bitmap of it.
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +18,13 @@
 // In ems: ticks and boxes are wider than most letters, and a ligature is as wide as two.
 #define MIN_SYMBOL_ADVANCE 0.7f
 #define MIN_LIGATURE_ADVANCE 0.45f
+#define MAX_KERNING 0.1f
 #define MIN_ADVANCE 0.15f
 #define MAX_ADVANCE 1.6f
 // A font with more doubtful glyphs has lost its letters, not just some ligatures.
 #define MAX_DOUBTFUL 16
+// The codes of the ticks and boxes of Wingdings and Wingdings 2.
+#define CHECK_CODES "opxPQRST\xA3\xA8\xFC\xFD\xFE"
 #define LIGATURE_LETTERS "fitlhjbkcsT"
 
 typedef struct { int font, gid, ucs, slot, uses, odd_uses; float advance; } used_glyph;
@@ -34,11 +38,17 @@ static int is_lower(int c) { return c >= 'a' && c <= 'z'; }
 
 static int is_unknown(int c) { return c == 0xFFFD || (c >= 0 && c < ' ') || (c >= 0xE000 && c <= 0xF8FF); }
 
+// TeX draws no spaces, so only the gap shows where a word ends.
+static int touches_next(const fz_text_span *span, const fz_text_item *g) {
+	return hypotf(g[1].x - g->x, g[1].y - g->y) < (g->adv + MAX_KERNING) * hypotf(span->trm.a, span->trm.b);
+}
+
 // Some producers map a ligature to any free character, as in "informa9on".
 static int interrupts_word(const fz_text_span *span, const fz_text_item *g) {
 	int accented = g->ucs >= 0xDF && g->ucs <= 0xFF;
 	return !is_lower(g->ucs) && !accented && g->ucs > ' ' && g->ucs < 0x200 && g->adv >= MIN_LIGATURE_ADVANCE &&
-		g > span->items && g + 1 < span->items + span->len && is_lower(g[-1].ucs) && is_lower(g[1].ucs);
+		g > span->items && g + 1 < span->items + span->len && is_lower(g[-1].ucs) && is_lower(g[1].ucs) &&
+		touches_next(span, g - 1) && touches_next(span, g);
 }
 
 void vo_forget_glyphs(void) {
@@ -141,7 +151,7 @@ static int needs_description(fz_font *font, const used_glyph *g) {
 	if (g->ucs <= ' ' || g->ucs > 0xFF)
 		return 0;
 	return (font_use[g->font].ligatures && strchr(LIGATURE_LETTERS, g->ucs)) ||
-		(font_use[g->font].glyphs <= FEW_GLYPHS && g->advance >= MIN_SYMBOL_ADVANCE) || has_symbol_name(font);
+		(font_use[g->font].glyphs <= FEW_GLYPHS && g->advance >= MIN_SYMBOL_ADVANCE && strchr(CHECK_CODES, g->ucs)) || has_symbol_name(font);
 }
 
 // A Type 3 font may have units of its own, which its advances show.
