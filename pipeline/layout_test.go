@@ -231,17 +231,17 @@ func TestDropCap(t *testing.T) {
 
 func TestFormulasAreMarked(t *testing.T) {
 	pdf := pdftest.New()
-	maths := codeFont{name: "CMMI10", means: itself}.add(pdf, "E = mc∑x")
+	maths := codeFont{name: "CMMI10", means: itself}.add(pdf, "E=mc∑x")
 	p := pdf.Page().Lines(72, 200, prose...).Lines(400, 270, "(2a)")
-	p.Raw("BT 220 %d Td %s 4 Ts %s ET", pdftest.Height-270, maths.show("E = mc"), pdftest.Show(pdftest.Regular, 7, "2")+" 0 Ts")
+	p.Raw("BT 220 %d Td %s 4 Ts %s ET", pdftest.Height-270, maths.show("E=mc"), pdftest.Show(pdftest.Regular, 7, "2")+" 0 Ts")
 	p.Raw("BT 72 480 Td %s %s %s ET", pdftest.Show(pdftest.Regular, 10, "The total "), maths.show("∑x"), pdftest.Show(pdftest.Regular, 10, " is known for every year."))
 	c := convertPDF(t, pdf)
 	c.statuses(document.StatusOK)
-	c.has("E = mc<sup>2</sup> (2a)")
-	if b := c.block("mc"); b.Type != document.Formula || b.Doubt != document.DoubtFormula || b.Marker != "(2a)" {
+	c.has(`E = mc^2 \tag{2a}`, `The total $\sum x$ is`)
+	if b := c.block("mc"); b.Type != document.Formula || b.Doubt != "" || b.Marker != "(2a)" {
 		t.Errorf("the display is %+v", b)
 	}
-	if b := c.block("total"); b.Doubt != document.DoubtInlineMath || len(c.Pages[0].Warnings) == 0 {
+	if b := c.block("total"); b.Doubt != "" || len(c.Pages[0].Warnings) != 0 {
 		t.Errorf("the sentence has the doubt %q, and the page the warnings %q", b.Doubt, c.Pages[0].Warnings)
 	}
 }
