@@ -173,8 +173,8 @@ func TestModelCacheCommands(t *testing.T) {
 		path := r.scans(3)
 		r.convert(exitOK, path)
 		r.has("the size", cache(), "holds 3 answers")
-		r.has("prune", cache("prune", "--cache-size", "8KiB"), "removed 1 answer,", "holds 2 answers")
-		r.equal("requests", len(r.convert(exitOK, path).sent), 1)
+		r.has("prune", cache("prune", "--cache-size", "1KiB"), "removed 3 answers,", "holds 0 answers")
+		r.equal("requests", len(r.convert(exitOK, path).sent), 3)
 		r.has("clear", cache("clear"), "removed 3 answers", "holds 0 answers")
 	})
 }

@@ -11,9 +11,12 @@ import (
 	"testing"
 
 	"vlmocr/document"
+	"vlmocr/internal/testutil/compattest"
 	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/internal/vlm/provider"
+	"vlmocr/internal/vlm/provider/cache"
+	"vlmocr/vlm"
 )
 
 // nonAnswers are complete replies, with a normal finish reason, that are not the page.
@@ -116,5 +119,25 @@ func TestModelMisnumberedRegionsAreNeverOK(t *testing.T) {
 		for n, answer := range answers {
 			r.equal(answer+"is ok, with\n"+texts[n], statuses[n] == document.StatusOK, n == 0)
 		}
+	})
+}
+
+// Release 0.1 accepted answers that are refused now. They are paid for.
+func TestModelStoredAnswerThatIsNowRefusedCostsNothingUntilForced(t *testing.T) {
+	const partial = "The school moved in 1731."
+	withEachProvider(t, func(r *modelRig) {
+		r.serve(vlmtest.Options{Text: slipText})
+		path := r.scans(1)
+		r.convert(exitOK, path)
+		name := filepath.Base(compattest.Only(r, r.path("cache/answers/*/"+strings.Repeat("?", 64)+".json")))
+		r.equal("error", cache.New(r.path("cache"), 0).Put(cache.Key(strings.TrimSuffix(name, ".json")), cache.Entry{Text: partial, Finish: vlm.FinishStop}), nil)
+
+		stale := r.convert(exitPartial, path, "--fallback-model", "spare")
+		r.equal("requests", len(stale.sent), 0)
+		r.has("the output", stale.stdout, partial)
+		r.has("stderr", stale.stderr, "page 1 degraded", "--force")
+
+		forced := r.convert(exitOK, path, "--force")
+		r.equal("requests and output", []any{len(forced.sent), forced.stdout}, []any{1, slipText + "\n"})
 	})
 }

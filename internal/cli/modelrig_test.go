@@ -199,17 +199,26 @@ func addPrintedSlip(d *pdftest.PDF, n int) {
 	addSlip(d, n).Lines(40, 50, slipLines[:3]...).Lines(40, 104, slipLines[3:]...)
 }
 
-func addScannedSlip(d *pdftest.PDF, n int) {
+func addScannedSlip(d *pdftest.PDF, n int) { addSlipImage(d, n, slipScan) }
+
+func addSlipImage(d *pdftest.PDF, n int, scan image.Image) {
 	img := image.NewGray(image.Rect(0, 0, slipWidth+n, slipHeight))
-	draw.Draw(img, img.Rect, slipScan, image.Pt(55, 35), draw.Src)
+	draw.Draw(img, img.Rect, scan, image.Pt(55, 35), draw.Src)
 	addSlip(d, n).Image(img, 0, 0, float64(slipWidth+n), slipHeight)
 }
 
-// scans writes a document of slips, which are numbered from 1.
+// scans writes a document of slips, which are numbered from 1. Their marks are too
+// coarse to be counted as letters, so an answer of any length passes for them.
 func (r *modelRig) scans(pages int) string {
 	d := pdftest.New()
+	coarse := image.NewGray(slipScan.Rect)
+	for i := range coarse.Pix {
+		if x, y := i%coarse.Stride, i/coarse.Stride; x%16 > 9 || y%16 > 7 || y < 80 || y > 160 {
+			coarse.Pix[i] = 0xff
+		}
+	}
 	for n := range pages {
-		addScannedSlip(d, n+1)
+		addSlipImage(d, n+1, coarse)
 	}
 	return r.write("scans.pdf", d.Bytes())
 }

@@ -61,15 +61,11 @@ func noteKey(key string) cache.Key {
 }
 
 func (n cacheNotes) Get(key string) (string, bool) {
-	entry, found, _ := n.store.Get(noteKey(key)) // a newer note is a miss, and Put leaves it
-	if found && !n.readOnly {
-		n.store.Touch(noteKey(key))
-	}
-	return entry.Text, found
+	return n.store.GetNote(noteKey(key), !n.readOnly)
 }
 
 func (n cacheNotes) Put(key, text string) {
 	if !n.readOnly {
-		_ = n.store.Put(noteKey(key), cache.Entry{Text: text})
+		_ = n.store.PutNote(noteKey(key), text)
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 // Size is an amount of entries.
 type Size struct {
-	// Entries includes Unread, the batch answers that no conversion has used yet.
+	// Entries counts answers, not notes. It includes Unread, the batch answers that no conversion has used yet.
 	Entries, Unread int
 	// Bytes is the room that they take on disk.
 	Bytes int64
@@ -23,7 +23,7 @@ type Size struct {
 
 func (s *Size) add(f file) {
 	s.Bytes += f.bytes
-	if !f.temp {
+	if !f.temp && !strings.HasSuffix(f.path, noteSuffix) {
 		s.Entries++
 	}
 	if f.unread {
@@ -101,7 +101,7 @@ type file struct {
 
 var (
 	shardName = regexp.MustCompile(`^[0-9a-f]{2}$`)
-	entryName = regexp.MustCompile(`^[0-9a-f]{64}(\.unread)?\.json$`)
+	entryName = regexp.MustCompile(`^[0-9a-f]{64}(\.unread|\.note)?\.json$`)
 )
 
 // list finds the files that a Store wrote, by their place and name. The folder

@@ -146,7 +146,12 @@ func (s *Store) Put(key Key, entry Entry) error {
 	if err := remove(s.path(key, unreadSuffix)); err != nil {
 		return err
 	}
-	if s.written.Add(onDisk(int64(len(data)))) > s.limit/trimShare {
+	return s.added(len(data))
+}
+
+// added counts a file towards the next trim.
+func (s *Store) added(size int) error {
+	if s.written.Add(onDisk(int64(size))) > s.limit/trimShare {
 		return s.Trim()
 	}
 	return nil
