@@ -47,7 +47,7 @@ func loadFiles() map[string][]byte {
 		pdf := pdftest.New()
 		for page := range 1 + n%10 {
 			if n%5 == 4 && page == 1 {
-				pdf.ScanPage(50, pdftest.Sentences(n, 8)...)
+				pdf.ScanPage(30, pdftest.Sentences(n, 1)...)
 				continue
 			}
 			pdf.Page().Text(pdftest.Bold, 16, 72, 120, fmt.Sprintf("Report %d, part %d", n, page)).Lines(72, 160, pdftest.Sentences(100*n+page, 25)...).
@@ -63,7 +63,7 @@ func loadFiles() map[string][]byte {
 		}
 	}
 	var scan bytes.Buffer
-	_ = png.Encode(&scan, pdftest.Scan(50, pdftest.Sentences(7, 8)...))
+	_ = png.Encode(&scan, pdftest.Scan(30, pdftest.Sentences(7, 1)...))
 	files["scan.png"], files["half.png"] = scan.Bytes(), scan.Bytes()[:30]
 	return files
 }

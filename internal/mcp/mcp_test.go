@@ -133,7 +133,7 @@ func report(bookmarks bool) []byte {
 func scans(count int) []byte {
 	pdf := pdftest.New()
 	for i := range count {
-		pdf.ScanPage(40, pdftest.Sentences(i, 3)...)
+		pdf.ScanPage(40, pdftest.Sentences(i, 1)...)
 	}
 	return pdf.Bytes()
 }

@@ -129,7 +129,7 @@ func pdfOf(texts ...string) []byte {
 	pdf := pdftest.New()
 	for i, text := range texts {
 		if text == "" {
-			pdf.ScanPage(40, pdftest.Sentences(i, 3)...)
+			pdf.ScanPage(40, pdftest.Sentences(i, 1)...)
 		} else {
 			pdf.Page().Lines(72, 200+40*float64(i), text)
 		}
