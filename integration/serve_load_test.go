@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"vlmocr/internal/sys/problem"
 	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/internal/testutil/vlmtest"
 	"vlmocr/output"
@@ -75,10 +76,7 @@ func loadCases(t testing.TB, built builtCommand) []loadCase {
 	}
 	files, folder := loadFiles(), t.TempDir()
 	for i, name := range slices.Sorted(maps.Keys(files)) {
-		path := filepath.Join(folder, name)
-		if err := os.WriteFile(path, files[name], 0o600); err != nil {
-			t.Fatal(err)
-		}
+		path := writeFile(t, folder, name, files[name])
 		format, pages := string(output.Formats()[i%len(output.Formats())]), []string{"1-", "1-", "1,3-4"}[i%3]
 		var stdout, stderr strings.Builder
 		convert := built.command("convert", path, "--format", format, "--pages", pages, "--log-format", "json", "--quiet")
@@ -88,7 +86,7 @@ func loadCases(t testing.TB, built builtCommand) []loadCase {
 		if convert.ProcessState.ExitCode() == 1 {
 			var said struct{ Error, Cause string }
 			_ = json.NewDecoder(strings.NewReader(stderr.String())).Decode(&said)
-			c.status, c.want = http.StatusUnprocessableEntity, said.Error+said.Cause
+			c.status, c.want = http.StatusUnprocessableEntity, problem.ForClient(said.Error+said.Cause)
 		} else if format == string(output.Markdown) {
 			c.name = "" // which Markdown doesn't show
 		}

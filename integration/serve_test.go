@@ -46,6 +46,14 @@ func (c builtCommand) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
+func writeFile(t testing.TB, folder, name string, data []byte) string {
+	path := filepath.Join(folder, name)
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 type serverProcess struct {
 	*exec.Cmd
 	url string

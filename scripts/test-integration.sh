@@ -122,4 +122,10 @@ fi
 
 bounded scripts/setup-chromium.sh >&2 || echo "the review page's test will skip: Chromium could not be installed" >&2
 
+if bounded scripts/setup-clients.sh "$tools/clients" >&2; then
+  export TEST_CLIENTS_PYTHON="$tools/clients/bin/python"
+else
+  echo "the tests with real clients will skip: their Python packages could not be installed" >&2
+fi
+
 go test -tags integration -count=1 -v -timeout 30m "$@" ./integration/...

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,10 @@ const (
 	// servePages is a long manual. All of a document's result is in memory at its end.
 	servePages = 2000
 )
+
+// serveGCPercent keeps the heap closer to what is live than Go's default of 100 does. Most of
+// a large heap is the pictures of review pages, which cost the collector nothing to scan.
+const serveGCPercent = 50
 
 func newServeCommand() *cobra.Command {
 	var (
@@ -83,6 +88,9 @@ func serve(ctx context.Context, console *console, address string, opts server.Op
 		return err
 	}
 	defer listener.Close()
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(serveGCPercent)
+	}
 	opts.Log = console.log
 	s, err := server.New(opts)
 	if err != nil {

@@ -37,9 +37,11 @@ type openDocument struct {
 	name   string
 	engine *engine.Engine
 
-	// busy is a lock that a cancelled call can stop waiting for. It guards pages.
+	// busy is a lock that a cancelled call can stop waiting for. It guards pages and whole.
 	busy  chan struct{}
 	pages map[int]*document.Page
+	// whole says that all pages have been converted together.
+	whole bool
 }
 
 // documentCache holds the documents that were used last, the latest at the end.
@@ -118,9 +120,7 @@ func (d *openDocument) selectPages(list string) ([]int, error) {
 	return numbers, nil
 }
 
-// convert returns the given pages. If any is missing they are all converted, together, as
-// heading levels and running headers are decided across pages; the model's answers for
-// the others are in the cache.
+// convert returns the given pages. It converts those that are missing, and retries those that failed.
 func (d *openDocument) convert(ctx context.Context, numbers []int, progress progressFunc) ([]*document.Page, error) {
 	select {
 	case d.busy <- struct{}{}:
@@ -129,18 +129,22 @@ func (d *openDocument) convert(ctx context.Context, numbers []int, progress prog
 		return nil, context.Cause(ctx)
 	}
 	wanted := numbers
-	if !slices.ContainsFunc(numbers, func(n int) bool { return d.pages[n] == nil }) {
-		// A failure may have been temporary.
-		wanted = slices.DeleteFunc(slices.Clone(numbers), func(n int) bool { return d.pages[n].Status != document.StatusFailed })
+	// Heading levels are decided across pages, so the first call for all of them converts
+	// them together. The model's answers for those that were read before are in the cache.
+	isFirstWhole := len(numbers) == d.PageCount && !d.whole
+	if !isFirstWhole {
+		wanted = slices.DeleteFunc(slices.Clone(numbers), func(n int) bool { return d.pages[n] != nil && d.pages[n].Status != document.StatusFailed })
 	}
 	if len(wanted) > 0 {
 		converted, err := d.run(ctx, wanted, progress)
-		if err != nil && (ctx.Err() != nil || len(wanted) == len(numbers)) {
+		// After a retry that fails, the pages keep their earlier causes.
+		if err != nil && (ctx.Err() != nil || slices.ContainsFunc(wanted, func(n int) bool { return d.pages[n] == nil })) {
 			return nil, err
 		}
 		for _, page := range converted {
 			d.pages[page.Number] = page
 		}
+		d.whole = d.whole || isFirstWhole && err == nil
 	}
 	pages := make([]*document.Page, len(numbers))
 	for i, n := range numbers {

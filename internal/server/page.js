@@ -258,10 +258,12 @@ document.ondrop = (event) => {
   document.body.classList.remove("dragging");
   addFiles(event.dataTransfer.files);
 };
+// Chromium lets this page read a file that was dropped on the frame, but not upload it.
+const copyOf = (file) => file.arrayBuffer().then((content) => new File([content], file.name, { type: file.type }), () => file);
 // The review page passes on the files that are dropped on it, and the key that leaves it.
-window.onmessage = ({ source, data }) => {
+window.onmessage = async ({ source, data }) => {
   if (source !== $("review")?.contentWindow) return;
-  if (data.files) addFiles(data.files);
+  if (data.files) addFiles(await Promise.all(data.files.map(copyOf)));
   if (data.leave) $("download").focus();
 };
 window.onpagehide = () => {

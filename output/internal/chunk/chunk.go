@@ -1,5 +1,5 @@
 // Package chunk splits a document's Markdown into pieces for retrieval, each with
-// its location in the source. Start with [Split].
+// its location in the source. Start with [SplitTo].
 package chunk
 
 import (
@@ -49,11 +49,6 @@ const (
 	// idBytes makes a collision unlikely among billions of chunks.
 	idBytes = 12
 )
-
-// Split is [SplitTo] with a size in characters.
-func Split(doc *document.Document, size int, keepHeaders bool) []Chunk {
-	return SplitTo(doc, Size{Limit: size}, keepHeaders)
-}
 
 // SplitTo returns a document's chunks in reading order. A text exceeds the size only
 // if it holds something that cannot be split.
