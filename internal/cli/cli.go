@@ -17,6 +17,7 @@ import (
 	"syscall"
 
 	"vlmocr/internal/sys/ctxio"
+	"vlmocr/internal/sys/memory"
 
 	"github.com/spf13/cobra"
 )
@@ -32,6 +33,7 @@ func Main() int { return Execute(NewRootCommand()) }
 // Execute is Main for any root command, such as vlmocr-fleet's.
 func Execute(root *cobra.Command) int {
 	defer runtime.KeepAlive(make([]byte, heapBallastBytes))
+	memory.LimitGrowth()
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer restoreSignals()
 	context.AfterFunc(ctx, restoreSignals) // a second Ctrl-C ends the process at once
