@@ -112,6 +112,8 @@ type Page struct {
 	Answers []*Answer  `json:"-"`
 	// Preview is a PNG or JPEG of the page as displayed, kept only for the review page.
 	Preview []byte `json:"-"`
+	// Overlay is set only for a searchable PDF.
+	Overlay *Overlay `json:"-"`
 }
 
 // NewPage returns a page that no stage has seen yet.

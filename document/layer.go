@@ -4,6 +4,8 @@ package document
 type Layer struct {
 	// Words are in the order drawn.
 	Words []Word
+	// Recognized are the words that local OCR has read from the page's pixels.
+	Recognized []PlacedWord
 	// Rules are the horizontal and vertical ruling lines.
 	Rules []Box
 	// Shapes are the other painted paths.
@@ -57,6 +59,8 @@ type Word struct {
 	Hidden Omission
 	// Underlined says that a rule of its own length runs under the word.
 	Underlined bool
+	// OldOCR says that an earlier OCR run laid the word over a scan.
+	OldOCR bool
 	// Field says that the word was filled into a form.
 	Field bool
 	Tag   Tag
