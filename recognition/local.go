@@ -119,6 +119,9 @@ func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.R
 	if sheet.Ink == ink.None {
 		return []*document.Block{}, nil
 	}
+	if page.Layer != nil {
+		page.Layer.Recognized = append(page.Layer.Recognized, placedWords(sheet)...)
+	}
 	if err := r.Arrange(ctx, sheet.Page); err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func (b *builder) detectScan() {
 	case invisibleBytes > visibleBytes && (cover >= lonePictureCover || outlines):
 		layer.Scan, layer.OldOCR = true, true
 		for _, w := range invisible {
-			w.Hidden, w.Color = "", 0
+			w.Hidden, w.Color, w.OldOCR = "", 0, true
 		}
 		layer.PoorOCR = isPoorOCR(layer.Words)
 	case outlines:
