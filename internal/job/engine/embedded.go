@@ -19,8 +19,12 @@ import (
 	"vlmocr/stages"
 )
 
-// maxEmbeddingDepth allows for mail that was forwarded, as an attachment, several times.
-const maxEmbeddingDepth = 8
+const (
+	// maxEmbeddingDepth allows for mail that was forwarded, as an attachment, several times.
+	maxEmbeddingDepth = 8
+	// maxHeadingLevel is the deepest that Markdown and HTML have.
+	maxHeadingLevel = 6
+)
 
 // embedding converts the files inside one Structured page.
 type embedding struct {
@@ -38,15 +42,19 @@ func (e *Engine) readEmbedded(stage stages.Finisher, c conversion, outcome *page
 		}
 		in := embedding{e, c, page, outcome}
 		blocks := make([]*document.Block, 0, len(page.Blocks))
+		level := 0
 		for _, b := range page.Blocks {
 			var err error
 			read := []*document.Block{b}
 			switch {
+			case b.Type == document.Heading:
+				level = b.Level
 			case b.Embedded == nil:
 			case b.Type == document.Figure:
 				read, err = in.picture(ctx, b)
 			default:
 				read, err = in.attachment(ctx, b.Embedded)
+				nestHeadings(read, level)
 			}
 			if fatal := fatalError(ctx, err); fatal != nil {
 				return fatal
@@ -57,6 +65,15 @@ func (e *Engine) readEmbedded(stage stages.Finisher, c conversion, outcome *page
 		page.Blocks = blocks
 		return nil
 	})
+}
+
+// nestHeadings puts an attachment's headings under the heading that it follows.
+func nestHeadings(blocks []*document.Block, parentLevel int) {
+	for _, b := range blocks {
+		if b.Type == document.Heading {
+			b.Edit(func(b *document.Block) { b.Level = min(b.Level+parentLevel, maxHeadingLevel) })
+		}
+	}
 }
 
 // reportError only warns of a file in no known format, such as a signature or an archive.
