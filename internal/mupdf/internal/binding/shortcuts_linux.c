@@ -1,4 +1,4 @@
-// Faster replacements for two functions that take a sixth of the time of reading a short
+// Faster replacements for a few functions that take a fifth of the time of reading a short
 // document. The linker sends MuPDF's calls here (see binding.go); elsewhere than on
 // Linux the originals run, with the same results. They do in any process that is no
 // worker too, as a host program may use go-fitz from many threads.
@@ -13,6 +13,7 @@ typedef struct { long faces, index, flags, style, glyphs; } ft_face;
 int FT_Get_Glyph_Name(ft_face *, unsigned, void *, unsigned);
 unsigned __real_FT_Get_Name_Index(ft_face *, const char *);
 int __real_FT_Done_Face(ft_face *);
+int __real_fz_unicode_from_glyph_name(const char *);
 fz_rect __real_fz_bound_glyph(fz_context *, fz_font *, int, fz_matrix);
 fz_rect __real_fz_bound_text(fz_context *, const fz_text *, const fz_stroke_state *, fz_matrix);
 
@@ -54,6 +55,23 @@ int __wrap_FT_Done_Face(ft_face *face) {
 	if (vo_ctx && face == hashed_face)
 		hashed_face = NULL; // the next face may get its address
 	return __real_FT_Done_Face(face);
+}
+
+// A power of two, several times the number of names in the standard encodings.
+#define NAME_CACHE_SIZE 4096
+#define MAX_CACHED_NAME 28
+
+// MuPDF searches Adobe's glyph list for each code of each font, mostly for the same names.
+int __wrap_fz_unicode_from_glyph_name(const char *name) {
+	static struct { char name[MAX_CACHED_NAME]; int unicode; } cache[NAME_CACHE_SIZE];
+	if (!vo_ctx || !*name || strlen(name) >= MAX_CACHED_NAME)
+		return __real_fz_unicode_from_glyph_name(name);
+	uint32_t slot = fnv1a(name) % NAME_CACHE_SIZE;
+	if (strcmp(cache[slot].name, name)) {
+		cache[slot].unicode = __real_fz_unicode_from_glyph_name(name);
+		strcpy(cache[slot].name, name);
+	}
+	return cache[slot].unicode;
 }
 
 // MuPDF loads each glyph's outline to bound the area that a text may paint. When
