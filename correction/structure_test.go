@@ -27,6 +27,31 @@ func runningHead() *document.Block {
 	return b
 }
 
+func topNumber(text string) *document.Block {
+	b := Block(document.Header, "", text)
+	b.Omitted = document.OmitPageNumber
+	return b
+}
+
+func TestDoubtfulFormulaMustHoldThePrintedGlyphs(t *testing.T) {
+	for answer, c := range map[string]struct {
+		want  string
+		warns bool
+	}{
+		`y=\frac{a+b}{2c}+d`:  {`y=\frac{a+b}{2c}+d`, false},
+		`y=\frac{a+b}{3c}+d`:  {`y=\frac{a+b}{2c}+d`, false},
+		`y=\frac{a+h}{2c}+d`:  {`y=\frac{a+h}{2c}+d`, true},
+		`y=\frac{a+b}{27c}+d`: {`y=\frac{a+b}{27c}+d`, true},
+		`y=\frac{a+h}{2e}+k`:  {`y=a+b2c+d`, true},
+	} {
+		page := read(t, opening+"\n\n$$"+answer+"$$", Paragraph(opening), withFormula(document.Formula, document.DoubtFormula, `$y=a+b2c+d`))
+		correct(t, page, correction.NewBlockCorrector, nil)
+		if got := Outline(page.Blocks); got != "paragraph: "+opening+"\nformula: m‹"+c.want+"›" || len(page.Warnings) > 0 != c.warns {
+			t.Errorf("%s gives %q:\n%s", answer, page.Warnings, got)
+		}
+	}
+}
+
 func TestCharactersAreFixedAndStructureIsKept(t *testing.T) {
 	accounts := func() *document.Block {
 		return Table("", "Item|2023|2024|2025", "Tea|10|0.00|12", "Milk|0.00|0.00|31", "Rum|55|0.00|0.00")
@@ -64,6 +89,17 @@ func TestCharactersAreFixedAndStructureIsKept(t *testing.T) {
 		"maths as plain text":         {blocks(withFormula(document.Paragraph, "", "So we have $x^2 in all cases")), "So we have x 2 in all cases", "paragraph: So we have m‹x^2› in all cases"},
 		"a misread symbol": {blocks(Paragraph(opening), withFormula(document.Formula, "", `$y=\psi(x)+z`)), opening + "\n\n$$y=\\varphi(x)+z$$",
 			"paragraph: " + opening + "\nformula: m‹y=\\psi(x)+z›"},
+		"a misread relation":          {blocks(withFormula(document.Paragraph, "", `So we have $a\leq{}b+c in all cases`)), `So we have $a\geq b+c$ in all cases`, `paragraph: So we have m‹a\leq{}b+c› in all cases`},
+		"an added digit":              {blocks(Paragraph(opening), withFormula(document.Formula, "", `$y=15x+z`)), opening + "\n\n$$y=157x+z$$", "paragraph: " + opening + "\nformula: m‹y=15x+z›"},
+		"an unknown glyph":            {blocks(Paragraph(opening), withFormula(document.Formula, document.DoubtFormula, "$y=a\ufffdb+c")), opening + "\n\n$$y=a\\otimes b+c$$", "paragraph: " + opening + "\nformula: m‹y=a\\otimes b+c›"},
+		"a quantity set as a formula": {blocks(Paragraph("It holds 3.71T tokens in all")), `It holds $3.71 \mathrm{~T}$ tokens in all`, "paragraph: It holds 3.71T tokens in all"},
+		"spaces beside other punctuation": {blocks(Paragraph("Table1 Compositionofthedata. The mix is new")), "Table 1: Composition of the data: The mix is new",
+			"paragraph: Table 1 Composition of the data. The mix is new"},
+		"half of the numbers": {blocks(Table("", "Kind of drink|A|B|C|D", "Tea with milk|11|12|13|14", "Rum with ice|21|22|23|24", "Gin with lime|31|32|33|34")),
+			"|Kind of drink|A|C|\n|-|-|-|\n|Tea with milk|11|12|\n|Rum with ice|21|22|\n|Gin with lime|31|32|",
+			"table: Kind of drink|A|B|C|D / Tea with milk|11|12|13|14 / Rum with ice|21|22|23|24 / Gin with lime|31|32|33|34"},
+		"a cell that the rules took for a page number": {blocks(topNumber("15"), Paragraph("Proof of the theorem"), Paragraph("Some applications 17")),
+			"|Proof of the theorem|15|\n|-|-|\n|Some applications|17|", "table: Proof of the theorem|15 / Some applications|17"},
 		"another formula": {blocks(Paragraph(opening), withFormula(document.Formula, document.DoubtFormula, `$y=a+b`)), opening + "\n\n$$E=mc^2$$",
 			"paragraph: " + opening + "\nformula: m‹y=a+b›\nformula [invented]: m‹E=mc^2›"},
 		"one display as two": {blocks(Paragraph(opening), withFormula(document.Formula, "", `$a=b+c\\x=y+z`)), opening + "\n\n$$a=b+c$$\n\n$$x=y+z$$",

@@ -66,6 +66,7 @@ func TestAnswerIsWeighedAgainstTheInk(t *testing.T) {
 		{"![img-0.jpeg](img-0.jpeg)", document.StatusFailed, ""},
 		{"No text found.", document.StatusFailed, ""},
 		{"null", document.StatusFailed, ""},
+		{"![](page.png)\n\nNo text found.", document.StatusFailed, ""},
 		{".", document.StatusFailed, ""},
 		{"Es tut mir leid, aber dabei kann ich Ihnen nicht helfen. Bitte senden Sie ein anderes Bild.", document.StatusFailed, ""},
 		{"抱歉，我无法处理这张图片。", document.StatusFailed, ""},
@@ -101,10 +102,39 @@ func TestShortTruePageIsAccepted(t *testing.T) {
 }
 
 func TestWitnessExposesARefusalOfTheRightLength(t *testing.T) {
-	model, _ := NewModel("m", "Je suis désolé, je ne peux pas vous aider pour cela.")
-	page := withOldOCR(opening)
-	if got := readScan(t, page, recognition.Options{Model: model}); page.Status != document.StatusFailed {
-		t.Errorf("the page is %s: %q", page.Status, got)
+	for answer, line := range map[string]string{
+		"Je suis désolé, je ne peux pas vous aider pour cela.":           opening,
+		"## Désolé\n\nJe peux vous proposer :\n\n- un résumé\n- un avis": opening,
+		"No text found.": "Thanks",
+		"# N/A":          "Thanks",
+	} {
+		model, _ := NewModel("m", answer)
+		page := withOldOCR(line)
+		if got := readScan(t, page, recognition.Options{Model: model}); page.Status != document.StatusFailed {
+			t.Errorf("the page is %s: %q", page.Status, got)
+		}
+	}
+}
+
+func TestNonAnswerForAPageOfOneWordIsNotOK(t *testing.T) {
+	for _, answer := range []string{"![](page.png)", "<!-- blank -->", "[illegible]", "## Error\n\nLo siento, no puedo transcribir esta imagen."} {
+		model, _ := NewModel("m", answer)
+		page := scanOf("Thanks")
+		if readScan(t, page, recognition.Options{Model: model}); page.Status != document.StatusFailed && page.Status != document.StatusDegraded {
+			t.Errorf("%q gives a page that is %s", answer, page.Status)
+		}
+	}
+}
+
+func TestRepeatedParagraphStaysOnlyIfItIsPrintedTwice(t *testing.T) {
+	lines := pdftest.Sentences(3, 10)
+	twice := append(lines[:10:10], lines[9])
+	for want, printed := range map[document.Omission][]string{document.OmitInvented: lines, "": twice} {
+		model, _ := NewModel("m", strings.Join(lines, " ")+"\n\n"+lines[9])
+		page := withOldOCR(printed...)
+		if readScan(t, page, recognition.Options{Model: model}); page.Blocks[1].Omitted != want {
+			t.Errorf("with %d printed lines the copy is %q", len(printed), page.Blocks[1].Omitted)
+		}
 	}
 }
 

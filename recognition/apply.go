@@ -26,6 +26,9 @@ func (r *router) apply(page *document.Page, t task, got reading) []*document.Blo
 	}
 	var placed []*document.Block
 	if got.wholePage {
+		if exact {
+			got.Old = merge.Reclaim(page, got.Old, got.New)
+		}
 		placed = merge.Page(page, got.New, exact)
 	} else {
 		placed = merge.Region(page, got.Match)

@@ -27,6 +27,9 @@ type Request struct {
 	// reply is paid for but never used. A [*StopError] ends the run too.
 	// Providers ignore it.
 	Check func(Reply) error
+	// Earlier, if set, is this request as an earlier release made it. It is never
+	// sent, but a cached answer to it serves. Providers ignore it.
+	Earlier *Request
 }
 
 // Image is a picture that is only rendered when a request is really sent.

@@ -13,7 +13,7 @@ import (
 )
 
 func TestModelCostCapHoldsAndTheCommandCarriesOn(t *testing.T) {
-	const pages, limit = 20, 0.3
+	const pages, limit, runAgain = 20, 0.3, "the same command again"
 	withEachProvider(t, func(r *modelRig) {
 		r.serve(vlmtest.Options{Delay: 20 * time.Millisecond, Reply: func(req vlmtest.Request) vlmtest.Reply {
 			reply := numberedReply(req)
@@ -27,7 +27,7 @@ func TestModelCostCapHoldsAndTheCommandCarriesOn(t *testing.T) {
 		if cost := r.server.Tally().Cost(1, 4); cost > limit {
 			r.Errorf("the server billed %v", cost)
 		}
-		r.has("stderr", first.stderr, "cost $0.2", "--max-cost")
+		r.has("stderr", first.stderr, "cost $0.2", "--max-cost", runAgain)
 		second := r.convert(exitOK, args...)
 		r.billed(first, second)
 		r.equal("the output", second.stdout, numberedOutput(slipsUpTo(pages)...))
@@ -37,7 +37,8 @@ func TestModelCostCapHoldsAndTheCommandCarriesOn(t *testing.T) {
 
 		tiny := r.convert(exitStopped, args[0], "--no-cache", "--max-cost", "0.001")
 		r.equal("requests", len(tiny.sent), 0)
-		r.lacks("stderr", tiny.stderr, "carry on")
+		r.has("stderr", tiny.stderr, "one request may take", "raise --max-cost")
+		r.lacks("stderr", tiny.stderr, runAgain) // which would not help
 		unpriced := r.convert(exitUsage, args[0], "--max-cost", "1", "--price", "", "--model", "mine")
 		r.has("stderr", unpriced.stderr, "--price")
 	})

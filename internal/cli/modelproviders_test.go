@@ -22,6 +22,21 @@ func TestModelOllamasDefaultContextTakesAFullPage(t *testing.T) {
 	}, "ollama")
 }
 
+// The generic profile makes the request that release 0.1 sent to Ollama.
+func TestModelOllamasAnswerToTheLargerPictureIsStillUsed(t *testing.T) {
+	withProviders(t, func(r *modelRig) {
+		r.serve(vlmtest.Options{Text: slipText})
+		d := pdftest.New()
+		d.Page().Lines(40, 50, slipLines...)
+		args := []string{r.write("letter.pdf", d.Bytes()), "--recognizer", "vlm", "--dpi", "125"}
+		large := r.convert(exitOK, append(args, "--model-profile", "generic")...)
+		again := r.convert(exitOK, args...)
+		r.equal("requests and output", []any{len(again.sent), again.stdout}, []any{0, large.stdout})
+		small := r.convert(exitOK, append(args, "--no-cache")...)
+		r.equal("the picture is smaller", len(small.sent[0].Images[0].Data) < len(large.sent[0].Images[0].Data), true)
+	}, "ollama")
+}
+
 func TestModelVertexEstimateKnowsTheRegion(t *testing.T) {
 	withProviders(t, func(r *modelRig) {
 		server, path := r.serve(vlmtest.Options{}), r.scans(1)

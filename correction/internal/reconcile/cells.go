@@ -301,7 +301,12 @@ func (f *cellFiller) cellUnder(r *row, phrase []int) *document.Cell {
 		}
 	}
 	isTaken := len(f.added[r.cells[nearest]]) > 0 || slices.ContainsFunc(f.wordsIn[r.cells[nearest]], func(i int) bool { return f.OfA[i] != worddiff.None })
-	switch {
+	switch left, isFull := f.valueBefore(r.cells[nearest], phrase); {
+	case overlap > 0 && isFull: // the model has one column for two
+		f.columns[nearest].X1, next = left.X1, nearest+1
+		if next == len(f.columns) || f.columns[next].OverlapX(box) <= 0 {
+			f.insertColumn(next, document.Box{X0: box.X0, X1: box.X1})
+		}
 	case overlap > 0:
 		return r.cells[nearest]
 	case !slices.ContainsFunc(phrase, f.isMissing):
@@ -314,6 +319,22 @@ func (f *cellFiller) cellUnder(r *row, phrase []int) *document.Cell {
 		return r.cells[nearest]
 	}
 	return r.cells[next]
+}
+
+// valueBefore returns the box of the number that a cell of one value already has, if a
+// phrase is another number to its right.
+func (f *cellFiller) valueBefore(cell *document.Cell, phrase []int) (box document.Box, found bool) {
+	have := slices.Clone(f.added[cell])
+	for _, i := range f.wordsIn[cell] {
+		if j := f.OfA[i]; j != worddiff.None {
+			have = append(have, j)
+		}
+	}
+	if len(have) != 1 || len(f.wordsIn[cell]) > 1 || cell.ColSpan > 1 || !isNumber(f.layer[have[0]]) || !isNumber(f.layer[phrase[0]]) {
+		return box, false
+	}
+	box, next := f.box(have[0]), f.box(phrase[0])
+	return box, box.OverlapY(next) > 0 && next.X0-box.X1 > box.Height()
 }
 
 // rebuild gives a cell its printed words: the partners of its own, and those added.

@@ -13,16 +13,20 @@ import (
 	"vlmocr/internal/text/worddiff"
 )
 
-const warnFormula = "a formula may be misread: the model's answer lacks some of its printed symbols"
+const warnFormula = "a formula may be misread: the model's answer differs from its printed symbols"
 
 const (
 	// minSameShare of a run's glyphs in a formula make it a part of that formula.
 	minSameShare = 0.6
-	// minHeldShare of a doubtful formula's glyphs must be in the model's. The rest may be the doubt.
+	// minHeldShare of a doubtful formula's glyphs must be in the model's. The rest may be the
+	// doubt, and get a warning.
 	minHeldShare = 0.8
 )
 
-// glyphs counts the letters, digits, and plus and minus signs that some words print.
+// signs change a formula's meaning, and have one code in every font and spelling.
+const signs = "+-=<>≤≥±×∈∪∩≈∞"
+
+// glyphs counts the letters, digits and signs that some words print.
 // Their order is left out, as the layer's says nothing in a fraction or an index.
 type glyphs map[rune]int
 
@@ -31,13 +35,13 @@ func printedRunes(words []worddiff.Word) []rune {
 	for _, w := range words {
 		text.WriteString(worddiff.Printed(w.Text))
 	}
-	return []rune(strings.NewReplacer("−", "-", "–", "-").Replace(norm.NFKC.String(text.String())))
+	return []rune(strings.NewReplacer("−", "-", "–", "-", "⩽", "≤", "⩾", "≥").Replace(norm.NFKC.String(text.String())))
 }
 
 func glyphsOf(words []worddiff.Word) glyphs {
 	g := glyphs{}
 	for _, r := range printedRunes(words) {
-		if unicodes.Alphanumeric(r) && !unicode.Is(unicode.Lm, r) || r == '+' || r == '-' { // an accent is no letter
+		if unicodes.Alphanumeric(r) && !unicode.Is(unicode.Lm, r) || strings.ContainsRune(signs, r) { // an accent is no letter
 			g[r]++
 		}
 	}
@@ -76,16 +80,16 @@ func (g glyphs) add(other glyphs) {
 // hasWrongCodes reports whether the layer has letters where the model sees brackets
 // and signs, as "UpXq" for "U(X)". Some maths fonts give their symbols such codes.
 func hasWrongCodes(read, printed []worddiff.Word) bool {
-	tally := func(words []worddiff.Word) (letters glyphs, signs int) {
+	tally := func(words []worddiff.Word) (letters glyphs, others int) {
 		letters = glyphs{}
 		for _, r := range printedRunes(words) {
 			if unicodes.Alphanumeric(r) {
 				letters[r]++
 			} else {
-				signs++
+				others++
 			}
 		}
-		return letters, signs
+		return letters, others
 	}
 	seen, seenSigns := tally(read)
 	coded, codedSigns := tally(printed)
@@ -105,31 +109,38 @@ func (c *comparison) chooseMath(read, printed []worddiff.Word) []worddiff.Word {
 
 func (c *comparison) judgeMath(read, printed []worddiff.Word) (chosen []worddiff.Word, fromModel bool) {
 	have, want := glyphsOf(read), glyphsOf(printed)
-	if want.shareIn(have) == 1 {
-		return read, true
-	}
-	if fixed, ok := withPrintedDigits(read, printed); ok {
-		return fixed, true
-	}
 	inDoubt := slices.ContainsFunc(printed, func(w worddiff.Word) bool {
 		return w.Block.Doubt == document.DoubtFormula || w.Block.Doubt == document.DoubtInlineMath
 	})
 	// The layer may have cut the formula into several texts.
 	isWhole := float64(want.len()) >= minSameShare*float64(have.len())
-	switch {
-	case !isWhole || slices.ContainsFunc(printed, isGarbled):
-	case !inDoubt && slices.ContainsFunc(printed, isMath):
-		return printed, false
-	default:
-		if read = withDroppedProse(read, printed); want.shareIn(glyphsOf(read)) >= minHeldShare {
-			return read, true
-		}
-		if inDoubt {
-			c.page.Warn(warnFormula)
-		}
-		return printed, false
+	garbled, hasLaTeX := slices.ContainsFunc(printed, isGarbled), slices.ContainsFunc(printed, isMath)
+	addsGlyphs := isWhole && hasLaTeX && !garbled && c.isUnprinted(have.without(want))
+	if want.shareIn(have) == 1 && !addsGlyphs {
+		return read, true
 	}
-	return withDroppedProse(read, printed), true
+	if fixed, ok := withPrintedDigits(read, printed); ok && want.shareIn(have) < 1 {
+		return fixed, true
+	}
+	read = withDroppedProse(read, printed)
+	held := want.shareIn(glyphsOf(read))
+	switch {
+	case !isWhole || garbled && !inDoubt:
+		return read, true
+	case !inDoubt && hasLaTeX:
+		return printed, false
+	case inDoubt && (held < 1 || addsGlyphs):
+		c.page.Warn(warnFormula)
+	}
+	if held >= minHeldShare || garbled && !hasLaTeX {
+		return read, true
+	}
+	return printed, false
+}
+
+// isUnprinted reports whether any of some glyphs of the model's is nowhere in the layer.
+func (c *comparison) isUnprinted(extra glyphs) bool {
+	return extra.without(c.surplus).len() < extra.len()
 }
 
 // withPrintedDigits replaces misread digits, if nothing else differs and both
@@ -190,12 +201,12 @@ func (c *comparison) checkDisplays() (unchecked []*display) {
 		c.done[read[0].Container] = true
 		chosen, fromModel := read, true
 		// The layer may have run two of the model's formulas together.
-		if missing := glyphsOf(printed).without(glyphsOf(read)); missing.shareIn(unassigned) < 1 {
+		if missing := glyphsOf(printed).without(glyphsOf(read)); missing.len() == 0 || missing.shareIn(unassigned) < 1 {
 			chosen, fromModel = c.judgeMath(read, printed)
 		}
 		b, whole := read[0].Block, c.wholeBlocks(d.printed)
 		if !fromModel && b.Table == nil && len(whole) > 0 {
-			c.swap([]*document.Block{b}, whole, "the model's formula lacks some of its printed symbols")
+			c.swap([]*document.Block{b}, whole, "the model's formula differs from its printed symbols")
 			continue
 		}
 		record(b, read[0].Container.String(), worddiff.Join(chosen).String())

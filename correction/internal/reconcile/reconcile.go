@@ -35,6 +35,8 @@ type comparison struct {
 	done map[*document.Text]bool
 	// spare is what the model's formulas print beyond the layer's words in their place.
 	spare glyphs
+	// surplus is what the whole answer prints beyond the whole layer.
+	surplus glyphs
 	// overScan says that the layer is only a stamp or a note, and so disproves nothing.
 	overScan bool
 }
@@ -77,6 +79,7 @@ func compare(page *document.Page, blocks, layer []*document.Block) *comparison {
 		c.addLayerBlock(b)
 	}
 	c.alignSpaces()
+	c.surplus = glyphsOf(c.read).without(glyphsOf(c.layer))
 	c.Pairs = worddiff.Match(c.read, c.layer)
 	c.used = make([]bool, len(c.layer))
 	for j, w := range c.layer {

@@ -102,3 +102,13 @@ func (c *comparison) hasBetterSpaces(readWords, printedWords []worddiff.Word) bo
 		len(read) == 2 && isProse(read[0]) && (isNumber(read[1]) && len(read[0].Key) >= minLabel ||
 			strings.ContainsRune(".,;:", unicodes.Last(first)) && unicode.IsUpper(unicodes.First(read[1].Text.String())) && len(read[0].Key) >= minLabel)
 }
+
+// withPunctuationOf returns a word of the model's, of one span, with its spaces kept and the
+// punctuation at its end replaced by the printed one.
+func withPunctuationOf(printed, read worddiff.Word) worddiff.Word {
+	text := printed.Text.String()
+	span := read.Text[0]
+	span.Text = strings.TrimRightFunc(span.Text, unicode.IsPunct) + text[len(strings.TrimRightFunc(text, unicode.IsPunct)):]
+	read.Text = document.Text{span}
+	return read
+}

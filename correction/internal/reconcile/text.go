@@ -137,6 +137,8 @@ func (c *comparison) fixWord(i int) worddiff.Word {
 	switch {
 	case (before == after && !printed.Math || differsInHyphen) && !isLink:
 	case strings.Contains(before+after, " ") && c.hasBetterSpaces(c.read[i:i+1], []worddiff.Word{printed}):
+	case len(word.Text) == 1 && c.hasBetterSpaces([]worddiff.Word{withPunctuationOf(printed, word)}, []worddiff.Word{printed}):
+		word = withPunctuationOf(printed, word)
 	case len(word.Text) == 1 && len(printed.Text) == 1 && !word.Text[0].Math && !printed.Text[0].Math:
 		style := word.Text[0].Style
 		style.Link = cmp.Or(printed.Text[0].Link, style.Link)

@@ -14,11 +14,13 @@ const (
 )
 
 // Balance closes the braces, \left and \begin that a formula leaves open, and
-// drops the closers that close nothing. A balanced formula comes back as it is.
+// drops the closers that close nothing. Lines with alignment marks get the environment
+// that they lack. A balanced formula comes back as it is.
 func Balance(formula string) string {
 	var (
-		out  strings.Builder
-		open []group
+		out     strings.Builder
+		open    []group
+		aligned bool
 	)
 	closeDownTo := func(depth int) {
 		for _, g := range slices.Backward(open[depth:]) {
@@ -47,6 +49,14 @@ func Balance(formula string) string {
 			open = append(open, fence)
 		case strings.HasPrefix(token, `\begin{`):
 			open = append(open, group(`\end`+strings.TrimPrefix(token, `\begin`)))
+		case token == "&" || token == `\\`:
+			// A fence cannot reach into the next cell either, so it ends and starts again.
+			depth := len(open)
+			for depth > 0 && open[depth-1] == fence {
+				depth--
+			}
+			aligned = aligned || depth == 0 && token == "&"
+			token = strings.Repeat(string(fence), len(open)-depth) + token + strings.Repeat(`\left.`, len(open)-depth)
 		case token == `\right`:
 			// A fence cannot reach out of its group; its bracket stays, at plain size.
 			if len(open) == 0 || open[len(open)-1] != fence || !closes(fence) {
@@ -60,6 +70,9 @@ func Balance(formula string) string {
 		out.WriteString(token)
 	}
 	closeDownTo(0)
+	if aligned {
+		return `\begin{aligned}` + strings.TrimSpace(out.String()) + `\end{aligned}`
+	}
 	return strings.TrimSpace(out.String())
 }
 

@@ -8,11 +8,14 @@ import (
 func TestBalance(t *testing.T) {
 	for formula, want := range map[string]string{
 		`\left\{ \frac{a}{b} \right. \rightarrow \}`: `\left\{ \frac{a}{b} \right. \rightarrow \}`,
-		`\frac{a}{b`:                 `\frac{a}{b}`,
-		`a}+b`:                       `a +b`,
-		`{\left( a}`:                 `{\left( a\right.}`,
-		`a \right)`:                  `a  )`,
-		`\begin{cases} a \\ {b`:      `\begin{cases} a \\ {b}\end{cases}`,
+		`\frac{a}{b`:               `\frac{a}{b}`,
+		`a}+b`:                     `a +b`,
+		`{\left( a}`:               `{\left( a\right.}`,
+		`a \right)`:                `a  )`,
+		`\begin{cases} a \\ {b`:    `\begin{cases} a \\ {b}\end{cases}`,
+		`a &= b \\ &= c`:           `\begin{aligned}a &= b \\ &= c\end{aligned}`,
+		`a &= \left(b \\ c\right)`: `\begin{aligned}a &= \left(b \right.\\\left. c\right)\end{aligned}`,
+		`\left(\begin{matrix}a & b \\ c\end{matrix}\right) \& d`: `\left(\begin{matrix}a & b \\ c\end{matrix}\right) \& d`,
 		`a \end{align*}`:             `a`,
 		`\begin{a}\left(x\end{a} +y`: `\begin{a}\left(x\right.\end{a} +y`,
 	} {

@@ -6,7 +6,9 @@
 package worddiff
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -58,6 +60,13 @@ func Words(blocks ...*document.Block) []Word {
 	return words
 }
 
+// plainInLaTeX matches a number, with or without a unit, that is set as a formula. It is
+// none, and must face the text layer like any other word.
+var plainInLaTeX = sync.OnceValue(func() *regexp.Regexp {
+	const number = `[-\d.,\\$%~ ]`
+	return regexp.MustCompile(`^(?:` + number + `*|\\(?:math|text)bf ?\{` + number + `+\} ?|` + number + `*\d` + number + `*\\(?:mathrm|text) ?\{[~ a-zA-Z]+\} ?)$`)
+})
+
 func appendWords(words []Word, b *document.Block, container *document.Text) []Word {
 	word := Word{Block: b, Container: container}
 	end := func() {
@@ -69,8 +78,7 @@ func appendWords(words []Word, b *document.Block, container *document.Text) []Wo
 	}
 	for _, span := range *container {
 		if span.Math {
-			// A bare number is no formula, and must face the text layer like any other.
-			word.Math = word.Math || strings.Trim(span.Text, `0123456789.,- \$%`) != ""
+			word.Math = word.Math || !plainInLaTeX().MatchString(span.Text)
 			word.Text = word.Text.Append(span)
 			continue
 		}

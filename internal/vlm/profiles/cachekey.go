@@ -12,6 +12,15 @@ type KeySettings struct {
 	MaxOutputTokens int          `yaml:"max_output_tokens"`
 }
 
+// EarlierMaxPixels returns the picture size that a profile's models got before a
+// release made it smaller, or 0 if none did.
+func EarlierMaxPixels(p vlm.Profile) int {
+	if p.Name != ollamaProfile {
+		return 0
+	}
+	return Generic().Image.MaxPixels
+}
+
 // KeySettingsOf returns the profile's own settings, unless it is a built-in one that
 // a release has tuned. That one keeps its first settings in the key, so that stored
 // answers and running batch jobs are not paid for again. A user's change to those

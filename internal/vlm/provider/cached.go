@@ -65,11 +65,28 @@ func (c *cached) generate(ctx context.Context, call *call, req vlm.Request) (vlm
 	} else if ok {
 		return r.replay(req, entry, repeated)
 	}
+	if entry, ok := c.earlierAnswer(r, req); ok {
+		return r.replay(req, entry, repeated)
+	}
 	reply, err := c.next.generate(ctx, call, req)
 	if result = r.entryFor(reply, err); result != nil {
 		r.put(key, *result)
 	}
 	return reply, err
+}
+
+// earlierAnswer finds an answer to the request's earlier form. A failure doesn't count,
+// as it may be why the request changed.
+func (c *cached) earlierAnswer(r cacheAccess, req vlm.Request) (cache.Entry, bool) {
+	if req.Earlier == nil {
+		return cache.Entry{}, false
+	}
+	key, err := c.model.key(*req.Earlier)
+	if err != nil {
+		return cache.Entry{}, false
+	}
+	entry, ok, _ := r.lookup(key, req) // an entry that can't be read is a miss
+	return entry, ok && !failed(entry)
 }
 
 // cacheAccess is one request's view of the cache.

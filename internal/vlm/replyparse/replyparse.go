@@ -48,6 +48,8 @@ func Parse(answer string, format vlm.Format) Reply {
 		answer = groundedToHTML(answer)
 	case vlm.FormatDocTags:
 		answer = docTagsToHTML(answer)
+	default:
+		answer = dialectsToHTML(answer)
 	}
 	source, placeholders := protect(otslToHTML(answer))
 	w := walker{placeholders: placeholders}

@@ -65,6 +65,14 @@ var cases = []struct {
 	{"tags as words", "", "Put the <script> tag first, close it with </script> and use <p> or <table>. A <b> bold </b> word",
 		"paragraph: Put the <script> tag first, close it with </script> and use <p> or <table>. A b‹bold ›word"},
 	{"scripts without a base", "", "Fact${ }^{1}$ and H$_{2}$O, $x$$^{2}$", "paragraph: Fact^‹1› and H_‹2›O, m‹x ^{2}›"},
+	{"a table in LaTeX", "", "\\begin{table}[h]\n\\caption{R\\&D}\n\\begin{tabular}{|l|p{2cm}|c|}\n\\hline \\multirow{2}{*}{Kind} & \\multicolumn{2}{|c|}{\\textbf{Share}} \\\\\n" +
+		"\\cline{2-3} & 5\\% & \\(x_{1}\\) \\\\\n\\hline A \\& B & & 7 \\\\ \\hline\n\\end{tabular}\n\\end{table}\nAfter",
+		"caption: R&D\ntable: Kind(2x1)|Share(1x2) / 5%|m‹x_{1}› / A & B||7\nparagraph: After"},
+	{"headings in LaTeX", "", "\\title{\nOn \\(a^{2}\\)\n}\nText\n\\subsection*{1.1 Aim}\nType \\section{x} there.",
+		"heading1: On m‹a^{2}›\nparagraph: Text\nheading3: 1.1 Aim\nparagraph: Type \\section{x} there."},
+	{"a listing of LaTeX", "", "```\n\\section{Aim}\n<img>x</img>\n```", "code: \\section{Aim}\n<img>x</img>"},
+	{"tags for margins and pictures", "", "<img>A \"red\" barn</img>\nYours, <signature>Ann</signature>\n<page_number>7</page_number>",
+		"figure [A \"red\" barn]:\nparagraph: Yours, Ann\nfooter [page_number]: 7"},
 	{"plain Markdown for doctags", vlm.FormatDocTags, "# T\n\nBody", "heading1: T\nparagraph: Body"},
 }
 

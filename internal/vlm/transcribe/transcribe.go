@@ -76,7 +76,7 @@ type Request struct {
 	// HasPictures says that Area has pictures, whose text Layer lacks.
 	HasPictures bool
 	// Witness, if set, returns what OCR reads in Area with confidence. It is called
-	// only for an answer that may be a remark and no transcription.
+	// only for an answer that may be a remark, or that repeats itself.
 	Witness func() []*document.Block
 }
 
@@ -156,21 +156,33 @@ func (a *Client) send(ctx context.Context, img *requestImage, q Request, check f
 	if img.page.Layer != nil && img.page.Layer.MissingGlyphs {
 		return "", ErrMissingGlyphs
 	}
-	image, err := img.image()
+	req, err := a.request(img, q)
 	if err != nil {
 		return "", err
 	}
-	reply, err := a.client.Generate(ctx, vlm.Request{
-		System:          a.expand(a.Profile.Prompts.System),
-		Prompt:          a.expand(q.Prompt) + q.PromptSuffix + a.listRegions(img, q.Regions),
-		Images:          []vlm.Image{image},
-		MaxOutputTokens: a.Profile.MaxOutputTokens,
-		Check:           func(reply vlm.Reply) error { return check(reply.Text) },
-	})
+	req.Check = func(reply vlm.Reply) error { return check(reply.Text) }
+	if pixels := profiles.EarlierMaxPixels(a.Profile); pixels > 0 {
+		earlier := *a
+		earlier.Profile.Image.MaxPixels = pixels
+		if old, err := earlier.request(earlier.plan(img.page, q), q); err == nil {
+			req.Earlier = &old
+		}
+	}
+	reply, err := a.client.Generate(ctx, req)
 	if err == nil && reply.Finish != vlm.FinishStop && reply.Finish != "" {
 		err = &vlm.RefusedError{Reply: reply, Reason: "the answer was not finished (" + string(reply.Finish) + ")"}
 	}
 	return reply.Text, err
+}
+
+func (a *Client) request(img *requestImage, q Request) (vlm.Request, error) {
+	image, err := img.image()
+	return vlm.Request{
+		System:          a.expand(a.Profile.Prompts.System),
+		Prompt:          a.expand(q.Prompt) + q.PromptSuffix + a.listRegions(img, q.Regions),
+		Images:          []vlm.Image{image},
+		MaxOutputTokens: a.Profile.MaxOutputTokens,
+	}, err
 }
 
 func (a *Client) expand(prompt string) string {

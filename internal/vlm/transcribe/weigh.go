@@ -39,9 +39,17 @@ const (
 	minMissingInMessage = 12
 	// minWritten characters in lines are a word or two, and no accident of a photograph.
 	minWritten = 7
+	// On a page with few marks there is no photograph, and minWrittenAlone are a word.
+	minWrittenAlone = 3
 	// A message that is maxExcess times as long as a few clear words is not those words.
 	maxExcess = 4
 )
+
+// hasWriting reports whether the ink shows at least a word or two.
+func (e evidence) hasWriting() bool {
+	n := e.text().Characters
+	return n >= minWritten || n >= minWrittenAlone && e.amount() == ink.Little
+}
 
 // Weigh checks blocks that were read in parts as if they were one answer to q. It
 // returns why text may be missing, or an error if they cannot stand for the page.
@@ -63,15 +71,16 @@ func (s *requestImage) evidence(ctx context.Context) evidence {
 func weigh(result *Result, q Request, e evidence) error {
 	got, written := countCharacters(result.Blocks), e.text()
 	want := written.Characters
-	got -= omitRepeats(result, got, want)
-	if got > 0 && slices.ContainsFunc(result.Blocks, func(b *document.Block) bool { return b.Type == document.Figure }) {
+	got -= omitRepeats(result, got, q, e)
+	hasFigure := got > 0 && showsFigure(result.Blocks, got)
+	if hasFigure {
 		want = written.InLongLines // the rest may be the figure's labels
 	}
 	share, missing := float64(got)/float64(max(1, want)), want-got
-	if isMessage(result.Blocks) {
-		tooShort := share < minShare && missing >= minMissingInMessage
-		tooLong := want >= minWritten && got > maxExcess*want && e.amount() == ink.Little
-		if agrees, known := agreesWithWitness(result.Blocks, q, want); known && !agrees || !known && (tooShort || tooLong) {
+	if got > 0 && !hasFigure && mayBeMessage(result.Blocks) {
+		tooShort := share < minShare && missing >= minMissingInMessage && isMessage(withoutFigures(result.Blocks))
+		tooLong := e.hasWriting() && got > maxExcess*max(want, minWritten) && e.amount() == ink.Little
+		if agrees, known := agreesWithWitness(result.Blocks, q, e); known && !agrees || !known && (tooShort || tooLong) {
 			return errNotThePage
 		}
 	}
@@ -79,7 +88,9 @@ func weigh(result *Result, q Request, e evidence) error {
 	switch {
 	case got == 0 && want >= minMissing:
 		return errNotThePage
-	case got == 0 && want >= minWritten:
+	case isAllIllegible(result.Blocks):
+		result.Incomplete = "the model could read none of the page"
+	case got == 0 && e.hasWriting():
 		result.Incomplete = "the model gave a picture and no text, though there is writing on the page"
 	case missing >= minMissing && (share < minShare || result.looped), hasEllipsis(remark) && !isRemarkPrinted(result.Blocks, q):
 		return errPartial
@@ -91,11 +102,30 @@ func weigh(result *Result, q Request, e evidence) error {
 	return nil
 }
 
-// omitRepeats omits the paragraphs that only repeat earlier ones, if the ink has no room
+// showsFigure reports whether an answer of some length has a figure that may hold much of
+// the ink. An image link with no place, beside a few words of prose, is often the page itself.
+func showsFigure(blocks []*document.Block, length int) bool {
+	return slices.ContainsFunc(blocks, func(b *document.Block) bool {
+		return b.Type == document.Figure && (b.Box.Area() > 0 || length >= minMissing || !isMessage(withoutFigures(blocks)))
+	})
+}
+
+func withoutFigures(blocks []*document.Block) []*document.Block {
+	return slices.DeleteFunc(slices.Clone(blocks), func(b *document.Block) bool { return b.Type == document.Figure })
+}
+
+// isAllIllegible reports whether an answer is only what the prompts ask for in place of unreadable words.
+func isAllIllegible(blocks []*document.Block) bool {
+	words := worddiff.Words(blocks...)
+	return len(words) > 0 && !slices.ContainsFunc(words, func(w worddiff.Word) bool { return !strings.HasPrefix(w.Text.String(), "[illegible]") })
+}
+
+// omitRepeats omits the paragraphs that only repeat earlier text, if the page has no room
 // for them and is accounted for without them. It returns their length.
-func omitRepeats(result *Result, got, want int) (repeated int) {
+func omitRepeats(result *Result, got int, q Request, e evidence) (repeated int) {
 	const minExcess, minLength = 1.7, 40
-	if float64(got) < minExcess*float64(want) || want < minMissing {
+	want := e.text().Characters
+	if want < minMissing {
 		return 0
 	}
 	var earlier strings.Builder
@@ -107,7 +137,8 @@ func omitRepeats(result *Result, got, want int) (repeated int) {
 		}
 		earlier.WriteString(text)
 	}
-	if rest := float64(got - repeated); repeated == 0 || rest < float64(want) || rest >= minExcess*float64(want) {
+	rest, room := got-repeated, minExcess*float64(want)
+	if inkIsFull := rest >= want && float64(rest) < room && float64(got) >= room; repeated == 0 || !inkIsFull && !isSeenOnce(repeats, q, e) {
 		return 0
 	}
 	for _, b := range repeats {
@@ -115,6 +146,19 @@ func omitRepeats(result *Result, got, want int) (repeated int) {
 	}
 	result.Warning = "the model repeated a paragraph for which the page has no room; the copy is left out"
 	return repeated
+}
+
+// isSeenOnce reports whether OCR, having read most of the page, has each block's text just once.
+func isSeenOnce(blocks []*document.Block, q Request, e evidence) bool {
+	const minFound, maxFoundTwice = 0.7, 0.3
+	seen, known := witness(q, e)
+	left := letterRuns(seen, phraseLength)
+	return known && !slices.ContainsFunc(blocks, func(b *document.Block) bool {
+		runs := letterRuns([]*document.Block{b}, phraseLength)
+		found := runs.ShareIn(left)
+		left.Remove(runs)
+		return found < minFound || runs.ShareIn(left) > maxFoundTwice
+	})
 }
 
 func countCharacters(blocks []*document.Block) (n int) {
@@ -137,31 +181,48 @@ func isMessage(blocks []*document.Block) bool {
 	return len(blocks) <= maxParagraphs && length <= maxRefusalBytes
 }
 
-// agreesWithWitness compares an answer with what OCR read. That is known to settle
-// the matter only if OCR read most of the characters that the ink shows.
-func agreesWithWitness(blocks []*document.Block, q Request, written int) (agrees, known bool) {
-	if q.Witness == nil || written < minWritten {
-		return false, false
+// mayBeMessage is a looser [isMessage]: a remark may have a heading or a list too.
+func mayBeMessage(blocks []*document.Block) bool {
+	length := 0
+	for _, b := range blocks {
+		if length += len(b.Text.String()); b.Table != nil || slices.ContainsFunc(b.Text, func(s document.Span) bool { return s.Math }) {
+			return false
+		}
 	}
-	seen := q.Witness()
-	if countCharacters(seen) < written*2/3 {
-		return false, false
-	}
-	return resembles(blocks, seen), true
+	return length <= maxRefusalBytes
 }
 
-// resembles reports whether either text has much of the other. It compares runs of
-// letters, which survive a misread word. Unrelated texts share hardly any.
-func resembles(x, y []*document.Block) bool {
-	const runLength, minShared = 4, 0.25
-	runs := func(blocks []*document.Block) worddiff.Bag {
-		bag, letters := worddiff.Bag{}, []rune(worddiff.Characters(worddiff.Words(blocks...)))
-		for i := 0; i == 0 || i+runLength <= len(letters); i++ {
-			bag[string(letters[i:min(i+runLength, len(letters))])]++
-		}
-		return bag
+// witness returns what OCR read. That is known to settle a matter only if it is most
+// of the characters that the ink shows.
+func witness(q Request, e evidence) (seen []*document.Block, known bool) {
+	if q.Witness == nil || !e.hasWriting() {
+		return nil, false
 	}
-	a, b := runs(x), runs(y)
+	seen = q.Witness()
+	return seen, countCharacters(seen) >= max(minWrittenAlone, e.text().Characters*2/3)
+}
+
+func agreesWithWitness(blocks []*document.Block, q Request, e evidence) (agrees, known bool) {
+	seen, known := witness(q, e)
+	return resembles(blocks, seen), known
+}
+
+// Runs of wordLength letters survive a misread word, and those of phraseLength come once on a page.
+const wordLength, phraseLength = 4, 10
+
+func letterRuns(blocks []*document.Block, length int) worddiff.Bag {
+	bag, letters := worddiff.Bag{}, []rune(worddiff.Characters(worddiff.Words(blocks...)))
+	for i := 0; i == 0 || i+length <= len(letters); i++ {
+		bag[string(letters[i:min(i+length, len(letters))])]++
+	}
+	return bag
+}
+
+// resembles reports whether either text has much of the other. Unrelated texts share
+// hardly any runs of letters.
+func resembles(x, y []*document.Block) bool {
+	const minShared = 0.25
+	a, b := letterRuns(x, wordLength), letterRuns(y, wordLength)
 	return max(a.ShareIn(b), b.ShareIn(a)) >= minShared
 }
 
