@@ -17,6 +17,7 @@ func sorted(t *testing.T, boxes ...[4]float64) (names string) {
 	for i, b := range boxes {
 		page.Blocks = append(page.Blocks, &document.Block{
 			Marker: string(rune('a' + i)), Box: document.Box{X0: b[0], Y0: b[1], X1: b[2], Y1: b[3]}, Lines: make([]document.Line, int(b[3]-b[1])/12),
+			Look: &document.Look{Size: 10},
 		})
 	}
 	if err := ordering.XYCut().Sort(context.Background(), page); err != nil {
@@ -42,6 +43,8 @@ func TestLayouts(t *testing.T) {
 		"dates at the left":            {[][4]float64{{50, 100, 110, 112}, {50, 200, 110, 212}, {150, 100, 550, 180}, {150, 200, 550, 280}}, "acbd"},
 		"a sidebar's list is no dates": {[][4]float64{{50, 100, 400, 180}, {50, 200, 400, 280}, {480, 100, 550, 112}, {480, 130, 550, 142}, {480, 200, 550, 212}}, "abcde"},
 		"quote across the gutter":      {[][4]float64{{50, 100, 290, 500}, {230, 250, 370, 320}, {310, 100, 550, 500}}, "acb"},
+		"title of a wide table":        {[][4]float64{{50, 100, 200, 400}, {225, 100, 375, 400}, {400, 100, 550, 400}, {260, 420, 340, 432}, {50, 436, 550, 600}}, "abcde"},
+		"last line of a column":        {[][4]float64{{50, 100, 200, 400}, {225, 100, 375, 400}, {400, 100, 550, 400}, {225, 404, 375, 416}, {50, 436, 550, 600}}, "abdce"},
 		"columns under a wide figure":  {[][4]float64{{50, 50, 290, 90}, {50, 310, 290, 400}, {310, 50, 550, 90}, {310, 310, 550, 400}, {50, 100, 550, 300}}, "acebd"},
 	} {
 		if got := sorted(t, test.boxes...); got != test.want {

@@ -35,6 +35,10 @@ func (f *frame) attachMarkers() {
 		isMarker := l.Chars <= 8 && (patterns.IsMarker(l.Text) || patterns.SectionDepth(l.Text) > 0 || strings.Trim(l.Text, "0123456789*†‡") == "") ||
 			l.Tokens() == 2 && (patterns.Caption(l.Text) != patterns.NoCaption || patterns.HeadingLabel(l.Text) != "")
 		reach := maxMarkerGap * max(l.Size, f.body.size)
+		// A raised letter marks a table's note.
+		if l.Chars == 1 && patterns.StartsLower(l.Text) && i+1 < len(f.free) && isLetteredNote(l, f.free[i+1]) {
+			sets.Join(i, i+1)
+		}
 		if !isMarker && !patterns.HasLeader(l.Text) {
 			continue
 		}
@@ -58,6 +62,11 @@ func (f *frame) attachMarkers() {
 	for i, group := range groups {
 		f.free[i] = lines.Join(group...)
 	}
+}
+
+func isLetteredNote(mark, text *lines.Line) bool {
+	gap, rise := text.Box.X0-mark.Box.X1, text.Base-mark.Base
+	return gap > 0 && gap < 2*text.Size && rise > text.Size/5 && rise < text.Size/2 && mark.Size < 0.85*text.Size && text.Tokens() > 2
 }
 
 // rejoinStretched joins the pieces of one baseline that were drawn one after the

@@ -30,6 +30,8 @@ type frame struct {
 	free []*lines.Line
 	// turned maps the placeholders for lines of another turn to their real boxes.
 	turned map[*lines.Line]document.Box
+	// pairs are the lines that are a label and its value.
+	pairs  map[*lines.Line]bool
 	blocks []*block
 	body   bodyStyle
 }
@@ -81,7 +83,7 @@ func Detect(ctx context.Context, page *document.Page) ([]*document.Block, error)
 }
 
 func newFrame(ctx context.Context, page *document.Page, turn document.Turn, words []document.Word) *frame {
-	f := &frame{ctx: ctx, page: page, turn: turn, turned: map[*lines.Line]document.Box{}}
+	f := &frame{ctx: ctx, page: page, turn: turn, turned: map[*lines.Line]document.Box{}, pairs: map[*lines.Line]bool{}}
 	f.bounds = f.upright(page.Bounds())
 	layer := page.Layer
 	drawn := layer.Rules
@@ -138,6 +140,7 @@ func (f *frame) detect() {
 		f.takeAlignedTables,
 		f.takeTurned,
 		f.attachFields,
+		f.attachValues,
 		f.attachMarkers,
 		f.takeText,
 		f.markNamedPageNumbers,

@@ -1,11 +1,14 @@
 package rules
 
 import (
+	"math"
 	"slices"
+	"strings"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
 	"vlmocr/internal/geometry"
+	"vlmocr/internal/text/patterns"
 )
 
 // maxLabelGap, in ems, is how far a form's field may stand from its label.
@@ -44,4 +47,38 @@ func (f *frame) attachFields() {
 		attached[value] = true
 	}
 	f.take(func(l *lines.Line) bool { return attached[l] })
+}
+
+// attachValues joins labels with the values beside them, where rows of such pairs are
+// too few or too loose for a table. Read as two columns, they would lose each other.
+func (f *frame) attachValues() {
+	if f.page.Layer.Scan {
+		return // OCR finds every column a row at a time
+	}
+	isPair := func(i int) bool {
+		if i < 0 || i+1 >= len(f.free) {
+			return false
+		}
+		label, value := f.free[i], f.free[i+1]
+		isValue := patterns.IsDate(value.Text) || patterns.IsNumeric(value.Text) && value.Chars > 2 && !patterns.IsEquationNumber(value.Text) ||
+			strings.HasSuffix(label.Text, ":") && !patterns.IsField(value.Text) && value.Tokens() <= bodyLineWords
+		letters, _ := patterns.Letters(label.Text)
+		return isValue && letters > 1 && value.First == label.Last+1 && value.Box.X0 > label.Box.X1 && math.Abs(label.Base-value.Base) < label.Size/4 &&
+			!isMostlyFormula(label) && !f.isTurned(label) && !f.isTurned(value)
+	}
+	isUnder := func(i int) bool {
+		above, l := f.free[i-2], f.free[i]
+		return l.Base > above.Base && l.Base-above.Base < maxPitch*l.Size && l.Box.OverlapX(above.Box) > 0 && l.Bold == above.Bold
+	}
+	var joined []*lines.Line
+	for i := 0; i < len(f.free); i++ {
+		l := f.free[i]
+		if isPair(i) && (isPair(i-2) && isUnder(i) || isPair(i+2) && isUnder(i+2)) {
+			i++
+			l = lines.Join(l, f.free[i])
+			f.pairs[l] = true
+		}
+		joined = append(joined, l)
+	}
+	f.free = joined
 }

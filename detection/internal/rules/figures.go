@@ -8,6 +8,7 @@ import (
 	"vlmocr/detection/internal/tables"
 	"vlmocr/document"
 	"vlmocr/internal/geometry"
+	"vlmocr/internal/text/patterns"
 )
 
 // In points.
@@ -91,6 +92,9 @@ func (f *frame) takeFigures() {
 		if !outlined && (min(box.Width(), box.Height()) < minFigureSide || pictures == 0 && drawn+bars < minDrawingMarks) {
 			continue
 		}
+		if pictures == 0 && drawn < bars && isForm(text.near(box)) {
+			continue
+		}
 		figures = append(figures, figure{box, drawn+bars >= minDrawingMarks && !outlined, outlined || lossless > screenshotShare*f.bounds.Area()})
 	}
 	var pageText float64
@@ -118,6 +122,18 @@ func (f *frame) takeFigures() {
 			b.lines = lines.JoinRows(b.lines)
 		}
 	}
+}
+
+// isForm tells the boxes of a form from those of a diagram by their ticks or filled-in values.
+func isForm(ls []*lines.Line) bool {
+	const minFields = 5 // more than a legend has empty squares
+	fields := 0
+	for _, l := range ls {
+		if isField(l) || patterns.IsTickBox(l.Lead()) || patterns.IsTickBox(l.Words[len(l.Words)-1].Text) {
+			fields++
+		}
+	}
+	return fields >= minFields
 }
 
 // marks lists what is drawn, but for tables and for what lies behind prose.

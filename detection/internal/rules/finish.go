@@ -69,17 +69,17 @@ func (f *frame) restyle(b *block, w *document.Word) {
 }
 
 // plainCell takes emphasis out of a cell, whose text is to stay as printed.
-func plainCell(cell *document.Cell) {
+func plainCell(cell *document.Cell, minDots int) {
 	for i, l := range cell.Lines {
 		for i := range l.Words {
 			l.Words[i].Bold, l.Words[i].Italic = false, false
 		}
-		cell.Lines[i].Words = dropLeaders(l.Words)
+		cell.Lines[i].Words = dropLeaders(l.Words, minDots)
 	}
 }
 
 // dropLeaders takes off the dots that lead from a row's label to its numbers.
-func dropLeaders(words []document.Word) []document.Word {
+func dropLeaders(words []document.Word, minDots int) []document.Word {
 	dots, end := 0, len(words)
 	for end > 0 && strings.Trim(words[end-1].Text, leaderDots) == "" {
 		end--
@@ -90,7 +90,7 @@ func dropLeaders(words []document.Word) []document.Word {
 	}
 	last := &words[end-1]
 	bare := strings.TrimRight(last.Text, leaderDots)
-	if dots+len(last.Text)-len(bare) < minLeaderDots {
+	if dots+len(last.Text)-len(bare) < minDots {
 		return words
 	}
 	last.Text = bare

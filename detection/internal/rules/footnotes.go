@@ -134,3 +134,26 @@ func (r references) mark(note *block, mark string) bool {
 	}
 	return i >= 0
 }
+
+func isStar(marker string) bool { return marker == "*" || marker == "∗" }
+
+// starsAreNotes reports whether a star at the start of a line is a note's mark, and no
+// bullet: there is only one, or some word of the page has one after it.
+func (f *frame) starsAreNotes() bool {
+	items := 0
+	for _, l := range f.free {
+		if isStar(l.Lead()) {
+			items++
+		}
+	}
+	refers := func(l *lines.Line) bool {
+		for i := range l.Words {
+			w := &l.Words[i]
+			if last := unicodes.Last(w.Text); (last == '*' || last == '∗') && w.Formula == nil && !w.Font.Mono && (!isStar(w.Text) || i > 0 && w.Glued) {
+				return true
+			}
+		}
+		return false
+	}
+	return items <= 1 || slices.ContainsFunc(f.free, refers) || slices.ContainsFunc(f.blocks, func(b *block) bool { return slices.ContainsFunc(b.lines, refers) })
+}

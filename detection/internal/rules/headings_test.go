@@ -19,10 +19,13 @@ func TestHeadingsBetweenParagraphs(t *testing.T) {
 		{face: plainType, text: "2.3 Repairs to the quay", heading: true},
 		{face: plainType, text: "Item 7. Harbour Works", heading: true},
 		{face: plainType, text: "II. BACKGROUND", centred: true, heading: true},
+		{face: plainType, text: "FURTHER READING", heading: true},
+		{face: typeface{size: 10, font: &document.Font{Name: "Serif-SmallCaps"}}, text: "Related work", heading: true},
 		{face: plainType, text: "Example 15", centred: true, heading: true},
 		{face: boldType, text: "A rise in the price of fuel could reduce the number of calls.", heading: true},
 
 		{face: plainType, text: "Repairs to the quay"},
+		{face: plainType, text: "KEEP THE GATE SHUT."},
 		{face: plainType, text: "3. Bring a coat"},
 		{face: plainType, text: "Section 4 shows the dues"},
 		{face: plainType, text: "12 boats stayed"},

@@ -55,7 +55,7 @@ func (x headingFeatures) score() int {
 		term{2, x.size >= largerSize}, term{1, x.size >= 1.18}, term{1, x.size >= titleSize},
 		term{1, !x.bold && (x.otherFont || x.italic)}, term{1, x.colored}, term{1, x.upper}, term{1, x.smallCaps}, term{2, x.underlined},
 		term{1, x.numbered}, term{1, x.subsection && x.brief}, term{1, x.labelled && (standsAlone || x.centred)},
-		term{1, standsAlone}, term{1, standsAlone && x.italic && !x.centred}, term{1, x.centred && (standsAlone && x.titleCase || x.labelled && x.brief)},
+		term{1, standsAlone}, term{1, standsAlone && x.upper}, term{1, standsAlone && x.italic && !x.centred}, term{1, x.centred && (standsAlone && x.titleCase || x.labelled && x.brief)},
 
 		term{-1, x.size < smallType && !((x.headsText || x.centred) && x.setApart && (x.bold || x.upper))},
 		term{-1, x.long && !x.statement}, term{-3, x.startsLower}, term{-3, x.endsInComma}, term{-1, x.endsInColon && !x.bold},
@@ -68,7 +68,7 @@ func (x headingFeatures) score() int {
 
 // headingFeatures reports false for a block that can't be a heading.
 func (f *frame) headingFeatures(b *block, index blockIndex) (x headingFeatures, ok bool) {
-	if len(b.lines) > maxTitleLines {
+	if len(b.lines) > maxTitleLines || f.pairs[b.lines[0]] {
 		return x, false
 	}
 	main, text := mainLine(b.lines), b.text()

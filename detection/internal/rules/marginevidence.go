@@ -24,6 +24,8 @@ type margin struct {
 	// inner says that other margin rows lie outside them, and numbered that those
 	// hold the page number.
 	inner, numbered bool
+	// laterPage says that the page is known not to be the first, whatever its margins say.
+	laterPage bool
 }
 
 // In ems of the body.
@@ -152,7 +154,10 @@ func (m margin) provesInnerPage() bool {
 func (m margin) pageNumber(l *lines.Line, row []*lines.Line) (int, bool) {
 	n, ok := patterns.PageNumberIn(l.Text)
 	if !ok || l.Text != strconv.Itoa(n) {
-		return n, ok && !patterns.IsSentence(l.Text) && (patterns.IsPageNumber(l.Text) || !patterns.HasValue(l.Text) && !m.isTitle(l))
+		return n, ok && !patterns.IsSentence(l.Text) && (patterns.IsPageNumber(l.Text) || !patterns.HasValue(l.Text) && !m.isTitle(l) && (m.laterPage || setsNumberApart(l, n)))
+	}
+	if isContentsEntry(row) {
+		return 0, false
 	}
 	if i := slices.Index(row, l); i > 0 {
 		label := row[i-1].Text
@@ -161,6 +166,39 @@ func (m margin) pageNumber(l *lines.Line, row []*lines.Line) (int, bool) {
 		}
 	}
 	return n, !patterns.IsYear(n) || len(row) > 1 && !m.bottom && l.Size <= m.body.size
+}
+
+// isContentsEntry knows a title between a section's number and a page's. The numbers of
+// two pages on one sheet follow each other.
+func isContentsEntry(row []*lines.Line) bool {
+	first, last := row[0], row[len(row)-1]
+	section, err := strconv.Atoi(first.Text)
+	page, isPage := patterns.PageNumber(last.Text)
+	return len(row) == 3 && err == nil && isPage && section != page && section+1 != page && !patterns.IsYear(section) && !patterns.IsYear(page) &&
+		row[1].Box.X0-first.Box.X1 < maxMarkerGap*first.Size && !hasImprint(row[1])
+}
+
+// setsNumberApart reports whether a line shows that its number is no part of its words, as
+// that of "18 Hill Street" or "Ward 7" is: by naming the page, by a wide space or a sign
+// between them, or by another type.
+func setsNumberApart(l *lines.Line, n int) bool {
+	last := len(l.Words) - 1
+	space := 0.4 * l.Size // a wide font's
+	for i := 1; i <= last; i++ {
+		if !l.Words[i].Glued && last > 1 {
+			space = min(space, spaceAt(l, i))
+		}
+	}
+	number, next, gap := &l.Words[0], &l.Words[min(1, last)], spaceAt(l, 1)
+	if text := strconv.Itoa(n); l.Words[last].Text == text {
+		number, next, gap = &l.Words[last], &l.Words[max(0, last-1)], spaceAt(l, last)
+	} else if number.Text != text {
+		return true // a named page, or a Roman numeral
+	}
+	// A number that a label counts has few words before it, and an address has commas.
+	endsTitle := number == &l.Words[last] && l.Tokens() > bodyLineWords && !strings.Contains(l.Text, ",")
+	return endsTitle || patterns.NamesPage(l.Text) || gap > max(1.5*space, 0.45*l.Size) && !l.Mono || strings.Trim(next.Text, "|/•·–—-■▪") == "" ||
+		number.Bold != next.Bold || number.Italic != next.Italic || number.Color != next.Color || !lines.SameSize(number.Size, next.Size) || hasImprint(l)
 }
 
 // isTitle reports whether a line at the top is set as a heading is.
@@ -193,7 +231,7 @@ func (m margin) omits(l *lines.Line, row []*lines.Line, innerPage bool) bool {
 		return !sentence || size < smallType || m.depth < outerMargin && m.gap > wideMarginGap && patterns.IsImprint(l.Text) || !m.isBodyType(l) && len(m.rows) == 1
 	}
 	cited := slices.ContainsFunc(m.lines, hasImprint)
-	besideNumber := slices.ContainsFunc(row, func(o *lines.Line) bool { _, ok := m.pageNumber(o, row); return ok })
+	besideNumber := slices.ContainsFunc(row, func(o *lines.Line) bool { _, ok := m.pageNumber(o, row); return ok && patterns.PageTotal(o.Text) != 1 })
 	hasValue := func(o *lines.Line) bool { return patterns.HasValue(o.Text) }
 	isNote := len(l.Words) > 1 && l.IsRaised(&l.Words[0]) || l.Tokens() > bodyLineWords && patterns.IsEquationNumber(l.Lead())
 	if isNote || (hasValue(l) || !besideNumber && slices.ContainsFunc(row, hasValue)) && (!cited || !innerPage) {
@@ -204,7 +242,7 @@ func (m margin) omits(l *lines.Line, row []*lines.Line, innerPage bool) bool {
 		return true
 	}
 	isCode := l.Mono && !m.body.mono && !address && !numbered
-	isField := patterns.IsField(l.Text) && !innerPage
+	isField := patterns.IsField(l.Text) && (!innerPage || !cited && !address && !besideNumber && l.Tokens() < bodyLineWords)
 	if sentence || isCode || isField && !numbered || m.isTitle(l) && !address && !slices.ContainsFunc(row, hasImprint) {
 		return false
 	}

@@ -49,7 +49,8 @@ func (f *frame) takeMargins() {
 	slices.Reverse(bottom)
 	rows = rows[:len(rows)-used]
 	margins := slices.Concat(top, bottom)
-	inner := f.page.Number > 1 || slices.ContainsFunc(margins, margin.provesInnerPage) || beginsMidSentence(rows)
+	later := f.page.Number > 1 || beginsMidSentence(rows)
+	inner := later || slices.ContainsFunc(margins, margin.provesInnerPage)
 	if used == 0 && f.endsInPageNumber(rows) {
 		gone, inner = append(gone, f.addMargin(rows[len(rows)-1][0], true)), true
 	}
@@ -58,6 +59,7 @@ func (f *frame) takeMargins() {
 	}
 	gone = append(gone, f.takeSideMargins(inner)...)
 	for _, m := range margins {
+		m.laterPage = later
 		for _, row := range m.rows {
 			for _, l := range row {
 				if m.omits(l, row, inner) {
@@ -218,10 +220,13 @@ func hasContentsLink(rows [][]*lines.Line) bool {
 }
 
 // bordersTable reports whether row end-1 is one of a table's: it has several cells,
-// and a table or more such rows follow closely.
+// and a table or more such rows follow closely. A table's title or note is closer still.
 func (f *frame) bordersTable(rows [][]*lines.Line, end int, toTable float64) bool {
 	row := rows[end-1]
 	pageNumbers := len(slices.DeleteFunc(slices.Clone(row), func(l *lines.Line) bool { return !hasPageNumber(l) }))
+	if len(row) == 1 && pageNumbers == 0 && toTable < row[0].Size && !hasImprint(row[0]) {
+		return true
+	}
 	if len(row) < 3 || pageNumbers == 1 && len(row) == 3 || slices.ContainsFunc(row, hasImprint) {
 		return false
 	}

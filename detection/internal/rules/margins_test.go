@@ -24,6 +24,9 @@ func TestMarginLinesNeedEvidence(t *testing.T) {
 		{name: "beside a page number", face: smallType, y: headY, text: "Tides and Dues", beside: "17", want: document.OmitRunningHead},
 		{name: "with a Roman page number", face: smallType, y: headY, text: "xiv Notes on the tides and dues", want: document.OmitRunningHead},
 		{name: "on an inner page", face: smallType, y: headY, text: "Tides and Dues", number: "17", want: document.OmitRunningHead},
+		{name: "with a page number and a bar", face: smallType, y: footY, text: "Tides and Dues | 17", want: document.OmitRunningHead},
+		{name: "with a page number after a long title", face: smallType, y: footY, text: "A History of the Tides and Dues 17", want: document.OmitRunningHead},
+		{name: "Roman page of a total", face: smallType, y: footY, text: "Page ii of iii", want: document.OmitPageNumber},
 		{name: "copyright", face: smallType, y: footY, text: "© 2020 Harbour Press", want: document.OmitRunningHead},
 		{name: "DOI", face: smallType, y: footY, text: "doi:10.1000/182", want: document.OmitRunningHead},
 		{name: "citation", face: smallType, y: headY, text: "Coastal Studies 12 (2019) 88–95", want: document.OmitRunningHead},
@@ -41,6 +44,12 @@ func TestMarginLinesNeedEvidence(t *testing.T) {
 		{name: "sentence", face: smallType, y: footY, text: "Do not open the sluice at high water.", number: "17"},
 		{name: "sentence with a citation", face: plainType, y: footY, text: "This was first shown by Moss et al. in the north basin.", number: "17"},
 		{name: "mail address", face: smallType, y: headY, text: "clerk@example.org"},
+		{name: "street number", face: smallType, y: headY, text: "18 Mill Lane"},
+		{name: "number after a noun", face: smallType, y: footY, text: "Berth 14"},
+		{name: "long address", face: smallType, y: footY, text: "The Old Custom House, North Quay, Box 412"},
+		{name: "volume of a bottle", face: smallType, y: footY, text: "Volume 250 ml"},
+		{name: "field on an inner page", face: smallType, y: headY, text: "Allergy: iodine", number: "Page 1 of 2"},
+		{name: "beside the only page's number", face: smallType, y: footY, text: "Drawn by Moss", beside: "Page 1 of 1"},
 		{name: "year", face: plainType, y: footY, text: "2024"},
 		{name: "fiscal year", face: smallType, y: footY, text: "FY2024"},
 		{name: "gas", face: smallType, y: footY, text: "CO2"},
@@ -59,6 +68,15 @@ func TestMarginLinesNeedEvidence(t *testing.T) {
 				t.Error("the label's value is omitted")
 			}
 		})
+	}
+}
+
+func TestContentsEntryKeepsItsNumbers(t *testing.T) {
+	for page, want := range map[string]document.Omission{"15": "", "7": document.OmitPageNumber} {
+		s := newSheet().write(smallType, 72, headY, "6").write(smallType, 95, headY, "Tides and Dues").write(smallType, 520, headY, page).paragraph(120, 30)
+		if got := s.blockWith(t, page).Omitted; got != want {
+			t.Errorf("%s is omitted as %q, want %q", page, got, want)
+		}
 	}
 }
 
@@ -148,6 +166,22 @@ func TestLineNumbersNeedRunningText(t *testing.T) {
 		}
 		if omitted != test.omitted {
 			t.Errorf("%s: omitted is %v", name, omitted)
+		}
+	}
+}
+
+func TestTitleOfATableIsNoRunningHead(t *testing.T) {
+	const title = "Dues by Berth"
+	for top, want := range map[float64]document.Omission{headY + 12: "", headY + 40: document.OmitRunningHead} {
+		s := newSheet().write(smallType, 72, headY, title).paragraph(300, 20).centre(plainType, footY, "17")
+		for i := range 4 {
+			y := top + 16*float64(i)
+			if s.Layer.Rules = append(s.Layer.Rules, document.Box{X0: 70, Y0: y, X1: 300, Y1: y}); i < 3 {
+				s.write(plainType, 72, y+3, "Quay").write(plainType, 200, y+3, "120")
+			}
+		}
+		if got := s.blockWith(t, title).Omitted; got != want {
+			t.Errorf("over a table at %v, it is omitted as %q", top, got)
 		}
 	}
 }

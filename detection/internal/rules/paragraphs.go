@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
@@ -88,13 +89,13 @@ func (c chain) centred(i, j int) bool {
 // takeText cuts what is left into paragraphs, list items and captions.
 func (f *frame) takeText() {
 	chains := f.chains()
-	leading := usualPitches(chains)
+	leading, starsAreNotes := usualPitches(chains), f.starsAreNotes()
 	for _, ls := range chains {
 		c := chain{lines: ls, rightToLeft: lines.RightToLeft(ls), ocr: f.page.Layer.OldOCR}
 		first := 0
 		for i := 1; i <= len(ls); i++ {
 			if i == len(ls) || f.beginsBlock(c, first, i, leading) {
-				f.addText(c, first, i)
+				f.addText(c, first, i, starsAreNotes)
 				first = i
 			}
 		}
@@ -241,6 +242,9 @@ func (c chain) indentStartsParagraph(first, i int, paused bool) bool {
 	case shift < 0:
 		return c.endsEarly(i - 1)
 	}
+	if markerOf(c.lines[first]) != "" && patterns.StartsLower(c.lines[i].Text) && !patterns.EndsSentence(c.lines[first].Text) {
+		return false // an item may wrap early, beside a picture
+	}
 	// The second line is further in: it hangs, unless the text then returns to the margin.
 	returns := i+1 < len(c.lines) && c.start(i)-c.start(i+1) > minIndent*em && !c.endsEarly(i) && patterns.StartsLower(c.lines[i+1].Text)
 	return c.endsEarly(i-1) || paused && returns && !patterns.IsMarker(c.lines[first].Lead())
@@ -273,7 +277,8 @@ func markerOf(l *lines.Line) string {
 	}
 	minus := patterns.IsDash(lead) && l.Words[0].Font.Math && lead != "∗"
 	if len(lead) < len(l.Text) && patterns.IsMarker(lead) && !minus {
-		if lead == "o" && l.Words[0].Font == l.Main.Font {
+		areaCode := len(lead) == len("(408)") && patterns.IsEquationNumber(lead) && unicode.IsDigit(unicodes.First(l.Text[len(lead)+1:])) && !l.RightToLeft
+		if lead == "o" && l.Words[0].Font == l.Main.Font || areaCode {
 			return ""
 		}
 		return lead
@@ -284,17 +289,51 @@ func markerOf(l *lines.Line) string {
 	return ""
 }
 
+// breaksAfter reports whether the writer ended line i, and not the column's edge.
+func (c chain) breaksAfter(i int) bool {
+	l, next := c.lines[i], c.lines[i+1]
+	if patterns.HasLeader(l.Text) || patterns.StartsLower(next.Text) {
+		return patterns.HasLeader(l.Text)
+	}
+	fields := l.Tokens() < bodyLineWords && patterns.IsField(next.Text) && (patterns.IsField(l.Text) || strings.Trim(l.Text, "_") == "")
+	return fields || hasTabGap(l) || c.endsEarly(i) && unicodes.Last(l.Text) != '-'
+}
+
+// isStack reports whether lines are each a name or a few words of their own, as in an
+// address. No longer line shows that they end early.
+func isStack(ls []*lines.Line) bool {
+	const maxWords = 4
+	// One full stop at the end is a sentence in a narrow column.
+	stops := patterns.EndsSentence(ls[len(ls)-1].Text)
+	return every(ls, func(l *lines.Line) bool {
+		first := unicodes.First(l.Text)
+		return l.Tokens() <= maxWords && (!stops || patterns.EndsSentence(l.Text)) && (unicode.IsUpper(first) || unicode.IsDigit(first)) && !patterns.EndsOpen(l.Text) && !isMostlyFormula(l)
+	}) && markerOf(ls[0]) == "" && !ls[0].Bold && patterns.Caption(ls[0].Text) == patterns.NoCaption
+}
+
+// hasTabGap reports whether a line has a wider space than justification makes.
+func hasTabGap(l *lines.Line) bool {
+	const minGap = 6 // ems
+	for i := 1; i < len(l.Words); i++ {
+		if spaceAt(l, i) > minGap*l.Size && l.Words[i].Formula == nil {
+			return true
+		}
+	}
+	return false
+}
+
 // addText makes a block of lines first to end of a chain.
-func (f *frame) addText(c chain, first, end int) {
+func (f *frame) addText(c chain, first, end int, starsAreNotes bool) {
 	b := f.add(document.Paragraph, c.lines[first:end:end])
 	head := b.lines[0]
 	if patterns.Caption(head.Text) != patterns.NoCaption {
 		b.Type = document.Caption
-	} else if b.Marker = markerOf(head); b.Marker != "" {
-		b.Type = document.List
+	} else if marker := markerOf(head); marker != "" && !(starsAreNotes && isStar(marker)) {
+		b.Type, b.Marker = document.List, marker
 	}
+	stacked := isStack(b.lines)
 	for i := first; i < end-1; i++ {
-		if patterns.HasLeader(c.lines[i].Text) || c.endsEarly(i) && !patterns.StartsLower(c.lines[i+1].Text) && unicodes.Last(c.lines[i].Text) != '-' {
+		if stacked || f.pairs[c.lines[i]] || c.breaksAfter(i) {
 			b.breakAfter(i - first)
 		}
 	}
@@ -304,7 +343,7 @@ func (f *frame) addText(c chain, first, end int) {
 		b.Look.Indented = c.start(first)-c.start(first+1) > minIndent*head.Size
 	}
 	// The column's text ends here, though notes or a footer may follow in other type.
-	if last := c.lines[end-1]; (end == len(c.lines) || end-first > 1 && !lines.SameSize(last.Size, c.lines[end].Size)) && last.Tokens() > 2 {
+	if last := c.lines[end-1]; (end == len(c.lines) || end-first > 1 && !lines.SameSize(last.Size, c.lines[end].Size)) && last.Tokens() > 2 && (!stacked || end-first == 1) {
 		_, edge := c.columnEdges(end - 1)
 		b.Look.Open = edge-c.end(end-1) < max(2*wordSlack*last.Size, 0.12*last.Box.Width()) && (len(c.lines) > 1 || last.Tokens() > 7)
 	}

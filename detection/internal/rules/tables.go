@@ -61,9 +61,14 @@ func (f *frame) setTable(b *block, t tables.Found) {
 	if t.Table.Confidence < minTableConfidence {
 		b.Doubt = document.DoubtTable
 	}
+	// After a long label, little is left of the leader that the other rows have.
+	minDots := minLeaderDots
+	if slices.ContainsFunc(t.Lines, func(l *lines.Line) bool { return patterns.HasLeader(l.Text) }) {
+		minDots = len("..")
+	}
 	for cell := range t.Table.Cells() {
 		cell.Box = f.displayed(cell.Box)
-		plainCell(cell)
+		plainCell(cell, minDots)
 	}
 }
 

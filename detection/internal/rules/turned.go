@@ -65,17 +65,31 @@ func (f *frame) adopt(side *frame) {
 func (f *frame) adoptSlanted(words []document.Word) {
 	for len(words) > 0 {
 		n, box := 1, words[0].Box
-		for ; n < len(words) && words[n].Box.Grow(words[n].Size/4).Touches(words[n-1].Box); n++ {
+		for ; n < len(words) && words[n].Box.Grow(words[n].Size/4).Touches(words[n-1].Box) && !areParallel(&words[n-1], &words[n]); n++ {
 			words[n].Glued = !words[n].Spaced && len(words[n].Text) == 1 && len(words[n-1].Text) == 1
 			box = box.Union(words[n].Box)
 		}
-		f.addPlaceholder(words[:n], f.upright(box))
+		l := f.addPlaceholder(words[:n], f.upright(box))
+		// A heading that rises to the right belongs to the column at its foot.
+		if f.turned[l].Height() > steepHeight*l.Size {
+			l.Box.X1 = min(l.Box.X1, l.Box.X0+steepHeight*l.Size)
+			l.Words[0].Box = l.Box
+		}
 		words = words[n:]
 	}
 }
 
+// steepHeight, in ems, is that of a short word at 45 degrees.
+const steepHeight = 2
+
+// areParallel reports whether two slanted words rise from one level, as the headings of
+// narrow columns do. Words on one slanted line begin one above the other.
+func areParallel(a, b *document.Word) bool {
+	return max(a.Box.Height(), b.Box.Height()) > steepHeight*a.Size && math.Abs(a.Box.Y1-b.Box.Y1) < a.Size/4
+}
+
 // addPlaceholder adds a line of one word, one em high, at the middle of box.
-func (f *frame) addPlaceholder(words []document.Word, box document.Box) {
+func (f *frame) addPlaceholder(words []document.Word, box document.Box) *lines.Line {
 	var text strings.Builder
 	w := words[0]
 	for i, o := range words {
@@ -93,6 +107,7 @@ func (f *frame) addPlaceholder(words []document.Word, box document.Box) {
 	l := lines.New([]document.Word{w}, drawn, drawn)
 	f.turned[l] = box
 	f.free = append(f.free, l)
+	return l
 }
 
 func (f *frame) isTurned(l *lines.Line) bool { return l.First >= math.MaxInt32 }

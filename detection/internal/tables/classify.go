@@ -85,11 +85,16 @@ type clues struct {
 	captioned bool
 	// drawn says that it holds the curves or bars of a chart.
 	drawn bool
+	// first says that it stands where a page's text begins.
+	first bool
 }
 
 // classify decides what a grid is. The weaker the evidence for the region, the more
 // like a table its content must be.
 func (g *grid) classify(from evidence, c clues) verdict {
+	if from == fromGrid && c.first && !c.drawn && g.isRowRemainder() {
+		return isTable
+	}
 	if g.width() < 2 || g.height() < 2 {
 		return isNothing
 	}
@@ -133,10 +138,25 @@ func (g *grid) classify(from evidence, c clues) verdict {
 	case fill < minAlignedFill || 4*s.spanning > s.filled || 2*s.fullRows < g.height() || first.markers+last.markers > s.fullRows*3/2 && numeric == 0:
 		return isNothing
 	case numeric >= 2 && s.fullRows >= 3, numeric >= 3, numeric == 1 && s.fullRows >= 3 && s.words <= 2*maxAlignedWords*s.filled,
-		g.width() >= 3 && s.fullRows >= 3 && short && g.drawnByRows(), s.fullRows >= 4 && short && g.drawnByRows():
+		g.width() >= 3 && s.fullRows >= 3 && short && g.drawnByRows(), (s.fullRows >= 4 || s.fullRows == 3 && g.isFields()) && short && g.drawnByRows():
 		return isTable
 	}
 	return isNothing
+}
+
+// isFields reports whether each row is a label with its value close after it. Two addresses
+// side by side stand further apart.
+func (g *grid) isFields() bool {
+	const maxOffset = 14 // ems
+	return !slices.ContainsFunc(g.texts, func(t textRow) bool {
+		label := t.pieces[0].Line
+		return len(t.pieces) != 2 || t.pieces[1].Box.X0-t.box.X0 > maxOffset*t.size || !isLabel(label) || isFormula(label) || patterns.IsMarker(label.Lead()) || strings.HasSuffix(label.Text, ".")
+	})
+}
+
+// isRowRemainder knows the rest of a row that a page break has cut, when no other row follows.
+func (g *grid) isRowRemainder() bool {
+	return g.ruledColumns && g.height() == 1 && len(g.cells[0].lines) == 0 && slices.ContainsFunc(g.texts[0].pieces, func(p piece) bool { return patterns.StartsLower(p.Text) })
 }
 
 // isLabelledGrid knows a ruled table by a word over each column and before each row,

@@ -37,6 +37,26 @@ func (g gap) crossedBy(l *lines.Line) bool {
 	return true
 }
 
+// followsMarkers reports whether the gap only lies between the dashes or bullets of a
+// list in a cell and their text. The cell's other lines run across it.
+func (g gap) followsMarkers(rows [][]*lines.Line) bool {
+	items, others := 0, 0
+	for _, row := range rows {
+		for i, l := range row {
+			switch {
+			case g.crossedBy(l):
+				others++
+			case i+1 == len(row) || l.Box.X1 > g.middle() || row[i+1].Box.X0 < g.middle() || g.from-l.Box.X1 > l.Size:
+			case (patterns.IsDash(l.Text) || isBullet(l.Text)) && isLabel(row[i+1]) && row[i+1].Box.X0-l.Box.X1 < 2*l.Size:
+				items++
+			default:
+				return false
+			}
+		}
+	}
+	return items > 0 && others > 0
+}
+
 // isWall reports whether a boundary is ruled down most of a table. Stripes of shading
 // cover half of it, and are none.
 func (b boundary) isWall(box document.Box) bool {
@@ -155,9 +175,11 @@ func findColumns(box document.Box, rows [][]*lines.Line, vertical []Rule) []boun
 		before, after := linesBetween(rows, left, g.middle()), linesBetween(rows, g.middle(), right)
 		accounted := slices.ContainsFunc(ruled, func(b boundary) bool { return separates(b.at, before, after) })
 		switch {
-		case accounted, all(before, isBullet), all(before, patterns.IsDash) && count(after, isLabel) == len(after), all(after, isNoteMark), all(before, isPlusMinus), annotates(before, after):
+		case accounted, all(before, isBullet), all(before, patterns.IsDash) && count(after, isLabel) == len(after), all(after, isNoteMark), all(before, isPlusMinus), annotates(before, after), g.followsMarkers(rows):
 		case g.amounts > max(1, g.crossing):
 			columns = append(columns, boundary{at: g.clearOf(rows).middle()})
+		case i == 0 && g.crossing <= 1 && g.to-g.from > rows[0][0].Size && g.separated >= 3 && 2*g.separated >= len(before) && 2*count(before, isLabel) > len(before):
+			columns = append(columns, boundary{at: g.clearOf(rows).middle()}) // labels beside paragraphs
 		case fullyRuled && (g.separated < 3 || g.separated < 3*g.crossing || 2*g.separated < max(len(before), len(after))):
 			// Where columns are ruled, only a plain split makes one more.
 		case g.separated == 1 && len(rows) > 3 && min(len(before), len(after)) == 1 && (len(before) == 1 && before[0].Base > rows[1][0].Base || len(after) == 1 && after[0].Base > rows[1][0].Base):

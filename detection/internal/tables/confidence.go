@@ -59,6 +59,8 @@ func (g *grid) signs() signs {
 		inRow[c.top]++
 		filled[c.left]++
 		switch n := amountsIn(c.lines); {
+		case c.right-c.left > 1 && hasLabelAndAmount(c.lines):
+			several[c.right-1]++
 		case n == 1:
 			amounts[c.left]++
 		case n > 1:
@@ -119,6 +121,13 @@ func amountsIn(ls []*lines.Line) (n int) {
 		}
 	}
 	return n
+}
+
+// hasLabelAndAmount reports whether a label and an amount stand apart on one line of a cell.
+func hasLabelAndAmount(ls []*lines.Line) bool {
+	return len(ls) > 1 && slices.ContainsFunc(lines.Rows(ls), func(row []*lines.Line) bool {
+		return len(row) > 1 && isLabel(row[0]) && holdsAmount(row[len(row)-1])
+	})
 }
 
 // isDigitGroup reports whether word carries on a number whose thousands are set apart by spaces.

@@ -21,7 +21,7 @@ func (g *grid) table(from evidence) *document.Table {
 		cellLines := lines.JoinRows(c.lines)
 		var exported []document.Line
 		for i, l := range lines.Export(cellLines) {
-			closeBrackets(l.Words)
+			closeUpSigns(l.Words)
 			if i == 0 {
 				exported = append(exported, l)
 				continue
@@ -47,8 +47,12 @@ func (g *grid) table(from evidence) *document.Table {
 	return t
 }
 
-// closeBrackets takes out the space before a closing bracket that is set in a column of its own.
-func closeBrackets(words []document.Word) {
+// closeUpSigns takes out the space after a number's minus sign, and before a closing
+// bracket that is set in a column of its own.
+func closeUpSigns(words []document.Word) {
+	if len(words) > 1 && words[0].Text == "−" && unicode.IsDigit(unicodes.First(words[1].Text)) && !slices.ContainsFunc(words, func(w document.Word) bool { return strings.ContainsFunc(w.Text, unicode.IsLetter) }) {
+		words[1].Glued = true
+	}
 	for i := 1; i < len(words); i++ {
 		if w := &words[i]; (w.Text == ")" || w.Text == ")%") && unicode.IsDigit(unicodes.Last(words[i-1].Text)) {
 			w.Glued = true

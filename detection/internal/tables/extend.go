@@ -203,6 +203,10 @@ const (
 	// maxSectionGap that between the sections of a statement.
 	maxRowGap     = 2.2
 	maxSectionGap = 4
+	// maxGridGap, in ems, is an empty line and the cells' padding.
+	maxGridGap = 1.5
+	// edgeShare of a page's height is nearer to its edge than a table's header stands.
+	edgeShare = 0.06
 	// maxLoneRows is how many rows of one cell, such as a sub-heading and a
 	// wrapped label, may stand between two full ones. Amounts bridge twice as many.
 	maxLoneRows = 3
@@ -258,6 +262,8 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 		wrapped := len(row) == 1 && crossed == 0 && lone == 0 && distance < em/2 &&
 			(upward && box == r.box && wrapsInto(row[0], r.rows[0]) || !upward && (patterns.StartsLower(row[0].Text) || extent.X0 > gaps[0].from))
 		full := separated > 0 && separated >= crossed && (!patterns.IsMarker(row[0].Text) || len(row) > 2 && crossed == 0)
+		// Only a row that keeps to its columns, close by, carries a drawn grid on.
+		full = full && (len(r.walls) == 0 || crossed == 0 && distance < maxGridGap*em)
 		switch {
 		case amounts && upward && amountsOnly && headed:
 			return box // the end of the table above
@@ -276,7 +282,7 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 
 // wrapsInto reports whether a line is the beginning of the label of a row of amounts.
 func wrapsInto(l *lines.Line, row []*lines.Line) bool {
-	return isAmountRow(row) && l.Last+1 == row[0].First && (endsOpen(l.Text) || patterns.StartsLower(row[0].Text))
+	return isAmountRow(row) && l.Last+1 == row[0].First && (patterns.EndsOpen(l.Text) || patterns.StartsLower(row[0].Text))
 }
 
 // fit counts the gaps that a row runs across, and those that it has text on both sides of.
@@ -308,9 +314,18 @@ func (f *finder) endsTable(r region, row []*lines.Line, size float64, crossed in
 	if n, ok := f.netAt(extent); ok && len(r.walls) > 0 && !sameWalls(n.walls, r.walls) {
 		return true
 	}
+	if atEdge := min(extent.Y1-f.Bounds.Y0, f.Bounds.Y1-extent.Y0) < edgeShare*f.Bounds.Height(); atEdge && extent.Width() > 0.8*r.box.Width() &&
+		(crossed > 0 && !isAmountRow(row) || len(row) == 2 && extent.Y1 < r.box.Y0 && patterns.IsPageNumber(row[1].Text) && len(f.Rules.Between(extent.Y1-1, extent.Y1+size)) > 0) {
+		return true // a running head
+	}
 	return first.Size > 1.25*size || first.Size < 0.6*size || isCaption(row) || patterns.IsSourceNote(first.Text) ||
 		max(r.box.X0-extent.X0, extent.X1-r.box.X1) > max(4*first.Size, r.box.Width()/5) && (crossed > 0 || len(row) == 1 || f.allProse(row[len(row)-1:]) && !isAmountRow(row) && len(row) < len(r.rows[len(r.rows)-1])) ||
-		len(row) > 1 && f.allProse(row) || len(row) == 1 && crossed > 0 && f.prose[first] || isListItem(row) && crossed > 0
+		len(row) > 1 && f.allProse(row) || len(row) == 1 && crossed > 0 && f.prose[first] || isListItem(row) && crossed > 0 || isNote(row)
+}
+
+// isNote reports whether a row is a note's sign and its sentence.
+func isNote(row []*lines.Line) bool {
+	return len(row) == 2 && strings.Trim(row[0].Text, "*∗†‡") == "" && isLabel(row[1]) && patterns.EndsSentence(row[1].Text)
 }
 
 // headsColumns reports whether a row above a region is a tier of its header. Headings
@@ -327,7 +342,7 @@ func (f *finder) headsColumns(row []*lines.Line, box document.Box, gaps []gap, d
 	underlined := slices.ContainsFunc(f.Rules.Between(extent.Y1-em/2, extent.Y1+em), func(r Rule) bool {
 		return r.isDrawn() && r.From > gaps[0].from-em && r.From < extent.CenterX() && r.To > extent.CenterX()
 	})
-	// A title is centred on the whole table.
-	title := len(row) == 1 && (extent.Width() > 0.7*box.Width() || extent.X0 < box.X0+box.Width()/4 || math.Abs(extent.CenterX()-box.CenterX()) < em && extent.X0 < gaps[0].to)
+	// A title is centred on the whole table, its labels included.
+	title := len(row) == 1 && (extent.Width() > 0.7*box.Width() || extent.X0 < box.X0+box.Width()/4 || math.Abs(extent.CenterX()-box.CenterX()) < em && (extent.X0 < gaps[0].to || gaps[0].to-box.X0 > box.Width()/5))
 	return underlined || distance < em && (lone == 0 || len(headings) > 1) && !title
 }

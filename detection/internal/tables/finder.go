@@ -125,6 +125,10 @@ func (f *finder) propose(seed document.Box, from evidence) (document.Box, bool) 
 	box := f.extend(seed, from)
 	parts := f.splitStacked(box, from)
 	if len(parts) == 0 {
+		if sides := f.splitBeside(box); sides != nil {
+			left, right := f.try(sides[0], from), f.try(sides[1], from)
+			return box, left || right
+		}
 		return box, f.try(box, from) || box != seed && from != fromAlignment && f.try(seed, from)
 	}
 	claimed := false
@@ -139,7 +143,7 @@ func (f *finder) propose(seed document.Box, from evidence) (document.Box, bool) 
 // try reads a region as a table, and claims it if it is one.
 func (f *finder) try(box document.Box, from evidence) bool {
 	inside := f.within(box)
-	if len(inside) < 2 || f.stopped() || f.blocked(box) {
+	if len(inside) == 0 || f.stopped() || f.blocked(box) {
 		return false
 	}
 	g := recognize(box, f.rows(inside), f.rulesWithin(box))
@@ -151,7 +155,7 @@ func (f *finder) try(box document.Box, from evidence) bool {
 		return false
 	}
 	leaders := 2*count(inside, func(l *lines.Line) bool { return patterns.HasLeader(l.Text) }) >= g.height()
-	switch g.classify(from, clues{leaders: leaders, captioned: from == fromCaption || f.hasCaption(box), drawn: f.Drawn(box)}) {
+	switch g.classify(from, clues{leaders: leaders, captioned: from == fromCaption || f.hasCaption(box), drawn: f.Drawn(box), first: box.Y0 < f.Bounds.Height()/5}) {
 	case isTable:
 		f.claim(Found{Box: box, Table: g.table(from), Lines: inside})
 	case isContents:

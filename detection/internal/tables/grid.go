@@ -115,7 +115,7 @@ func (g *grid) appendPieces(pieces []piece, l *lines.Line) []piece {
 		if b.Glued || column == indexAt(g.columns, b.Box.CenterX()) {
 			continue
 		}
-		if b.Box.X0-a.Box.X1 > max(minCellGap*l.Size, 1.3*g.narrowestSpace(l)) || patterns.IsNumeric(a.Text) && patterns.IsNumeric(b.Text) && !endsOpen(a.Text) && len(b.Text) > 1 && len(a.Text) > 1 {
+		if b.Box.X0-a.Box.X1 > max(minCellGap*l.Size, 1.3*g.narrowestSpace(l)) || patterns.IsNumeric(a.Text) && patterns.IsNumeric(b.Text) && !patterns.EndsOpen(a.Text) && len(b.Text) > 1 && len(a.Text) > 1 {
 			left, right := l.Split(i)
 			return g.appendPieces(g.appendPieces(pieces, left), right)
 		}

@@ -28,8 +28,9 @@ func (g *grid) findHeaderEnd(ruled []boundary) {
 		if !g.ruledEverywhere(b) || !slices.ContainsFunc(g.texts[:above], textRow.isSplit) && (above != end || above == 0) {
 			continue
 		}
-		// A rule may lie between two tiers.
-		if above < end && end == g.trimSubHeadings(firstNumeric) && g.texts[above].pieces[0].first > 0 && slices.ContainsFunc(g.texts[above:end], textRow.isSplit) {
+		// A rule may lie between two tiers. A tier of numbers has one under it too.
+		if above < end && end == g.trimSubHeadings(firstNumeric) && g.texts[above].pieces[0].first > 0 && slices.ContainsFunc(g.texts[above:end], textRow.isSplit) &&
+			(!slices.ContainsFunc(g.texts[above].pieces, func(p piece) bool { return holdsAmount(p.Line) }) || g.isRuledAbove(end, ruled)) {
 			continue
 		}
 		// Shading may begin with the second row of the body.
@@ -54,7 +55,8 @@ func (g *grid) headerLines(firstNumeric int) int {
 	if end > 0 && end <= maxHeaderLines {
 		// Lines that stand as far apart as rows do are rows.
 		for i := 1; i < end; i++ {
-			if g.texts[i].base-g.texts[i-1].base > 1.1*maxWrapPitch*g.texts[i].size && len(g.texts[i-1].pieces) == g.width() && g.texts[i].pieces[0].first == 0 {
+			above, t := g.texts[i-1], g.texts[i]
+			if len(above.pieces) == g.width() && t.pieces[0].first == 0 && (t.base-above.base > 1.1*maxWrapPitch*t.size || changesWeight(above, t)) {
 				end = i
 			}
 		}
@@ -68,6 +70,16 @@ func (g *grid) headerLines(firstNumeric int) int {
 		return 0
 	}
 	return end
+}
+
+// changesWeight reports whether a row of cells is all bold and the one above is not, or
+// the reverse. A line of units belongs to its header in either weight.
+func changesWeight(above, t textRow) bool {
+	bold := t.pieces[0].Bold
+	return len(t.pieces) == len(above.pieces) && !slices.ContainsFunc(above.pieces, func(p piece) bool { return p.Bold == bold }) &&
+		!slices.ContainsFunc(t.pieces, func(p piece) bool {
+			return p.Bold != bold || isParenthesis(p.Text) || !isLabel(p.Line) || patterns.StartsLower(p.Text)
+		})
 }
 
 // trimSubHeadings moves the end of a header up over the sub-headings and wrapped labels before it.
@@ -86,6 +98,12 @@ func (g *grid) ruledEverywhere(b boundary) bool {
 		}
 	}
 	return true
+}
+
+// isRuledAbove reports whether a rule runs across the table between text row i and the one before.
+func (g *grid) isRuledAbove(i int, ruled []boundary) bool {
+	at := indexAt(ruled, g.texts[i-1].box.CenterY())
+	return at < len(ruled) && ruled[at].at < g.texts[i].box.CenterY() && g.ruledEverywhere(ruled[at])
 }
 
 // span is the stretch that a column's text takes.
@@ -150,7 +168,7 @@ func (g *grid) spanHeadings(ruled []boundary) {
 			case g.isWalledIn(*p), g.spanOverRule(p, t, ruled, spans):
 			case len(below) == 1 && below[0].last > below[0].first && math.Abs(below[0].Box.CenterX()-p.Box.CenterX()) < p.Size:
 				p.first, p.last = below[0].first, below[0].last
-			case len(below) == 1 && p.first == p.last && (below[0].First == p.Last+1 || patterns.StartsLower(below[0].Text) || endsOpen(p.Text)):
+			case len(below) == 1 && p.first == p.last && (below[0].First == p.Last+1 || patterns.StartsLower(below[0].Text) || patterns.EndsOpen(p.Text)):
 			default:
 				loose = append(loose, p)
 			}

@@ -74,7 +74,10 @@ func beginsCell(l *lines.Line, i int, space float64) bool {
 		return false
 	}
 	padded := gap > 2*space && (!w.Spaced || gap > 3*space) && unicode.IsLetter(unicodes.Last(before.Text)) && unicode.IsUpper(unicodes.First(w.Text))
-	return padded || isWholeNumber(before.Text) && isWholeNumber(w.Text) && !isLabel(l)
+	// A line above or below may have bridged the gap. Justified text has no space this uneven.
+	wide := gap > l.Size && (gap > 3*space || len(l.Words) == 2 && isAmount(w.Text)) && (i > 1 || !patterns.IsMarker(before.Text) && patterns.SectionDepth(before.Text) == 0) &&
+		!l.Mono && w.Formula == nil && before.Formula == nil
+	return padded || wide || isWholeNumber(before.Text) && isWholeNumber(w.Text) && !isLabel(l)
 }
 
 // isWholeNumber leaves out the groups of digits that some languages separate by spaces.
@@ -164,7 +167,7 @@ func (f *finder) joinSigns(row []*lines.Line) []*lines.Line {
 		prev := *last
 		gap := (l.Box.X0 - prev.Box.X1) / l.Size
 		prefix := (isCurrency(prev.Text) || prev.Text == "(" || prev.Text == "$(" || prev.Text == "$ (") && (isAmount(l.Text) || isYear(l.Text))
-		suffix := strings.Trim(l.Text, ")% ") == "" && isAmount(prev.Text) && (gap < 1 || l.Text[0] == ')' && endsOpen(prev.Text))
+		suffix := strings.Trim(l.Text, ")% ") == "" && isAmount(prev.Text) && (gap < 1 || l.Text[0] == ')' && patterns.EndsOpen(prev.Text))
 		mark := l.Size < 0.8*prev.Size && l.Chars <= len("(10)") && gap < 1.5 && prev.Base-l.Base > prev.Size/10
 		switch {
 		case isLeader(l) && isLabel(prev) && gap < 1.5:

@@ -1,6 +1,8 @@
 package tables
 
 import (
+	"slices"
+
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
 	"vlmocr/internal/text/patterns"
@@ -31,7 +33,31 @@ func (f *finder) proposeNet(n net) {
 		f.tryOneColumn(n.box, inside, rules)
 		return // a frame says no more than its horizontal rules do
 	}
+	if isDiagram(n.box, rules) {
+		f.Taken = append(f.Taken, n.box)
+		return
+	}
 	f.propose(f.trimCaptions(n.box, rules), fromGrid)
+}
+
+// isDiagram knows boxes that lines connect: few of their sides run across the whole
+// net, and none down it, as a table's rules do.
+func isDiagram(box document.Box, rules Rules) bool {
+	const whole, minSides = 0.85, 6 // those of three boxes, one above another
+	outer := box.Grow(2 * minShade)
+	across := slices.DeleteFunc(boundaries(rules.Horizontal, outer.Y0, outer.Y1), func(b boundary) bool { return !b.isDrawn() })
+	down := boundaries(rules.Vertical, outer.X0, outer.X1)
+	// A connector ends inside the side of a box that no wall goes on from.
+	connectors := count(rules.Vertical, func(v Rule) bool {
+		meets := func(y float64) bool {
+			return slices.ContainsFunc(rules.Between(y-ruleSlack, y+ruleSlack), func(h Rule) bool {
+				return h.isDrawn() && v.At > h.From+h.length()/4 && v.At < h.To-h.length()/4 && h.length() < whole*box.Width()
+			})
+		}
+		return v.isDrawn() && (meets(v.From) || meets(v.To))
+	})
+	return len(across) >= minSides && connectors >= 2 && 3*count(across, func(b boundary) bool { return b.cover(box.X0, box.X1) > whole }) <= len(across) &&
+		!slices.ContainsFunc(down, func(b boundary) bool { return b.cover(box.Y0, box.Y1) > whole })
 }
 
 // minBoxedRows is more than the title and body of a panel.

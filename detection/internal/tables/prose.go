@@ -41,6 +41,11 @@ func (f *finder) findProse() map[*lines.Line]bool {
 		if next == nil || next.First != l.Last+1 && !l.RightToLeft || math.Abs(next.Size-l.Size) > l.Size/4 || l.Box.Width() < proseFill*next.Box.Width() {
 			continue
 		}
+		// The tiers of a header are centred on each other.
+		if offset := math.Abs(next.Box.X0 - l.Box.X0); l.Tokens() <= maxAlignedWords && !patterns.StartsLower(next.Text) && !patterns.StartsLower(l.Text) &&
+			offset > l.Size/4 && math.Abs(next.Box.CenterX()-l.Box.CenterX()) < offset/4 {
+			continue
+		}
 		// A wrapped label is followed by its amount.
 		if after := drawnAt[next.Last+1]; after != nil && after.Box.X0 > l.Box.X1 && after.Box.OverlapY(l.Box.Union(next.Box)) > 0 &&
 			(isCurrency(after.Text) || isAmount(after.Text)) {

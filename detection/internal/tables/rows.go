@@ -99,6 +99,8 @@ type rowStyle struct {
 	amounts bool
 	// byCells says that it is drawn a row at a time, and not a column at a time.
 	byCells bool
+	// wrapsInCells says that it draws all the lines of a cell before the next cell.
+	wrapsInCells bool
 	// labelEnd is how far to the right its longest label reaches.
 	labelEnd float64
 }
@@ -122,6 +124,7 @@ func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 				pitches = append(pitches, t.base-band[i-1].base)
 				s.wrapPitch = min(s.wrapPitch, t.base-band[i-1].base)
 			}
+			s.wrapsInCells = s.wrapsInCells || i > 0 && t.base-band[i-1].base > interleavedPitch*t.size && isDrawnWithin(band[i-1:i], t)
 			if t.pieces[0].last == 0 {
 				s.labelEnd = max(s.labelEnd, t.pieces[0].Box.X1)
 			}
@@ -173,22 +176,25 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 		case !ok:
 			fresh++
 			continue
-		case patterns.IsNumeric(p.Text) && patterns.IsNumeric(above.Text) && !endsOpen(above.Text):
+		case patterns.IsNumeric(p.Text) && patterns.IsNumeric(above.Text) && !patterns.EndsOpen(above.Text):
 			numbers++
-		case endsOpen(above.Text) || patterns.StartsLower(p.Text) && !patterns.StartsLower(firstIn(row, p.first).Text):
+		case patterns.EndsOpen(above.Text) || patterns.StartsLower(p.Text) && !patterns.StartsLower(firstIn(row, p.first).Text):
 			wraps++
 		}
 		stacked++
 	}
 	label, labelled := next.in(0)
 	labelAbove, wasLabelled := lastIn(row, 0)
-	labelWraps := labelled && wasLabelled && (endsOpen(labelAbove.Text) || style.capitals && (patterns.StartsLower(label.Text) || isParenthesis(label.Text)))
+	labelWraps := labelled && wasLabelled && (patterns.EndsOpen(labelAbove.Text) || style.capitals && (patterns.StartsLower(label.Text) || isParenthesis(label.Text)))
 	pitch := next.base - prev.base
+	tight := style.spaced && pitch < maxWrapPitch*next.size
 	switch {
 	case style.amounts && labelled && wasLabelled && (next.isLabelOnly() || count(row, textRow.isLabelOnly) == len(row)):
 		return !(style.byCells && isDrawnWithin(row, next)) && !style.continuesLabel(labelAbove, label, labelWraps)
 	case !labelled && numbers > 0 && len(row) == 1 && isDrawnWithin(row, next) && style.byCells:
 		return false // an estimate's error, in the same cell
+	case style.wrapsInCells && labelled && wasLabelled && !labelWraps && wraps == 0 && stacked > 1 && isDrawnAfter(row, next):
+		return true
 	case style.ruled:
 		// Numbers under numbers are a row, whatever the rules say.
 		// With no label they may be the errors of those above, but not without brackets.
@@ -206,9 +212,12 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 		return false
 	case !labelled:
 		return fresh > 0 && stacked == 0 && len(prev.pieces) > 1
-	case !wasLabelled || labelWraps:
+	case labelWraps:
 		return false
-	case style.spaced && pitch < maxWrapPitch*next.size && label.Bold == labelAbove.Bold:
+	case !wasLabelled:
+		// A label that is set lower than its row's other cells is drawn before them.
+		return stacked > 0 && wraps == 0 && isDrawnAfter(row, next) && (!tight || style.wrapsInCells)
+	case tight && label.Bold == labelAbove.Bold:
 		return stacked == g.width() && wraps == 0 || fresh > 0 && strings.HasSuffix(labelAbove.Text, ":")
 	}
 	return wraps == 0 || 2*wraps < stacked-1
@@ -238,6 +247,13 @@ func isDrawnWithin(row []textRow, next textRow) bool {
 	return slices.ContainsFunc(row, func(t textRow) bool {
 		last := t.pieces[len(t.pieces)-1]
 		return last.first > next.pieces[0].last && last.First > next.pieces[0].First && !last.RightToLeft
+	})
+}
+
+// isDrawnAfter reports whether a file had finished the row when it began next.
+func isDrawnAfter(row []textRow, next textRow) bool {
+	return !slices.ContainsFunc(row, func(t textRow) bool {
+		return slices.ContainsFunc(t.pieces, func(p piece) bool { return p.First > next.pieces[0].First || p.RightToLeft })
 	})
 }
 

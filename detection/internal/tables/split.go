@@ -3,6 +3,7 @@ package tables
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
@@ -26,6 +27,10 @@ func (f *finder) splitStacked(box document.Box, from evidence) []document.Box {
 			return []document.Box{fullRowsOf(box, rows[:i]), fullRowsOf(box, rows[i+1:])}
 		}
 		end, start := secondHeader(rows)
+		if start == 0 && from == fromAlignment {
+			start = columnsChange(rows)
+			end = start
+		}
 		if start == 0 {
 			return nil
 		}
@@ -140,8 +145,8 @@ func secondHeader(rows [][]*lines.Line) (end, start int) {
 			continue
 		}
 		apart := i > wrapped || row[0].Base-rows[i-1][0].Base > 1.4*pitch
-		repeats := len(row) > 1 && slices.EqualFunc(row, rows[first], func(a, b *lines.Line) bool { return a.Text == b.Text }) && count(row, isLabel) > 1
-		if end-first >= minRows && (repeats && apart || isAmountRow(last) && isHeaderOfAmounts(rows[i:], len(last)-1, headings, apart)) {
+		repeats := len(row) > 1 && apart && count(row, isLabel) > 1 && textOf(row) == textOf(rows[first])
+		if end-first >= minRows && (repeats || isAmountRow(last) && (isHeaderOfAmounts(rows[i:], len(last)-1, headings, apart) || apart && headsLastColumn(rows[i:], last))) {
 			return wrapped, i
 		}
 		if len(row) > 1 {
@@ -149,6 +154,77 @@ func secondHeader(rows [][]*lines.Line) (end, start int) {
 		}
 	}
 	return 0, 0
+}
+
+func textOf(row []*lines.Line) string {
+	texts := make([]string, len(row))
+	for i, l := range row {
+		texts[i] = l.Text
+	}
+	return strings.Join(texts, " ")
+}
+
+// headsLastColumn reports whether rows begin with a period that stands alone over the last
+// amount of a row above, and go on with amounts. A panel's title stands further to the left.
+func headsLastColumn(rows [][]*lines.Line, above []*lines.Line) bool {
+	amount, dated := above[len(above)-1], false
+	for i, row := range rows[:min(len(rows), maxHeaderLines/2)] {
+		l := row[0]
+		if len(row) > 1 || l.Box.OverlapX(amount.Box) <= 0 || l.Box.X0 < above[len(above)-2].Box.X1-3*l.Size || holdsAmount(l) {
+			return dated && slices.ContainsFunc(rows[i:min(len(rows), i+maxLoneRows)], isAmountRow)
+		}
+		dated = dated || isDate(l.Text) || isYear(l.Words[len(l.Words)-1].Text)
+	}
+	return false
+}
+
+// columnsChange returns the first row under a blank line where the columns above it
+// give way to others, or 0 if there is none.
+func columnsChange(rows [][]*lines.Line) int {
+	// These rows on each side show the columns.
+	const minRows, maxRows = 2, 6
+	isFull := func(row []*lines.Line) bool { return len(row) > 1 }
+	pitch := medianPitch(rows)
+	for i := minRows; i <= len(rows)-minRows; i++ {
+		if first := rows[i][0]; first.Base-rows[i-1][0].Base < max(1.4*pitch, 2*first.Size) {
+			continue
+		}
+		above, below := rows[max(0, i-maxRows):i], rows[i:min(len(rows), i+maxRows)]
+		// A header is often set otherwise than its columns.
+		if count(above, isFull) < minRows || count(below, isFull) < minRows ||
+			i <= maxRows && !slices.ContainsFunc(above, isAmountRow) && isAmountRow(below[slices.IndexFunc(below, isFull)]) {
+			continue
+		}
+		if max(alignedShare(above, below), alignedShare(below, above)) < maxChanceAlignment {
+			return i
+		}
+	}
+	return 0
+}
+
+// maxChanceAlignment is the share of cells that two unrelated tables may have in line.
+const maxChanceAlignment = 0.34
+
+// alignedShare is the share of the phrases of some rows, but for the first of each, that
+// have an edge or their centre in line with such a phrase of the other rows.
+func alignedShare(rows, others [][]*lines.Line) float64 {
+	aligned, total := 0, 0
+	for _, row := range rows {
+		for _, l := range row[1:] {
+			inLine := func(o *lines.Line) bool {
+				a, b := l.Box, o.Box
+				slack := l.Size / 4
+				if holdsAmount(l) && holdsAmount(o) {
+					slack = l.Size // brackets and signs hang out
+				}
+				return min(math.Abs(a.X0-b.X0), math.Abs(a.X1-b.X1), math.Abs(a.CenterX()-b.CenterX())) < slack
+			}
+			if total++; slices.ContainsFunc(others, func(other []*lines.Line) bool { return slices.ContainsFunc(other[1:], inLine) }) {
+				aligned++
+			}
+		}
+	}
+	return float64(aligned) / float64(max(1, total))
 }
 
 // isHeaderOfAmounts reports whether rows begin with a heading for most of the given number

@@ -74,16 +74,6 @@ func isAmountRow(row []*lines.Line) bool {
 	return amounts > 0 && 2*amounts >= len(row)-1
 }
 
-// endsOpen reports whether a line can hardly be the end of a cell.
-func endsOpen(text string) bool {
-	last := text[strings.LastIndexByte(text, ' ')+1:]
-	switch last {
-	case "and", "or", "of", "the", "for", "in", "to", "with", "by", "on", "from", "&", "per", "de":
-		return len(last) < len(text)
-	}
-	return len(last) > 1 && strings.ContainsRune(",-/\u00ad", unicodes.Last(last)) && strings.Trim(last, "-") != "" || strings.Count(text, "(") > strings.Count(text, ")")
-}
-
 // isDate accepts a date in numbers that ends in its year, and "Dec 31, 2020".
 func isDate(text string) bool {
 	at := strings.LastIndexAny(text, "/.- ")

@@ -32,6 +32,8 @@ type builder struct {
 	// vowelsAsDrawn says that Indic vowel signs come in the order drawn, not in logical order.
 	vowelsAsDrawn bool
 	math          mathState
+	// smallCapitals has the lines that are set in them throughout.
+	smallCapitals []document.Box
 
 	paints     []paint
 	paintIndex *geometry.Index
@@ -98,6 +100,7 @@ func Build(ctx context.Context, list display.List, page *document.Page) error {
 		b.addAnnotations,
 		b.separateOverflow,
 		b.placeSigns,
+		b.nameSmallCapitals,
 	} {
 		if step(); ctx.Err() != nil {
 			return context.Cause(ctx)

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"vlmocr/document"
+	"vlmocr/internal/geometry"
 	"vlmocr/internal/mupdf/display"
 	"vlmocr/internal/text/unicodes"
 )
@@ -200,6 +202,10 @@ func (b *builder) joinSmallCapitals() {
 			small.font = nil
 			continue
 		}
+		if full.isUpright() && !slices.ContainsFunc(line, func(g glyph) bool { return unicode.IsLower(g.char) && !isSmall(g) }) {
+			first, last := line[0], line[len(line)-1]
+			b.smallCapitals = append(b.smallCapitals, document.Box{X0: first.x, Y0: first.y - full.size, X1: last.x + full.size, Y1: first.y})
+		}
 		source, copied := int32(-1), int32(-1)
 		for i := range line {
 			if g := &line[i]; isSmall(*g) {
@@ -218,4 +224,29 @@ func (b *builder) startsSmallCapitals(prev, g *glyph) bool {
 	return ratio >= minSmallCapital && ratio <= maxSmallCapital && small.font.Name == full.font.Name && !full.font.Math && full.isUpright() && small.flags&display.Invisible == 0 &&
 		unicode.IsUpper(prev.char) && (unicode.IsUpper(g.char) || g.flags&fromActualText != 0 && unicode.IsLower(g.char)) &&
 		math.Abs(g.y-prev.y) < smallCapitalDrift*full.size && math.Abs(b.gapBetween(prev, g)) < normalSpace*full.size*2/3
+}
+
+// nameSmallCapitals gives the lines that are all in small capitals a font of their own, as
+// they have where a file uses real ones. Nothing else is left to tell them from plain text.
+func (b *builder) nameSmallCapitals() {
+	if len(b.smallCapitals) == 0 {
+		return
+	}
+	index := geometry.NewIndex(b.page, len(b.smallCapitals), func(i int) document.Box { return b.smallCapitals[i] })
+	fonts := map[*document.Font]*document.Font{}
+	for i := range b.layer.Words {
+		w := &b.layer.Words[i]
+		for j := range index.Touching(w.Box) {
+			if !b.smallCapitals[j].Holds(w.Box) {
+				continue
+			}
+			if fonts[w.Font] == nil {
+				named := *w.Font
+				named.Name += "-SmallCaps"
+				fonts[w.Font] = &named
+			}
+			w.Font = fonts[w.Font]
+			break
+		}
+	}
 }

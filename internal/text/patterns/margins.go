@@ -14,9 +14,9 @@ const pageWord = `(?:page|pag|pág|página|pagina|pg|seite|side|sida|sivu|strana
 
 var (
 	// The groups are a page word, a part's letter or number, the page and the total.
-	pageNumber = lazy(`^[-–—|\[(•·\s]*((?i:` + pageWord + `)|第 ?)?([A-Z]{1,3}[-–]|[A-Z] [-–] |\d{1,2}[-–]|\d{6}-|[A-Za-z])??(\d{1,4}|[ivxl]{1,7}|[IVXL]{1,7})` +
-		`(?: ?[页頁])?(?:\s*(?:/|(?i:of|de|von|sur|di|van|av|z|из))\s*(\d{1,4}))?[-–—|\])•·.\s]*$`)
-	namedPage = lazy(`(?i)(?:^|[\s,|(])(?:page|página|pagina|seite|strana|strona|sheet|стр\.) ?:? ?(\d{1,4})(?:$|[\s,|)/])`)
+	pageNumber = lazy(`^[-–—－|\[(•·\s]*((?i:` + pageWord + `)|第 ?)?([A-Z]{1,3}[-–]|[A-Z] [-–] |\d{1,2}[-–]|\d{6}-|[A-Za-z])??(\d{1,4}|[ivxl]{1,7}|[IVXL]{1,7})` +
+		`(?: ?[页頁])?(?:\s*(?:/|(?i:of|de|von|sur|di|van|av|z|из))\s*(\d{1,4}|[ivxl]{1,7}))?[-–—－|\])•·.\s]*$`)
+	namedPage = lazy(`(?i)(?:^|[\s,|(/])(?:page|página|pagina|seite|strana|strona|sheet|стр\.) ?:? ?(\d{1,4})(?:$|[\s,|)/])`)
 	roman     = lazy(`^(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})$`)
 )
 
@@ -35,7 +35,7 @@ func PageNumber(text string) (n int, ok bool) {
 	if err != nil {
 		// The "p" of "pill" is no page word.
 		n = Roman(number)
-		return n, n > 0 && part == "" && !unicode.IsLetter(unicodes.Last(word))
+		return n, n > 0 && part == "" && (word != "" || Roman(total) == 0) && !unicode.IsLetter(unicodes.Last(word))
 	}
 	// Journals number supplements "S12" and "H986"; "Q3" and "A4" are names.
 	if letter := len(part) == 1 || len(word) == 1; letter && part != "S" && word != "p" && len(number) < 3 {
@@ -112,13 +112,16 @@ func PageNumberIn(text string) (n int, ok bool) {
 	return n, n > 0 && !StartsLower(words[1]) && !month().MatchString(words[1])
 }
 
+// NamesPage reports whether text has a word for "page" with a number.
+func NamesPage(text string) bool { return namedPage().MatchString(text) }
+
 // IsYear reports whether a number is more likely a year than a page.
 func IsYear(n int) bool { return n >= 1900 && n < 2100 }
 
 var (
 	month = lazy(`^(?i:jan(?:uary|uar|vier)?|feb(?:ruary|ruar)?|février|mar(?:ch|s|zo)?|märz|apr(?:il)?|avril|ma[yi]o?|ju(?:ne?|ni|in|ly?|li|illet)|aug(?:ust)?|août|` +
 		`sep(?:t|tember|tembre)?|o[ck]t(?:ober|obre)?|nov(?:ember|embre)?|d[eé][cz](?:ember|embre)?)[.,]?$`)
-	periodWord  = lazy(`^(?i:to|since|present|now|current|bis|seit|heute|depuis|présent|actualidad)$`)
+	periodWord  = lazy(`^(?i:spring|summer|autumn|fall|winter|to|since|present|now|current|bis|seit|heute|depuis|présent|actualidad)$`)
 	numberLabel = lazy(`^(?i:no|nr|n°|nº|№|#|number|nummer|numéro|número|id|ref|invoice|order|account|total|sum|balance|table|figure|fig|exhibit|note|item|` +
 		`step|question|exercise|problem|task|example|lesson|unit|week|day|room|form|version|rev|vol|volume|issue)\.?$`)
 )
@@ -162,11 +165,11 @@ var (
 	imprint = lazy(`©|(?i:\(c\) ?(?:19|20)\d\d\b|\bcopyright,? (?:\(c\)|\d{4}|by|holder|restrictions)|rights reserved|registered trademark|` +
 		`\bdoi(?::|\.org| 10\.)|\b10\.\d{4,}/|\b[ep]?-?issn\b|\bisbn\b|\barxiv: ?\d|\bdownloaded (?:from|by|on)\b|téléchargé|\bterms of use\b|` +
 		`\b(?:accessed|retrieved|last updated)(?::| on| \w+,? \d| \d))|\b(?:Printed|Published|Produced) (?:by|in|online)\b`)
-	citation = lazy(`(?i:\bvol(?:ume)?\.? ?[\dIVX]+\b|\bet al\b|\bpp?\. ?\d+ ?[-–] ?\d+|\bv\. ?\d+, n\.)|\d ?\((?:19|20)\d\d\)|\((?:19|20)\d\d\)[.,]? ?[A-Z]?\d|\d:\d+[-–]\d+, \d{4}|` +
+	citation = lazy(`(?i:\bvol(?:ume)?\.? ?[\dIVX]+(?:$|[^\pL\d ]| [^\pL]| \pL{3}| n)|\bet al\b|\bpp?\. ?\d+ ?[-–] ?\d+|\bv\. ?\d+, n\.)|\d ?\((?:19|20)\d\d\)|\((?:19|20)\d\d\)[.,]? ?[A-Z]?\d|\d:\d+[-–]\d+, \d{4}|` +
 		`\b(?:Journal of|JOURNAL OF|Proceedings of|Symposium)\b`)
 	patent     = lazy(`^(?:US|EP|WO|JP|CN|DE|KR) ?\d[\d,/ -]{6,}[AB][\dl]?\b`)
 	amount     = lazy(`[$€£¥₹] ?\d|\d ?[€£%]|\b(?:USD|EUR|GBP|CHF) ?\d|\d ?(?:USD|EUR|GBP|CHF)\b|\pL:? +\(?-?\d{1,3}(?:[,.' ]?\d{3})*[.,]\d\d\)?$|^\(?-?\d{1,3}(?:(?:[,.' ]?\d{3})*[.,]\d\d|(?:,\d{3})+)\)?$`)
-	identifier = lazy(`(?i:\b(?:invoice|order|account|acct|customer|client|policy|claim|patient|receipt|ticket|booking|serial|tracking|contract|case|ref(?:erence)?|` +
+	identifier = lazy(`(?i:\b(?:invoice|order|account|acct|customer|client|policy|claim|patient|receipt|ticket|booking|serial|tracking|contract|quote|quotation|batch|permit|case|ref(?:erence)?|` +
 		`rechnung\w*|kunden\w*|facture|factura|iban|bic|swift|vat|ust-?id\w*|tax id|sort code|tel(?:ephone)?|phone|fax)\b` +
 		`(?:[ .:#-]|no\b|nr\b|number|nummer|id\b|n[°º])*[(+]?[A-Z/-]{0,6} ?\d)|(?:^|\s)[A-Z]{0,4}-?\d{7,}(?:$|\s)`)
 	field = lazy(`^\pL[\pL.'’/-]*(?: [\pL.'’/#-]+){0,3} ?[:：](?: |$)`)

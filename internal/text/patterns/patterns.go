@@ -115,6 +115,16 @@ func EndsSentence(text string) bool {
 	return strings.ContainsRune(".!?:。！？：؟।…", unicodes.Last(strings.TrimRight(text, `"'”’»)]」』） `)))
 }
 
+// EndsOpen reports whether a line can hardly be the end of a cell or a paragraph.
+func EndsOpen(text string) bool {
+	last := text[strings.LastIndexByte(text, ' ')+1:]
+	switch last {
+	case "and", "or", "of", "the", "for", "in", "to", "with", "by", "on", "from", "&", "per", "de":
+		return len(last) < len(text)
+	}
+	return len(last) > 1 && strings.ContainsRune(",-/\u00ad", unicodes.Last(last)) && strings.Trim(last, "-") != "" || strings.Count(text, "(") > strings.Count(text, ")")
+}
+
 // StartsLower reports whether text begins with a lower-case letter.
 func StartsLower(text string) bool { return unicode.IsLower(unicodes.First(text)) }
 

@@ -116,9 +116,9 @@ func bounds(items []Item) (box document.Box) {
 // columns, cut apart only because their paragraphs happened to end level.
 func joinColumns(bands [][]Item) [][]Item {
 	groups := [][]Item{bands[0]}
-	for _, band := range bands[1:] {
+	for i, band := range bands[1:] {
 		last := len(groups) - 1
-		if !shareColumns(groups[last], band) {
+		if i+2 < len(bands) && isTitleOf(band, bands[i], bands[i+2]) || !shareColumns(groups[last], band) {
 			groups = append(groups, band)
 			continue
 		}
@@ -129,6 +129,16 @@ func joinColumns(bands [][]Item) [][]Item {
 		}
 	}
 	return groups
+}
+
+// isTitleOf reports whether a band is one line that belongs to a table or a picture across
+// the columns below it, and not to the column above that it happens to stand in.
+func isTitleOf(band, above, below []Item) bool {
+	if len(band) > 1 || len(below) > 1 || band[0].Lines != 1 {
+		return false
+	}
+	title, titled := band[0].Box, below[0].Box
+	return title.X0 > titled.X0+titled.Width()/10 && math.Abs(title.CenterX()-titled.CenterX()) < band[0].Size && titled.Y0-title.Y1 < title.Y0-bounds(above).Y1
 }
 
 // shareColumns decides whether the columns of the upper items run on into the lower.

@@ -25,6 +25,7 @@ func Document(doc *document.Document) {
 	joinAroundAsides(drawn.Pages)
 	separateLanguages(drawn.Pages)
 	joinNotes(drawn.Pages)
+	continueLists(drawn.Pages)
 	for _, page := range drawn.Pages {
 		attachCaptions(page)
 	}

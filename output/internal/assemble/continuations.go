@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"vlmocr/document"
 	"vlmocr/internal/text/patterns"
@@ -71,6 +72,9 @@ func plainEnd(text document.Text) string {
 	return text.String()
 }
 
+// minCutOffWords is more than a label that ends in "to" or "by" has.
+const minCutOffWords = 5
+
 func continuesText(prev, next placed, interrupted bool) bool {
 	if next.Type != document.Paragraph || prev.Type != document.Paragraph && prev.Type != document.List || len(prev.Text) == 0 || len(next.Text) == 0 {
 		return false
@@ -92,7 +96,10 @@ func continuesText(prev, next placed, interrupted bool) bool {
 		return prev.Look.Open || prev.Look.Lines > 1 && moved || unicodes.Last(end) == '-'
 	}
 	sameWidth := math.Abs(before.Width()-after.Width()) < 0.15*before.Width() || next.Look.Lines == 1
-	return moved && prev.Look.Open && prev.Look.Lines > 1 && !next.Look.Indented && sameWidth && prev.Look.Bold == next.Look.Bold
+	// A ragged line may end early, and a paragraph may leave only its first line behind.
+	words := strings.Fields(end)
+	isCutOff := prev.Look.Open && prev.Look.Lines > 1 || len(words) > minCutOffWords && patterns.StartsLower(words[len(words)-1]) && patterns.EndsOpen(words[len(words)-2]+" "+words[len(words)-1]) && unicode.IsLetter(unicodes.Last(end))
+	return moved && isCutOff && !next.Look.Indented && sameWidth && prev.Look.Bold == next.Look.Bold
 }
 
 const (

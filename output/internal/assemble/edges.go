@@ -105,6 +105,8 @@ func (e *edgeLine) readText() {
 	e.number, e.hasNumber = patterns.PageNumberIn(e.text)
 	var key strings.Builder
 	words := strings.Fields(e.text)
+	isSerial := e.hasNumber && e.isSerial(words)
+	e.hasNumber = e.hasNumber && !isSerial
 	for i, word := range words {
 		if n := patterns.Roman(strings.TrimFunc(word, unicode.IsPunct)); n > 0 && n == e.number {
 			e.numbers = append(e.numbers, numberIn{value: n})
@@ -115,10 +117,18 @@ func (e *edgeLine) readText() {
 			n := parseDigits(digits)
 			isPage := e.hasNumber && n == e.number
 			inLongerNumber := strings.ContainsAny(strings.Trim(word, ".,"), ".,") || len(digits) > 4
-			e.numbers = append(e.numbers, numberIn{n, !isPage && (inLongerNumber || i > 0 && patterns.LabelsNumber(words[i-1]))})
+			e.numbers = append(e.numbers, numberIn{n, !isPage && (isSerial || inLongerNumber || i > 0 && patterns.LabelsNumber(words[i-1]))})
 		}
 	}
 	e.key = key.String()
+}
+
+// isSerial knows a word and a number far above the page's own, such as "Sample 101" on the
+// first page. Such numbers may count up as the pages do.
+func (e *edgeLine) isSerial(words []string) bool {
+	const minSerial = 100 // an extract from a book may well begin on a lower page
+	label, _ := patterns.PageNumber(e.page.Label)
+	return len(words) == 2 && e.number != label && e.number > max(minSerial, 2*e.page.Number) && words[1] == strconv.Itoa(e.number) && !patterns.IsPageNumber(e.text)
 }
 
 // parseDigits reads a number in any script's digits.

@@ -67,3 +67,28 @@ func TestFootnoteRunsOverAPage(t *testing.T) {
 		}
 	}
 }
+
+func TestParagraphEndsInAnOpenWord(t *testing.T) {
+	for end, want := range map[string]bool{"The board then sent its report to the": true, "The board then sent its report": false, "Report sent to": false} {
+		first, rest := textBlock(document.Paragraph, 600, 10, 1, end), textBlock(document.Paragraph, 130, 10, 5, "Admiralty in May.")
+		assembleTwice(t, documentOf([]*document.Block{first}, []*document.Block{rest}))
+		if rest.Continues != want {
+			t.Errorf("%q is continued: %v", end, rest.Continues)
+		}
+	}
+}
+
+func TestListKeepsItsDepthOverAPage(t *testing.T) {
+	item := func(x, y float64, level int) *document.Block {
+		b := textBlock(document.List, y, 10, 1, "Rope.")
+		b.Box.X0, b.Level = x, level
+		return b
+	}
+	for x, want := range map[float64]int{92: 2, 72: 1, 110: 1} {
+		next, last := item(x, 130, 1), item(72, 150, 1)
+		assembleTwice(t, documentOf([]*document.Block{item(72, 600, 1), item(92, 620, 2)}, []*document.Block{next, last}))
+		if next.Level != want || last.Level != 1 {
+			t.Errorf("at %v, the levels are %d and %d", x, next.Level, last.Level)
+		}
+	}
+}

@@ -57,6 +57,7 @@ type heading struct {
 	// placed says that its level comes from the heading that encloses it.
 	placed      bool
 	onFirstPage bool
+	centred     bool
 }
 
 // votes counts the levels that evidence gave to headings with something in common.
@@ -82,11 +83,18 @@ func rankHeadings(doc *document.Document) {
 	marked := matchBookmarks(doc)
 	var headings []*heading
 	for _, page := range doc.Pages {
+		var text document.Box
+		for _, b := range page.Blocks {
+			if b.Omitted == "" {
+				text = text.Union(b.Box)
+			}
+		}
 		for _, b := range page.Blocks {
 			if b.Type != document.Heading || b.Omitted != "" {
 				continue
 			}
 			h := &heading{Block: b, level: marked[b], onFirstPage: page.Number == 1}
+			h.centred = b.Look != nil && b.Box.X0-text.X0 > 3*b.Look.Size && math.Abs(b.Box.CenterX()-text.CenterX()) < b.Look.Size
 			if number, _, more := strings.Cut(b.Text.String(), " "); more && number != "" && (number[0] <= '9' || len(number) > 2) {
 				h.depth = patterns.SectionDepth(number)
 			}
@@ -254,11 +262,18 @@ func rankByStyles(headings []*heading) {
 		}
 		levels[style] = level
 	}
+	if len(known) == 0 && !nesting {
+		closeGaps(headings, styles, levels)
+	}
 	var open []*heading
 	for _, h := range headings {
 		isKnown := h.level > 0 || !nested[h.style]
 		if isKnown {
 			h.level = cmp.Or(h.level, levels[h.style])
+		}
+		// A centred heading ends the last one that is set as it is, with all that is under that.
+		if i := slices.IndexFunc(open, func(o *heading) bool { return o.centred && o.placed && o.style == h.style }); i >= 0 && h.centred && !isKnown {
+			open = open[:i]
 		}
 		for len(open) > 0 && closes(h, open[len(open)-1]) {
 			open = open[:len(open)-1]
@@ -278,7 +293,34 @@ func closes(h, earlier *heading) bool {
 		return earlier.level >= h.level
 	}
 	order := moreProminent(h.style, earlier.style)
-	return order < 0 || order == 0 && earlier.placed
+	return order < 0 || order == 0 && earlier.placed && (h.centred || !earlier.centred)
+}
+
+// closeGaps raises each style, from the most prominent, to one level under the deepest
+// style that encloses it anywhere. Styles that never meet in one section may then share
+// a level, so a document with many sizes doesn't run out of levels.
+func closeGaps(headings []*heading, styles []headingStyle, levels map[headingStyle]int) {
+	parents := map[headingStyle][]headingStyle{}
+	var open []headingStyle
+	for _, h := range headings {
+		for len(open) > 0 && moreProminent(h.style, open[len(open)-1]) <= 0 {
+			open = open[:len(open)-1]
+		}
+		if len(open) > 0 {
+			parents[h.style] = append(parents[h.style], open[len(open)-1])
+		}
+		open = append(open, h.style)
+	}
+	level := 1
+	for i, style := range styles {
+		if i == 1 {
+			level++ // the most prominent style has the top level to itself
+		}
+		for _, parent := range parents[style] {
+			level = max(level, levels[parent]+1)
+		}
+		levels[style] = level
+	}
 }
 
 // sharedStyles finds the styles that serve more than one level: several plain headings

@@ -132,6 +132,9 @@ func (j *marginJudge) confirms(e *edgeLine) bool {
 	if patterns.IsPageNumber(e.text) {
 		return j.tracksPages(e) || e.namesPage()
 	}
+	if j.isVolumePage(e) {
+		return true
+	}
 	same := j.repeats(e)
 	if e.hasValue() {
 		return !j.short && len(same) > 0 && same[0].page.Number < e.page.Number
@@ -149,6 +152,9 @@ func (j *marginJudge) omits(e *edgeLine) bool {
 	}
 	if patterns.IsPageNumber(e.text) {
 		return e.Type != document.Heading && len(j.repeats(e)) >= min(minRepeats, len(j.pages))-1 && j.tracksPages(e)
+	}
+	if j.isVolumePage(e) {
+		return true
 	}
 	if e.key == "" || patterns.IsSourceNote(e.text) {
 		return false
@@ -197,6 +203,18 @@ func (j *marginJudge) repeats(e *edgeLine) (same []*edgeLine) {
 		}
 	}
 	return same
+}
+
+// isVolumePage knows a page number of five or six digits, as a journal has whose pages run on
+// through a volume. Invoice numbers count up too, but stand beside no citation.
+func (j *marginJudge) isVolumePage(e *edgeLine) bool {
+	if len(e.text) < 5 || len(e.text) > 6 || strings.Trim(e.text, "0123456789") != "" {
+		return false
+	}
+	cited := slices.ContainsFunc(j.byPage[e.page.Number], func(o *edgeLine) bool { return e.samePlace(o) && patterns.IsCitation(o.text) })
+	return cited && slices.ContainsFunc(within(j.byText[""], e.page.Number, pageOf), func(o *edgeLine) bool {
+		return o.page != e.page && len(o.numbers) == 1 && e.samePlace(o) && tracks(e.numbers[0].value-o.numbers[0].value, e.page.Number-o.page.Number)
+	})
 }
 
 // tracksPages reports whether the line's number counts up with the pages. One that

@@ -73,6 +73,7 @@ func TestMarginLinesMustRecur(t *testing.T) {
 		"totals":                {"Total due: 87.10|Total due: 1,250.00|Total due: 9.99", "+++"},
 		"invoices in a row":     {"Invoice number 101|Invoice number 102|Invoice number 103", "+++"},
 		"exercises in a row":    {"Exercise 1|Exercise 2|Exercise 3", "+++"},
+		"samples in a row":      {"Sample 101|Sample 102|Sample 103", "+++"},
 		"one identifier":        {"Invoice No: QX-528|Invoice No: QX-528|Invoice No: QX-528", "+--"},
 		"one field":             {"Patient: A. Moss|Patient: A. Moss|Patient: A. Moss", "+--"},
 		"unique lines":          {"Ropes|Tar|Sails", "+++"},
@@ -178,6 +179,19 @@ func TestSelectionIsJudgedByItsNeighbours(t *testing.T) {
 			if got := firstLines(doc); got != want {
 				t.Errorf("%s, first taken for a %s: got %s, want %s", lines, kind, got, want)
 			}
+		}
+	}
+}
+
+func TestLongPageNumbers(t *testing.T) {
+	for head, want := range map[string]string{"Harbour Register, Vol. 85": "---", "Mill Lane Stores": "+++"} {
+		doc := headed(document.Paragraph, 8, "47699", "47700", "47701")
+		for _, page := range doc.Pages {
+			page.Blocks = append(page.Blocks, textBlock(document.Paragraph, 40, 8, 1, head))
+		}
+		assembleTwice(t, doc)
+		if got := firstLines(doc); got != want {
+			t.Errorf("beside %q: got %s, want %s", head, got, want)
 		}
 	}
 }

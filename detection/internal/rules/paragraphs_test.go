@@ -1,0 +1,126 @@
+package rules_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"vlmocr/document"
+)
+
+// stack sets lines one under another.
+func (s sheet) stack(x, y float64, texts ...string) sheet {
+	for i, text := range texts {
+		s.write(plainType, x, y+12*float64(i), text)
+	}
+	return s
+}
+
+func TestStarIsANoteOrABullet(t *testing.T) {
+	for name, test := range map[string]struct {
+		intro string
+		items []string
+		list  bool
+	}{
+		"alone":       {"Prices include tax.", []string{"* Except on the islands."}, false},
+		"referred to": {"Prices include tax.*", []string{"* Except on the islands.", "* And at sea."}, false},
+		"a list":      {"Bring these:", []string{"* Except on the islands.", "* And at sea."}, true},
+	} {
+		b := newSheet().paragraph(120, 5).stack(72, 200, test.intro).stack(72, 230, test.items...).blockWith(t, "* Except")
+		if (b.Type == document.List) != test.list {
+			t.Errorf("%s: it is a %s", name, b.Type)
+		}
+	}
+}
+
+func TestLineBreaks(t *testing.T) {
+	for name, test := range map[string]struct {
+		lines []string
+		kept  bool
+	}{
+		"an address":            {[]string{"Mill Lane Stores", "14 Mill Lane", "Leith EH6 4QT"}, true},
+		"fields":                {[]string{"Name: Ada van der Moss", "Title: clerk to the board"}, true},
+		"a narrow sentence":     {[]string{"Ask the Harbour", "Board in Leith."}, false},
+		"a name that runs over": {[]string{"Department of", "Harbour Works"}, false},
+	} {
+		b := newSheet().paragraph(120, 5).stack(72, 220, test.lines...).blockWith(t, test.lines[0]+" "+test.lines[1])
+		if b.Lines[0].Break != test.kept {
+			t.Errorf("%s: the break is %v", name, b.Lines[0].Break)
+		}
+	}
+}
+
+func TestValuesStayWithTheirLabels(t *testing.T) {
+	rows := func(cells ...string) sheet {
+		s := newSheet()
+		for i, cell := range cells {
+			s.write(plainType, 72+400*float64(i%2), 300+12*float64(i/2), cell)
+		}
+		return s
+	}
+	rows("Pilot, Leith Harbour Board", "2016 – 2020", "Mate, Forth Ferries", "Summer 2014").blockWith(t, "Board 2016 – 2020 Mate")
+	rows("Berth:", "North quay", "Boat:", "Petrel").blockWith(t, "Berth: North quay")
+	rows("Bill to:", "Ship to:", "Ada Moss", "Tom Reed").blockWith(t, "Bill to: Ada Moss")
+}
+
+func TestItemThatWrapsEarly(t *testing.T) {
+	item := func(first, second string) []*document.Block {
+		return newSheet().paragraph(120, 5).stack(72, 180, first).stack(82, 192, second).paragraph(204, 4).detect(t)
+	}
+	hasItem := func(blocks []*document.Block, text string) bool {
+		return slices.ContainsFunc(blocks, func(b *document.Block) bool {
+			return b.Type == document.List && strings.Join(strings.Fields(b.PlainText()), " ") == text
+		})
+	}
+	if !hasItem(item("• Coil the rope on the", "upper deck."), "Coil the rope on the upper deck.") {
+		t.Error("the item is cut in two")
+	}
+	if !hasItem(item("• Coil the rope.", "eBay sells more."), "Coil the rope.") {
+		t.Error("a finished item takes the next line")
+	}
+}
+
+func TestAreaCodeIsNoMarker(t *testing.T) {
+	for text, list := range map[string]bool{"(408) 555-0100": false, "(12) 40 boats stayed": true} {
+		if b := newSheet().paragraph(120, 5).stack(72, 220, text).blockWith(t, text); (b.Type == document.List) != list {
+			t.Errorf("%q is a %s", text, b.Type)
+		}
+	}
+}
+
+func TestLetteredNotes(t *testing.T) {
+	s := newSheet().paragraph(120, 5)
+	for i, letter := range []string{"a", "b"} {
+		s.write(tinyType, 72, 220+12*float64(i), letter).write(plainType, 90, 220+12*float64(i), "Weighed on the quay.")
+	}
+	s.blockWith(t, "b Weighed")
+}
+
+func TestFormIsNoFigure(t *testing.T) {
+	for label, figure := range map[string]bool{"☐ Yes": false, "Pump": true} {
+		s := newSheet().paragraph(120, 5)
+		for i := range 6 {
+			x, y := 72+13*float64(i), 220+30*float64(i)
+			s.Layer.Shapes = append(s.Layer.Shapes, document.Shape{Box: document.Box{X0: x, Y0: y, X1: x + 90, Y1: y + 24}, Rect: true})
+			s.write(plainType, x+10, y+6, label)
+		}
+		if got := slices.ContainsFunc(s.detect(t), func(b *document.Block) bool { return b.Type == document.Figure }); got != figure {
+			t.Errorf("boxes with %q are a figure: %v", label, got)
+		}
+	}
+}
+
+func TestSlantedHeadings(t *testing.T) {
+	slanted := func(s sheet, x, bottom float64, text string) {
+		s.Layer.Words = append(s.Layer.Words, document.Word{Text: text, Box: document.Box{X0: x, Y0: bottom - 34, X1: x + 34, Y1: bottom}, Size: 10, Font: serifFont, Slanted: true})
+	}
+	headings, line := newSheet().paragraph(120, 5), newSheet().paragraph(120, 5)
+	for i, word := range []string{"Landed", "Graded"} {
+		slanted(headings, 200+30*float64(i), 300, word)
+		slanted(line, 200+30*float64(i), 300-30*float64(i), word)
+	}
+	line.blockWith(t, "Landed Graded")
+	if got := headings.blockWith(t, "Landed").PlainText(); got != "Landed" {
+		t.Errorf("two headings are read as %q", got)
+	}
+}

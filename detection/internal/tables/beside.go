@@ -1,0 +1,61 @@
+package tables
+
+import (
+	"math"
+	"slices"
+
+	"vlmocr/detection/internal/lines"
+	"vlmocr/document"
+)
+
+// splitBeside cuts a region in two where the file draws a table with labels of its own
+// before or after all that stands to its left: another table, or an address. It returns
+// nil for a single table.
+func (f *finder) splitBeside(box document.Box) []document.Box {
+	const minRows = 3
+	rows := f.rows(f.within(box))
+	for _, g := range columnGaps(rows) {
+		if g.crossing > 0 || f.stopped() {
+			continue
+		}
+		var left, right [][]*lines.Line
+		for _, row := range rows {
+			f.visits--
+			at := count(row, func(l *lines.Line) bool { return l.Box.CenterX() < g.middle() })
+			if at > 0 {
+				left = append(left, row[:at])
+			}
+			if at < len(row) {
+				right = append(right, row[at:])
+			}
+		}
+		if len(right) < minRows || !drawnApart(left, right) || !isLabelledByRows(right) {
+			continue
+		}
+		// A column of labels may be drawn on its own, but each then has its row.
+		if isLabelledByRows(left) || 4*(len(rows)-len(right)) >= len(left) {
+			a, b := lines.Bounds(slices.Concat(left...)), lines.Bounds(slices.Concat(right...))
+			if f.rulesRunOver(a, b) == 0 {
+				return []document.Box{a, b}
+			}
+		}
+	}
+	return nil
+}
+
+// drawnApart reports whether all of one set of rows is drawn before any of the other.
+func drawnApart(a, b [][]*lines.Line) bool {
+	p, q := (&region{rows: a}).profile(), (&region{rows: b}).profile()
+	return max(p.first, q.first) < math.MaxInt && (p.last < q.first || q.last < p.first)
+}
+
+// isLabelledByRows reports whether most rows have a label and more, and are drawn one after another.
+func isLabelledByRows(rows [][]*lines.Line) bool {
+	labelled := 0
+	for i, row := range rows {
+		if len(row) > 1 && isLabel(row[0]) && (i == 0 || row[0].First > rows[i-1][len(rows[i-1])-1].First) {
+			labelled++
+		}
+	}
+	return 4*labelled >= 3*len(rows)
+}
