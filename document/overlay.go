@@ -6,6 +6,8 @@ type Overlay struct {
 	Words []PlacedWord `json:"words,omitempty"`
 	// ReplacesOCR says that the words take the place of an old OCR layer.
 	ReplacesOCR bool `json:"replaces_ocr,omitempty"`
+	// Unplaced counts the words that were not found in print, and lie near their neighbours.
+	Unplaced int `json:"unplaced,omitempty"`
 }
 
 // PlacedWord is a word with its position on the page as displayed.

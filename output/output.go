@@ -1,5 +1,5 @@
 // Package output renders blocks, assembles finished pages into a document, and
-// writes it as Markdown, text, JSON, chunks or a review page.
+// writes it as Markdown, text, JSON, chunks, a review page or spreadsheets.
 //
 // Start with [Encode], which turns an assembled document into bytes. A run calls
 // [Render] and [Writer.SavePage] on each page, then [Assemble] and [Writer.Write].
@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,6 +20,7 @@ import (
 	"vlmocr/output/internal/render"
 	"vlmocr/output/internal/review"
 	"vlmocr/output/internal/serialize"
+	"vlmocr/output/internal/spreadsheet"
 )
 
 // Format is a kind of output.
@@ -33,10 +35,20 @@ const (
 	Chunks Format = "chunks"
 	// HTML is one self-contained page for checking the result against the source.
 	HTML Format = "html"
+	// XLSX is a workbook with a sheet for each table.
+	XLSX Format = "xlsx"
+	// CSV is a file for each table. In one stream, an empty line separates them.
+	CSV Format = "csv"
+	// PDF is the source with an invisible text layer. It needs the source, so only a
+	// pipeline writes it, through input.File.WritePDF.
+	PDF Format = "pdf"
 )
 
-// Formats returns all the formats.
-func Formats() []Format { return []Format{Markdown, Text, JSON, Chunks, HTML} }
+// Formats returns the formats that [Encode] can write: all but [PDF].
+func Formats() []Format { return []Format{Markdown, Text, JSON, Chunks, HTML, XLSX, CSV} }
+
+// AllFormats returns the formats that a pipeline can write.
+func AllFormats() []Format { return append(Formats(), PDF) }
 
 // Extension returns the format's file extension, including the dot. That of [Chunks] has two
 // dots, so compare it as a suffix.
@@ -126,6 +138,12 @@ func Encode(doc *document.Document, format Format, opts Options) ([]byte, error)
 		return review.Page(doc, opts.KeepHeaders)
 	case JSON:
 		return jsonLines(doc)
+	case XLSX:
+		return spreadsheet.XLSX(doc.Name, spreadsheet.Tables(doc))
+	case CSV:
+		return bytes.Join(csvTables(doc), []byte("\n")), nil
+	case PDF:
+		return nil, errors.New("a searchable PDF needs the document's source; have a pipeline write it")
 	}
 	return nil, fmt.Errorf("unknown format %q", format)
 }

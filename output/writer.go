@@ -26,7 +26,7 @@ type Destination struct {
 	Stream io.Writer
 }
 
-// Files lists the paths that will be written, excluding figures.
+// Files lists the paths that will be written, excluding figures and, for [CSV], the tables after the first.
 func (d Destination) Files(opts Options) (paths []string) {
 	for _, format := range opts.formats() {
 		if d.Base != "" {
@@ -40,6 +40,8 @@ func (d Destination) Files(opts Options) (paths []string) {
 type Writer struct {
 	Options
 	To Destination
+	// Guard, if set, is called to write each file but the figures. It may refuse, and else calls write.
+	Guard func(path string, write func() error) error
 }
 
 // SavePage crops the page's figures, keeps a preview for [HTML], and releases the page's
@@ -100,27 +102,50 @@ func (w Writer) store(name string, data []byte, mimeType string) (string, error)
 	return (&url.URL{Path: filepath.Base(folder) + "/" + name}).String(), nil
 }
 
-// Write writes an assembled document in each format, each file atomically. A failed document
-// never overwrites an earlier output.
+// Write writes an assembled document in each format but [PDF], each file atomically. A failed
+// document never overwrites an earlier output.
 func (w Writer) Write(doc *document.Document) error {
 	if w.To.Base == "" && w.To.Stream == nil {
 		return nil
 	}
 	for _, format := range w.formats() {
-		data, err := Encode(doc, format, w.Options)
-		path := w.To.Base + format.Extension()
-		switch {
-		case err != nil:
-		case w.To.Base == "":
-			_, err = w.To.Stream.Write(data)
-		case doc.Status() != document.StatusFailed || !exists(path):
-			err = atomicfile.Write(path, data)
-		}
-		if err != nil {
+		if err := w.writeFormat(doc, format); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (w Writer) writeFormat(doc *document.Document, format Format) error {
+	path := w.To.Base + format.Extension()
+	switch {
+	case format == PDF, w.To.Base != "" && doc.Status() == document.StatusFailed && exists(path):
+		return nil
+	case format == CSV && w.To.Base != "":
+		for i, data := range csvFiles(doc) {
+			if err := w.writeFile(assetpath.Table(w.To.Base, i+1), data); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	data, err := Encode(doc, format, w.Options)
+	if err != nil {
+		return err
+	}
+	if w.To.Base != "" {
+		return w.writeFile(path, data)
+	}
+	_, err = w.To.Stream.Write(data)
+	return err
+}
+
+func (w Writer) writeFile(path string, data []byte) error {
+	write := func() error { return atomicfile.Write(path, data) }
+	if w.Guard == nil {
+		return write()
+	}
+	return w.Guard(path, write)
 }
 
 func exists(path string) bool {

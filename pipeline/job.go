@@ -53,6 +53,13 @@ type Summary struct {
 	Omitted map[document.Omission]int `json:"omitted,omitempty"`
 	// Doubts counts the blocks that were kept from the text layer in spite of a doubt.
 	Doubts map[document.Doubt]int `json:"doubts,omitempty"`
+	// Tables counts them, if a spreadsheet is asked for.
+	Tables int `json:"tables,omitempty"`
+	// NoPDF says why the searchable PDF is not among the outputs. Status is then degraded.
+	// If no other format is asked for, it is the job's error instead.
+	NoPDF string `json:"no_pdf,omitempty"`
+	// Notes are what else a user should know of the outputs.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Trouble is a cause of failure or degradation, or a warning, with the pages that have it.
@@ -76,7 +83,7 @@ func resultOf(r engine.Result) Result {
 }
 
 func summaryOf(s engine.Summary) Summary {
-	summary := Summary{Status: s.Status, PageCount: s.PageCount, Pages: s.Pages, Omitted: s.Omitted, Doubts: s.Doubts}
+	summary := Summary{Status: s.Status, PageCount: s.PageCount, Pages: s.Pages, Omitted: s.Omitted, Doubts: s.Doubts, Tables: s.Tables, NoPDF: s.NoPDF, Notes: s.Notes}
 	if s.Routes != nil {
 		summary.Routes = map[string]int{}
 	}

@@ -93,6 +93,7 @@ func (c *conversion) jobs(console *console) iter.Seq[engine.Job] {
 				continue
 			}
 			job := engine.Job{Path: f.Path, To: c.plan.destination(f), StateDir: c.plan.stateDir, KeepOtherFiles: c.plan.isAmongInputs(f)}
+			job.KeepOtherDocuments = c.plan.folder != ""
 			job.Folder = filepath.ToSlash(filepath.Dir(f.Name))
 			if f.Path == discover.Stdin {
 				job.Reader = c.cmd.InOrStdin()

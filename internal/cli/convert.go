@@ -47,6 +47,10 @@ Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
   # Chunks for retrieval and a page to review, from an earlier run's JSON
   vlmocr convert out/paper.json -o review/ --format chunks,html
 
+  # A searchable PDF, and the tables as a workbook
+  vlmocr convert scan.pdf -o searchable.pdf
+  vlmocr convert report.pdf -o tables.xlsx
+
   # Every page by local OCR, in Korean
   vlmocr convert scan.pdf --recognizer ocr --lang ko
 

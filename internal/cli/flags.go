@@ -45,8 +45,8 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
 
-	flags.StringSliceVar(&f.formats, "format", nil, "comma-separated `FORMATS`: markdown (default), text, json, chunks, html")
-	choice("format", "markdown", "text", "json", "chunks", "html")
+	flags.StringSliceVar(&f.formats, "format", nil, "comma-separated `FORMATS`: markdown (default), text, json, chunks, html, pdf, xlsx, csv")
+	choice("format", "markdown", "text", "json", "chunks", "html", "pdf", "xlsx", "csv")
 	flags.StringVar(&f.pages, "pages", "", "convert only this `LIST` of pages, such as 1,3,10-20")
 	flags.IntVar(&o.MaxPages, "max-pages", 0, "convert only the first `N` pages of each document")
 	flags.StringVar(&f.images, "images", "", "how to save figures: `MODE` files (default with -o), embed or none")

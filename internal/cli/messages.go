@@ -33,6 +33,14 @@ func logResult(console *console, d documentReport, s engine.Summary, withWarning
 		console.log(level, fmt.Sprintf("%s: %s%s: %s", d.Path, describePages(t.Pages), label, t.Message),
 			"path", d.Path, "pages", t.Pages, "status", t.Status, "cause", t.Message)
 	}
+	if s.NoPDF != "" {
+		console.log(slog.LevelWarn, d.Path+": no PDF is written: "+s.NoPDF, "path", d.Path, "status", d.Status, "cause", s.NoPDF)
+	}
+	for _, note := range s.Notes {
+		if !d.Unchanged {
+			console.log(slog.LevelInfo, d.Path+": "+note, "path", d.Path, "note", note)
+		}
+	}
 	if len(d.Outputs) == 0 || d.Status == document.StatusFailed || d.Unchanged && !single {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"vlmocr/internal/job/discover"
 	"vlmocr/internal/job/engine"
@@ -43,6 +44,10 @@ func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *engi
 		if out.Images == output.ImagesFiles && cmd.Flags().Changed("images") && !opts.Model.DryRun {
 			return p, errors.New("--images files needs an output path; add -o, or use --images embed")
 		}
+		isBinary := slices.Contains(out.Formats, output.PDF) || slices.Contains(out.Formats, output.XLSX)
+		if stdout, ok := cmd.OutOrStdout().(*os.File); ok && isBinary && !opts.Model.DryRun && term.IsTerminal(int(stdout.Fd())) {
+			return p, fmt.Errorf("a terminal can't show %s; add -o FILE%s, or redirect the output", out.Formats[0], out.Formats[0].Extension())
+		}
 		p.destination = func(discover.File) output.Destination { return output.Destination{Stream: cmd.OutOrStdout()} }
 		return p, nil
 	case named && !isFolder && !found.Single():
@@ -67,7 +72,7 @@ func newPlan(cmd *cobra.Command, found discover.Found, target string, opts *engi
 		p.intoInput = slices.ContainsFunc(found.Roots, func(root string) bool { return isSamePath(root, target) })
 	}
 	p.toFiles = true
-	out.Images = cmp.Or(out.Images, output.ImagesFiles)
+	out.Images = cmp.Or(out.Images, engine.DefaultImages(out.Formats))
 	if opts.Model.DryRun {
 		return p, nil
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -110,8 +111,9 @@ func (r *runReport) add(result engine.Result, opts engine.Options) documentRepor
 	if result.Err != nil {
 		d.Status, d.Error, s = document.StatusFailed, result.Err.Error(), engine.Summary{}
 	} else if d.Pages, _ = json.Marshal(s.Pages); !r.DryRun {
-		d.Outputs = result.Job.To.Files(opts.Output)
+		d.Outputs = s.Files(result.Job.To, opts.Output)
 	}
+	d.Error = cmp.Or(d.Error, s.NoPDF)
 	if i := slices.IndexFunc(s.Troubles, func(t engine.Trouble) bool { return t.Status != document.StatusOK }); i >= 0 {
 		d.Error = s.Troubles[i].Message
 	}

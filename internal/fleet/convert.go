@@ -32,6 +32,9 @@ func (w *fleetWorker) convert(ctx context.Context, ref fileRef) (outcome, error)
 			o.Unchanged, o.Outdated = true, engine.IsOutdated(previous.Conversion)
 			return o, err
 		}
+		if err := t.checkDocuments(ctx, output.Destination{Base: string(t.file.Name)}.Files(t.opts.Output)); err != nil {
+			return t.finish(ctx, previous, nil, nil, err)
+		}
 		var docSplit *split
 		part, err := t.read(ctx, func(selected int) (int, int) {
 			if selected <= w.partPages {
@@ -150,13 +153,19 @@ func (t *task) isUnchanged(ctx context.Context, previous record) (bool, error) {
 // figures lists the figures that are already in the output.
 func (t *task) finish(ctx context.Context, previous record, parts []engine.Part, figures outputSizes, err error) (outcome, error) {
 	current := record{Run: t.job.Run, Stamp: t.stamp}
+	if err == nil && slices.Contains(t.opts.Output.Formats, output.PDF) {
+		err = t.fetch(ctx)
+	}
 	if err == nil {
 		parts[0].Document.Folder = path.Dir(string(t.file.Name))
-		current.Conversion, current.Final, err = t.engine.JoinParts(ctx, parts, t.destination())
+		current.Conversion, current.Final, err = t.engine.JoinParts(ctx, parts, t.source, t.destination())
 		err = markPermanent(ctx, err)
 	}
+	if err == nil {
+		err = t.checkDocuments(ctx, current.summary().Files(output.Destination{Base: string(t.file.Name)}, t.opts.Output))
+	}
 	if permanent, ok := errors.AsType[permanentError](err); ok {
-		current.Error, current.Outputs = permanent.Error(), previous.Outputs
+		current = record{Run: current.Run, Stamp: current.Stamp, Error: permanent.Error(), Outputs: previous.Outputs}
 	} else if err != nil {
 		return outcome{}, err
 	} else if current.Outputs, err = t.replace(ctx, previous, figures, current.summary().Status); err != nil {
@@ -181,6 +190,9 @@ func (t *task) replace(ctx context.Context, previous record, figures outputSizes
 		if err == nil && isFigure && !kept && status != document.StatusFailed && t.opts.Output.Images == output.ImagesFiles {
 			err = t.output.Remove(ctx, string(key))
 		}
+		if err == nil && assetpath.IsLaterTable(string(key)) && !kept && status != document.StatusFailed && slices.Contains(t.opts.Output.Formats, output.CSV) {
+			err = t.removeMarked(ctx, string(key))
+		}
 	}
 	return files, err
 }
@@ -194,5 +206,5 @@ func (r record) summary() (s engine.Summary) {
 
 func (r record) outcome() outcome {
 	s := r.summary()
-	return outcome{Status: s.Status, Pages: s.Pages, Routes: s.Routes, Omitted: s.Omitted, Doubts: s.Doubts}
+	return outcome{Status: s.Status, Pages: s.Pages, Routes: s.Routes, Omitted: s.Omitted, Doubts: s.Doubts, Tables: s.Tables, HasNotes: len(s.Notes) > 0}
 }

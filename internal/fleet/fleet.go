@@ -82,6 +82,9 @@ type outcome struct {
 	Outdated  bool                      `json:"outdated,omitempty"`
 	Omitted   map[document.Omission]int `json:"omitted,omitempty"`
 	Doubts    map[document.Doubt]int    `json:"doubts,omitempty"`
+	Tables    int                       `json:"tables,omitempty"`
+	// HasNotes says that the summary in the file's record has some.
+	HasNotes bool `json:"has_notes,omitempty"`
 	// RetriesExhausted says why Temporal gave up on the file. Other errors are in the file's record.
 	RetriesExhausted string     `json:"abandoned,omitempty"`
 	Split            *split     `json:"split,omitempty"`

@@ -100,15 +100,15 @@ func (r *Results) batches(ctx context.Context, key func(int) string, each func(i
 	}
 }
 
-// result reads the file's record only if its status is not ok.
+// result reads the file's record only if its status is not ok, or it has notes.
 func (r *Results) result(ctx context.Context, file listedFile, o outcome) (engine.Result, error) {
 	result := engine.Result{
 		Job:       engine.Job{Path: r.Spec.Input.Display(string(file.Key)), To: output.Destination{Base: r.job.Output.Display(string(file.Name))}},
-		Summary:   engine.Summary{Status: o.Status, Pages: o.Pages, Routes: o.Routes, Omitted: o.Omitted, Doubts: o.Doubts},
+		Summary:   engine.Summary{Status: o.Status, Pages: o.Pages, Routes: o.Routes, Omitted: o.Omitted, Doubts: o.Doubts, Tables: o.Tables},
 		Unchanged: o.Unchanged, Outdated: o.Outdated,
 	}
 	cause := cmp.Or(file.Error, o.RetriesExhausted)
-	if cause == "" && o.Status != document.StatusOK {
+	if cause == "" && (o.Status != document.StatusOK || o.HasNotes) {
 		stored, err := mustLoad[record](ctx, r.output, file.recordKey())
 		if err != nil {
 			return result, err

@@ -10,7 +10,6 @@ import (
 	"vlmocr/internal/fleet/quota"
 	"vlmocr/internal/fleet/storage"
 	"vlmocr/internal/job/engine"
-	"vlmocr/output"
 	"vlmocr/vlm"
 )
 
@@ -127,7 +126,7 @@ func (s *session) open(ctx context.Context, w *fleetWorker) (err error) {
 	if s.opts, err = w.Configure(s.spec.Settings); err != nil {
 		return misconfigured(err)
 	}
-	s.opts.Output.Images, s.opts.Limits = cmp.Or(s.opts.Output.Images, output.ImagesFiles), s.opts.Limits.WithDefaults()
+	s.opts.Output.Images, s.opts.Limits = cmp.Or(s.opts.Output.Images, engine.DefaultImages(s.opts.Output.Formats)), s.opts.Limits.WithDefaults()
 	// The shared cache replaces the local one, and the quota workflow enforces the rate limits.
 	model := &s.opts.Model
 	s.rpm, s.tpm, model.RPM, model.TPM, model.CacheDir = model.RPM, model.TPM, 0, 0, ""

@@ -27,6 +27,9 @@ type task struct {
 	stamp  string
 	dir    string
 	shared provider.Shared
+	// source is the input on this machine, once it is fetched, and release frees it.
+	source  string
+	release func()
 }
 
 // permanentError is a problem with the file itself, which a retry won't fix.
@@ -62,7 +65,8 @@ func asStopError(err error) *vlm.StopError {
 }
 
 func (w *fleetWorker) runTask(ctx context.Context, s *session, ref fileRef, work func(context.Context, *task) (outcome, error)) (o outcome, err error) {
-	t := &task{session: s}
+	t := &task{session: s, release: func() {}}
+	defer func() { t.release() }()
 	if t.file, err = s.file(ctx, ref); err != nil {
 		return o, err
 	}
@@ -101,17 +105,27 @@ func (t *task) destination() output.Destination {
 	return output.Destination{Base: filepath.Join(t.dir, path.Base(string(t.file.Name)))}
 }
 
-// read runs a range of the file's pages through the stages.
-func (t *task) read(ctx context.Context, choose func(selected int) (from, to int)) (engine.Part, error) {
+// fetch sets source, unless it is set.
+func (t *task) fetch(ctx context.Context) error {
+	if t.source != "" {
+		return nil
+	}
 	// One byte over the limit is enough for the engine to reject the file.
 	local, release, err := t.input.Fetch(ctx, string(t.file.Key), t.opts.Limits.FileBytes+1)
 	if errors.Is(err, fs.ErrNotExist) {
-		return engine.Part{}, permanentError{errors.New("it was removed after the job began")}
-	} else if err != nil {
+		return permanentError{errors.New("it was removed after the job began")}
+	} else if err == nil {
+		t.source, t.release = local, release
+	}
+	return err
+}
+
+// read runs a range of the file's pages through the stages.
+func (t *task) read(ctx context.Context, choose func(selected int) (from, to int)) (engine.Part, error) {
+	if err := t.fetch(ctx); err != nil {
 		return engine.Part{}, err
 	}
-	defer release()
-	part, err := t.engine.ReadPart(ctx, engine.PartJob{Path: local, To: t.destination(), Choose: choose, Shared: t.shared})
+	part, err := t.engine.ReadPart(ctx, engine.PartJob{Path: t.source, To: t.destination(), Choose: choose, Shared: t.shared})
 	return part, markPermanent(ctx, err)
 }
 
@@ -138,7 +152,7 @@ func (t *task) publish(ctx context.Context, keepExisting bool) (outputSizes, err
 		}
 		data, err := os.ReadFile(local)
 		if err == nil {
-			files[rawName(key)], err = int64(len(data)), t.output.Write(ctx, key, data)
+			files[rawName(key)], err = int64(len(data)), t.writeOutput(ctx, key, data)
 		}
 		return err
 	})

@@ -55,10 +55,7 @@ type Attachment struct {
 // Open opens the file at an absolute path. fileType is its usual extension,
 // without the dot, or empty.
 func (p *Pool) Open(ctx context.Context, path, fileType, password string) (*Document, error) {
-	p.mu.Lock()
-	p.lastID++
-	d := &Document{pool: p, id: p.lastID, source: openRequest{[]byte(path), []byte(password), fileType}}
-	p.mu.Unlock()
+	d := p.newDocument(openRequest{[]byte(path), []byte(password), fileType})
 	resp, payload, err := d.call(ctx, request{Op: opDescribe})
 	if err != nil {
 		d.Close()
@@ -67,6 +64,13 @@ func (p *Pool) Open(ctx context.Context, path, fileType, password string) (*Docu
 	d.Pages, d.Repaired = resp.Pages, resp.Repaired
 	d.describe(display.Parse(payload))
 	return d, nil
+}
+
+func (p *Pool) newDocument(source openRequest) *Document {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.lastID++
+	return &Document{pool: p, id: p.lastID, source: source}
 }
 
 func (d *Document) describe(list display.List) {
@@ -188,7 +192,11 @@ func (d *Document) Render(ctx context.Context, page int, p Picture) (img image.I
 
 func (d *Document) call(ctx context.Context, req request) (response, []byte, error) {
 	req.MaxObjects, req.MaxPixels = d.pool.opts.MaxObjects, d.pool.opts.MaxPixels
-	resp, payload, err := d.pool.call(ctx, d, req)
+	return withWorkerError(d.pool.call(ctx, d, req))
+}
+
+// withWorkerError turns the message of a response into an error.
+func withWorkerError(resp response, payload []byte, err error) (response, []byte, error) {
 	if resp.Error == "" {
 		return resp, payload, err
 	}

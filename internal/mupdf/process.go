@@ -65,7 +65,7 @@ var errDiedIdle = errors.New("a MuPDF worker has ended")
 // call makes one round trip. After an error the process is gone.
 func (p *process) call(req request, opts Options) (resp response, payload []byte, err error) {
 	_ = p.responses.SetReadDeadline(time.Now().Add(opts.Timeout))
-	if err = writeMessage(p.requests, req, nil); err == nil {
+	if err = writeMessage(p.requests, req, req.payload); err == nil {
 		payload, err = readMessage(p.reader, &resp)
 	}
 	if err == nil {

@@ -18,6 +18,14 @@ const (
 	opJPEG       operation = "jpeg"
 	opAttachment operation = "attachment"
 	opMeasure    operation = "measure"
+
+	// These write a PDF; see writer.go.
+	opBeginPDF  operation = "begin pdf"
+	opCopyPage  operation = "copy page"
+	opAddFont   operation = "add font"
+	opRemoveOCR operation = "remove ocr"
+	opAddText   operation = "add text"
+	opSavePDF   operation = "save pdf"
 )
 
 // request is one call to a worker, which answers each before it reads the next.
@@ -33,6 +41,9 @@ type request struct {
 	Picture    *Picture `json:",omitempty"`
 	MaxObjects int      `json:",omitempty"`
 	MaxPixels  int64    `json:",omitempty"`
+
+	// payload is sent after the header.
+	payload []byte
 }
 
 // openRequest has bytes for strings, which JSON would force into UTF-8.
@@ -49,6 +60,9 @@ type response struct {
 	Repaired   bool     `json:",omitempty"`
 	Warnings   Warnings `json:",omitempty"`
 	PeakMemory int64    `json:",omitempty"`
+	// Source answers opBeginPDF, and Removed answers opRemoveOCR.
+	Source  Source `json:",omitzero"`
+	Removed bool   `json:",omitempty"`
 	// OpenTime and WorkTime were spent inside MuPDF.
 	OpenTime, WorkTime time.Duration
 }

@@ -2,7 +2,6 @@ package mupdf
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -67,7 +66,8 @@ func (s *server) serve(requests io.Reader, responses io.Writer) {
 	})
 	for {
 		var req request
-		if _, err := readMessage(requests, &req); err != nil {
+		var err error
+		if req.payload, err = readMessage(requests, &req); err != nil {
 			return
 		}
 		watchdog.Reset(memoryCheckInterval)
@@ -122,7 +122,7 @@ func (s *server) handle(req request, resp *response) (payload []byte, err error)
 		s.pixels = slices.Grow(s.pixels[:0], p.bytes())[:p.bytes()]
 		payload, err = s.pixels, doc.Render(req.Page-1, p.Matrix, p.Width, p.Height, p.Gray, s.pixels)
 	default:
-		err = fmt.Errorf("the worker doesn't know the operation %q", req.Op)
+		return nil, doc.write(req, resp) // never reopened, which would lose the changes
 	}
 	resp.Warnings, resp.WorkTime = binding.Warnings(), time.Since(start)-resp.OpenTime
 	doc.reopenIfDamaged(resp.Warnings)

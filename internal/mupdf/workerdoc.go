@@ -10,6 +10,9 @@ import (
 type workerDocument struct {
 	*binding.Document
 	source *openRequest
+	// pdf is set while a PDF is being written from the document, and font once it has one.
+	pdf  *binding.PDF
+	font int
 }
 
 func (h *workerDocument) open(maxPixels int64) (err error) {
@@ -26,6 +29,10 @@ func (h *workerDocument) open(maxPixels int64) (err error) {
 }
 
 func (h *workerDocument) close() {
+	if h.pdf != nil {
+		h.pdf.Close()
+		h.pdf = nil
+	}
 	if h.Document != nil {
 		h.Close()
 		h.Document = nil

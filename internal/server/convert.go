@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
 	"net/http"
@@ -110,20 +111,26 @@ func (s *Server) run(ctx context.Context, c *conversion) (result, error) {
 	if c.started != nil {
 		c.started()
 	}
-	c.job.Path = c.upload.path
+	return writeResult(func(pdf io.Writer) (engine.Result, error) { return s.runEngine(ctx, c, pdf) }, c.encode)
+}
+
+func (s *Server) runEngine(ctx context.Context, c *conversion, pdf io.Writer) (engine.Result, error) {
+	c.job.Path, c.job.PDF = c.upload.path, pdf
 	var done engine.Result
 	switch err := s.engine.Run(ctx, slices.Values([]engine.Job{c.job}), func(r engine.Result) { done = r }); {
 	case err != nil:
-		return result{}, s.explainStop(err)
+		return done, s.explainStop(err)
 	case is[*fs.PathError](done.Err), is[*os.SyscallError](done.Err):
-		return result{}, done.Err // the server's fault, not the document's
+		return done, done.Err // the server's fault, not the document's
 	case done.Err != nil:
-		return result{}, explainDocument(done.Err)
+		return done, explainDocument(done.Err)
 	}
 	s.metrics.countPages(done.Document)
 	if done.Summary.Status == document.StatusFailed {
-		return result{}, explainFailure(done.Summary)
+		return done, explainFailure(done.Summary)
 	}
 	done.Document.Name = c.upload.name
-	return writeResult(done, c.encode)
+	// The status is that of the pages. A missing PDF has a header of its own.
+	done.Summary.Status = done.Document.Status()
+	return done, nil
 }

@@ -27,6 +27,8 @@ type jobBody struct {
 	Status    document.Status         `json:"status,omitempty"`
 	PageCount int                     `json:"page_count,omitempty"`
 	Pages     map[document.Status]int `json:"pages,omitempty"`
+	// NoPDF says why a done job's result lacks the PDF that was asked for.
+	NoPDF string `json:"no_pdf,omitempty"`
 	errorBody
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
@@ -35,7 +37,7 @@ func (j job) body() jobBody {
 	summary := j.result.summary
 	return jobBody{
 		ID: j.id, Name: j.name, State: j.state, PagesDone: j.progress.PagesDone, PagesTotal: j.progress.PagesKnown,
-		Status: summary.Status, PageCount: summary.PageCount, Pages: summary.Pages,
+		Status: summary.Status, PageCount: summary.PageCount, Pages: summary.Pages, NoPDF: summary.NoPDF,
 		errorBody: j.err.body(), ExpiresAt: j.expires.UTC().Truncate(time.Second),
 	}
 }
@@ -107,6 +109,10 @@ func (s *Server) getJobResult(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if r.URL.Query().Has("format") {
+		if cause := j.result.summary.NoPDF; cause != "" && slices.Contains(asked.Output.Formats, output.PDF) {
+			return errorf(http.StatusUnprocessableEntity, "%s", cause)
+		}
+		j.result.asForm = false
 		if j.result.parts, err = selectParts(j.result.parts, asked.Output.Formats); err != nil {
 			return err
 		}

@@ -15,14 +15,16 @@ components:
     format:
       name: format
       in: query
-      description: By default the server's `--format`, or markdown. Several come from one conversion, as a form.
+      description: >-
+        By default the server's `--format`, or markdown. Several come from one conversion, as a form.
+        If the file can't be made searchable, `pdf` alone is an error, and a form lacks that part.
       explode: false
       schema:
         type: array
         minItems: 1
         items:
           type: string
-          enum: [markdown, text, json, chunks, html]
+          enum: [markdown, text, json, chunks, html, xlsx, csv, pdf]
     pages:
       name: pages
       in: query
@@ -85,7 +87,19 @@ components:
           schema:
             type: string
             pattern: '^ok=\d+, blank=\d+, degraded=\d+, failed=\d+$'
+        Vlmocr-No-Pdf:
+          description: Why a form lacks the searchable PDF that was asked for.
+          schema: { type: string }
+        Vlmocr-Note:
+          description: What else to know of the outputs, such as that no table was found. It may be repeated.
+          schema: { type: string }
       content:
+        application/pdf:
+          schema: { type: string, format: binary }
+        application/vnd.openxmlformats-officedocument.spreadsheetml.sheet:
+          schema: { type: string, format: binary }
+        text/csv:
+          schema: { type: string, description: "The tables, with an empty line between two." }
         text/markdown:
           schema: { type: string }
         text/plain:
@@ -106,6 +120,9 @@ components:
               json: { $ref: "#/components/schemas/File" }
               chunks: { $ref: "#/components/schemas/File" }
               html: { $ref: "#/components/schemas/File" }
+              xlsx: { $ref: "#/components/schemas/File" }
+              csv: { $ref: "#/components/schemas/File" }
+              pdf: { $ref: "#/components/schemas/File" }
     BadRequest:
       description: The query, the form or the JSON is wrong, or the upload is cut short.
       content: &error
@@ -194,6 +211,7 @@ components:
           type: object
           description: When done, the selected pages by status.
           additionalProperties: { type: integer }
+        no_pdf: { type: string, description: "When done, as the header `Vlmocr-No-Pdf`." }
         error: { type: string, description: "When failed, the cause and the remedy." }
         code: { $ref: "#/components/schemas/ErrorCode" }
         expires_at: { type: string, format: date-time, description: "Once it has ended, when it will be deleted." }

@@ -84,11 +84,11 @@ func TestDescriptionHasEachFormatAndError(t *testing.T) {
 	}
 	convert := description.Paths.Value("/v1/convert").Post
 	formats := convert.Parameters.GetByInAndName("query", "format").Schema.Value.Items.Value.Enum
-	if fmt.Sprint(formats) != fmt.Sprint(output.Formats()) {
-		t.Errorf("the formats are %v, want %v", formats, output.Formats())
+	if fmt.Sprint(formats) != fmt.Sprint(output.AllFormats()) {
+		t.Errorf("the formats are %v, want %v", formats, output.AllFormats())
 	}
 	parts := convert.Responses.Status(http.StatusOK).Value.Content["multipart/form-data"].Schema.Value.Properties
-	if got, want := slices.Sorted(maps.Keys(parts)), slices.Sorted(slices.Values(output.Formats())); fmt.Sprint(got) != fmt.Sprint(want) {
+	if got, want := slices.Sorted(maps.Keys(parts)), slices.Sorted(slices.Values(output.AllFormats())); fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("a form's parts are %v, want %v", got, want)
 	}
 	for status := range convert.Responses.Map() {

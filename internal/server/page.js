@@ -115,7 +115,7 @@ async function convert(entry, conversion) {
   const job = await poll(submitted, signal, (job) => update(entry, "converting", describeProgress(job), job));
   const response = await call(`v1/jobs/${job.id}/result`, { signal });
   entry.result = await reach(() => response.formData());
-  entry.locked = false;
+  Object.assign(entry, { locked: false, noPDF: job.no_pdf });
   if (entry === selected || !displayed) display(entry);
   update(entry, job.status, summarize(job, entry.pages));
 }
@@ -199,8 +199,14 @@ function display(entry) {
   const stem = entry.file.name.replace(/\.[^.]*$/, "");
   for (const link of downloads) {
     URL.revokeObjectURL(link.href);
-    link.href = URL.createObjectURL(entry.result.get(link.dataset.format));
-    link.title = link.download = stem + link.dataset.extension;
+    const file = entry.result.get(link.dataset.format);
+    link.download = stem + link.dataset.extension;
+    // Only the PDF can be missing, and only the CSV of a document without tables is empty.
+    const available = file && (file.size > 0 || link.dataset.format !== "csv");
+    link.title = available ? link.download : file ? "No table was found" : "No PDF: " + entry.noPDF;
+    link.ariaDisabled = available ? null : "true";
+    if (available) link.href = URL.createObjectURL(file);
+    else link.removeAttribute("href");
   }
   // A new frame each time: in Chromium, one that was hidden and is used again may stay blank.
   const frame = document.importNode($("frame").content.firstChild);

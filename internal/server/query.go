@@ -59,8 +59,8 @@ func setOption(job *engine.Job, name, value string) (err error) {
 func parseFormats(list string) (formats []output.Format, err error) {
 	for name := range strings.SplitSeq(list, ",") {
 		switch format := output.Format(name); {
-		case !slices.Contains(output.Formats(), format):
-			return nil, errorf(http.StatusBadRequest, "there is no format %.40q; use markdown, text, json, chunks or html", name)
+		case !slices.Contains(output.AllFormats(), format):
+			return nil, errorf(http.StatusBadRequest, "there is no format %.40q; use markdown, text, json, chunks, html, pdf, xlsx or csv", name)
 		case !slices.Contains(formats, format):
 			formats = append(formats, format)
 		}

@@ -25,6 +25,9 @@ var mediaTypes = map[output.Format]string{
 	output.JSON:     "application/json",
 	output.Chunks:   "application/jsonl",
 	output.HTML:     "text/html; charset=utf-8",
+	output.PDF:      "application/pdf",
+	output.XLSX:     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+	output.CSV:      "text/csv; charset=utf-8",
 }
 
 // result is a converted document in a temporary file. It is complete before its first
@@ -34,6 +37,8 @@ type result struct {
 	summary    engine.Summary
 	parts      []part
 	size       int64
+	// asForm says that several formats are asked for, though the PDF may be missing.
+	asForm bool
 }
 
 // part is the range of a result's file that holds one format.
@@ -47,16 +52,27 @@ func (r result) remove() { removeTemp(r.path) }
 // resultWriter appends parts to a result.
 type resultWriter struct {
 	result
-	file *os.File
+	file    *os.File
+	pdfSize int64
 }
 
-func writeResult(done engine.Result, encode func(*resultWriter, *document.Document) error) (result, error) {
+// writeResult has convert make the document, and encodes that. The engine writes any PDF
+// itself, at the start of the file.
+func writeResult(convert func(pdf io.Writer) (engine.Result, error), encode func(*resultWriter, *document.Document) error) (result, error) {
 	file, err := os.CreateTemp("", "vlmocr-result-*")
 	if err != nil {
 		return result{}, err
 	}
-	out := resultWriter{result{name: done.Document.Name, path: file.Name(), summary: done.Summary}, file}
-	if err := cmp.Or(encode(&out, done.Document), file.Close()); err != nil {
+	out := resultWriter{result: result{path: file.Name()}, file: file}
+	done, err := convert(file)
+	if err == nil {
+		out.name, out.summary = done.Document.Name, done.Summary
+		out.pdfSize, err = file.Seek(0, io.SeekCurrent)
+	}
+	if out.size = out.pdfSize; err == nil {
+		err = encode(&out, done.Document)
+	}
+	if err := cmp.Or(err, file.Close()); err != nil {
 		out.remove()
 		return result{}, err
 	}
@@ -77,8 +93,13 @@ func (out *resultWriter) add(format output.Format, write func(io.Writer) error) 
 }
 
 func (out *resultWriter) addFormats(doc *document.Document, opts output.Options) error {
+	out.asForm = len(opts.Formats) > 1
 	for _, format := range opts.Formats {
-		if err := out.add(format, func(w io.Writer) error { return output.EncodeTo(w, doc, format, opts) }); err != nil {
+		if format == output.PDF {
+			if out.summary.NoPDF == "" {
+				out.parts = append(out.parts, part{format, 0, out.pdfSize})
+			}
+		} else if err := out.add(format, func(w io.Writer) error { return output.EncodeTo(w, doc, format, opts) }); err != nil {
 			return err
 		}
 	}
@@ -97,7 +118,7 @@ func encodeJSON(w io.Writer, value any) error {
 
 // body returns one part as it is, and several as a form, which browsers can parse.
 func (r result) body(file io.ReaderAt) (body io.Reader, mediaType string, size int64) {
-	if len(r.parts) == 1 {
+	if len(r.parts) == 1 && !r.asForm {
 		p := r.parts[0]
 		return io.NewSectionReader(file, p.offset, p.size), mediaTypes[p.format], p.size
 	}
@@ -135,6 +156,12 @@ func (s *Server) sendResult(w http.ResponseWriter, r *http.Request, converted re
 	header.Set("Content-Length", strconv.FormatInt(size, 10))
 	header.Set("Vlmocr-Status", string(converted.summary.Status))
 	header.Set("Vlmocr-Pages", countPages(converted.summary))
+	if cause := converted.summary.NoPDF; cause != "" {
+		header.Set("Vlmocr-No-Pdf", cause)
+	}
+	for _, note := range converted.summary.Notes {
+		header.Add("Vlmocr-Note", note)
+	}
 	if err := s.minRate.write(w, body); err != nil {
 		s.opts.Log(slog.LevelWarn, fmt.Sprintf("%s: %s: the client did not read the response: %v", r.RemoteAddr, converted.name, err), "client", r.RemoteAddr, "name", converted.name)
 	}

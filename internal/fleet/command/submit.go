@@ -112,7 +112,8 @@ func parseLocations(spec *fleet.Spec, input, target, cache string) (output stora
 	if output, err = storage.Parse(target); err != nil {
 		return "", err
 	}
-	if _, named := discover.FormatOf(output.Display("")); named {
+	info, err := os.Stat(string(output))
+	if _, named := discover.FormatOf(output.Display("")); named && (err != nil || !info.IsDir()) {
 		return "", fmt.Errorf("%s is named like one file; give -o a folder, and choose with --format", target)
 	}
 	return output, nil

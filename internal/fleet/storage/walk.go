@@ -11,8 +11,10 @@ import (
 	"strings"
 
 	"gocloud.dev/blob"
+	"gocloud.dev/gcerrors"
 
 	"vlmocr/internal/job/discover"
+	"vlmocr/internal/job/resume"
 	"vlmocr/internal/sys/assetpath"
 	"vlmocr/internal/sys/filetype"
 	"vlmocr/output"
@@ -31,7 +33,9 @@ type bucketWalker struct {
 	output string
 	// inOutput says that the level is in some job's output, whose Markdown and text are ours.
 	inOutput bool
-	yield    func(discover.File, error) bool
+	// states are the prefixes of the state folders at this level and above.
+	states []string
+	yield  func(discover.File, error) bool
 }
 
 func (b *bucket) Walk(ctx context.Context, output Address) iter.Seq2[discover.File, error] {
@@ -78,7 +82,7 @@ func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err
 			if err != nil {
 				return err
 			}
-			w.inOutput = w.inOutput || len(state) > 0
+			w.inOutput, w.states = w.inOutput || len(state) > 0, append(slices.Clip(w.states), object.Key)
 		}
 	}
 	for _, object := range objects {
@@ -94,7 +98,7 @@ func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err
 			folders = append(folders, object.Key)
 		default:
 			var isDoc bool
-			if isDoc, err = w.isDocument(ctx, object.Key); isDoc {
+			if isDoc, err = w.isDocument(ctx, object); isDoc {
 				documents = append(documents, key)
 			} else if err == nil {
 				err = w.emit(discover.File{Path: key, Skipped: true})
@@ -124,10 +128,14 @@ func (w bucketWalker) walk(ctx context.Context, objects []*blob.ListObject) (err
 func isFigure(object *blob.ListObject) bool { return assetpath.IsFigure(path.Base(object.Key)) }
 
 // isDocument downloads the start of the object only if its extension is inconclusive.
-func (w bucketWalker) isDocument(ctx context.Context, fullKey string) (bool, error) {
+func (w bucketWalker) isDocument(ctx context.Context, object *blob.ListObject) (bool, error) {
+	fullKey := object.Key
 	format, likeOutput := discover.FormatOf(fullKey)
 	switch {
 	case format == output.HTML:
+	case resume.NeedsMarker(format):
+		marked, err := w.isMarked(ctx, object)
+		return !marked && err == nil, err
 	case likeOutput:
 		return filetype.HasTextExtension(fullKey) && !w.inOutput, nil
 	case filetype.HasDocumentExtension(fullKey), filetype.HasTextExtension(fullKey):
@@ -145,4 +153,19 @@ func (w bucketWalker) isDocument(ctx context.Context, fullKey string) (bool, err
 		return !discover.IsReviewPage(head), nil
 	}
 	return filetype.IsDocument(head), nil
+}
+
+// isMarked reports whether an earlier job wrote a PDF or a spreadsheet.
+func (w bucketWalker) isMarked(ctx context.Context, object *blob.ListObject) (bool, error) {
+	for _, state := range w.states {
+		key := strings.TrimPrefix(object.Key, strings.TrimSuffix(state, discover.StateFolder+"/"))
+		marker, err := w.ReadAll(ctx, state+resume.MarkerName("../"+key))
+		if err != nil && gcerrors.Code(err) != gcerrors.NotFound {
+			return false, err
+		}
+		if resume.MarkerFits(marker, object.Size) {
+			return true, nil
+		}
+	}
+	return false, nil
 }

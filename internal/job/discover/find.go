@@ -73,14 +73,14 @@ func (f Found) Single() bool { return len(f.Roots) == 1 && len(f.Named) == 1 }
 // at a time. It walks them side by side, since their trees are mirrored into one.
 func (f Found) Files() iter.Seq[File] {
 	return func(yield func(File) bool) {
-		w := walker{Found: f, inputs: f.textInputs(), yield: yield, reserved: map[string]bool{}}
+		w := walker{Found: f, inputs: f.replaceableInputs(), yield: yield, reserved: map[string]bool{}}
 		w.walk(f.Named, f.folders, 0)
 	}
 }
 
 type walker struct {
 	Found
-	inputs textInputs
+	inputs replaceableInputs
 	yield  func(File) bool
 	// states are those of statesDir, the last folder that was asked about.
 	states    states
@@ -157,7 +157,7 @@ const StateFolder = ".vlmocr"
 
 // FormatOf finds the output format whose extension a path ends in.
 func FormatOf(path string) (output.Format, bool) {
-	for _, format := range output.Formats() {
+	for _, format := range output.AllFormats() {
 		if strings.HasSuffix(path, format.Extension()) {
 			return format, true
 		}

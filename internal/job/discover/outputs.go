@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"vlmocr/internal/job/resume"
+	"vlmocr/internal/sys/assetpath"
 	"vlmocr/internal/sys/filetype"
 	"vlmocr/output"
 )
@@ -36,6 +37,9 @@ func (w *walker) isInput(path string) bool {
 		return filetype.HasTextExtension(path) || filetype.IsDocument(path)
 	case format == output.HTML:
 		return !IsReviewPage(path)
+	case resume.NeedsMarker(format):
+		path, _ = filepath.Abs(path)
+		return !slices.ContainsFunc(w.statesAbove(filepath.Dir(path)).folders, func(folder string) bool { return resume.IsMarked(folder, path) })
 	case !filetype.HasTextExtension(path):
 		return false
 	}
@@ -89,22 +93,22 @@ func isInside(path, folder string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// textInputs holds what is needed to know an input that an output could replace.
-type textInputs struct {
+// replaceableInputs holds what is needed to know an input that an output could replace.
+type replaceableInputs struct {
 	named map[string]bool
 	// roots are the folders that may have outputs written into them, and are still walked there.
 	roots []string
 }
 
-func (f Found) textInputs() textInputs {
-	inputs := textInputs{named: map[string]bool{}}
+func (f Found) replaceableInputs() replaceableInputs {
+	inputs := replaceableInputs{named: map[string]bool{}}
 	out := realPath(f.out)
 	// The command refuses to replace a single input, and asks for another place.
 	if f.out == "" || out == "" || f.Single() {
 		return inputs
 	}
 	for _, path := range f.Named {
-		if filetype.HasTextExtension(path) {
+		if format, _ := FormatOf(path); filetype.HasTextExtension(path) || slices.Contains(f.Formats, format) {
 			inputs.named[realPath(path)] = true
 		}
 	}
@@ -121,12 +125,12 @@ func (w *walker) replacesInput(name string) bool {
 	if len(w.inputs.named)+len(w.inputs.roots) == 0 {
 		return false
 	}
-	formats := w.Formats
-	if len(formats) == 0 {
-		formats = []output.Format{output.Markdown}
+	to := output.Destination{Base: filepath.Join(w.out, name)}
+	paths := to.Files(output.Options{Formats: w.Formats})
+	if slices.Contains(w.Formats, output.CSV) {
+		paths = append(paths, assetpath.Table(to.Base, 2))
 	}
-	return slices.ContainsFunc(formats, func(format output.Format) bool {
-		path := filepath.Join(w.out, name) + format.Extension()
+	return slices.ContainsFunc(paths, func(path string) bool {
 		target := realPath(path)
 		return target != "" && (w.inputs.named[target] ||
 			slices.ContainsFunc(w.inputs.roots, func(root string) bool { return isInside(target, root) }) && w.isInput(path))

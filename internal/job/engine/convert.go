@@ -16,6 +16,7 @@ import (
 	"vlmocr/internal/sys/problem"
 	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/output"
+	"vlmocr/stages"
 )
 
 // minSharedPages is where a second worker gains more than it costs to open the
@@ -25,6 +26,9 @@ const minSharedPages = 8
 // convert does a job, unless an earlier run has.
 func (r *run) convert(ctx context.Context, job Job) Result {
 	result := Result{Job: job, Err: validateOutput(r.outputOf(job))}
+	if result.Err == nil {
+		result.Err = r.checkNotInput(job)
+	}
 	if result.Err != nil {
 		return result
 	}
@@ -32,17 +36,14 @@ func (r *run) convert(ctx context.Context, job Job) Result {
 		job.Reader = ctxio.NewReader(ctx, job.Reader)
 	}
 	if isJSON(&job) {
-		result.Document, result.Err = r.convertJSON(ctx, job)
-		if result.Err == nil {
-			result.Summary = summarize(result.Document, r.outputOf(job), func(int) Route { return Route{Reader: ByJSON} })
-		}
+		result.Document, result.Summary, result.Err = r.convertJSON(ctx, job)
 	} else if past, err := r.loadState(ctx, job); err != nil {
 		result.Err = err
 	} else {
 		defer past.close()
 		if result.Summary, result.Unchanged = past.finished(); result.Unchanged {
 			result.Outdated = IsOutdated(*past.record)
-		} else if result.Err = past.claimOutputs(); result.Err == nil {
+		} else if result.Err = cmp.Or(r.checkDocuments(job), past.claimOutputs()); result.Err == nil {
 			result.Document, result.Summary, result.Err = r.read(ctx, job, past)
 		}
 	}
@@ -73,7 +74,10 @@ func (r *run) read(ctx context.Context, job Job, past *resumeState) (*document.D
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	c := conversion{file: file, writer: r.writer(job), progress: &progress{report: job.Progress}}
+	c := conversion{job: job, file: file, writer: r.writer(job), progress: &progress{report: job.Progress}}
+	if err := c.checkPDF(ctx, doc); err != nil {
+		return nil, Summary{}, err
+	}
 	past.reopen()
 	outcomes, err := r.readPages(ctx, c, doc, past)
 	if errors.Is(err, errDeferred) {
@@ -106,13 +110,27 @@ func (e *Engine) assemble(ctx context.Context, c conversion, doc *document.Docum
 		transcribe.FlagTranslation(doc.Pages)
 	}
 	e.rewordPages(doc)
-	for _, stage := range e.stagesFor(c, &pageOutcome{}) {
+	return e.finish(ctx, c, doc, e.stagesFor(c, &pageOutcome{}), func(i int) Route { return outcomes[i].route })
+}
+
+// finish has the stages finish the document, which writes it, and then writes its PDF.
+func (e *Engine) finish(ctx context.Context, c conversion, doc *document.Document, list []stages.Finisher, route func(page int) Route) (Summary, error) {
+	for _, stage := range list {
 		if err := guard.Do(func() error { return stage.Finish(ctx, doc) }); err != nil {
 			return Summary{}, err
 		}
 	}
 	doc.Neighbours = nil
-	return summarize(doc, c.writer.Options, func(i int) Route { return outcomes[i].route }), nil
+	summary := summarize(doc, c.writer.Options, route)
+	removeOtherTables(c, summary)
+	pdf, err := e.writePDF(ctx, c, doc)
+	if summary.Notes = append(summary.Notes, pdf.notes...); pdf.missing != "" {
+		summary.Status, summary.NoPDF = document.StatusDegraded, pdf.missing
+		if e.opts.Reword != nil {
+			summary.NoPDF = e.opts.Reword(pdf.missing)
+		}
+	}
+	return summary, err
 }
 
 // rewordPages puts the pages' messages in the words of the front end.
@@ -136,7 +154,7 @@ func (r *run) writer(job Job) output.Writer {
 		opts := r.outputOf(job)
 		return output.Writer{Options: output.Options{KeepHeaders: opts.KeepHeaders, Comments: opts.Comments, PlainMath: opts.PlainMath}}
 	}
-	return output.Writer{Options: r.outputOf(job), To: job.To}
+	return output.Writer{Options: r.outputOf(job), To: job.To, Guard: func(path string, write func() error) error { return r.writeOutput(job, path, write) }}
 }
 
 func (r *run) open(ctx context.Context, job Job) (*input.File, error) {
@@ -186,6 +204,7 @@ func (r *run) readPages(ctx context.Context, c conversion, doc *document.Documen
 			defer func() { <-r.window }()
 			if past.restore(page, &outcomes[i]) {
 				r.renderPreview(ctx, c, page)
+				r.restoreOverlay(ctx, c, page, &outcomes[i])
 			} else {
 				r.process(ctx, c, page, &outcomes[i])
 				// Any other failure to save only costs the page again, after a stop.

@@ -14,8 +14,8 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/sys/filetype"
-	"vlmocr/internal/sys/guard"
 	"vlmocr/output"
+	"vlmocr/stages"
 )
 
 // isJSON reports whether the job's input is the JSON of an earlier run. A file
@@ -37,7 +37,17 @@ func isJSON(job *Job) bool {
 
 // convertJSON writes such a JSON again in the formats asked for. Only the last stage
 // runs, so nothing is read or sent.
-func (r *run) convertJSON(ctx context.Context, job Job) (*document.Document, error) {
+func (r *run) convertJSON(ctx context.Context, job Job) (*document.Document, Summary, error) {
+	doc, err := r.decodeJSON(job)
+	if err != nil {
+		return nil, Summary{}, err
+	}
+	c := conversion{job: job, writer: r.writer(job)}
+	summary, err := r.finish(ctx, c, doc, []stages.Finisher{r.outputStage(c)}, func(int) Route { return Route{Reader: ByJSON} })
+	return doc, summary, err
+}
+
+func (r *run) decodeJSON(job Job) (*document.Document, error) {
 	source := job.Reader
 	if source == nil {
 		f, err := os.Open(job.Path)
@@ -72,7 +82,7 @@ func (r *run) convertJSON(ctx context.Context, job Job) (*document.Document, err
 			b.Image = r.relink(b.Image, job)
 		}
 	}
-	return doc, guard.Do(func() error { return r.outputStage(conversion{writer: r.writer(job)}).Finish(ctx, doc) })
+	return doc, nil
 }
 
 // relink makes a figure's path relative to the new output.

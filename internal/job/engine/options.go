@@ -8,6 +8,7 @@ import (
 
 	"vlmocr/detection"
 	"vlmocr/input"
+	"vlmocr/internal/job/resume"
 	"vlmocr/ordering"
 	"vlmocr/output"
 	"vlmocr/recognition"
@@ -104,11 +105,19 @@ func validateOutput(o output.Options) error {
 		return fmt.Errorf("--images can't be %q; use files, embed or none", o.Images)
 	}
 	for _, format := range o.Formats {
-		if !slices.Contains(output.Formats(), format) {
-			return fmt.Errorf("there is no format %q; use markdown, text, json, chunks or html", format)
+		if !slices.Contains(output.AllFormats(), format) {
+			return fmt.Errorf("there is no format %q; use markdown, text, json, chunks, html, pdf, xlsx or csv", format)
 		}
 	}
 	return nil
+}
+
+// DefaultImages says how figures are saved beside output files. PDFs and spreadsheets link to none.
+func DefaultImages(formats []output.Format) output.Images {
+	if len(formats) > 0 && !slices.ContainsFunc(formats, func(f output.Format) bool { return !resume.NeedsMarker(f) }) {
+		return output.ImagesNone
+	}
+	return output.ImagesFiles
 }
 
 // modelReads reports whether the Recognizer allows a model to read pages.

@@ -28,8 +28,9 @@ type PartPage struct {
 	// InputError is the error of the input stage.
 	InputError string `json:"unopened,omitempty"`
 	// Retryable says that the page's problem may be temporary.
-	Retryable bool   `json:"unsettled,omitempty"`
-	Preview   []byte `json:"preview,omitempty"`
+	Retryable bool              `json:"unsettled,omitempty"`
+	Preview   []byte            `json:"preview,omitempty"`
+	Overlay   *document.Overlay `json:"overlay,omitempty"`
 }
 
 // PartJob names the pages to read.
@@ -60,6 +61,11 @@ func (e *Engine) ReadPart(ctx context.Context, j PartJob) (Part, error) {
 	first, last := j.Choose(len(doc.Pages))
 	c := conversion{file: file, writer: r.writer(job), shared: j.Shared}
 	var neighbours []*document.Page
+	if first == 0 {
+		if err := c.checkPDF(ctx, doc); err != nil {
+			return Part{}, err
+		}
+	}
 	if first == 0 && last > 0 {
 		neighbours = e.readNeighbours(ctx, c, doc)
 	}
@@ -71,7 +77,7 @@ func (e *Engine) ReadPart(ctx context.Context, j PartJob) (Part, error) {
 	part := Part{Document: doc, Neighbours: neighbours, Pages: make([]PartPage, len(outcomes))}
 	for i := range outcomes {
 		o := &outcomes[i]
-		part.Pages[i] = PartPage{Route: o.route, Doubt: o.doubt, Retryable: o.retryable, Preview: doc.Pages[i].Preview}
+		part.Pages[i] = PartPage{Route: o.route, Doubt: o.doubt, Retryable: o.retryable, Preview: doc.Pages[i].Preview, Overlay: doc.Pages[i].Overlay}
 		if o.inputErr != nil {
 			part.Pages[i].InputError = o.inputErr.Error()
 		}
@@ -81,9 +87,17 @@ func (e *Engine) ReadPart(ctx context.Context, j PartJob) (Part, error) {
 
 // JoinParts assembles all the parts of a document, in order, and writes it. The record
 // lacks only its Input and Files. It is final unless some page is worth another try.
-func (e *Engine) JoinParts(ctx context.Context, parts []Part, to output.Destination) (resume.Record, bool, error) {
+// source is the document's file, which only a searchable PDF needs.
+func (e *Engine) JoinParts(ctx context.Context, parts []Part, source string, to output.Destination) (_ resume.Record, _ bool, err error) {
 	ctx, end := e.begin(ctx)
 	defer end()
+	c := conversion{writer: output.Writer{Options: e.opts.Output, To: to}}
+	if c.wantsPDF() {
+		if c.file, err = e.opener.Open(ctx, source); err != nil {
+			return resume.Record{}, false, err
+		}
+		defer c.file.Close()
+	}
 	doc := *parts[0].Document
 	doc.Pages, doc.Neighbours = nil, parts[0].Neighbours
 	var pages []PartPage
@@ -94,11 +108,12 @@ func (e *Engine) JoinParts(ctx context.Context, parts []Part, to output.Destinat
 	for i, page := range pages {
 		o := &outcomes[i]
 		o.route, o.doubt, o.retryable, doc.Pages[i].Preview = page.Route, page.Doubt, page.Retryable, page.Preview
+		doc.Pages[i].Overlay = page.Overlay
 		if page.InputError != "" {
 			o.inputErr = errors.New(page.InputError)
 		}
 	}
-	summary, err := e.assemble(ctx, conversion{writer: output.Writer{Options: e.opts.Output, To: to}}, &doc, outcomes)
+	summary, err := e.assemble(ctx, c, &doc, outcomes)
 	if err != nil {
 		return resume.Record{}, false, err
 	}

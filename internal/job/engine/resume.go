@@ -158,6 +158,7 @@ func (s *resumeState) restore(page *document.Page, outcome *pageOutcome) bool {
 		return false
 	}
 	*page, outcome.route = *c.Page, parseRoute(c.Route)
+	page.Overlay = c.Overlay
 	return true
 }
 
@@ -165,7 +166,7 @@ func (s *resumeState) save(page *document.Page, outcome *pageOutcome) error {
 	if s == nil || !outcome.route.usedModelOrOCR() || outcome.retryable || outcome.deferred.Load() {
 		return nil
 	}
-	return s.state.Save(resume.Checkpoint{Key: s.pageKey(), Rules: rulesVersion, Route: outcome.route.String(), Page: page})
+	return s.state.Save(resume.Checkpoint{Key: s.pageKey(), Rules: rulesVersion, Route: outcome.route.String(), Page: page, Overlay: page.Overlay})
 }
 
 // finish records a document that is written, unless some page is worth another try.
@@ -182,7 +183,7 @@ func (s *resumeState) finish(doc *document.Document, outcomes []pageOutcome, sum
 		removeOtherFigures(s.job.To.Base+assetpath.Suffix, files)
 	}
 	var outputs []string
-	for _, path := range s.job.To.Files(s.output) {
+	for _, path := range summary.Files(s.job.To, s.output) {
 		outputs = append(outputs, filepath.Base(path))
 	}
 	if !final {
@@ -200,7 +201,7 @@ func (s *resumeState) finish(doc *document.Document, outcomes []pageOutcome, sum
 
 // recordOf leaves out the input and the files. It is final unless some page is worth another try.
 func (e *Engine) recordOf(doc *document.Document, outcomes []pageOutcome, summary Summary, f fingerprints) (record resume.Record, final bool) {
-	record, final = resume.Record{Rules: rulesVersion, Recipe: f.output, Model: f.model}, true
+	record, final = resume.Record{Rules: rulesVersion, Recipe: f.output, Model: f.model}, summary.NoPDF == ""
 	for i, page := range doc.Pages {
 		o := &outcomes[i]
 		final = final && !o.retryable

@@ -40,6 +40,10 @@ type Job struct {
 	Progress func(Progress)
 	// KeepOtherFiles refuses to replace a file that no earlier run wrote. It needs StateDir.
 	KeepOtherFiles bool
+	// KeepOtherDocuments is KeepOtherFiles for PDFs and spreadsheets only.
+	KeepOtherDocuments bool
+	// PDF, if set, receives the searchable PDF in place of To.
+	PDF io.Writer
 }
 
 func (e *Engine) pagesOf(job Job) PageSet {

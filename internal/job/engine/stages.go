@@ -16,6 +16,7 @@ import (
 
 // conversion is what the stages need to know of one document.
 type conversion struct {
+	job    Job
 	file   *input.File
 	writer output.Writer
 	// shared is set in a fleet.
@@ -46,7 +47,7 @@ func (e *Engine) stagesFor(c conversion, outcome *pageOutcome) []stages.Finisher
 	for i, stage := range list {
 		list[i] = skipFailed(stage)
 	}
-	return append(list, noteNewWarnings(e.outputStage(c), outcome))
+	return append(list, noteNewWarnings(e.withOverlay(e.outputStage(c), c), outcome))
 }
 
 func (e *Engine) timed(stage stages.Stage) stages.Finisher { return e.recorder.Wrap(stage) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"vlmocr/document"
+	"vlmocr/internal/sys/assetpath"
 	"vlmocr/output"
 )
 
@@ -20,6 +21,24 @@ type Summary struct {
 	Omitted map[document.Omission]int `json:"omitted,omitempty"`
 	// Doubts counts the blocks that were kept from the text layer in spite of a doubt.
 	Doubts map[document.Doubt]int `json:"doubts,omitempty"`
+	// Tables counts them, if a spreadsheet is asked for.
+	Tables int `json:"tables,omitempty"`
+	// NoPDF says why the searchable PDF is not among the outputs. Status is then degraded.
+	NoPDF string `json:"no_pdf,omitempty"`
+	// Notes are what else a user should know of the outputs.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Files lists the outputs of the document, excluding figures.
+func (s Summary) Files(to output.Destination, opts output.Options) []string {
+	paths := to.Files(opts)
+	if s.NoPDF != "" || s.Status == document.StatusFailed {
+		paths = slices.DeleteFunc(paths, func(path string) bool { return path == to.Base+output.PDF.Extension() })
+	}
+	for n := 2; n <= s.Tables && to.Base != "" && slices.Contains(opts.Formats, output.CSV); n++ {
+		paths = append(paths, assetpath.Table(to.Base, n))
+	}
+	return paths
 }
 
 // Trouble is a cause of failure or degradation, or a warning, with the pages that have it.
@@ -49,6 +68,11 @@ func summarize(doc *document.Document, opts output.Options, route func(page int)
 		}
 		for _, warning := range page.Warnings {
 			note(page, document.StatusOK, warning)
+		}
+	}
+	if (slices.Contains(opts.Formats, output.CSV) || slices.Contains(opts.Formats, output.XLSX)) && s.Status != document.StatusFailed {
+		if s.Tables = output.CountTables(doc); s.Tables == 0 {
+			s.Notes = append(s.Notes, "no table was found, so the spreadsheet is empty")
 		}
 	}
 	return s

@@ -17,6 +17,8 @@ type Checkpoint struct {
 	Page  *document.Page `json:"page"`
 	// Rules is the version of the rules that read the page.
 	Rules int `json:"rules,omitempty"`
+	// Overlay is the page's, if the run wrote a searchable PDF.
+	Overlay *document.Overlay `json:"overlay,omitempty"`
 }
 
 func (s *State) pages() string { return s.prefix + ".pages" }

@@ -100,8 +100,7 @@ func (d *Document) Describe() ([]byte, error) {
 // Read returns what a page draws as records, valid until the next call. Pages
 // count from 0, and a limit of 0 is none.
 func (d *Document) Read(page, maxRecords int, maxPixels int64) ([]byte, error) {
-	// MuPDF decodes a TIFF's page as it loads it, before the recorder sees its size.
-	if d.tiff != nil && maxPixels > 0 && float64(C.vo_tiff_pixels((*C.uchar)(&d.tiff[0]), C.size_t(len(d.tiff)), C.int(page))) > float64(maxPixels) {
+	if d.isOversizedTIFF(page, maxPixels) {
 		return nil, ErrTooManyPixels
 	}
 	C.vo_limits = C.vo_page_limits{records: C.size_t(maxRecords), pixels: C.double(maxPixels)}
@@ -114,6 +113,12 @@ func (d *Document) Read(page, maxRecords int, maxPixels int64) ([]byte, error) {
 		err = ErrTooManyPixels
 	}
 	return records(), err
+}
+
+// isOversizedTIFF is needed because MuPDF decodes a TIFF's page as it loads it, before
+// the recorder sees its size.
+func (d *Document) isOversizedTIFF(page int, maxPixels int64) bool {
+	return d.tiff != nil && maxPixels > 0 && float64(C.vo_tiff_pixels((*C.uchar)(&d.tiff[0]), C.size_t(len(d.tiff)), C.int(page))) > float64(maxPixels)
 }
 
 // JPEG returns the last picture on a page that Read flags as a plain JPEG, valid until

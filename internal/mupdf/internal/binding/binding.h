@@ -47,7 +47,22 @@ const char *vo_attachment(fz_document *doc, int object, unsigned char **data, si
 double vo_tiff_pixels(const unsigned char *data, size_t size, int number);
 const char *vo_render(fz_document *doc, int number, fz_matrix ctm, int width, int height, int gray, unsigned char *pixels);
 
+// Writing a PDF. out is the source itself if that is a PDF, and else a new file.
+enum { VO_IS_PDF = 1, VO_SIGNED = 2, VO_ENCRYPTED = 4, VO_READ_ONLY = 8 };
+const char *vo_begin_pdf(fz_document *doc, const char *password, pdf_document **out, int *flags);
+void vo_end_pdf(fz_document *doc, pdf_document *out);
+const char *vo_copy_page(fz_document *doc, pdf_document *out, int number);
+const char *vo_add_object(pdf_document *out, const char *source, const unsigned char *stream, size_t size, int *number);
+// vo_remove_text removes a page's invisible text and, with under_picture, all that is drawn
+// before a picture that fills the page. vo_restore_text undoes the last call.
+const char *vo_remove_text(pdf_document *out, int number, int under_picture);
+const char *vo_restore_text(pdf_document *out, int number);
+const char *vo_add_text(pdf_document *out, int number, int font, const unsigned char *text, size_t size);
+const char *vo_save_pdf(pdf_document *out, const char *path);
+
 // Between the C files.
+// vo_caught clears the exception, and returns its message.
+const char *vo_caught(void);
 // vo_recording says that a page is being read, and not drawn.
 extern int vo_recording;
 vo_record *vo_emit(int kind, int flags, uint32_t value, fz_rect r);

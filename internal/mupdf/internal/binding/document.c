@@ -70,7 +70,7 @@ static void begin(void) {
 	vo_warnings[0] = 0;
 }
 
-static const char *caught(void) {
+const char *vo_caught(void) {
 	static char message[256];
 	snprintf(message, sizeof message, "%s", fz_caught_message(vo_ctx));
 	fz_ignore_error(vo_ctx);
@@ -103,7 +103,7 @@ const char *vo_start(void) {
 		fz_register_document_handlers(vo_ctx);
 		fz_install_load_system_font_funcs(vo_ctx, NULL, load_cjk_font, NULL);
 		fz_disable_icc(vo_ctx); // exact colour is slow, and no help in reading
-	} fz_catch(vo_ctx) return caught();
+	} fz_catch(vo_ctx) return vo_caught();
 	return NULL;
 }
 
@@ -120,7 +120,7 @@ const char *vo_open(const char *path, const unsigned char *data, size_t size, co
 			*pages = fz_count_pages(vo_ctx, *doc);
 		pdf_document *pdf = pdf_specifics(vo_ctx, *doc);
 		*repaired = pdf && pdf_was_repaired(vo_ctx, pdf);
-	} fz_catch(vo_ctx) error = caught();
+	} fz_catch(vo_ctx) error = vo_caught();
 	fz_drop_stream(vo_ctx, stream);
 	return error;
 }
@@ -155,17 +155,17 @@ const char *vo_describe(fz_document *doc) {
 		record_metadata(doc);
 		outline = fz_load_outline(vo_ctx, doc);
 		record_outline(doc, outline, 1);
-	} fz_catch(vo_ctx) error = caught();
+	} fz_catch(vo_ctx) error = vo_caught();
 	fz_drop_outline(vo_ctx, outline);
 	fz_try(vo_ctx) vo_record_attachments(doc);
-	fz_catch(vo_ctx) error = caught();
+	fz_catch(vo_ctx) error = vo_caught();
 	return error;
 }
 
 const char *vo_attachment(fz_document *doc, int object, unsigned char **data, size_t *size) {
 	begin();
 	fz_try(vo_ctx) *size = vo_load_attachment(doc, object, data);
-	fz_catch(vo_ctx) return caught();
+	fz_catch(vo_ctx) return vo_caught();
 	return NULL;
 }
 
@@ -207,7 +207,7 @@ const char *vo_read(fz_document *doc, int number) {
 		vo_emit(VO_PAGE, 0, 0, fz_bound_page(vo_ctx, page));
 		dev = vo_new_recorder();
 		fz_run_page_contents(vo_ctx, page, dev, identity, &cookie);
-	} fz_catch(vo_ctx) error = caught();
+	} fz_catch(vo_ctx) error = vo_caught();
 	// A broken annotation or link must not cost the page its contents.
 	if (!error) {
 		fz_try(vo_ctx) {
@@ -228,7 +228,7 @@ const char *vo_read(fz_document *doc, int number) {
 				}
 			}
 			vo_record_comments(page);
-		} fz_catch(vo_ctx) add_warning(NULL, caught());
+		} fz_catch(vo_ctx) add_warning(NULL, vo_caught());
 		vo_finish_recorder(dev);
 	}
 	fz_drop_link(vo_ctx, links);
@@ -252,7 +252,7 @@ const char *vo_render(fz_document *doc, int number, fz_matrix ctm, int width, in
 		dev = fz_new_draw_device(vo_ctx, identity, pixmap);
 		fz_run_page(vo_ctx, page, dev, fz_concat((fz_matrix){1, 0, 0, 1, -bounds.x0, -bounds.y0}, ctm), NULL);
 		fz_close_device(vo_ctx, dev);
-	} fz_catch(vo_ctx) error = caught();
+	} fz_catch(vo_ctx) error = vo_caught();
 	fz_drop_device(vo_ctx, dev);
 	fz_drop_pixmap(vo_ctx, pixmap);
 	fz_drop_page(vo_ctx, page);

@@ -91,6 +91,8 @@ struct fz_device {
 #undef PAINT
 
 enum { FZ_METATEXT_ACTUALTEXT = 0, FZ_STRUCTURE_P = 17, FZ_STRUCTURE_H1 = 19, FZ_STRUCTURE_H6 = 24, FZ_IMAGE_JPEG = 10 };
+typedef enum { FZ_DEFLATE_DEFAULT = -1 } fz_deflate_level;
+typedef enum { FZ_PERMISSION_EDIT = 'e' } fz_permission;
 
 #define fz_try(ctx) if (!sigsetjmp(*fz_push_try(ctx), 0)) if (fz_do_try(ctx)) do
 #define fz_catch(ctx) while (0); if (fz_do_catch(ctx))
@@ -148,6 +150,7 @@ void fz_drop_device(fz_context *, fz_device *);
 fz_rect fz_device_current_scissor(fz_context *, fz_device *);
 fz_colorspace *fz_device_gray(fz_context *);
 fz_colorspace *fz_device_rgb(fz_context *);
+fz_colorspace *fz_device_cmyk(fz_context *);
 void fz_convert_color(fz_context *, fz_colorspace *, const float *, fz_colorspace *, float *, fz_colorspace *, fz_color_params);
 int fz_colorspace_is_gray(fz_context *, fz_colorspace *);
 fz_pixmap *fz_new_pixmap_with_data(fz_context *, fz_colorspace *, int, int, fz_separations *, int, int, unsigned char *);
@@ -175,6 +178,15 @@ int fz_pixmap_components(fz_context *, const fz_pixmap *);
 unsigned char *fz_pixmap_samples(fz_context *, const fz_pixmap *);
 void fz_drop_colorspace(fz_context *, fz_colorspace *);
 int fz_unicode_from_glyph_name_strict(const char *);
+fz_buffer *fz_new_buffer(fz_context *, size_t);
+fz_buffer *fz_new_buffer_from_data(fz_context *, unsigned char *, size_t);
+void fz_append_data(fz_context *, fz_buffer *, const void *, size_t);
+void fz_append_string(fz_context *, fz_buffer *, const char *);
+void fz_append_printf(fz_context *, fz_buffer *, const char *, ...);
+unsigned char *fz_new_deflated_data_from_buffer(fz_context *, size_t *, fz_buffer *, fz_deflate_level);
+fz_buffer *fz_compress_ccitt_fax_g4(fz_context *, const unsigned char *, int, int, ptrdiff_t);
+int fz_has_permission(fz_context *, fz_document *, fz_permission);
+fz_matrix fz_invert_matrix(fz_matrix);
 // END PROTOTYPES
 
 void fz_load_tiff_info_subimage(fz_context *, const unsigned char *, size_t, int *, int *, int *, int *, fz_colorspace **, int);

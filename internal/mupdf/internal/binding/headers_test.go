@@ -55,7 +55,7 @@ func probe(preamble string) string {
 			show("sizeof(((" + s.name + " *)0)->" + field + ")")
 		}
 	}
-	for _, constant := range []string{"FZ_METATEXT_ACTUALTEXT", "FZ_STRUCTURE_P", "FZ_STRUCTURE_H1", "FZ_STRUCTURE_H6", "FZ_IMAGE_JPEG"} {
+	for _, constant := range []string{"FZ_METATEXT_ACTUALTEXT", "FZ_STRUCTURE_P", "FZ_STRUCTURE_H1", "FZ_STRUCTURE_H6", "FZ_IMAGE_JPEG", "FZ_DEFLATE_DEFAULT", "FZ_PERMISSION_EDIT"} {
 		show(constant)
 	}
 	// A bit field has no offset, so set it and look where it went.

@@ -1,0 +1,323 @@
+package searchable
+
+import (
+	"context"
+	"math"
+	"slices"
+	"unicode/utf8"
+)
+
+// Costs of an alignment, in units of the usual error in a word's estimated width.
+const (
+	// skipTokenCost lies between the error of a right slot and that of a random one.
+	skipTokenCost = 3.5
+	// jumpCost is for going on anywhere, as at the top of the next column. The widths of
+	// a few words then tell where. lastJumpCost applies when few slots are left.
+	jumpCost, lastJumpCost = 8, 1.5
+	// mergeCost is for each space that only the text has, or only the print.
+	mergeCost  = 2
+	gluedCost  = 0.3
+	hyphenCost = 1.5
+	// beam is how far behind the best, beyond a jump, an alignment may fall and still win.
+	beam = 4
+	// maxJumpMismatch spares the search the jumps to slots that hardly fit.
+	maxJumpMismatch = 2
+)
+
+const (
+	// maxMerged is the most tokens in one slot, or slots for one token.
+	maxMerged = 4
+	// minHyphenated is the length of the shortest word that is hyphenated.
+	minHyphenated = 4
+	// The usual error of a width is a share of it, and a fixed part in ems.
+	relativeError, fixedError = 0.11, 0.15
+	// maxAlignedSlots is several times the words of a newspaper's page. More are noise.
+	maxAlignedSlots = 30_000
+)
+
+// alignWidths gives slots to the tokens that have none, so that their widths agree and the
+// text follows the lines. It is a Viterbi search for each run of such tokens.
+func (a *aligner) alignWidths(ctx context.Context) {
+	if len(a.slots) == 0 || len(a.slots) > maxAlignedSlots || !slices.ContainsFunc(a.tokens, func(t token) bool { return t.slots == nil }) {
+		return
+	}
+	s := search{aligner: a, steps: a.steps(), measure: ems, jump: jumpCost}
+	for i := range s.ends {
+		s.ends[i].bySlot = make([]*node, len(a.slots)+1)
+	}
+	s.calibrate()
+	// With no text to go by, the widths also have to tell whether the page was typed.
+	if !slices.ContainsFunc(a.tokens, func(t token) bool { return t.slots != nil }) {
+		const sample = 150 // tokens
+		typed := s         // it shares the frontiers' memory, which each run leaves empty
+		typed.measure = typewriterEms
+		typed.calibrate()
+		from := max(0, len(a.tokens)-sample) / 2
+		if to := min(from+sample, len(a.tokens)); typed.run(ctx, from, to).cost < s.run(ctx, from, to).cost {
+			s = typed
+		}
+	}
+	// Later rounds place what the first skipped, or put in a slot that it used twice.
+	for _, s.jump = range []float64{jumpCost, jumpCost, lastJumpCost} {
+		for start, end := 0, 0; start < len(a.tokens); start = end + 1 {
+			for end = start; end < len(a.tokens) && a.tokens[end].slots == nil; {
+				end++
+			}
+			if end > start {
+				s.apply(s.run(ctx, start, end))
+			}
+		}
+	}
+}
+
+type search struct {
+	*aligner
+	steps   [][]step
+	measure func(string) float64
+	// stretch is how much wider the page's typeface is than measure says.
+	stretch float64
+	// widths are the tokens', as measure gives them.
+	widths []float64
+	jump   float64
+	// ends[i%len(ends)] has the alignments that end before token i.
+	ends [maxMerged + 1]frontier
+}
+
+func (s *search) calibrate() {
+	const minWords, minStretch, maxStretch = 20, 0.65, 1.5
+	var printed, estimated []float64
+	for _, slot := range s.slots {
+		printed = append(printed, slot.Box.Width()/slot.Box.Height())
+	}
+	for _, t := range s.tokens {
+		estimated = append(estimated, s.measure(t.text))
+	}
+	s.widths = slices.Clone(estimated)
+	if s.stretch = 1; min(len(printed), len(estimated)) >= minWords {
+		s.stretch = min(max(trimmedMean(printed)/trimmedMean(estimated), minStretch), maxStretch)
+	}
+}
+
+// trimmedMean leaves out the lowest and the highest fifth.
+func trimmedMean(values []float64) (mean float64) {
+	slices.Sort(values)
+	values = values[len(values)/5 : len(values)-len(values)/5]
+	for _, v := range values {
+		mean += v / float64(len(values))
+	}
+	return mean
+}
+
+// node is the end of a partial alignment: the tokens before `to` are aligned, those from
+// `from` on in the slots from first to last. If it only skips a token, first is -1.
+type node struct {
+	cost        float64
+	from, to    int
+	first, last int
+	// wraps says that the token has only the first and the last slot, on two lines.
+	wraps bool
+	// jumped says that no step leads here from the previous node.
+	jumped   bool
+	previous *node
+}
+
+// run returns the best alignment of the tokens from start to end.
+func (s *search) run(ctx context.Context, start, end int) *node {
+	origin := &node{from: start, to: start, first: -1, last: -1}
+	if start > 0 && s.tokens[start-1].slots != nil {
+		origin.last = s.tokens[start-1].slots[len(s.tokens[start-1].slots)-1]
+	}
+	var entries []int // where a jump may land
+	for i, slot := range s.slots {
+		if !slot.taken && !slot.inFile && (i == 0 || s.slots[i-1].endsLine || s.slots[i-1].taken) {
+			entries = append(entries, i)
+		}
+	}
+	ends := &s.ends
+	defer func() {
+		for i := range ends {
+			ends[i].reset()
+		}
+	}()
+	ends[start%len(ends)].offer(*origin)
+	for i := start; i < end; i++ {
+		if ctx.Err() != nil {
+			return origin
+		}
+		current, t := &ends[i%len(ends)], &s.tokens[i]
+		best := current.best()
+		limit, jumped := best.cost+s.jump+beam, false
+		offer := func(n node) {
+			if n.jumped = jumped; n.cost <= limit {
+				ends[n.to%len(ends)].offer(n)
+			}
+		}
+		for _, n := range current.nodes {
+			offer(node{cost: n.cost + skipTokenCost, from: i, to: i + 1, first: -1, last: n.last, previous: n})
+			for _, step := range s.stepsFrom(n.last) {
+				if cost := n.cost + step.cost(t); cost < limit {
+					s.enter(n, cost, step.to, end, offer)
+				}
+			}
+		}
+		cost := best.cost + s.jumpTo(t)
+		if best.last < 0 {
+			cost = best.cost // the text may begin anywhere
+		}
+		limit, jumped = min(limit, cost+maxJumpMismatch), true
+		for _, slot := range entries {
+			s.enter(best, cost, slot, end, offer)
+		}
+		current.reset()
+	}
+	final := &ends[end%len(ends)]
+	for _, n := range final.nodes {
+		if end < len(s.tokens) && s.tokens[end].slots != nil {
+			n.cost += s.stepCost(n.last, &s.tokens[end])
+		}
+	}
+	return final.best()
+}
+
+// jumpTo returns the cost of a jump, which is likelier between blocks than inside one.
+func (s *search) jumpTo(t *token) float64 {
+	if t.begins == newBlock {
+		return s.jump / 2
+	}
+	return s.jump
+}
+
+func (s *search) stepsFrom(slot int) []step {
+	if slot < 0 {
+		return nil
+	}
+	return s.steps[slot]
+}
+
+// stepCost is that of going on to a token that has its slot.
+func (s *search) stepCost(from int, next *token) float64 {
+	cost := s.jumpTo(next)
+	for _, step := range s.stepsFrom(from) {
+		if step.to == next.slots[0] {
+			cost = min(cost, step.cost(next))
+		}
+	}
+	return cost
+}
+
+// enter offers each way to put the tokens after n, up to end, in the slots that begin at first.
+func (s *search) enter(n *node, cost float64, first, end int, offer func(node)) {
+	slot, t := &s.slots[first], &s.tokens[n.to]
+	if slot.taken {
+		return
+	}
+	size, wanted := slot.Box.Height(), s.widths[n.to]
+	mismatch := func(width, wanted float64) float64 {
+		wanted *= s.stretch
+		return math.Abs(width/size-wanted) / (relativeError*wanted + fixedError)
+	}
+	next := node{cost: cost, from: n.to, to: n.to + 1, first: first, last: first, previous: n}
+	if slot.word.Key == t.Key {
+		offer(next)
+		return
+	}
+	// One token in one or more slots.
+	for width, merges := slot.Box.Width(), 0.0; ; next.last++ {
+		next.cost = cost + mismatch(width, wanted) + merges
+		offer(next)
+		last := &s.slots[next.last]
+		if last.endsLine || s.slots[next.last+1].taken || next.last-first+1 == maxMerged || width > wanted*s.stretch*size {
+			break
+		}
+		// A narrow gap, as beside the digit 1, is hardly a space.
+		share := min(last.gap/(spaceEms*size), 1)
+		width, merges = width+last.gap+s.slots[next.last+1].Box.Width(), merges+mergeCost*share*share
+	}
+	// A hyphenated token.
+	if slot.endsLine && utf8.RuneCountInString(t.text) >= minHyphenated {
+		for _, step := range s.steps[first] {
+			if rest := &s.slots[step.to]; step.move == toLineBelow && step.extra == 0 && !rest.taken {
+				next.cost, next.last, next.wraps = cost+hyphenCost+mismatch(slot.Box.Width()+rest.Box.Width(), wanted+spaceEms), step.to, true
+				offer(next)
+			}
+		}
+	}
+	// Several tokens in one slot.
+	for next.last, next.wraps = first, false; next.to < min(end, n.to+maxMerged) && wanted*s.stretch*size < slot.Box.Width(); {
+		more := &s.tokens[next.to]
+		if wanted += s.widths[next.to]; more.glued {
+			cost += gluedCost
+		} else {
+			wanted, cost = wanted+spaceEms, cost+mergeCost+moveCosts[alongLine][more.begins]
+		}
+		next.to, next.cost = next.to+1, cost+mismatch(slot.Box.Width(), wanted)
+		offer(next)
+	}
+}
+
+// apply gives the tokens their slots. A jump may lead back to slots that the alignment has
+// used, so the longest stretches without a jump, which are the surest, go first.
+func (s *search) apply(last *node) {
+	stretches := [][]*node{nil}
+	for n := last; n != nil; n = n.previous {
+		if n.first >= 0 {
+			stretches[len(stretches)-1] = append(stretches[len(stretches)-1], n)
+		}
+		if n.jumped {
+			stretches = append(stretches, nil)
+		}
+	}
+	slices.SortStableFunc(stretches, func(a, b []*node) int { return len(b) - len(a) })
+	for _, n := range slices.Concat(stretches...) {
+		slots := []int{n.first}
+		for i := n.first + 1; i < n.last && !n.wraps; i++ {
+			slots = append(slots, i)
+		}
+		if n.last != n.first {
+			slots = append(slots, n.last)
+		}
+		if slices.ContainsFunc(slots, func(i int) bool { return s.slots[i].taken }) {
+			continue
+		}
+		for _, i := range slots {
+			s.slots[i].taken = true
+		}
+		for i := n.from; i < n.to; i++ {
+			s.tokens[i].slots = slots
+		}
+	}
+}
+
+// frontier keeps the best alignment for each last slot, in the order in which they came.
+type frontier struct {
+	nodes []*node
+	// bySlot is indexed by the last slot plus one.
+	bySlot []*node
+}
+
+func (f *frontier) offer(n node) {
+	switch known := f.bySlot[n.last+1]; {
+	case known == nil:
+		known = new(n)
+		f.nodes, f.bySlot[n.last+1] = append(f.nodes, known), known
+	case n.cost < known.cost:
+		*known = n
+	}
+}
+
+func (f *frontier) reset() {
+	for _, n := range f.nodes {
+		f.bySlot[n.last+1] = nil
+	}
+	f.nodes = f.nodes[:0]
+}
+
+func (f *frontier) best() *node {
+	best := f.nodes[0]
+	for _, n := range f.nodes {
+		if n.cost < best.cost {
+			best = n
+		}
+	}
+	return best
+}

@@ -1,0 +1,282 @@
+package searchable
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"vlmocr/document"
+	"vlmocr/internal/geometry"
+	"vlmocr/internal/imaging/preprocess"
+	"vlmocr/internal/imaging/raster"
+)
+
+const (
+	// inkDPI keeps the letters of small print apart.
+	inkDPI       = 250
+	maxInkPixels = 16 << 20
+)
+
+// These are in letter sizes, which are a little more than the page's x-height.
+const (
+	// minLetterHeight leaves out dots and dashes, and maxLetterHeight pictures.
+	minLetterHeight, maxLetterHeight = 0.55, 8
+	// A mark that is no letter is a speck below minMarkSide, and a rule above maxMarkSide.
+	minMarkSide, maxMarkSide = 0.1, 2.5
+	// letterReach, on both sides of a letter, spans a space and not a gutter.
+	letterReach = 0.7
+)
+
+// These are in ems.
+const (
+	ascenderHeight = 0.71
+	// minSpace and maxSpace bound the gap from which two letters are in different words.
+	minSpace, maxSpace = 0.14, 0.5
+	// sideBearing is the blank that belongs to a letter, on each side.
+	sideBearing = 0.03
+)
+
+// inkWords finds the words of a scan, or of some areas of another page, without reading them.
+func inkWords(ctx context.Context, page *document.Page, areas []document.Box, ideographic bool) (words []document.PlacedWord, _ error) {
+	chain, _ := preprocess.ChainFor(page)
+	if !page.Layer.Scan {
+		chain = chain.ToneOnly()
+	}
+	view := page.View(page.Bounds(), inkDPI, maxInkPixels)
+	view.Gray = true
+	img, err := chain.Prepare(ctx, page, view)
+	if err != nil {
+		return nil, err
+	}
+	toPage := img.FromPage.Inverse()
+	components := raster.Components(img.Pixels)
+	var marks []document.Box
+	for _, r := range components {
+		marks = append(marks, document.Box{X0: float64(r.Min.X), Y0: float64(r.Min.Y), X1: float64(r.Max.X), Y1: float64(r.Max.Y)})
+	}
+	// LetterSize needs a few letters. A page with fewer is taken to have usual print.
+	const usualLetterPoints = 6
+	letter := cmp.Or(float64(raster.LetterSize(components)), usualLetterPoints*img.FromPage.Zoom())
+	area := document.Box{X1: float64(img.Pixels.Width), Y1: float64(img.Pixels.Height)}
+	for _, box := range cutIntoWords(groupLines(marks, area, letter), ideographic) {
+		w := geometry.PlaceWord("", box, 0, toPage.Point)
+		if page.Layer.Scan || slices.ContainsFunc(areas, func(p document.Box) bool { return p.Holds(w.Box) }) {
+			words = append(words, w)
+		}
+	}
+	return words, nil
+}
+
+// inkLine is the marks of a line of print. letters leaves out its punctuation.
+type inkLine struct {
+	box            document.Box
+	marks, letters []document.Box
+}
+
+// groupLines joins the letters whose middles are side by side, and then adds the small marks.
+func groupLines(marks []document.Box, area document.Box, letter float64) []inkLine {
+	const maxAspect = 15 // a handwritten word; a rule is longer
+	var letters, small []document.Box
+	for _, m := range marks {
+		switch side := max(m.Width(), m.Height()); {
+		case m.Height() >= minLetterHeight*letter:
+			if m.Height() <= maxLetterHeight*letter && m.Width() <= maxAspect*m.Height() && (m.Height() <= maxMarkSide*letter || m.Height() <= maxAspect*m.Width()) {
+				letters = append(letters, m)
+			}
+		case side > max(1, minMarkSide*letter) && side <= maxMarkSide*letter:
+			small = append(small, m)
+		}
+	}
+	letters = withoutFrames(letters, area, letter)
+	middle := func(i int) document.Box {
+		m := letters[i]
+		return geometry.BoxAround(m.CenterX(), m.CenterY(), m.Width()+2*letterReach*min(max(m.Height(), letter), 2*letter), m.Height()/3)
+	}
+	index, sets := geometry.NewIndex(area, len(letters), middle), geometry.NewSets(len(letters))
+	for i := range letters {
+		for j := range index.Touching(middle(i)) {
+			if low, high := min(letters[i].Height(), letters[j].Height()), max(letters[i].Height(), letters[j].Height()); high <= maxMarkSide*low {
+				sets.Join(i, j)
+			}
+		}
+	}
+	var lines []inkLine
+	for _, group := range geometry.Group(sets, letters) {
+		l := inkLine{marks: slices.Clone(group), letters: group}
+		for _, m := range group {
+			l.box = l.box.Union(m)
+		}
+		lines = append(lines, l)
+	}
+	return attach(lines, small, area, letter)
+}
+
+// withoutFrames drops the large marks that enclose others, as a table's rules do.
+func withoutFrames(letters []document.Box, area document.Box, letter float64) []document.Box {
+	const maxEnclosed = 2 // the parts of a large Chinese character
+	index := geometry.NewIndex(area, len(letters), func(i int) document.Box { return letters[i] })
+	return slices.DeleteFunc(slices.Clone(letters), func(m document.Box) bool {
+		if m.Height() <= 2*letter {
+			return false
+		}
+		enclosed := 0
+		for i := range index.Touching(m) {
+			if letters[i] != m && m.Contains(letters[i]) {
+				enclosed++
+			}
+		}
+		return enclosed > maxEnclosed
+	})
+}
+
+// attach adds each small mark, and each fragment of a line, to the longer line that it lies in.
+func attach(lines []inkLine, small []document.Box, area document.Box, letter float64) []inkLine {
+	slices.SortStableFunc(lines, func(a, b inkLine) int { return cmp.Compare(b.box.Width(), a.box.Width()) })
+	reach := func(i int) document.Box {
+		b := lines[i].box
+		return geometry.BoxAround(b.CenterX(), b.CenterY(), b.Width()+2*letter, b.Height()+letter/2)
+	}
+	index := geometry.NewIndex(area, len(lines), reach)
+	// host returns the nearest of the first n lines that reaches a box, or -1.
+	host := func(box document.Box, n int) int {
+		best := -1
+		distance := func(i int) float64 { return math.Abs(lines[i].box.CenterY() - box.CenterY()) }
+		for i := range index.Touching(box) {
+			if i < n && lines[i].marks != nil && reach(i).Holds(box) && (best < 0 || distance(i) < distance(best)) {
+				best = i
+			}
+		}
+		return best
+	}
+	for i, l := range lines {
+		const maxFragment = 3 // letters
+		if h := host(l.box, i); h >= 0 && len(l.letters) <= maxFragment {
+			lines[h].marks, lines[i].marks = append(lines[h].marks, l.marks...), nil
+		}
+	}
+	for _, m := range small {
+		if h := host(m, len(lines)); h >= 0 {
+			lines[h].marks = append(lines[h].marks, m)
+		}
+	}
+	lines = slices.DeleteFunc(lines, func(l inkLine) bool { return l.marks == nil })
+	slices.SortStableFunc(lines, func(a, b inkLine) int { return cmp.Compare(a.box.Y0, b.box.Y0) })
+	for _, l := range lines {
+		for _, boxes := range [][]document.Box{l.marks, l.letters} {
+			slices.SortStableFunc(boxes, func(a, b document.Box) int { return cmp.Compare(a.X0, b.X0) })
+		}
+	}
+	return lines
+}
+
+// cutIntoWords returns boxes that are one em high, line by line.
+func cutIntoWords(lines []inkLine, ideographic bool) (words []document.Box) {
+	if len(lines) == 0 {
+		return nil
+	}
+	sizes := lineSizes(lines)
+	space := spaceThreshold(lines, sizes)
+	for i, l := range lines {
+		if ideographic {
+			words = append(words, l.squares()...)
+			continue
+		}
+		em := sizes[i]
+		for _, run := range l.runs(space * em) {
+			top := l.baselineAt(run.CenterX()) - document.Ascent*em
+			words = append(words, document.Box{X0: run.X0 - sideBearing*em, Y0: top, X1: run.X1 + sideBearing*em, Y1: top + em})
+		}
+	}
+	return words
+}
+
+// lineSizes returns each line's em, from the height of its tall letters.
+func lineSizes(lines []inkLine) []float64 {
+	sizes := make([]float64, len(lines))
+	var all []float64
+	for i, l := range lines {
+		var heights []float64
+		for _, m := range l.letters {
+			heights = append(heights, l.baselineAt(m.CenterX())-m.Y0)
+		}
+		const tallShare = 0.9
+		sizes[i] = max(percentile(heights, tallShare)/ascenderHeight, 1)
+		all = append(all, slices.Repeat(sizes[i:i+1], len(l.letters))...)
+	}
+	// A line of about the page's size has it, and so has a short one with no tall letter.
+	const tolerance, shortLine, minXHeight = 0.08, 10, 0.6
+	usual := percentile(all, 0.5)
+	for i, size := range sizes {
+		if ratio := size / usual; math.Abs(ratio-1) < tolerance || len(lines[i].letters) < shortLine && ratio > minXHeight && ratio < 1 {
+			sizes[i] = usual
+		}
+	}
+	return sizes
+}
+
+// baselineAt follows a line that slopes or curls, by the letters around x.
+func (l inkLine) baselineAt(x float64) float64 {
+	const window = 8
+	at, _ := slices.BinarySearchFunc(l.letters, x, func(m document.Box, x float64) int { return cmp.Compare(m.X0, x) })
+	var bottoms []float64
+	for _, m := range l.letters[max(0, at-window):min(at+window, len(l.letters))] {
+		bottoms = append(bottoms, m.Y1)
+	}
+	return percentile(bottoms, 0.4) // descenders only lower it
+}
+
+// runs joins the marks that are less than gap apart.
+func (l inkLine) runs(gap float64) (runs []document.Box) {
+	for _, m := range l.marks {
+		if last := len(runs) - 1; last >= 0 && m.X0-runs[last].X1 < gap {
+			runs[last] = runs[last].Union(m)
+		} else {
+			runs = append(runs, m)
+		}
+	}
+	return runs
+}
+
+// squares cuts a line of Chinese or Japanese into characters.
+func (l inkLine) squares() (boxes []document.Box) {
+	const inkShare = 0.93
+	em := l.box.Height() / inkShare
+	for _, run := range l.runs(2 * em) {
+		// A full stop fills only the start of its square.
+		n := max(1, math.Ceil(run.Width()/em-0.25))
+		width := max(run.Width()/n, inkShare*em)
+		for i := range int(n) {
+			boxes = append(boxes, geometry.BoxAround(run.X0+(float64(i)+0.5)*width, l.box.CenterY(), width, em))
+		}
+	}
+	return boxes
+}
+
+// spaceThreshold returns the gap, in ems, that best divides the page's gaps into those within
+// words and those between them.
+func spaceThreshold(lines []inkLine, sizes []float64) float64 {
+	const usual, minGaps, widest = 0.2, 30, 0.8
+	var gaps []float64
+	for i, l := range lines {
+		runs := l.runs(1)
+		for j := 1; j < len(runs); j++ {
+			gaps = append(gaps, min((runs[j].X0-runs[j-1].X1)/sizes[i], widest))
+		}
+	}
+	if len(gaps) < minGaps {
+		return usual
+	}
+	// Two means, with medians, so that the wide spaces of justified lines don't raise it.
+	slices.Sort(gaps)
+	threshold := 2 * percentile(gaps, 0.5)
+	for range 8 {
+		cut, _ := slices.BinarySearch(gaps, threshold)
+		if cut == 0 || cut == len(gaps) {
+			threshold = usual
+			break
+		}
+		threshold = (percentile(gaps[:cut], 0.6) + percentile(gaps[cut:], 0.35)) / 2
+	}
+	return min(max(threshold, minSpace), maxSpace)
+}
