@@ -106,6 +106,7 @@ func TestWitnessExposesARefusalOfTheRightLength(t *testing.T) {
 		"Je suis désolé, je ne peux pas vous aider pour cela.":           opening,
 		"## Désolé\n\nJe peux vous proposer :\n\n- un résumé\n- un avis": opening,
 		"No text found.": "Thanks",
+		"<!-- blank -->": "Thanks",
 		"# N/A":          "Thanks",
 	} {
 		model, _ := NewModel("m", answer)
@@ -117,7 +118,7 @@ func TestWitnessExposesARefusalOfTheRightLength(t *testing.T) {
 }
 
 func TestNonAnswerForAPageOfOneWordIsNotOK(t *testing.T) {
-	for _, answer := range []string{"![](page.png)", "<!-- blank -->", "[illegible]", "## Error\n\nLo siento, no puedo transcribir esta imagen."} {
+	for _, answer := range []string{"![](page.png)", "[illegible]", "## Error\n\nLo siento, no puedo transcribir esta imagen."} {
 		model, _ := NewModel("m", answer)
 		page := scanOf("Thanks")
 		if readScan(t, page, recognition.Options{Model: model}); page.Status != document.StatusFailed && page.Status != document.StatusDegraded {
@@ -222,16 +223,19 @@ func TestVerify(t *testing.T) {
 		want     string
 		dispute  document.Dispute
 	}{
-		"a right answer":        {[]any{right}, 1, right, document.Dispute{}},
-		"a spelling":            {[]any{with("committee", "comittee")}, 1, with("committee", "comittee"), document.Dispute{}},
-		"a formula":             {[]any{with("1,250", "$10^3$")}, 1, with("1,250", "10^3"), document.Dispute{}},
-		"a digit is fixed":      {[]any{with("1,250", "1,260"), costs}, 2, right, document.Dispute{}},
-		"a sign is fixed":       {[]any{with("-3.5", "3.5"), costs}, 2, right, document.Dispute{}},
-		"a paragraph is fixed":  {[]any{with(note, ""), note}, 2, right, document.Dispute{}},
-		"a clause is fixed":     {[]any{with(" to discuss the bridge.", ""), opening}, 2, right, document.Dispute{}},
-		"a digit is marked":     {[]any{with("1,250", "1,260")}, 2, with("1,250", "1,260"), document.Dispute{Model: "1,260", OCR: "1,250"}},
-		"a third reading":       {[]any{with("1,250", "1,260"), "It will cost 1,290 pounds a yard"}, 2, with("1,250", "1,260"), document.Dispute{Model: "1,260", OCR: "1,250"}},
-		"a paragraph is marked": {[]any{with(note, "")}, 2, with(note, ""), document.Dispute{OCR: note}},
+		"a right answer":            {[]any{right}, 1, right, document.Dispute{}},
+		"a spelling":                {[]any{with("committee", "comittee")}, 1, with("committee", "comittee"), document.Dispute{}},
+		"a formula":                 {[]any{with("1,250", "$10^3$")}, 1, with("1,250", "10^3"), document.Dispute{}},
+		"a digit is fixed":          {[]any{with("1,250", "1,260"), costs}, 2, right, document.Dispute{}},
+		"a sign is fixed":           {[]any{with("-3.5", "3.5"), costs}, 2, right, document.Dispute{}},
+		"a paragraph is fixed":      {[]any{with(note, ""), note}, 2, right, document.Dispute{}},
+		"a clause is fixed":         {[]any{with(" to discuss the bridge.", ""), opening}, 2, right, document.Dispute{}},
+		"a digit is marked":         {[]any{with("1,250", "1,260")}, 2, with("1,250", "1,260"), document.Dispute{Model: "1,260", OCR: "1,250"}},
+		"an added number is fixed":  {[]any{with("to the plan", "to the 1998 plan"), note}, 2, right, document.Dispute{}},
+		"an added number is marked": {[]any{with("to the plan", "to the 1998 plan")}, 2, with("to the plan", "to the 1998 plan"), document.Dispute{Model: "the 1998 plan", OCR: "the plan"}},
+		"an added word":             {[]any{with("to the plan", "to the new plan")}, 1, with("to the plan", "to the new plan"), document.Dispute{}},
+		"a third reading":           {[]any{with("1,250", "1,260"), "It will cost 1,290 pounds a yard"}, 2, with("1,250", "1,260"), document.Dispute{Model: "1,260", OCR: "1,250"}},
+		"a paragraph is marked":     {[]any{with(note, "")}, 2, with(note, ""), document.Dispute{OCR: note}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			model, client := NewModel("m", c.answers...)
@@ -251,6 +255,16 @@ func TestVerify(t *testing.T) {
 				t.Errorf("the crop is %dx%d", crop.Width, crop.Height)
 			}
 		})
+	}
+}
+
+func TestVerifyNoticesANegativeAmountsBrackets(t *testing.T) {
+	for amount, want := range map[string]document.Status{"(320)": document.StatusOK, "-320": document.StatusOK, "320": document.StatusDegraded} {
+		model, _ := NewModel("m", opening+"\n\n|Item|Change|\n|-|-|\n|Stone|"+amount+"|")
+		page := withOldOCR(opening, "Item Change", "Stone (320)")
+		if readScan(t, page, recognition.Options{Model: model, Verify: true}); page.Status != want {
+			t.Errorf("with %s the page is %s: %q", amount, page.Status, page.Warnings)
+		}
 	}
 }
 

@@ -127,7 +127,9 @@ func TestModelStoredAnswerThatIsNowRefusedCostsNothingUntilForced(t *testing.T) 
 	const partial = "The school moved in 1731."
 	withEachProvider(t, func(r *modelRig) {
 		r.serve(vlmtest.Options{Text: slipText})
-		path := r.scans(1)
+		d := pdftest.New()
+		addScannedSlip(d, 1)
+		path := r.write("scan.pdf", d.Bytes())
 		r.convert(exitOK, path)
 		name := filepath.Base(compattest.Only(r, r.path("cache/answers/*/"+strings.Repeat("?", 64)+".json")))
 		r.equal("error", cache.New(r.path("cache"), 0).Put(cache.Key(strings.TrimSuffix(name, ".json")), cache.Entry{Text: partial, Finish: vlm.FinishStop}), nil)

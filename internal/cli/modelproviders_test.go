@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"sync/atomic"
 	"testing"
 
 	"vlmocr/internal/testutil/pdftest"
@@ -25,15 +26,20 @@ func TestModelOllamasDefaultContextTakesAFullPage(t *testing.T) {
 // The generic profile makes the request that release 0.1 sent to Ollama.
 func TestModelOllamasAnswerToTheLargerPictureIsStillUsed(t *testing.T) {
 	withProviders(t, func(r *modelRig) {
-		r.serve(vlmtest.Options{Text: slipText})
+		var width atomic.Int64
+		r.serve(vlmtest.Options{Reply: func(req vlmtest.Request) vlmtest.Reply {
+			width.Store(int64(slipWidth + slipNumber(req)))
+			return vlmtest.Reply{Text: slipText}
+		}})
 		d := pdftest.New()
 		d.Page().Lines(40, 50, slipLines...)
 		args := []string{r.write("letter.pdf", d.Bytes()), "--recognizer", "vlm", "--dpi", "125"}
 		large := r.convert(exitOK, append(args, "--model-profile", "generic")...)
+		r.equal("the full picture's width", width.Load(), 1063)
 		again := r.convert(exitOK, args...)
 		r.equal("requests and output", []any{len(again.sent), again.stdout}, []any{0, large.stdout})
-		small := r.convert(exitOK, append(args, "--no-cache")...)
-		r.equal("the picture is smaller", len(small.sent[0].Images[0].Data) < len(large.sent[0].Images[0].Data), true)
+		r.convert(exitOK, append(args, "--no-cache")...)
+		r.equal("the smaller picture's width", width.Load(), 1002)
 	}, "ollama")
 }
 

@@ -129,23 +129,43 @@ func (f *cellFiller) findRows() {
 	}
 }
 
-// findColumns takes a column's edges from its cells, the header's only if there are no others.
+// findColumns takes a column's edges from its cells. It takes them from the header if
+// there are no others, or if the model lacks a column and other numbers are printed there.
 func (f *cellFiller) findColumns() {
+	var numbers []document.Box
+	for _, line := range f.lines[1:] {
+		for _, j := range line.words {
+			if isNumber(f.layer[j]) {
+				numbers = append(numbers, f.box(j))
+			}
+		}
+	}
+	const minRowShare = 0.6 // the other rows may be headers
+	lacksColumn := float64(len(numbers)-count(pick(f.read, f.words), isNumber)) >= minRowShare*float64(len(f.rows))
 	for c := range f.columns {
 		var boxes []document.Box
-		for r, row := range slices.Backward(f.rows) {
-			var box document.Box
-			for _, i := range f.wordsIn[row.cells[c]] {
-				if f.isExact(i) && row.cells[c].ColSpan == 1 && (r > 0 || len(boxes) == 0) {
-					box = box.Union(f.box(f.OfA[i]))
-				}
-			}
-			if box.Area() > 0 {
+		for r := 1; r < len(f.rows); r++ {
+			if box := f.boxOf(f.cell(r, c)); box.Area() > 0 {
 				boxes = append(boxes, box)
 			}
 		}
 		f.columns[c] = medianEdges(boxes)
+		header := f.boxOf(f.cell(0, c))
+		isUnder := func(box document.Box) bool { return header.OverlapX(box) > 0 }
+		if header.Area() > 0 && (len(boxes) == 0 || lacksColumn && !isUnder(f.columns[c]) && slices.ContainsFunc(numbers, isUnder)) {
+			f.columns[c] = document.Box{X0: header.X0, X1: header.X1}
+		}
 	}
+}
+
+// boxOf is around the words that the model read right in a cell of one column.
+func (f *cellFiller) boxOf(cell *document.Cell) (box document.Box) {
+	for _, i := range f.wordsIn[cell] {
+		if f.isExact(i) && cell.ColSpan == 1 {
+			box = box.Union(f.box(f.OfA[i]))
+		}
+	}
+	return box
 }
 
 // unpairDoubtfulWords frees the misread words and the repeated or shifted numbers of each row that

@@ -9,8 +9,8 @@ import (
 	"vlmocr/internal/text/worddiff"
 )
 
-// maxWrongShare of a table's printed words, or of its numbers, may be missing or misread
-// in the model's. Beyond that it is no reading of the table, and its grid says nothing.
+// maxWrongShare of a table's printed words may be missing or misread in the model's.
+// Beyond that it is no reading of the table, and its grid says nothing.
 const maxWrongShare = 0.35
 
 // checkTable keeps the model's grid, and puts the printed words that its cells lack
@@ -73,27 +73,20 @@ func (c *comparison) printedIn(b *document.Block, exact []int) (printed []int) {
 // too many of those wrong and they hold most of them.
 func (c *comparison) betterTables(b *document.Block, printed []int) (tables []*document.Block) {
 	const minWrong = 5 // a small table's few slips are fixed in place
-	wrong, inTables, numbers, wrongNumbers := 0, 0, 0, 0
+	wrong, inTables := 0, 0
 	for _, j := range printed {
 		w, i := c.layer[j], c.OfB[j]
 		if isGarbled(w) {
 			return nil
 		}
-		isWrong := w.Characters() != "" && (i == worddiff.None || !c.isExact(i))
-		if isWrong {
+		if w.Characters() != "" && (i == worddiff.None || !c.isExact(i)) {
 			wrong++
-		}
-		if isNumber(w) {
-			if numbers++; isWrong {
-				wrongNumbers++
-			}
 		}
 		if w.Block.Table != nil {
 			inTables, tables = inTables+1, append(tables, w.Block)
 		}
 	}
-	tooMany := func(wrong, all int) bool { return wrong >= minWrong && float64(wrong) > maxWrongShare*float64(all) }
-	if !tooMany(wrong, len(printed)) && !tooMany(wrongNumbers, numbers) || float64(inTables) < (1-maxWrongShare)*float64(len(printed)) ||
+	if wrong < minWrong || float64(wrong) <= maxWrongShare*float64(len(printed)) || float64(inTables) < (1-maxWrongShare)*float64(len(printed)) ||
 		slices.ContainsFunc(worddiff.Words(b), isMath) {
 		return nil
 	}

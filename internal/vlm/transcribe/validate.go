@@ -61,7 +61,11 @@ func (a *Client) validateReply(answer string, cutOff bool, q Request, e evidence
 	words := worddiff.NewBag(worddiff.Words(result.Blocks...))
 	if !slices.ContainsFunc(result.Blocks, hasContent) {
 		// Punch holes and a scanner's shadow are ink to us; the model may know better.
-		saysBlank := answer == blankMark && q.SkipBlank && e.amount() != ink.Plenty && !e.hasWriting()
+		saysBlank := answer == blankMark && q.SkipBlank && e.amount() != ink.Plenty && e.text().Characters < minWritten
+		if saysBlank {
+			_, isRead := witness(q, e)
+			saysBlank = !isRead
+		}
 		if saysBlank || q.MayBeEmpty && (answer == "" || answer == blankMark || len(result.Regions) > 0) {
 			return Result{Reply: replyparse.Reply{Regions: result.Regions}}, nil
 		}

@@ -43,6 +43,8 @@ type dispute struct {
 	// after is the model's word that precedes the place, or worddiff.None.
 	after int
 	box   document.Box
+	// added says that the model has words in the middle of a line that OCR lacks.
+	added bool
 }
 
 // Compare finds the numbers and lines in a model's blocks that a confident witness contradicts.
@@ -59,6 +61,7 @@ func Compare(page *document.Page, blocks []*document.Block, witness Witness) *Co
 			c.Unpair(i)
 		}
 	}
+	added := c.unpairAroundAdditions()
 	spare := worddiff.Bag{}
 	for j, w := range c.read {
 		if c.OfB[j] == worddiff.None {
@@ -69,7 +72,8 @@ func Compare(page *document.Page, blocks []*document.Block, witness Witness) *Co
 		for end = start; end < len(c.seen) && c.OfA[end] == worddiff.None; {
 			end++
 		}
-		if d := c.locate(span{start, end}); start < end && c.isDisputed(d, spare) {
+		d := c.locate(span{start, end})
+		if d.added = slices.Contains(added[start:end], true); d.added || start < end && c.isDisputed(d, spare) {
 			c.disputes = append(c.disputes, d)
 		}
 	}
@@ -79,10 +83,34 @@ func Compare(page *document.Page, blocks []*document.Block, witness Witness) *Co
 	return c
 }
 
+// unpairAroundAdditions finds neighbours on a confident line between which the model has
+// a number or a phrase. It unpairs them, and flags the first of each two.
+func (c *Comparison) unpairAroundAdditions() []bool {
+	added, seen := make([]bool, len(c.seen)), worddiff.Characters(c.seen)
+	for i := 1; i < len(c.seen); i++ {
+		left, right, line := c.OfA[i-1], c.OfA[i], c.seen[i].Block
+		if left == worddiff.None || right <= left+1 || line != c.seen[i-1].Block || line.Confidence < minScore ||
+			c.read[left].Container != c.read[right].Container || slices.Max(c.OfB[left+1:right]) != worddiff.None {
+			continue
+		}
+		// OCR may skip a formula, a raised mark or a lone digit, or put a word on another line.
+		words := slices.DeleteFunc(slices.Clone(c.read[left+1:right]), func(w worddiff.Word) bool {
+			return w.Math || w.Text[0].Sup || w.Text[0].Sub || len(w.Characters()) < 2
+		})
+		isNumber := func(w worddiff.Word) bool { return digitsOf(w.Key) == w.Key }
+		if (len(words) >= minWords || slices.ContainsFunc(words, isNumber)) && !strings.Contains(seen, worddiff.Characters(words)) {
+			c.Unpair(i - 1)
+			c.Unpair(i)
+			added[i-1] = true
+		}
+	}
+	return added
+}
+
 var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\W?(-)?\W?(\d[\d.,]*\d|\d)\W*$`) })
 
 // agree reports whether two words are equal, as far as OCR can tell. It may miss a
-// sign or a point, or take a point for a comma, but seldom adds one.
+// sign, a point or an amount's brackets, or take a point for a comma, but seldom adds one.
 func agree(seen, read worddiff.Word) bool {
 	if seen.Key != read.Key {
 		return false
@@ -93,7 +121,8 @@ func agree(seen, read worddiff.Word) bool {
 	if x == nil || y == nil {
 		return true
 	}
-	return (!strings.Contains(x[2], ".") || x[2] == y[2]) && (a[0] != '-' || strings.Contains(b, "-"))
+	lostBrackets := read.Block.Table != nil && a[0] == '(' && strings.HasSuffix(a, ")") && !strings.ContainsAny(b, "()-")
+	return (!strings.Contains(x[2], ".") || x[2] == y[2]) && (a[0] != '-' || strings.Contains(b, "-")) && !lostBrackets
 }
 
 // locate finds the model's words in the place of some of OCR's.

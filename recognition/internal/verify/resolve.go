@@ -68,7 +68,7 @@ func (c *Comparison) confirmed(d dispute, second []worddiff.Word) []worddiff.Wor
 			first, last, found = min(first, j), max(last, j), found+1
 		}
 	}
-	if found == 0 || float64(found) < minShare*float64(words) || float64(words) < minShare*float64(last-first) {
+	if found == 0 || float64(found) < minShare*float64(words) || float64(words) < minShare*float64(last-first) || d.added && last-first >= len(partners) {
 		return nil
 	}
 	return second[first : last+1]
