@@ -7,6 +7,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/testutil/formulatest"
+	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/output"
 )
 
@@ -44,10 +45,11 @@ func TestFormulasFromTeX(t *testing.T) {
 				`\begin{aligned} \lim_{n\to\infty} S_n &= \int_0^1 (\frac{t}{2})^2 \sin t dt \\ &\leq \underbrace{a + b + c}_{\text{three terms}}. \end{aligned}`,
 				`A = \begin{pmatrix} 1 & -\overline{z} \\ z & 0 \end{pmatrix}, s(x) = \begin{cases} 1 & \text{if} x > 0 \\ 0 & \text{otherwise} \end{cases}`,
 				`\mathcal{H} \otimes \mathfrak{g}`, `O(h^2)`, `|h|^3`, `x_k > 1`, `x_k \leftarrow x_k/2`, `p^2 < 1`)
-			c.has("# Bounds on the sum $S_n^2$ of squares", "for large k, and", `\tag{1}`+"\n$$",
+			c.has("# Bounds on the sum $S_n^2$ of squares", `\tag{1}`+"\n$$",
 				`costs \$25 or \$30, weighs 12 kg, and emits CO<sub>2</sub> at 20% of the rate in Table 3 of [4].[^1]`,
 				"- The space $", `| Midpoint | $\vert h\vert ^3$ | 30 |`,
 				"1: **while** $x_k > 1$ **do**  \n2: \u2003", "3: **end while**", "[^1]: It holds for $p^2 < 1$ only.")
+			c.lacks("$k$") // a lone letter stays text
 			if c.count(document.TableBlock) != 1 {
 				t.Error("the pseudo-code is a table")
 			}
@@ -70,4 +72,31 @@ func TestFormulasAsPlainText(t *testing.T) {
 	if !strings.Contains(c.encode(output.JSON, output.Options{PlainMath: true}), `\\frac`) {
 		t.Error("the JSON has lost the LaTeX")
 	}
+}
+
+func TestMatrixWithoutDelimitersIsOneDoubtfulFormula(t *testing.T) {
+	for name, test := range map[string]struct {
+		// x and y are where the stack of two rows begins. The formula's baseline is at 500.
+		x, y   int
+		broken bool
+	}{"beside the formula": {225, 506, true}, "in the next column": {400, 506, false}, "below it": {225, 484, false}} {
+		t.Run(name, func(t *testing.T) {
+			pdf := pdftest.New()
+			maths := codeFont{name: "CMMI10", means: itself}.add(pdf, "B=αβγδ+")
+			pdf.Page().Lines(72, 200, prose...).Raw("BT 200 500 Td %s ET BT %d %d Td %s 0 -12 Td %s ET", maths.show("B="), test.x, test.y, maths.show("α+β"), maths.show("γ+δ"))
+			b := convertPDF(t, pdf).block("B")
+			if broken := b.Doubt == document.DoubtFormula && strings.Contains(b.PlainText(), `\delta`); broken != test.broken {
+				t.Errorf("%q has the doubt %q", b.PlainText(), b.Doubt)
+			}
+		})
+	}
+}
+
+func TestRaisedRingIsADegreeSign(t *testing.T) {
+	pdf := pdftest.New()
+	ring := codeFont{name: "CMSY7", means: itself}.add(pdf, "◦")
+	small := strings.Replace(ring.show("◦"), " 10 Tf", " 7 Tf", 1)
+	pdf.Page().Raw("BT 72 500 Td %s 4 Ts %s 0 Ts %s %s %s ET", pdftest.Show(pdftest.Regular, 10, "Keep it at 25"), small,
+		pdftest.Show(pdftest.Regular, 10, "C and mark it with "), ring.show("◦"), pdftest.Show(pdftest.Regular, 10, " in the log."))
+	convertPDF(t, pdf).has("at 25°C and", "with ◦ in")
 }

@@ -25,7 +25,9 @@ func Export(ls []*Line) []document.Line {
 	for i, l := range ls {
 		for j := range l.Words {
 			w := &l.Words[j]
-			w.Sup = l.IsRaised(w)
+			if w.Sup = l.IsRaised(w); w.Sup && (w.Text == "◦" || w.Text == "∘") { // how TeX sets degrees
+				w.Text, w.Sup = "°", false
+			}
 			w.Sub = w.Size < maxScriptSize*l.Size && Baseline(w)-l.Base > minLower*l.Size
 		}
 		out[i] = document.Line{Words: l.Words, Box: l.Box}
