@@ -136,7 +136,7 @@ func isForm(ls []*lines.Line) bool {
 	return fields >= minFields
 }
 
-// marks lists what is drawn, but for tables and for what lies behind prose.
+// marks lists what is drawn, but for tables and for what lies behind prose or code.
 func (f *frame) marks(index *geometry.Index) []mark {
 	var marks []mark
 	words := func(box document.Box) (n, longest int) {
@@ -159,6 +159,15 @@ func (f *frame) marks(index *geometry.Index) []mark {
 		}
 		return false
 	}
+	// A listing is often shaded a line at a time, and wider than its text.
+	shadesCode := func(s document.Shape) bool {
+		for i := range blocks.Touching(s.Box) {
+			if b := f.blocks[i]; b.Type == document.Code && s.Rect && s.Box.Y0 > b.Box.Y0-f.body.size && s.Box.Y1 < b.Box.Y1+f.body.size && s.Box.Width() > b.Box.Width()/2 {
+				return true
+			}
+		}
+		return false
+	}
 	for _, img := range f.images {
 		box := img.Box
 		n, longest := words(box)
@@ -170,7 +179,7 @@ func (f *frame) marks(index *geometry.Index) []mark {
 		if f.stopped() {
 			return nil
 		}
-		if s.Box.Area() > backdropShare*f.bounds.Area() || s.Filled && s.Color == 0xFFFFFF || inTable(s.Box) {
+		if s.Box.Area() > backdropShare*f.bounds.Area() || s.Filled && s.Color == 0xFFFFFF || inTable(s.Box) || shadesCode(s) {
 			continue
 		}
 		if s.Box.Width() > minFigureSide && s.Box.Height() > markGap {

@@ -26,6 +26,9 @@ func (f *frame) markHeadings() {
 			headings = append(headings, b)
 		}
 	}
+	f.joinTitleLines(headings, index)
+	index = f.indexBlocks(isShown)
+	headings = slices.DeleteFunc(headings, func(b *block) bool { return len(b.lines) == 0 })
 	headings = dropBylines(f.dropHeadingRuns(headings, index), index)
 	slices.SortStableFunc(headings, func(a, b *block) int { return cmp.Compare(sizeOf(b), sizeOf(a)) })
 	level, levelSize := 0, math.Inf(1)
@@ -35,6 +38,23 @@ func (f *frame) markHeadings() {
 		}
 		b.Type, b.Marker, b.Lines, b.Level = document.Heading, "", nil, level
 	}
+}
+
+// joinTitleLines adds to a large centred heading the line right under it that differs only
+// in weight, such as a statement's name under the company's. That line's block is emptied.
+func (f *frame) joinTitleLines(headings []*block, index blockIndex) {
+	for _, b := range headings {
+		below := index.below(b.Box)
+		if len(b.lines) != 1 || below == nil || below.Type != document.Paragraph || len(below.lines) != 1 {
+			continue
+		}
+		title, l := b.lines[0], below.lines[0]
+		centred := math.Abs(title.Box.CenterX()-l.Box.CenterX()) < l.Size/4 && math.Abs(title.Box.X0-l.Box.X0) > l.Size
+		if centred && title.Size == l.Size && l.Size > largerSize*f.body.size && l.Box.Y0-title.Box.Y1 < l.Size/3 && patterns.IsTitleCase(l.Text) && !isParenthesis(l.Text) && !patterns.IsDate(l.Text) {
+			b.lines, b.Box, below.lines, below.Type = []*lines.Line{title, l}, b.Box.Union(below.Box), nil, document.Heading
+		}
+	}
+	f.blocks = slices.DeleteFunc(f.blocks, func(b *block) bool { return b.Type == document.Heading && len(b.lines) == 0 })
 }
 
 func sizeOf(b *block) float64 {

@@ -91,3 +91,17 @@ func TestNumberJoinsItsHeading(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestTitleInTwoWeights(t *testing.T) {
+	const company = "Harbour Board"
+	bold := typeface{size: 12, bold: true, font: boldType.font}
+	for second, test := range map[string]struct {
+		size   float64
+		joined bool
+	}{"Statement of Dues and Tolls": {12, true}, "Ada Moss and Thomas Reed": {10, false}, "(In Thousands of Pounds)": {12, false}} {
+		s := newSheet().centre(bold, 130, company).centre(typeface{size: test.size, font: serifFont}, 144, second).paragraph(175, 8)
+		if b := s.blockWith(t, company); b.Type != document.Heading || (len(b.Lines) == 2) != test.joined {
+			t.Errorf("over %q, the title is the %s %q", second, b.Type, b.PlainText())
+		}
+	}
+}

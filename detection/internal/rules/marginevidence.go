@@ -92,7 +92,7 @@ func (m margin) features() marginFeatures {
 		listItem:  !m.bottom && some(isItem),
 		belongsToBody: some(func(l *lines.Line) bool {
 			isNote := patterns.IsSourceNote(l.Text) && (!some(hasImprint) || m.gap < wideMarginGap)
-			return isNote || isMostlyFormula(l) && !patterns.IsPageNumber(l.Text) || patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsBullet(l.Lead()) && l.Tokens() > 1 ||
+			return isNote || isMostlyFormula(l) && !patterns.IsPageNumber(l.Text) || patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsBullet(l.Lead()) && (l.Tokens() > 1 || l == m.lines[0] && len(m.lines) == 2) ||
 				strings.HasSuffix(l.Text, "%") && patterns.IsNumeric(l.Text) || patterns.IsEquationNumber(l.Text) && strings.Contains(l.Text, ".")
 		}),
 		prose: main.Tokens() > 3 && patterns.StartsLower(first.Text) && !hasPageNumber(first) || len(m.rows) > 1 && m.isBodyType(main) && main.Tokens() > 5,

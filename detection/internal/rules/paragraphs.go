@@ -307,7 +307,7 @@ func isStack(ls []*lines.Line) bool {
 	stops := patterns.EndsSentence(ls[len(ls)-1].Text)
 	return every(ls, func(l *lines.Line) bool {
 		first := unicodes.First(l.Text)
-		return l.Tokens() <= maxWords && (!stops || patterns.EndsSentence(l.Text)) && (unicode.IsUpper(first) || unicode.IsDigit(first)) && !patterns.EndsOpen(l.Text) && !isMostlyFormula(l)
+		return l.Tokens() <= maxWords && (!stops || patterns.EndsSentence(l.Text)) && (unicode.IsUpper(first) || unicode.IsDigit(first) || first == '+' || patterns.HasAddress(l.Lead())) && !patterns.EndsOpen(l.Text) && !isMostlyFormula(l)
 	}) && markerOf(ls[0]) == "" && !ls[0].Bold && patterns.Caption(ls[0].Text) == patterns.NoCaption
 }
 

@@ -124,3 +124,17 @@ func TestSlantedHeadings(t *testing.T) {
 		t.Errorf("two headings are read as %q", got)
 	}
 }
+
+func TestShadingOfCodeIsNoFigure(t *testing.T) {
+	for top, figure := range map[float64]bool{219: false, 400: true} {
+		s := newSheet().paragraph(120, 5)
+		for i, line := range []string{"if tide > 3 {", "open(gate)", "ring(bell)", "}", "return nil"} {
+			y := 11 * float64(i)
+			s.write(monoType, 72, 220+y, line)
+			s.Layer.Shapes = append(s.Layer.Shapes, document.Shape{Box: document.Box{X0: 70, Y0: top + y, X1: 540, Y1: top + y + 11}, Rect: true, Filled: true, Color: 0xEEEEEE})
+		}
+		if got := slices.ContainsFunc(s.detect(t), func(b *document.Block) bool { return b.Type == document.Figure }); got != figure {
+			t.Errorf("stripes at %v are a figure: %v", top, got)
+		}
+	}
+}

@@ -85,7 +85,13 @@ func (f *frame) takeAlignedTables() {
 	captioned := func(b *block) bool {
 		above := b.Box
 		above.Y0, above.Y1 = above.Y0-captionReach*f.body.size, above.Y0
-		return slices.ContainsFunc(near(above), func(l *lines.Line) bool { return patterns.Caption(l.Text) == patterns.TableCaption })
+		return slices.ContainsFunc(near(above), func(l *lines.Line) bool {
+			// Some documents put the caption under its table.
+			return patterns.Caption(l.Text) == patterns.TableCaption && !slices.ContainsFunc(f.blocks, func(o *block) bool {
+				gap := l.Box.Y0 - o.Box.Y1
+				return o.Table != nil && o.Box.OverlapX(l.Box) > 0 && gap > 0 && gap < b.Box.Y0-l.Box.Y1
+			})
+		})
 	}
 	for _, b := range f.blocks {
 		switch {

@@ -6,13 +6,14 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
+	"vlmocr/internal/text/patterns"
 )
 
 // splitBeside cuts a region in two where the file draws a table with labels of its own
-// before or after all that stands to its left: another table, or an address. It returns
+// before or after all that stands beside it: another table, an address or a column of text. It returns
 // nil for a single table.
 func (f *finder) splitBeside(box document.Box) []document.Box {
-	const minRows = 3
+	const minRows = 2
 	rows := f.rows(f.within(box))
 	for _, g := range columnGaps(rows) {
 		if g.crossing > 0 || f.stopped() {
@@ -29,11 +30,11 @@ func (f *finder) splitBeside(box document.Box) []document.Box {
 				right = append(right, row[at:])
 			}
 		}
-		if len(right) < minRows || !drawnApart(left, right) || !isLabelledByRows(right) {
+		if len(right) < minRows || !drawnApart(left, right) || 2*count(right, func(row []*lines.Line) bool { return patterns.IsNumeric(row[0].Text) }) > len(right) {
 			continue
 		}
 		// A column of labels may be drawn on its own, but each then has its row.
-		if isLabelledByRows(left) || 4*(len(rows)-len(right)) >= len(left) {
+		if 2*labelledRows(left) >= max(len(left), 2*minRows) || 4*labelledRows(right) >= 3*len(right) && 4*(len(rows)-len(right)) >= len(left) {
 			a, b := lines.Bounds(slices.Concat(left...)), lines.Bounds(slices.Concat(right...))
 			if f.rulesRunOver(a, b) == 0 {
 				return []document.Box{a, b}
@@ -49,13 +50,12 @@ func drawnApart(a, b [][]*lines.Line) bool {
 	return max(p.first, q.first) < math.MaxInt && (p.last < q.first || q.last < p.first)
 }
 
-// isLabelledByRows reports whether most rows have a label and more, and are drawn one after another.
-func isLabelledByRows(rows [][]*lines.Line) bool {
-	labelled := 0
+// labelledRows counts the rows that have a label and more, and are drawn after the row above.
+func labelledRows(rows [][]*lines.Line) (labelled int) {
 	for i, row := range rows {
 		if len(row) > 1 && isLabel(row[0]) && (i == 0 || row[0].First > rows[i-1][len(rows[i-1])-1].First) {
 			labelled++
 		}
 	}
-	return 4*labelled >= 3*len(rows)
+	return labelled
 }

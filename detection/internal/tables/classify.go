@@ -85,6 +85,8 @@ type clues struct {
 	captioned bool
 	// drawn says that it holds the curves or bars of a chart.
 	drawn bool
+	// framed says that a rule runs down each side.
+	framed bool
 	// first says that it stands where a page's text begins.
 	first bool
 }
@@ -106,7 +108,7 @@ func (g *grid) classify(from evidence, c clues) verdict {
 		return isNothing
 	case g.height() == 2 && !c.captioned && g.confidence(from) < minRegularity:
 		return isNothing // the ticks and labels of an axis
-	case from == fromGrid && g.ruledColumns:
+	case (from == fromGrid || c.framed && s.fullRows >= 3 && first.words <= maxAlignedWords*first.filled) && g.ruledColumns:
 		blankForm := len(g.texts[0].pieces) >= g.width()-1 && g.width() > 2
 		if fill < minRuledFill && !blankForm || s.fullRows == 1 && (s.words > proseWords*s.filled || s.filled < 3) {
 			return isNothing
@@ -122,6 +124,9 @@ func (g *grid) classify(from evidence, c clues) verdict {
 		g.width() == 2 && 10*first.markers >= 7*first.filled && last.numbers*2 < last.filled:
 		return isNothing
 	case from != fromAlignment:
+		if g.isPanel(s) {
+			return isNothing
+		}
 		if first.words > proseWords*first.filled || fill < minRuledFill || g.width() == 2 && s.fullRows < 3 && s.numbers == 0 && s.words > 4*maxAlignedWords*s.filled {
 			return isNothing
 		}
@@ -142,6 +147,11 @@ func (g *grid) classify(from evidence, c clues) verdict {
 		return isTable
 	}
 	return isNothing
+}
+
+// isPanel knows a shaded sidebar, in which a few rows happen to have two parts.
+func (g *grid) isPanel(s cellStats) bool {
+	return g.width() == 2 && s.fullRows > 1 && 2*s.fullRows < g.height() && !slices.ContainsFunc(g.rows, boundary.isRuled)
 }
 
 // isFields reports whether each row is a label with its value close after it. Two addresses

@@ -74,7 +74,7 @@ func (g *grid) signs() signs {
 	var unlabelled, empty int
 	for _, c := range g.cells {
 		// A sub-heading's row is empty by design.
-		if c.top >= header && len(c.lines) == 0 && inRow[c.top] > 1 {
+		if c.top >= header && c.top < g.height()-g.totals && len(c.lines) == 0 && inRow[c.top] > 1 {
 			if empty++; c.left == 0 {
 				unlabelled++
 			}

@@ -318,14 +318,18 @@ func (f *finder) endsTable(r region, row []*lines.Line, size float64, crossed in
 		(crossed > 0 && !isAmountRow(row) || len(row) == 2 && extent.Y1 < r.box.Y0 && patterns.IsPageNumber(row[1].Text) && len(f.Rules.Between(extent.Y1-1, extent.Y1+size)) > 0) {
 		return true // a running head
 	}
-	return first.Size > 1.25*size || first.Size < 0.6*size || isCaption(row) || patterns.IsSourceNote(first.Text) ||
+	// Headings over groups of columns may be larger; a title stands alone.
+	isTier := len(row) > 1 && first.Size < 1.5*size && extent.Y1 < r.box.Y0+size && extent.X0 > r.box.X0+r.box.Width()/5
+	return first.Size > 1.25*size && !isTier || first.Size < 0.6*size || isCaption(row) || patterns.IsSourceNote(first.Text) ||
 		max(r.box.X0-extent.X0, extent.X1-r.box.X1) > max(4*first.Size, r.box.Width()/5) && (crossed > 0 || len(row) == 1 || f.allProse(row[len(row)-1:]) && !isAmountRow(row) && len(row) < len(r.rows[len(r.rows)-1])) ||
 		len(row) > 1 && f.allProse(row) || len(row) == 1 && crossed > 0 && f.prose[first] || isListItem(row) && crossed > 0 || isNote(row)
 }
 
-// isNote reports whether a row is a note's sign and its sentence.
+// isNote reports whether a row is a note's sign and its text.
 func isNote(row []*lines.Line) bool {
-	return len(row) == 2 && strings.Trim(row[0].Text, "*∗†‡") == "" && isLabel(row[1]) && patterns.EndsSentence(row[1].Text)
+	text := row[len(row)-1]
+	return strings.Trim(row[0].Lead(), "*∗†‡") == "" && isLabel(text) &&
+		(len(row) == 1 && text.Tokens() > minProseWords || len(row) == 2 && row[0].Tokens() == 1 && patterns.EndsSentence(text.Text))
 }
 
 // headsColumns reports whether a row above a region is a tier of its header. Headings

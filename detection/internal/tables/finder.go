@@ -155,7 +155,7 @@ func (f *finder) try(box document.Box, from evidence) bool {
 		return false
 	}
 	leaders := 2*count(inside, func(l *lines.Line) bool { return patterns.HasLeader(l.Text) }) >= g.height()
-	switch g.classify(from, clues{leaders: leaders, captioned: from == fromCaption || f.hasCaption(box), drawn: f.Drawn(box), first: box.Y0 < f.Bounds.Height()/5}) {
+	switch g.classify(from, clues{leaders: leaders, captioned: from == fromCaption || f.hasCaption(box), drawn: f.Drawn(box), framed: f.isFramed(box, inside[0].Size), first: box.Y0 < f.Bounds.Height()/5}) {
 	case isTable:
 		f.claim(Found{Box: box, Table: g.table(from), Lines: inside})
 	case isContents:
@@ -164,4 +164,12 @@ func (f *finder) try(box document.Box, from evidence) bool {
 		return false
 	}
 	return true
+}
+
+// isFramed reports whether rules run down both sides of a box, within a cell's padding.
+func (f *finder) isFramed(box document.Box, em float64) bool {
+	ruled := func(from, to float64) bool {
+		return slices.ContainsFunc(between(f.Rules.Vertical, from, to), func(r Rule) bool { return r.isDrawn() && r.From < box.Y0+em && r.To > box.Y1-em })
+	}
+	return ruled(box.X0-em, box.X0+1) && ruled(box.X1-1, box.X1+2*em)
 }

@@ -22,7 +22,9 @@ type grid struct {
 	ruledColumns bool
 	// spacedRows says that rows stand further apart than the lines in them.
 	spacedRows bool
-	cells      []*cell
+	// totals counts the last rows that are only a label and a sum, as on an invoice.
+	totals int
+	cells  []*cell
 }
 
 // piece is a line with the columns that it lies in, as they are before the cells are made.
@@ -75,6 +77,7 @@ func recognize(box document.Box, rows [][]*lines.Line, rules Rules) *grid {
 	across = g.dropEmptyBands(slices.DeleteFunc(across, g.isDecoration))
 	g.findHeaderEnd(across)
 	g.spanHeadings(across)
+	g.placeTotals()
 	g.findRows(across)
 	g.makeCells()
 	return g

@@ -23,6 +23,9 @@ func (f *finder) findRuled() {
 	}
 }
 
+// minPageFrame is the share of a page that leaves it no margins.
+const minPageFrame = 0.92
+
 func (f *finder) proposeNet(n net) {
 	inside := f.within(n.box)
 	if len(inside) == 0 {
@@ -32,6 +35,10 @@ func (f *finder) proposeNet(n net) {
 	if len(boundaries(rules.Vertical, n.box.X0, n.box.X1)) == 0 {
 		f.tryOneColumn(n.box, inside, rules)
 		return // a frame says no more than its horizontal rules do
+	}
+	// Decoration may connect all the rules of a page of text.
+	if n.box.Area() > minPageFrame*f.Bounds.Area() && 6*count(inside, f.isProse) > len(inside) {
+		return
 	}
 	if isDiagram(n.box, rules) {
 		f.Taken = append(f.Taken, n.box)

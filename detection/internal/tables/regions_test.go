@@ -3,6 +3,8 @@ package tables
 import (
 	"slices"
 	"testing"
+
+	"vlmocr/document"
 )
 
 func TestTablesOneAboveAnother(t *testing.T) {
@@ -19,6 +21,9 @@ func TestTablesOneAboveAnother(t *testing.T) {
 		{"the same columns after a blank line", newSheet().rows(100, xs, amounts...).rows(184, xs, amounts[1:]...), slices.Concat(amounts, amounts[1:])},
 		{"other columns under a grid", newSheet().rows(100, xs, amounts...).grid(100, 5, 70, 245, 315, 385).rows(186, fieldsAt, fields...), slices.Concat(amounts, []string{""}, fields)},
 		{"a last row under a grid", newSheet().rows(100, xs, amounts...).grid(100, 5, 70, 245, 315, 385).rows(170, xs, "Audited|Yes|No"), append(slices.Clone(amounts), "Audited|Yes|No")},
+		{"a note of one line", newSheet().rows(100, xs, amounts...).text(72, 170, "† Restated for the new dues").rows(184, xs, amounts[1:]...), slices.Concat(amounts, []string{""}, amounts[1:])},
+		{"a header over a blank line", newSheet().rows(100, []float64{72, 238, 308}, "|Year to|Year to", "|May|June").rows(142, xs, amounts[1:]...),
+			append([]string{"|Year to May|Year to June"}, amounts[1:]...)},
 		{"a note", newSheet().rows(100, xs, amounts...).rows(170, xs, "†|Restated."), amounts},
 	})
 }
@@ -90,6 +95,9 @@ func TestCellsThatStandClose(t *testing.T) {
 		rule(70, 90, 400, 90).rule(70, 104, 400, 104).rule(70, 176, 400, 176)
 	check(t, []example{
 		{"words under a row of errors", newSheet().rows(100, xs, errors...), errors},
+		{"labels that end like a wrapped one", newSheet().rows(100, xs, "Item|2024", "Paid in|12", "Taken from|14", "Left|16"), []string{"Item|2024", "Paid in|12", "Taken from|14", "Left|16"}},
+		{"an amount under its sign", newSheet().rows(100, xs, "Item|2024|2023", "Dues|12|$\n4,422", "Wages|310|288", "Coal|75|81"),
+			[]string{"Item|2024|2023", "Dues|12|$ 4,422", "Wages|310|288", "Coal|75|81"}},
 		{"a minus sign", newSheet().rows(100, xs, "Item|2024|2023", "Dues|− 1.5|990", "Wages|- 310|288", "Coal|75|81"),
 			[]string{"Item|2024|2023", "Dues|−1.5|990", "Wages|- 310|288", "Coal|75|81"}},
 		{"a bold first row of words", newSheet().rows(100, xs, "Class|Symbol|Market", "*Shares|*HRB|*Leith", "*Bonds|*—|*—", "*Notes|*—|*—", "*Loans|*—|*—"),
@@ -105,4 +113,37 @@ func TestFirstRowIsNoTierOfTheHeader(t *testing.T) {
 	if found := s.find(t); len(found) != 1 || found[0].Table.HeaderRows != 1 {
 		t.Errorf("got %q", describe(found))
 	}
+}
+
+func TestTotals(t *testing.T) {
+	at := []float64{72, 250, 320, 390, 460}
+	items := []string{"Item|Count|Price|Tax|Sum", "Rope|40|18.50|7%|740.00", "Tar|12|27.00|7%|324.00", "Sail|1|85.00|9%|85.00"}
+	kinds := []string{"Site|Kind|Grade|Tax|Sum", "Quay|Coal|Best|7%|740.00", "Dock|Salt|Fair|7%|324.00", "Mill|Fish|Best|9%|85.00", "||Fair||12.00"}
+	check(t, []example{
+		{"labels under a column of amounts", newSheet().rows(100, at, items...).rows(156, at, "||Net||1,149.00", "||Sum to be paid now||1,239.63"),
+			append(slices.Clone(items), "|||Net|1,149.00", "|||Sum to be paid now|1,239.63")},
+		{"a word under a column of words", newSheet().rows(100, at, kinds...), kinds},
+	})
+}
+
+func TestFramesAndPanels(t *testing.T) {
+	const text = "A charge that each vessel pays for\nthe use of the quay"
+	const flat = "A charge that each vessel pays for the use of the quay"
+	terms := func() *sheet {
+		return newSheet().rows(100, []float64{72, 150}, "Dues|Tolls\nand fees", "Towage|Tugs\nand lines", "Pilotage|"+text).rule(145, 90, 145, 180)
+	}
+	panel := newSheet().text(72, 100, "*Contact").text(72, 114, "Mill Lane").text(72, 128, "Leith").text(72, 142, "*Languages").
+		rows(156, []float64{72, 130}, "English|Native", "French|Good").text(72, 184, "*Interests").text(72, 198, "Bees")
+	panel.shapes = append(panel.shapes, document.Shape{Box: document.Box{X0: 66, Y0: 85, X1: 200, Y1: 210}, Rect: true, Filled: true, Color: 0xEEEEEE})
+	page := newSheet().paragraph(30, 100, 12).paragraph(320, 100, 12).rows(400, xs, amounts...)
+	for i := range 12 {
+		page.rule(0, 2+14*float64(i), 20, 2+14*float64(i))
+	}
+	page.rule(0, 2, 612, 2).rule(10, 0, 10, 790).rule(300, 0, 300, 300).rule(0, 350, 612, 350).rule(0, 790, 612, 790)
+	check(t, []example{
+		{"only vertical rules", terms().rule(68, 90, 68, 180).rule(320, 90, 320, 180), []string{"Dues|Tolls and fees", "Towage|Tugs and lines", "Pilotage|" + flat}},
+		{"a rule beside side headings", terms(), nil},
+		{"a sidebar", panel, nil},
+		{"a decorated page", page, amounts},
+	})
 }

@@ -176,6 +176,8 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 		case !ok:
 			fresh++
 			continue
+		case isCurrency(above.Text) && isAmount(p.Text):
+			wraps++
 		case patterns.IsNumeric(p.Text) && patterns.IsNumeric(above.Text) && !patterns.EndsOpen(above.Text):
 			numbers++
 		case patterns.EndsOpen(above.Text) || patterns.StartsLower(p.Text) && !patterns.StartsLower(firstIn(row, p.first).Text):
@@ -202,7 +204,7 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 		return numbers > 0 && ownRow && len(next.pieces) > 1 && 2*numbers >= len(next.pieces)-1 && wraps == 0 ||
 			!g.ruledColumns && stacked > 1 && labelled && wraps == 0 && len(next.pieces) == g.width() && !labelWraps && !isDrawnWithin(row, next) ||
 			!g.ruledColumns && labelled && !labelWraps && len(row) == 1 && len(prev.pieces) == 1 && prev.pieces[0].first == 0 && next.isNumeric() && prev.pieces[0].Bold != label.Bold
-	case numbers > 0 && (numbers > wraps || labelled && !labelWraps):
+	case numbers > 0 && (numbers > wraps || labelled && (!labelWraps || style.amounts && !patterns.StartsLower(label.Text) && next.isAmounts() && prev.isAmounts())):
 		return true
 	case pitch < interleavedPitch*next.size:
 		return false

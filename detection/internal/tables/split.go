@@ -27,7 +27,7 @@ func (f *finder) splitStacked(box document.Box, from evidence) []document.Box {
 			return []document.Box{fullRowsOf(box, rows[:i]), fullRowsOf(box, rows[i+1:])}
 		}
 		end, start := secondHeader(rows)
-		if start == 0 && from == fromAlignment {
+		if start == 0 && !isGrid {
 			start = columnsChange(rows)
 			end = start
 		}
@@ -146,7 +146,7 @@ func secondHeader(rows [][]*lines.Line) (end, start int) {
 		}
 		apart := i > wrapped || row[0].Base-rows[i-1][0].Base > 1.4*pitch
 		repeats := len(row) > 1 && apart && count(row, isLabel) > 1 && textOf(row) == textOf(rows[first])
-		if end-first >= minRows && (repeats || isAmountRow(last) && (isHeaderOfAmounts(rows[i:], len(last)-1, headings, apart) || apart && headsLastColumn(rows[i:], last))) {
+		if end-first >= minRows && (repeats || isAmountRow(last) && isHeaderOfAmounts(rows[i:], len(last)-1, headings, apart) || apart && headsLastColumn(rows[i:], last)) {
 			return wrapped, i
 		}
 		if len(row) > 1 {
@@ -168,9 +168,16 @@ func textOf(row []*lines.Line) string {
 // amount of a row above, and go on with amounts. A panel's title stands further to the left.
 func headsLastColumn(rows [][]*lines.Line, above []*lines.Line) bool {
 	amount, dated := above[len(above)-1], false
+	if !slices.ContainsFunc(above[1:], func(l *lines.Line) bool { return holdsAmount(l) || isAmount(l.Lead()) }) {
+		return false
+	}
+	if len(above) > 2 && !hasDigit(amount.Text) {
+		above = above[:len(above)-1] // a unit
+		amount = above[len(above)-1]
+	}
 	for i, row := range rows[:min(len(rows), maxHeaderLines/2)] {
 		l := row[0]
-		if len(row) > 1 || l.Box.OverlapX(amount.Box) <= 0 || l.Box.X0 < above[len(above)-2].Box.X1-3*l.Size || holdsAmount(l) {
+		if len(row) > 1 || l.Box.OverlapX(amount.Box) < -2*l.Size || l.Box.X0 < above[len(above)-2].Box.X1-3*l.Size || holdsAmount(l) {
 			return dated && slices.ContainsFunc(rows[i:min(len(rows), i+maxLoneRows)], isAmountRow)
 		}
 		dated = dated || isDate(l.Text) || isYear(l.Words[len(l.Words)-1].Text)
@@ -190,9 +197,13 @@ func columnsChange(rows [][]*lines.Line) int {
 			continue
 		}
 		above, below := rows[max(0, i-maxRows):i], rows[i:min(len(rows), i+maxRows)]
+		if count(above, isFull) < minRows || count(below, isFull) < minRows {
+			continue
+		}
 		// A header is often set otherwise than its columns.
-		if count(above, isFull) < minRows || count(below, isFull) < minRows ||
-			i <= maxRows && !slices.ContainsFunc(above, isAmountRow) && isAmountRow(below[slices.IndexFunc(below, isFull)]) {
+		left := lines.Bounds(slices.Concat(below...)).X0
+		labelled := count(above, func(row []*lines.Line) bool { return isFull(row) && row[0].Box.X0 < left+2*row[0].Size })
+		if i <= maxHeaderLines && !slices.ContainsFunc(above, isAmountRow) && (labelled < minRows || isAmountRow(below[slices.IndexFunc(below, isFull)])) {
 			continue
 		}
 		if max(alignedShare(above, below), alignedShare(below, above)) < maxChanceAlignment {

@@ -95,6 +95,7 @@ func Build(ctx context.Context, list display.List, page *document.Page) error {
 		b.markHiddenWords,
 		b.detectScan,
 		b.markWatermarks,
+		b.markMisencodedWords,
 		func() { hasUnknown = b.markIncompleteWords() },
 		b.removeUnderlines,
 		b.addAnnotations,

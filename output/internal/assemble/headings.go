@@ -271,8 +271,7 @@ func rankByStyles(headings []*heading) {
 		if isKnown {
 			h.level = cmp.Or(h.level, levels[h.style])
 		}
-		// A centred heading ends the last one that is set as it is, with all that is under that.
-		if i := slices.IndexFunc(open, func(o *heading) bool { return o.centred && o.placed && o.style == h.style }); i >= 0 && h.centred && !isKnown {
+		if i := slices.IndexFunc(open, h.outranksByCentring); i >= 0 && !isKnown {
 			open = open[:i]
 		}
 		for len(open) > 0 && closes(h, open[len(open)-1]) {
@@ -285,6 +284,13 @@ func rankByStyles(headings []*heading) {
 		}
 		open = append(open, h)
 	}
+}
+
+// outranksByCentring reports whether h is centred, and so ends the section of an earlier
+// one that is set as it is, or of a note in its size that is not centred.
+func (h *heading) outranksByCentring(earlier *heading) bool {
+	isNote := earlier.style.label == labelRanks["note"] && earlier.style.size == h.style.size && !earlier.centred
+	return h.centred && (earlier.placed && earlier.centred && earlier.style == h.style || isNote)
 }
 
 // closes reports whether h ends the section of an earlier heading.
