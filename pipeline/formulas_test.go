@@ -100,3 +100,13 @@ func TestRaisedRingIsADegreeSign(t *testing.T) {
 		pdftest.Show(pdftest.Regular, 10, "C and mark it with "), ring.show("◦"), pdftest.Show(pdftest.Regular, 10, " in the log."))
 	convertPDF(t, pdf).has("at 25°C and", "with ◦ in")
 }
+
+func TestSyntaxOfACommandIsNoFormula(t *testing.T) {
+	pdf := pdftest.New()
+	maths := codeFont{name: "CMMI10", means: itself}.add(pdf, "<>αβ=")
+	code := func(text string) string { return pdftest.Show(pdftest.Mono, 10, text) }
+	pdf.Page().Lines(72, 200, prose...).
+		Raw("BT 72 500 Td %s %s %s %s ET", pdftest.Show(pdftest.Regular, 10, "Where "), maths.show("α=β"), pdftest.Show(pdftest.Regular, 10, " holds, type "),
+			code("size ")+maths.show("<")+code("width")+maths.show("><")+code("height")+maths.show(">"))
+	convertPDF(t, pdf).hasFormulas(`\alpha = \beta`)
+}

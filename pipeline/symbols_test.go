@@ -194,3 +194,12 @@ func TestTickPrintedOverABoxCharacter(t *testing.T) {
 	pdf.Page().Raw("BT 72 500 Td %s ET", plain("Agreed: ")+box+plain(" Yes ")+box+"/Helvetica 10 Tf [780(X)-113] TJ "+plain(" No"))
 	convertPDF(t, pdf).is("Agreed: [ ] Yes [x] No")
 }
+
+func TestPiecesOfDrawingsAreNoText(t *testing.T) {
+	for name, want := range map[string]string{"ABCDEF+LCIRCLE10": "The frame .", "Outline10": "The frame ok."} {
+		pdf := pdftest.New()
+		font := codeFont{name: name, means: itself}.add(pdf, "ok")
+		pdf.Page().Raw("BT 72 500 Td %s %s %s ET", pdftest.Show(pdftest.Regular, 10, "The frame "), font.show("ok"), pdftest.Show(pdftest.Regular, 10, "."))
+		convertPDF(t, pdf).is(want)
+	}
+}

@@ -97,6 +97,8 @@ func TestLetterSpacing(t *testing.T) {
 		"Bases G A T T A C A":         plain("Bases G A T T A C A"),
 		"Digits 2 0 2 4 1":            plain("Digits 2 0 2 4 1"),
 		"Lead in a can":               "/Helvetica 10 Tf [(Lea)-80(d i)-80(n a can)] TJ",
+		"y ~ a + x":                   "/Courier 10 Tf [(y)-600(~)-600(a)-600(+)-600(x)] TJ",
+		"A 1 B 2 C 3":                 "/Helvetica 10 Tf [(A)-280(1)-280(B)-280(2)-280(C)-280(3)] TJ",
 		"Sum a + b = c o":             plain("Sum a + b = c o"),
 	} {
 		t.Run(want, func(t *testing.T) {

@@ -216,8 +216,8 @@ func (r *reader) weigh(run []*atom) evidence {
 	switch a := run[0]; {
 	case len(run) == 1 && a.scripts == nil && !a.bold && (a.kind == word || a.isLetter()) && a.alphabet <= mathfont.Italic:
 		return none // a lone letter reads as well in prose, and is easier to search for
-	case t.unknown > 0 && t.variables == 0 && t.structures == 0:
-		return none
+	case t.unknown+t.code > 0 && t.variables == 0 && t.structures == 0:
+		return none // icons, or the syntax of a command: {size <width>}
 	case t.structures > 0 && t.variables+t.signs > 0, t.variables > 0 && t.scripts > 0, t.variables > 1 && t.operators > 0:
 		return strong
 	case t.variables > 0 && (len(run) > 1 || a.role == certain || a.bold), t.structures > 0:
@@ -228,7 +228,7 @@ func (r *reader) weigh(run []*atom) evidence {
 	return none
 }
 
-type tally struct{ variables, signs, operators, scripts, structures, unknown int }
+type tally struct{ variables, signs, operators, scripts, structures, unknown, code int }
 
 func (t *tally) add(r *reader, atoms []*atom, nested bool) {
 	for i, a := range atoms {
@@ -240,6 +240,8 @@ func (t *tally) add(r *reader, atoms []*atom, nested bool) {
 			t.variables++
 		case a.kind > barrier || a.class == latex.Large || isTall(a):
 			t.structures++
+		case a.kind == word && a.alphabet == mathfont.Typewriter:
+			t.code++
 		case a.char == 'μ' && next != nil && next.kind == word && next.alphabet == mathfont.Roman: // micro
 		case a.isLetter(), a.role == variable, a.alphabet == mathfont.Blackboard, nested && a.kind == word && a.alphabet == mathfont.Italic && r.textItalic:
 			t.variables++

@@ -15,6 +15,8 @@ type font struct {
 	*document.Font
 	bold, italic, type3 bool
 	family              symbolfont.Family
+	// draws says that its glyphs are pieces of lines and circles, and no characters.
+	draws bool
 	// notSymbol says that its widths are not Symbol's, and inSymbolOrder that its glyphs are numbered as Symbol's.
 	notSymbol, inSymbolOrder bool
 	// described has the glyphs whose characters are in doubt, by their numbers.
@@ -39,6 +41,9 @@ var (
 	mathNames   = []string{"cmmi", "cmsy", "cmex", "cmbsy", "msam", "msbm", "math", "mtmi", "mtsy", "mtex", "mt-extra", "mtextra", "txmi", "txsy", "txex", "pxmi", "pxsy", "pxex", "eufm", "eusm", "eurm", "euex", "rsfs", "stmary", "esint", "mnsymbol", "euclid"}
 )
 
+// drawingFonts make the rounded frames and the slanted lines of LaTeX's pictures.
+var drawingFonts = []string{"lcircle10", "lcirclew10", "line10", "linew10"}
+
 func newFont(name string, flags uint16) *font {
 	if prefix, rest, ok := strings.Cut(name, "+"); ok && len(prefix) == 6 {
 		name = rest // the tag of a subset
@@ -57,6 +62,7 @@ func newFont(name string, flags uint16) *font {
 		bold:   flags&display.Bold != 0 && !named("regular", "light", "roman+", "book+") || named(boldNames...),
 		italic: flags&display.Italic != 0 || named(italicNames...),
 		type3:  flags&display.Type3 != 0,
+		draws:  slices.Contains(drawingFonts, strings.ToLower(name)),
 	}
 	if !f.Math {
 		f.family = symbolfont.Named(name)

@@ -106,7 +106,7 @@ func (b *builder) addRun(r *display.Record, state run) {
 }
 
 func (b *builder) addGlyph(r *display.Record) {
-	if len(b.runs) == 0 {
+	if len(b.runs) == 0 || b.runs[len(b.runs)-1].font.draws {
 		return
 	}
 	run := &b.runs[len(b.runs)-1]

@@ -56,6 +56,8 @@ func (b *builder) makeWords() {
 func (b *builder) segment(glyphs []glyph) (n int, tracking float64) {
 	first := &b.runs[glyphs[0].run]
 	var gaps, wide int
+	// Without two letters in a row, as in "y ~ a + x", the gaps are between words.
+	adjacentLetters := false
 	letter := &glyphs[0] // the latest that is no space
 	for n = 1; n < len(glyphs); n++ {
 		prev, g := &glyphs[n-1], &glyphs[n]
@@ -82,10 +84,11 @@ func (b *builder) segment(glyphs []glyph) (n int, tracking float64) {
 			gaps++
 			if gap > minTracking*first.size && (unicode.IsLetter(g.char) || unicode.IsLetter(prev.char)) {
 				wide++
+				adjacentLetters = adjacentLetters || unicode.IsLetter(g.char) && unicode.IsLetter(prev.char)
 			}
 		}
 	}
-	if wide < minTrackedGaps || 4*wide < 3*gaps || first.font.Math {
+	if wide < minTrackedGaps || 4*wide < 3*gaps || !adjacentLetters || first.font.Math {
 		return n, 0
 	}
 	return n, medianGap(glyphs[:n], first.dir)
