@@ -74,6 +74,7 @@ func (b *builder) detectScan() {
 		for _, w := range invisible {
 			w.Hidden, w.Color, w.OldOCR = "", 0, true
 		}
+		mendQuotes(layer.Words)
 		layer.PoorOCR = isPoorOCR(layer.Words)
 	case outlines:
 		layer.Scan = true

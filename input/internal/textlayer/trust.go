@@ -20,8 +20,6 @@ const (
 	minSpellingAloneWords = 30
 	// A few odd words confirm what the letters' widths suggest.
 	suspectWordShare = 0.1
-	// Good OCR misreads a few words in a hundred.
-	poorOCRWordShare = 0.12
 	// maxCheckedWords is sample enough, and keeps the check cheap.
 	maxCheckedWords = 80
 	// maxConsonants is passed by few words in any language ("Angstschweiß").
@@ -124,15 +122,4 @@ func hasTripledLetter(word string) bool {
 		last, beforeLast = c, last
 	}
 	return false
-}
-
-// isPoorOCR reports whether too many of an old OCR layer's words look misread.
-func isPoorOCR(words []document.Word) bool {
-	var s spelling
-	for i := range words {
-		if words[i].Hidden == "" {
-			s.add(words[i].Text)
-		}
-	}
-	return s.worseThan(poorOCRWordShare)
 }

@@ -58,6 +58,7 @@ func (b *builder) segment(glyphs []glyph) (n int, tracking float64) {
 	var gaps, wide int
 	// Without two letters in a row, as in "y ~ a + x", the gaps are between words.
 	adjacentLetters := false
+	widest, hasSpace := 0.0, glyphs[0].char == ' '
 	letter := &glyphs[0] // the latest that is no space
 	for n = 1; n < len(glyphs); n++ {
 		prev, g := &glyphs[n-1], &glyphs[n]
@@ -80,13 +81,17 @@ func (b *builder) segment(glyphs []glyph) (n int, tracking float64) {
 		if gap > segmentGap*first.size || math.Abs(across(prev.point, g.point, first.dir)) > baselineDrift*first.size {
 			break
 		}
+		hasSpace = hasSpace || g.char == ' '
 		if prev.char != ' ' && g.char != ' ' {
-			gaps++
+			gaps, widest = gaps+1, max(widest, gap)
 			if gap > minTracking*first.size && (unicode.IsLetter(g.char) || unicode.IsLetter(prev.char)) {
 				wide++
 				adjacentLetters = adjacentLetters || unicode.IsLetter(g.char) && unicode.IsLetter(prev.char)
 			}
 		}
+	}
+	if wide >= 2 && 2*wide < gaps && !hasSpace && widest < maxTightSpace*first.size && !first.font.Math {
+		return n, tightTracking(glyphs[:n], first)
 	}
 	if wide < minTrackedGaps || 4*wide < 3*gaps || !adjacentLetters || first.font.Math {
 		return n, 0
@@ -141,7 +146,8 @@ func (b *builder) splitSegment(glyphs []glyph, tracking float64, spaced bool) bo
 			if first >= 0 {
 				b.addWord(glyphs[first:last+1], origin, start, end, link, wasSpaced)
 			}
-			first, start, end, link, wasSpaced = i, at, at, address, spaced
+			// A tight space would later be taken for none.
+			first, start, end, link, wasSpaced = i, at, at, address, spaced || first >= 0 && tracking < 0 && at-end-tracking > wordGap*r.size
 		}
 		if !isMark(g.char) {
 			start, end = min(start, at), max(end, at+g.advance)
