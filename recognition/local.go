@@ -3,7 +3,6 @@ package recognition
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"vlmocr/document"
@@ -16,8 +15,10 @@ import (
 )
 
 const (
-	causeUnsure = "OCR is unsure of much of the page; name its language with --lang, or have a model read it"
-	warnNoText  = "OCR found no text on the page"
+	causeUnsure       = "OCR is unsure of much of the page; name its language with --lang, or have a model read it"
+	causeScript       = "OCR left out letters that its recognizer lacks; name the language with --lang, use --ocr-engine tesseract with that language's data, or have a model read it"
+	warnPictureScript = "a picture has text that OCR could not read; name its language with --lang, or have a model read it"
+	warnNoText        = "OCR found no text on the page"
 	// minBlockConfidence is the confidence under which --block-correction looks again.
 	minBlockConfidence = 0.9
 )
@@ -35,6 +36,9 @@ func (r *router) readLocally(ctx context.Context, page *document.Page, reasons m
 			wanted = append(wanted, b)
 		}
 	}
+	wanted = slices.DeleteFunc(wanted, func(b *document.Block) bool {
+		return b.Doubt == document.DoubtPicture && r.Mode != OCR && !isWorthReading(ctx, page, b)
+	})
 	if len(wanted) == 0 && r.Mode != OCR {
 		return nil
 	}
@@ -96,6 +100,8 @@ func (r *router) readPageLocally(ctx context.Context, page *document.Page, wante
 	noteFailure(page, m)
 	if sheet.Unsure && sheet.Ink == ink.Plenty {
 		page.Degrade(causeUnsure)
+	} else if sheet.OtherScript {
+		page.Degrade(causeScript)
 	}
 	if sheet.Coarse {
 		page.Degrade(causeTooLarge)
@@ -128,7 +134,7 @@ func (r *router) blocksOf(ctx context.Context, page *document.Page, sheet *ocr.R
 	for _, box := range sheet.Pictures {
 		addFigure(sheet.Page, box)
 	}
-	turn := document.Turn(int(math.Round(math.Atan2(sheet.ToPage.C, sheet.ToPage.A)*2/math.Pi)+4) % 4)
+	turn := sheet.ToPage.Turn()
 	for _, b := range sheet.Page.Blocks {
 		blocktext.Fill(b)
 		b.Source, b.Confidence = document.SourceOCR, sheet.Confidence(b.Box)
@@ -154,8 +160,14 @@ func (r *router) readBlockLocally(ctx context.Context, page *document.Page, b *d
 		area = area.Grow(2 * transcribe.Margin) // an engine needs paper around a line
 	}
 	sheet, err := r.Local.reader.Area(ctx, page, area)
-	if err != nil || sheet.Unsure {
+	if err != nil {
 		return err
+	}
+	if sheet.OtherScript && b.Doubt == document.DoubtPicture {
+		page.Warn(warnPictureScript)
+	}
+	if sheet.Unsure || sheet.OtherScript && b.Doubt == document.DoubtGarbled {
+		return nil
 	}
 	if b.Doubt == document.DoubtGarbled {
 		if garbled.Replace(b, sheet.Page.Layer.Words, page.Width, page.Height) {
@@ -165,18 +177,22 @@ func (r *router) readBlockLocally(ctx context.Context, page *document.Page, b *d
 		}
 		return nil
 	}
-	if len(b.Lines) > 0 {
-		return nil // the text layer has words there, which would come twice
-	}
 	blocks, err := r.blocksOf(ctx, page, sheet, b.Doubt)
-	if err != nil || !holdsText(blocks) {
+	if err != nil {
 		return err
 	}
-	blocks = slices.DeleteFunc(blocks, func(read *document.Block) bool { return read.Type == document.Figure || !area.Holds(read.Box) })
-	for _, read := range blocks {
-		keepRowsOnly(read)
+	if holdsText(blocks) {
+		blocks = slices.DeleteFunc(blocks, func(read *document.Block) bool { return read.Type == document.Figure || !area.Holds(read.Box) })
+		for _, read := range blocks {
+			keepRowsOnly(read)
+			if read.Type == document.Header || read.Type == document.Footer { // of the picture, and not of the page
+				read.Type, read.Omitted = document.Paragraph, ""
+			}
+		}
+		page.Blocks = slices.Insert(page.Blocks, slices.Index(page.Blocks, b)+1, blocks...)
+	} else if !setLabels(page, b, sheet) {
+		return nil
 	}
-	page.Blocks = slices.Insert(page.Blocks, slices.Index(page.Blocks, b)+1, blocks...)
 	b.Source, b.Route = document.SourceOCR, describe(b.Doubt)+": read by "+sheet.Engine
 	noteFailure(page, m)
 	return nil

@@ -1,11 +1,17 @@
 package recognition
 
 import (
+	"context"
 	"slices"
+	"strings"
 
 	"vlmocr/document"
+	"vlmocr/internal/imaging/ink"
+	"vlmocr/internal/ocr"
+	"vlmocr/internal/sys/cpulimit"
 	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/text/blocktext"
+	"vlmocr/profiling"
 )
 
 const (
@@ -18,7 +24,50 @@ const (
 	minTextShare = 0.7
 	// ruledTable is the confidence of a table whose every cell is drawn, and so seen, not guessed.
 	ruledTable = 0.9
+	// minLabelScore is reached by print, and seldom by what only looks like it in a drawing.
+	minLabelScore = 0.8
 )
+
+// isWorthReading tells from a picture's ink, for a few percent of OCR's cost, whether it may hold text.
+func isWorthReading(ctx context.Context, page *document.Page, b *document.Block) bool {
+	// Five-point letters are still five pixels tall.
+	const dpi, maxPixels = 150, 6 << 20
+	if len(b.Lines) > 0 {
+		return false // the text layer has words there, which would come twice
+	}
+	if page.Pixels == nil {
+		return true
+	}
+	view, worth := page.View(b.Box, dpi, maxPixels), true
+	view.Gray = true
+	// OCR meets the same error, and reports it.
+	_ = cpulimit.Do(ctx, func(ctx context.Context) error {
+		img, err := page.Pixels.Render(ctx, view)
+		if err == nil {
+			defer profiling.Span(ctx, "text check")()
+			worth = ink.MayHoldText(img)
+		}
+		return err
+	})
+	return worth
+}
+
+// setLabels gives a figure the words that OCR read clearly in it, and that the text layer lacks.
+// It reports whether there are any.
+func setLabels(page *document.Page, figure *document.Block, sheet *ocr.Result) bool {
+	var labels []string
+	for i, w := range sheet.Page.Layer.Words {
+		inLayer := page.Layer != nil && slices.ContainsFunc(page.Layer.Words, func(own document.Word) bool { return own.Hidden == "" && own.Box.Holds(w.Box) })
+		if sheet.Scores[i] >= minLabelScore && !inLayer {
+			labels = append(labels, w.Text)
+		}
+	}
+	if len(labels) == 0 || figure.Type != document.Figure {
+		return false
+	}
+	figure.Text, figure.Confidence = document.Plain(strings.Join(labels, " ")), sheet.Confidence(figure.Box)
+	return true
+}
 
 func proseLines(b *document.Block) (n int) {
 	for _, l := range b.Lines {

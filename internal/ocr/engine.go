@@ -29,6 +29,10 @@ type Line struct {
 	Turn  document.Turn
 	// Score is the engine's confidence, from 0 to 1.
 	Score float64
+	// Illegible says that much of the line's ink was not read, as in a script that the engine lacks.
+	Illegible bool
+	// Engine is set if the name of what read the line may differ from [Engine.Name].
+	Engine string
 }
 
 // Word is text in logical order, with its bounding box in pixels. The box is as wide as the

@@ -40,6 +40,9 @@ const (
 	// maxDroppedShare is the fraction of the detected lines, by length, that specks and
 	// pictures can account for.
 	maxDroppedShare = 0.3
+	// From minIllegibleLines, and minIllegibleShare of the lines by length, the cause is the script
+	// and not a signature, an icon or a formula.
+	minIllegibleLines, minIllegibleShare = 2, 0.1
 )
 
 // Reader runs OCR on pages. It is safe for concurrent use.
@@ -58,7 +61,7 @@ type Result struct {
 	// Page is a synthetic page whose Layer holds the recognized words and the ruling lines.
 	Page *document.Page
 	// ToPage maps the coordinates of Page to those of the original page.
-	ToPage raster.Affine
+	ToPage raster.Transform
 	// Scores has the confidence of each of Page.Layer.Words.
 	Scores []float64
 	// Pictures are the bounding boxes of possible figures. Only [Reader.Page] finds them, and
@@ -69,6 +72,8 @@ type Result struct {
 	Ink    ink.Amount
 	// Unsure means that much of the text may be wrong or missing.
 	Unsure bool
+	// OtherScript means that some lines have letters that the engine lacks, and leaves out.
+	OtherScript bool
 	// Coarse means that the page was too large to read at minDPI.
 	Coarse bool
 }
@@ -131,18 +136,18 @@ func (r *Reader) Area(ctx context.Context, page *document.Page, area document.Bo
 		overlap = tileOverlap * document.PointsPerInch / dpi
 		tiles = splitIntoTiles(area, math.Sqrt(maxPixels)*document.PointsPerInch/dpi-2*overlap)
 	}
-	var all content
+	var read []tile
 	chain, _ := preprocess.ChainFor(page)
-	for _, tile := range tiles {
-		img, err := r.read(ctx, page, tile.Grow(overlap).Intersect(area), chain.ToneOnly())
+	for _, box := range tiles {
+		box = box.Grow(overlap).Intersect(area)
+		img, err := r.read(ctx, page, box, chain.ToneOnly())
 		if err != nil {
 			return nil, err
 		}
 		img.transform(img.FromPage.Inverse(), img.turn)
-		all.add(img.content, tile)
-		result.Engine = img.engine
+		read, result.Engine = append(read, tile{img.content, box}), img.engine
 	}
-	result.fillLayer(all)
+	result.fillLayer(stitch(read, area))
 	return result, nil
 }
 
@@ -162,19 +167,6 @@ func scanDPI(page *document.Page) float64 {
 		return 0
 	}
 	return page.Layer.MaxDPI
-}
-
-// splitIntoTiles divides an area into equal tiles whose sides are at most side.
-func splitIntoTiles(area document.Box, side float64) (tiles []document.Box) {
-	columns, rows := math.Ceil(area.Width()/side), math.Ceil(area.Height()/side)
-	width, height := area.Width()/columns, area.Height()/rows
-	for row := range int(rows) {
-		for column := range int(columns) {
-			x, y := area.X0+float64(column)*width, area.Y0+float64(row)*height
-			tiles = append(tiles, document.Box{X0: x, Y0: y, X1: x + width, Y1: y + height})
-		}
-	}
-	return tiles
 }
 
 // recognizedImage is a preprocessed image and the content found in it.
@@ -215,6 +207,9 @@ func (r *Reader) read(ctx context.Context, page *document.Page, area document.Bo
 		defer profiling.Span(ctx, "ocr typeset")()
 		for _, l := range lines {
 			length := max(l.Box().Width(), l.Box().Height())
+			if img.engine = cmp.Or(l.Engine, img.engine); l.Illegible {
+				img.illegible = append(img.illegible, length)
+			}
 			if img.found += length; l.Length() == 0 || l.Score < r.MinScore || l.mayBeNoise() && l.Score < r.MinPunctuationScore {
 				img.dropped += length
 			} else {
@@ -235,11 +230,13 @@ type content struct {
 	rules []document.Box
 	// found is the total length of the detected lines, and dropped that of the low-confidence ones.
 	found, dropped float64
-	ink            ink.Amount
+	// illegible has the length of each line that is [Line.Illegible].
+	illegible []float64
+	ink       ink.Amount
 }
 
 // transform applies m to all coordinates. turn is the rotation that m includes.
-func (p *content) transform(m raster.Affine, turn document.Turn) {
+func (p *content) transform(m raster.Transform, turn document.Turn) {
 	for i := range p.lines {
 		l := &p.lines[i]
 		l.size, l.turn = l.size*m.Zoom(), (l.turn+turn)%4
@@ -250,17 +247,6 @@ func (p *content) transform(m raster.Affine, turn document.Turn) {
 	for i, rule := range p.rules {
 		p.rules[i] = m.Box(rule)
 	}
-}
-
-// add appends a tile's content, except for the words in the overlap, which belong to its neighbours.
-func (p *content) add(more content, tile document.Box) {
-	for _, l := range more.lines {
-		if l.words = slices.DeleteFunc(l.words, func(w Word) bool { return !tile.Holds(w.Box) }); len(l.words) > 0 {
-			p.lines = append(p.lines, l)
-		}
-	}
-	p.rules, p.found, p.dropped = append(p.rules, more.rules...), p.found+more.found, p.dropped+more.dropped
-	p.ink = max(p.ink, more.ink)
 }
 
 // font is used for every word, because the engines don't identify typefaces.
@@ -286,6 +272,11 @@ func (r *Result) fillLayer(p content) {
 		}
 	}
 	r.Unsure = len(p.lines) > 0 && r.Confidence(r.Page.Bounds()) < minReliableScore || p.dropped > maxDroppedShare*p.found
+	illegible := 0.0
+	for _, length := range p.illegible {
+		illegible += length
+	}
+	r.OtherScript = len(p.illegible) >= minIllegibleLines && illegible >= minIllegibleShare*p.found
 }
 
 func dominantTurn(lines []measuredLine) document.Turn {

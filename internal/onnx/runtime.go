@@ -55,8 +55,11 @@ func LibraryIn(cacheDir string) string {
 	return filepath.Join(cacheDir, "onnxruntime", name)
 }
 
-// loadMu guards the binding's globals. A process has one library: the first that loads.
-var loadMu sync.Mutex
+// loadMu guards loaded and the binding's globals. A process has one library: the first that loads.
+var (
+	loadMu sync.Mutex
+	loaded library
+)
 
 // Installed checks that the library file exists, without loading it.
 func (r Runtime) Installed() error {
@@ -86,12 +89,12 @@ func (r Runtime) Load() (version string, err error) {
 		err = checkNotTruncated(path)
 	}
 	if err == nil {
-		version, err = libraryVersion(path)
-	}
-	if err == nil && !isSupported(version) {
-		return "", fmt.Errorf("ONNX Runtime at %s is version %s, and 1.%d or later is needed; %s", path, version, minMinorVersion, remedy)
+		loaded, err = openLibrary(path)
 	}
 	if err == nil {
+		if version = loaded.version(); !isSupported(version) {
+			return "", fmt.Errorf("ONNX Runtime at %s is version %s, and 1.%d or later is needed; %s", path, version, minMinorVersion, remedy)
+		}
 		ort.SetSharedLibraryPath(path)
 		err = ort.InitializeEnvironment(ort.WithLogLevelFatal())
 	}

@@ -7,30 +7,38 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 
 	ort "github.com/yalue/onnxruntime_go"
+
+	"vlmocr/internal/onnx/graph"
 )
 
-// Model is an ONNX file and the names of its float32 input and output tensors.
+// Model is an ONNX graph and the names of its input and output tensors.
 type Model struct {
-	Path   string
-	Inputs []string
-	Output string
+	// Path is the model's file. Without one, Edit starts from an empty graph.
+	Path            string
+	Inputs, Outputs []string
+	// Edit, if set, changes the graph in memory before it is loaded.
+	Edit func(*graph.Model)
 }
 
-// Tensor is float32 data in row-major order.
+// Tensor is data in row-major order: Bytes if that is set, and otherwise Data.
 type Tensor struct {
 	Shape []int64
 	Data  []float32
+	Bytes []byte
+	// resident is set instead of the data for a tensor in a device's memory.
+	resident ort.Value
 }
 
 // Session is a loaded model. It is safe for concurrent use. Each run is single-threaded, so
 // the caller's CPU slots limit the work and all runs share one copy of the weights.
 type Session struct {
-	// Device is CPU or CUDA. On CUDA each new input shape takes seconds and keeps another copy
-	// of the model, so callers must pad their inputs to a few shapes.
+	// Device is CPU or CUDA. On CUDA each new shape of the first input takes seconds and keeps
+	// another copy of the model, so callers must pad their inputs to a few shapes.
 	Device Device
 
 	model Model
@@ -103,7 +111,26 @@ func open(model Model, device Device) (*ort.DynamicAdvancedSession, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ort.NewDynamicAdvancedSession(model.Path, model.Inputs, []string{model.Output}, options)
+	if model.Edit == nil {
+		return ort.NewDynamicAdvancedSession(model.Path, model.Inputs, model.Outputs, options)
+	}
+	edited, err := readGraph(model.Path)
+	if err != nil {
+		return nil, err
+	}
+	model.Edit(edited)
+	return ort.NewDynamicAdvancedSessionWithONNXData(edited.Bytes(), model.Inputs, model.Outputs, options)
+}
+
+func readGraph(path string) (*graph.Model, error) {
+	if path == "" {
+		return graph.New(), nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return graph.Parse(data)
 }
 
 func useCUDA(options *ort.SessionOptions) error {
@@ -119,41 +146,55 @@ func useCUDA(options *ort.SessionOptions) error {
 	return options.AppendExecutionProviderCUDA(cuda)
 }
 
-// Run writes the result to output, whose shape must match the model's. If output is the zero
-// Tensor, Run allocates it.
-func (s *Session) Run(ctx context.Context, output *Tensor, inputs ...Tensor) error {
+// Run writes the results to outputs, whose shapes must match the model's. It allocates a float32
+// output that is the zero Tensor.
+func (s *Session) Run(ctx context.Context, inputs []Tensor, outputs ...*Tensor) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	values := make([]ort.Value, len(inputs)+1)
+	tensors := slices.Clip(inputs)
+	for _, output := range outputs {
+		tensors = append(tensors, *output)
+	}
+	values := make([]ort.Value, len(tensors))
 	defer func() {
-		for _, v := range values {
-			if v != nil {
+		for i, v := range values {
+			if v != nil && tensors[i].resident == nil {
 				_ = v.Destroy()
 			}
 		}
 	}()
-	for i, t := range append(slices.Clip(inputs), *output) {
-		if t.Shape == nil {
-			continue
-		}
-		tensor, err := ort.NewTensor(t.Shape, t.Data)
+	for i, t := range tensors {
+		value, err := t.value()
 		if err != nil {
 			return err
 		}
-		values[i] = tensor
+		values[i] = value
 	}
 	if err := s.run(values[:len(inputs)], values[len(inputs):]); err != nil {
 		return fmt.Errorf("the model failed (%s); run vlmocr doctor", shortMessage(err))
 	}
-	if output.Shape == nil {
-		result, ok := values[len(inputs)].(*ort.Tensor[float32])
-		if !ok {
-			return errors.New("the model's output is not float32; run vlmocr models pull")
+	for i, output := range outputs {
+		if output.Shape == nil {
+			result, ok := values[len(inputs)+i].(*ort.Tensor[float32])
+			if !ok {
+				return errors.New("the model's output is not float32; run vlmocr models pull")
+			}
+			*output = Tensor{Shape: result.GetShape(), Data: slices.Clone(result.GetData())}
 		}
-		*output = Tensor{result.GetShape(), slices.Clone(result.GetData())}
 	}
 	return nil
+}
+
+// value shares the tensor's memory. It is nil for the zero Tensor.
+func (t Tensor) value() (ort.Value, error) {
+	switch {
+	case t.resident != nil || t.Shape == nil:
+		return t.resident, nil
+	case t.Bytes != nil:
+		return ort.NewTensor(t.Shape, t.Bytes)
+	}
+	return ort.NewTensor(t.Shape, t.Data)
 }
 
 // Close frees the model. No Run may be in progress.

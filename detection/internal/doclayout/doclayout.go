@@ -83,7 +83,7 @@ func Open(runtime onnx.Runtime, store modelstore.Store) (*Model, error) {
 		return nil, err
 	}
 	session, err := runtime.Open(onnx.Model{
-		Path: store.Path(modelstore.Layout(), modelstore.Graph), Inputs: []string{"image", "im_shape", "scale_factor"}, Output: "fetch_name_0",
+		Path: store.Path(modelstore.Layout(), modelstore.Graph), Inputs: []string{"image", "im_shape", "scale_factor"}, Outputs: []string{"fetch_name_0"},
 	})
 	if err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func (m *Model) Regions(ctx context.Context, page *document.Page) (regions []Reg
 		writePicture(picture, raster.PlaneOf(img))
 		pair := func(v float32) onnx.Tensor { return onnx.Tensor{Shape: []int64{1, 2}, Data: []float32{v, v}} }
 		var rows onnx.Tensor
-		if err := m.session.Run(ctx, &rows, *picture, pair(side), pair(1)); err != nil {
+		if err := m.session.Run(ctx, []onnx.Tensor{*picture, pair(side), pair(1)}, &rows); err != nil {
 			return err
 		}
 		if len(rows.Shape) != 2 || rows.Shape[1] != rowLength {

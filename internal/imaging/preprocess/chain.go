@@ -142,7 +142,7 @@ func (c Chain) without(drop func(step) bool) Chain {
 // Frame is the size of a preprocessed image, and its transform from the original.
 type Frame struct {
 	// FromSource maps the original's pixels to the preprocessed image's.
-	FromSource    raster.Affine
+	FromSource    raster.Transform
 	Width, Height int
 }
 
@@ -163,8 +163,13 @@ func (c Chain) Apply(img image.Image) (image.Image, Frame) {
 	original := &workImage{Plane: raster.PlaneOf(img)}
 	p := original
 	f := Frame{raster.Shift(0, 0), p.Width, p.Height}
+	mayRectify := slices.ContainsFunc(c.steps, func(s step) bool { return s.operator == deskew })
 	for _, s := range c.steps {
-		var transform raster.Affine
+		if s.detect != nil && mayRectify { // first, as orientation is measured on straight lines
+			p, f = p.rectified(f)
+			mayRectify = false
+		}
+		var transform raster.Transform
 		switch {
 		case s.tone != nil:
 			p = p.mapTones(s.tone(s.low, p.Plane))

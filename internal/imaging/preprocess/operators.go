@@ -17,7 +17,7 @@ type operator struct {
 
 	// tone returns a mapping of gray levels.
 	tone      func(value float64, p raster.Plane) func(gray float64) float64
-	transform func(value float64, width, height int) raster.Affine
+	transform func(value float64, width, height int) raster.Transform
 	// detect returns the correcting rotation, in degrees clockwise.
 	detect func(orientation) float64
 }
@@ -26,23 +26,27 @@ var noValue = []string{""}
 
 var autoOrient = &operator{name: "auto-orient", valueHelp: "no value", choices: noValue, detect: func(p orientation) float64 { return -90 * float64(p.turn) }}
 
+// deskew also corrects a photograph's perspective. That is no operator of its own, because the
+// default chain is part of the keys under which answers are cached.
+var deskew = &operator{name: "deskew", valueHelp: "no value", choices: noValue, detect: func(p orientation) float64 { return -p.skew }}
+
 var operators = []*operator{
 	autoOrient,
-	{name: "deskew", valueHelp: "no value", choices: noValue, detect: func(p orientation) float64 { return -p.skew }},
+	deskew,
 	{name: "resize", valueHelp: "the longer side in pixels, from 32 to 10000", min: 32, max: 10000, transform: resize},
-	{name: "rotate", valueHelp: "degrees clockwise, from -360 to 360", min: -360, max: 360, transform: func(degrees float64, _, _ int) raster.Affine { return raster.Rotation(degrees) }},
+	{name: "rotate", valueHelp: "degrees clockwise, from -360 to 360", min: -360, max: 360, transform: func(degrees float64, _, _ int) raster.Transform { return raster.Rotation(degrees) }},
 	{name: "flip", valueHelp: "horizontal or vertical", choices: []string{"horizontal", "vertical"}, transform: flip},
 	{name: "normalize", valueHelp: "no value", choices: noValue, tone: normalize},
 	{name: "brightness", valueHelp: "a factor from 0.05 to 20", min: 0.05, max: 20, tone: brightness},
 	{name: "contrast", valueHelp: "a factor from 0.05 to 20", min: 0.05, max: 20, tone: contrast},
 }
 
-func resize(side float64, width, height int) raster.Affine {
+func resize(side float64, width, height int) raster.Transform {
 	factor := side / float64(max(width, height))
 	return raster.Scale(factor, factor)
 }
 
-func flip(vertical float64, _, _ int) raster.Affine {
+func flip(vertical float64, _, _ int) raster.Transform {
 	if vertical == 1 {
 		return raster.Scale(1, -1)
 	}
@@ -78,7 +82,7 @@ func contrast(factor float64, p raster.Plane) func(float64) float64 {
 
 // transformed returns the frame that contains all of f after a transform, and the transform
 // translated into that frame.
-func (f Frame) transformed(transform raster.Affine) (Frame, raster.Affine) {
+func (f Frame) transformed(transform raster.Transform) (Frame, raster.Transform) {
 	box := transform.Box(document.Box{X1: float64(f.Width), Y1: float64(f.Height)})
 	transform = transform.Then(raster.Shift(-box.X0, -box.Y0))
 	return Frame{f.FromSource.Then(transform), max(1, int(math.Round(box.Width()))), max(1, int(math.Round(box.Height())))}, transform
@@ -122,7 +126,7 @@ func (p *workImage) mapTones(tone func(float64) float64) *workImage {
 }
 
 // warp fills the exposed corners with the background level, so that they add no edges.
-func (p *workImage) warp(transform raster.Affine, width, height int) *workImage {
+func (p *workImage) warp(transform raster.Transform, width, height int) *workImage {
 	counts, total := p.Histogram()
 	out := raster.NewPlane(width, height, p.Channels)
 	raster.Warp(out, p.Plane, transform, byte(raster.Percentile(&counts, total, 0.5)))

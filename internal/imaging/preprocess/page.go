@@ -55,7 +55,7 @@ func ChainFor(page *document.Page) (Chain, TransformCache) {
 type Prepared struct {
 	Pixels raster.Plane
 	// FromPage maps page coordinates to Pixels.
-	FromPage raster.Affine
+	FromPage raster.Transform
 	id       string
 }
 
@@ -80,7 +80,7 @@ func (c Chain) Prepare(ctx context.Context, page *document.Page, view document.V
 
 // AsPage wraps the preprocessed image in a synthetic scanned page at the given resolution.
 // toPage maps that page's coordinates to the original page's.
-func (p Prepared) AsPage(number int, pixelsPerPoint float64) (page *document.Page, toPage raster.Affine) {
+func (p Prepared) AsPage(number int, pixelsPerPoint float64) (page *document.Page, toPage raster.Transform) {
 	page = document.NewPage(number)
 	page.Width, page.Height = float64(p.Pixels.Width)/pixelsPerPoint, float64(p.Pixels.Height)/pixelsPerPoint
 	page.Layer = &document.Layer{Scan: true, MaxDPI: pixelsPerPoint * document.PointsPerInch, Color: p.Pixels.Channels > 1}

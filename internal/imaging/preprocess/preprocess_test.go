@@ -26,7 +26,7 @@ func textImage(lines ...string) image.Image {
 	return pdftest.Scan(150, lines...).SubImage(image.Rect(120, 130, 1050, 580))
 }
 
-func degrees(m raster.Affine) float64 { return math.Atan2(m.C, m.A) * 180 / math.Pi }
+func degrees(m raster.Transform) float64 { return math.Atan2(m.C, m.A) * 180 / math.Pi }
 
 func TestDefaultChainCorrectsRotation(t *testing.T) {
 	page := textImage(pdftest.Sentences(1, 12)...)

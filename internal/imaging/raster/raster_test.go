@@ -26,7 +26,7 @@ func TestOfViewAgreesWithTurn(t *testing.T) {
 func TestWarp(t *testing.T) {
 	src := Plane{[]byte{0, 40, 80, 120, 200, 240, 0, 40}, 4, 2, 4, 1}
 	for name, c := range map[string]struct {
-		transform     Affine
+		transform     Transform
 		width, height int
 		want          []byte
 	}{

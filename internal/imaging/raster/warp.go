@@ -73,19 +73,34 @@ func Percentile(counts *[256]int, total int, fraction float64) int {
 // maxSamples, per pixel and axis, limits the cost of heavy downscaling.
 const maxSamples = 8
 
+// Samples returns how many samples [Warp] averages across and down each pixel, for an affine transform.
+func Samples(toSrc Transform) (nx, ny int) {
+	samples := func(dx, dy float64) int { return min(max(int(math.Hypot(dx, dy)+0.5), 1), maxSamples) }
+	return samples(toSrc.A, toSrc.C), samples(toSrc.B, toSrc.D)
+}
+
 // Warp resamples src into dst through toDst, and uses the gray level fill outside src. It
 // averages when downscaling, so that thin strokes survive.
-func Warp(dst, src Plane, toDst Affine, fill byte) {
+func Warp(dst, src Plane, toDst Transform, fill byte) {
 	toSrc := toDst.Inverse()
-	samples := func(dx, dy float64) int { return min(max(int(math.Hypot(dx, dy)+0.5), 1), maxSamples) }
-	nx, ny := samples(toSrc.A, toSrc.C), samples(toSrc.B, toSrc.D)
+	nx, ny := Samples(toSrc.Near(float64(dst.Width)/2, float64(dst.Height)/2))
+	// Over perspectiveSpan pixels, samples are evenly spaced to within a tenth of a pixel.
+	const perspectiveSpan = 16
+	span := dst.Width
+	if !toSrc.IsAffine() {
+		span = perspectiveSpan
+	}
 	sums := make([]int32, dst.Width*dst.Channels)
 	for y := range dst.Height {
 		clear(sums)
 		for j := range ny {
-			for i := range nx {
-				sx, sy := toSrc.Point((float64(i)+0.5)/float64(nx), float64(y)+(float64(j)+0.5)/float64(ny))
-				addRow(sums, src, sx, sy, toSrc.A, toSrc.C, fill)
+			dy := float64(y) + (float64(j)+0.5)/float64(ny)
+			for x := 0; x < dst.Width; x += span {
+				m := toSrc.Near(float64(x+span/2), dy)
+				for i := range nx {
+					sx, sy := m.Point(float64(x)+(float64(i)+0.5)/float64(nx), dy)
+					addRow(sums[x*dst.Channels:min(x+span, dst.Width)*dst.Channels], src, sx, sy, m.A, m.C, fill)
+				}
 			}
 		}
 		n, row := int32(nx*ny), dst.Row(y)

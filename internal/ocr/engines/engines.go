@@ -92,6 +92,9 @@ func (l *Lazy) openPPOCR() (_ ocr.Engine, err error) {
 	if opts.Detector, opts.Recognizer, err = modelstore.ForOCR(l.opts.Tier, l.opts.Languages); err != nil {
 		return nil, err
 	}
+	if opts.ExpectCJK = modelstore.HasCJK(l.opts.Languages); len(l.opts.Languages) == 0 {
+		opts.OtherRecognizers = modelstore.ForOtherScripts()
+	}
 	engine, err := ppocr.Open(opts)
 	if err != nil {
 		return nil, err

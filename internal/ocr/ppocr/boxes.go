@@ -33,15 +33,33 @@ const (
 	minSkewAspect = 4
 )
 
-// toCrop maps image coordinates to those of the line's crop, which is upright and lineHeight pixels tall.
-func (b lineBox) toCrop() raster.Affine {
-	scale := lineHeight / b.height
+// cropSize is the resolution at which a line is recognized.
+type cropSize struct {
+	// height is in pixels. The line's box reaches trim pixels beyond it, above and below.
+	height, trim int
+	// scale is the width relative to that at fullSize.
+	scale float64
+}
+
+var (
+	// fullSize is what the recognizers were trained on.
+	fullSize = cropSize{height: lineHeight, scale: 1}
+	// quickSize costs about 0.65 as much. Height matters little to accuracy, but at a scale of 0.8
+	// close print loses spaces and doubled letters.
+	quickSize = cropSize{height: 32, trim: 2, scale: 0.9}
+)
+
+// toCrop maps image coordinates to those of the line's crop, which is upright.
+func (b lineBox) toCrop(size cropSize) raster.Transform {
+	width := float64(b.width(size))
 	return raster.Shift(-b.x, -b.y).Then(raster.Rotation(-90*float64(b.turn) - b.skew)).
-		Then(raster.Shift(b.length/2, b.height/2)).Then(raster.Scale(float64(b.width())/b.length, scale))
+		Then(raster.Scale(width/b.length, float64(size.height+2*size.trim)/b.height)).Then(raster.Shift(width/2, float64(size.height)/2))
 }
 
 // width returns the width of the line's crop.
-func (b lineBox) width() int { return min(max(1, int(b.length*lineHeight/b.height)), maxWidth) }
+func (b lineBox) width(size cropSize) int {
+	return min(max(1, int(size.scale*b.length*lineHeight/b.height)), maxWidth)
+}
 
 // findLineBoxes fits a box to each connected component of the probability map, which it overwrites.
 func findLineBoxes(probMap raster.Plane, border, merge float64) []lineBox {
@@ -123,7 +141,7 @@ func fitLineBox(component []image.Point, border float64) lineBox {
 func groupCollinear(boxes []lineBox, merge float64, probMap raster.Plane) geometry.Sets {
 	const maxOffset, maxHeightRatio = 0.2, 1.35 // in line heights
 	boxOf := func(i int) document.Box {
-		return boxes[i].toCrop().Inverse().Box(document.Box{X1: float64(boxes[i].width()), Y1: lineHeight})
+		return boxes[i].toCrop(fullSize).Inverse().Box(document.Box{X1: float64(boxes[i].width(fullSize)), Y1: lineHeight})
 	}
 	index := geometry.NewIndex(document.Box{X1: float64(probMap.Width), Y1: float64(probMap.Height)}, len(boxes), boxOf)
 	sets := geometry.NewSets(len(boxes))

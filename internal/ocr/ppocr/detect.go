@@ -7,6 +7,7 @@ import (
 
 	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/onnx"
+	"vlmocr/internal/onnx/crop"
 	"vlmocr/internal/sys/cpulimit"
 )
 
@@ -25,30 +26,40 @@ const (
 	tileMargin = 32
 )
 
-// PaddleOCR's input normalization, in BGR order.
-var (
-	detectorMean = [3]float32{0.485, 0.456, 0.406}
-	detectorStd  = [3]float32{0.229, 0.224, 0.225}
-)
+// detectorNormalization is PaddleOCR's, in BGR order.
+var detectorNormalization = crop.Normalization{Mean: [3]float32{0.485, 0.456, 0.406}, Std: [3]float32{0.229, 0.224, 0.225}}
+
+// cudaTile is the one shape that the detector gets on CUDA.
+var cudaTile = crop.Batch{Rows: 1, Height: maxTile + 2*tileMargin, Width: maxTile + 2*tileMargin}
 
 // detect finds the text lines. The tiles' probability maps are stitched together before boxes
 // are extracted, so no line is cut at a tile's border.
-func (e *Engine) detect(ctx context.Context, img raster.Plane) (boxes []lineBox, err error) {
-	var small raster.Plane
+func (e *Engine) detect(ctx context.Context, img *crop.Image) (boxes []lineBox, err error) {
 	var scale float64
+	var background byte
 	if err := cpulimit.Do(ctx, func(context.Context) error {
-		scale = detectionScale(img)
-		small = raster.NewPlane(roundUp(float64(img.Width)*scale, sizeMultiple), roundUp(float64(img.Height)*scale, sizeMultiple), 1)
 		counts, total := img.Histogram()
-		raster.Warp(small, img, raster.Scale(scale, scale), byte(raster.Percentile(&counts, total, 0.5)))
+		scale, background = detectionScale(img.Plane), byte(raster.Percentile(&counts, total, 0.5))
 		return nil
 	}); err != nil {
 		return nil, err
 	}
-	probMap := raster.NewPlane(small.Width, small.Height, 1)
-	tiles := splitIntoTiles(small.Width, small.Height)
-	if err := e.parallel(ctx, "ocr detect", len(tiles), func(ctx context.Context, i int, b *buffers) error {
-		return e.detectTile(ctx, small, probMap, tiles[i], b)
+	probMap := raster.NewPlane(roundUp(float64(img.Width)*scale, sizeMultiple), roundUp(float64(img.Height)*scale, sizeMultiple), 1)
+	tiles := splitIntoTiles(probMap.Width, probMap.Height)
+	if err := e.parallel(ctx, "ocr detect", len(tiles), func(ctx context.Context, i int, b *crop.Buffers) error {
+		padded := tiles[i].Inset(-tileMargin).Intersect(image.Rect(0, 0, probMap.Width, probMap.Height))
+		batch := crop.Batch{Rows: 1, Height: padded.Dy(), Width: padded.Dx()}
+		if e.detector.Device() == onnx.CUDA {
+			batch = cudaTile
+		}
+		toTile := raster.Scale(scale, scale).Then(raster.Shift(float64(-padded.Min.X), float64(-padded.Min.Y)))
+		batch.Crops, batch.Fill = []crop.Crop{{FromImage: toTile, Width: batch.Width}}, background
+		b.Output.Resize(1, 1, batch.Height, batch.Width)
+		if _, err := e.detector.Run(ctx, img, batch, b); err != nil {
+			return err
+		}
+		copyTile(probMap, tiles[i], b.Output.Data, padded.Min, batch.Width)
+		return nil
 	}); err != nil {
 		return nil, err
 	}
@@ -85,34 +96,13 @@ func splitIntoTiles(width, height int) (tiles []image.Rectangle) {
 	return tiles
 }
 
-// detectTile writes to probMap the probability that each pixel of a tile is in a line's
-// kernel, the shrunken region that the detector predicts.
-func (e *Engine) detectTile(ctx context.Context, img, probMap raster.Plane, tile image.Rectangle, b *buffers) error {
-	padded := tile.Inset(-tileMargin).Intersect(image.Rect(0, 0, img.Width, img.Height))
-	width, height := padded.Dx(), padded.Dy()
-	if e.detector.Device == onnx.CUDA {
-		width, height = maxTile+2*tileMargin, maxTile+2*tileMargin
-	}
-	b.in.Resize(1, 3, height, width)
-	b.out.Resize(1, 1, height, width)
-	for c := range 3 {
-		factor, offset := 1/(math.MaxUint8*detectorStd[c]), -detectorMean[c]/detectorStd[c]
-		for y := range height {
-			row := b.in.Data[(c*height+y)*width:][:width]
-			grays := img.Row(min(padded.Min.Y+y, padded.Max.Y-1))[padded.Min.X:padded.Max.X]
-			for x := range row { // any padding repeats the edge
-				row[x] = float32(grays[min(x, len(grays)-1)])*factor + offset
-			}
-		}
-	}
-	if err := e.detector.Run(ctx, &b.out, b.in); err != nil {
-		return err
-	}
+// copyTile writes to probMap the probability that each pixel of a tile is in a line's kernel, the
+// shrunken region that the detector predicts. The detector's output begins at origin.
+func copyTile(probMap raster.Plane, tile image.Rectangle, output []float32, origin image.Point, width int) {
 	for y := tile.Min.Y; y < tile.Max.Y; y++ {
 		row := probMap.Row(y)[tile.Min.X:tile.Max.X]
-		for x, p := range b.out.Data[(y-padded.Min.Y)*width+tile.Min.X-padded.Min.X:][:len(row)] {
+		for x, p := range output[(y-origin.Y)*width+tile.Min.X-origin.X:][:len(row)] {
 			row[x] = byte(p * math.MaxUint8)
 		}
 	}
-	return nil
 }

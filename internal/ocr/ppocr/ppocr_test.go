@@ -27,7 +27,7 @@ func paint(p raster.Plane, gray byte, rects ...image.Rectangle) raster.Plane {
 
 func TestDecodeMergesRepeatsButNotAcrossABlank(t *testing.T) {
 	got := decode([]float32{0.1, 0.6, 0.3, 0, 0.9, 0.1, 1, 0, 0, 0.3, 0.4, 0.3, 0.2, 0, 0.8}, []string{"", "a", "b"})
-	if want := []character{{"a", 4, 0.9}, {"a", 28, 0.4}, {"b", 36, 0.8}}; !slices.Equal(got, want) {
+	if want := []character{{"a", 4, 0.9, ""}, {"a", 28, 0.4, ""}, {"b", 36, 0.8, ""}}; !slices.Equal(got, want) {
 		t.Error(got)
 	}
 }
@@ -36,8 +36,8 @@ func TestWordBoxesFitTheGlyphs(t *testing.T) {
 	crop := paint(raster.NewPlane(300, lineHeight, 1), 255, image.Rect(0, 0, 300, lineHeight))
 	paint(crop, 0, image.Rect(10, 12, 50, 36), image.Rect(62, 12, 80, 36), image.Rect(150, 0, 152, lineHeight), image.Rect(200, 12, 220, 36))
 	// The recognizer outputs no space before the 7, which follows a table's ruling line.
-	chars := []character{{"t", 20, 1}, {"o", 36, 1}, {" ", 52, 1}, {"a", 68, 1}, {"7", 212, 0.6}}
-	line := splitWords(chars, crop, lineBox{x: 1150, y: 500, length: 300, height: lineHeight})
+	chars := []character{{"t", 20, 1, ""}, {"o", 36, 1, ""}, {" ", 52, 1, ""}, {"a", 68, 1, ""}, {"7", 212, 0.6, ""}}
+	line := reading{box: lineBox{x: 1150, y: 500, length: 300, height: lineHeight}, size: fullSize, chars: chars, inked: inkedColumns(crop)}.line()
 	got := ""
 	for _, w := range line.Words {
 		got += fmt.Sprintf("%s %g-%g; ", w.Text, w.Box.X0, w.Box.X1)
@@ -79,15 +79,12 @@ func TestSkewedLineGetsASkewedBox(t *testing.T) {
 }
 
 func TestBatchesGroupLinesOfSimilarWidth(t *testing.T) {
-	var boxes []lineBox
-	for _, length := range []float64{96, 900, 100, 880, 40, 90} {
-		boxes = append(boxes, lineBox{length: length, height: lineHeight})
-	}
-	if got := fmt.Sprint(makeBatches(boxes, onnx.CPU)); got != "[{[1] 1 904} {[3] 1 880} {[2 0 5] 3 104} {[4] 1 48}]" {
+	widths := []int{96, 904, 104, 880, 48, 96}
+	if got := fmt.Sprint(makeBatches(widths, onnx.CPU)); got != "[{[1] 1 904} {[3] 1 880} {[2 0 5] 3 104} {[4] 1 48}]" {
 		t.Error(got)
 	}
 	// On CUDA the shapes come from a short list.
-	if got := fmt.Sprint(makeBatches(boxes, onnx.CUDA)); got != "[{[1 3] 4 1024} {[2 0 5 4] 16 256}]" {
+	if got := fmt.Sprint(makeBatches(widths, onnx.CUDA)); got != "[{[1 3] 4 1024} {[2 0 5 4] 16 256}]" {
 		t.Error(got)
 	}
 }

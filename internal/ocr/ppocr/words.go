@@ -11,7 +11,7 @@ import (
 	"vlmocr/internal/text/unicodes"
 )
 
-// In pixels of a line's crop, where an em is about 36.
+// In pixels of a line's crop at full size, where an em is about 36.
 const (
 	// A gap of wordGap separates two words even if the recognizer output no space, as often
 	// happens between table cells. CJK punctuation leaves wider gaps, so wideWordGap applies
@@ -21,52 +21,50 @@ const (
 	minSpace = 4
 )
 
-// splitWords groups characters into words, and finds their edges in the crop, which it
-// overwrites. A line with no characters has one empty word.
-func splitWords(chars []character, crop raster.Plane, s lineBox) ocr.Line {
-	line, inked, toImage := ocr.Line{Turn: s.turn}, inkedColumns(crop), s.toCrop().Inverse()
+// line groups the characters into words, and finds their edges in the ink. A line with no
+// characters has one empty word.
+func (r reading) line() ocr.Line {
+	line, toImage, width := ocr.Line{Turn: r.box.turn, Score: r.score()}, r.box.toCrop(r.size).Inverse(), len(r.inked)
 	var word []string
-	start, last, spaced, count := 0, character{}, false, 0
+	start, last, spaced := 0, character{}, false
 	endWord := func(end int) {
 		// The bounding box of the skewed word would overlap the next line, so only the centre is mapped.
-		x, y := toImage.Point(float64(start+end)/2, lineHeight/2)
-		w, h := float64(max(end-start, 1))*s.length/float64(crop.Width)/2, s.height/2
-		if s.turn%2 == 1 {
+		x, y := toImage.Point(float64(start+end)/2, float64(r.size.height)/2)
+		w, h := float64(max(end-start, 1))*r.box.length/float64(width)/2, r.box.height/2
+		if r.box.turn%2 == 1 {
 			w, h = h, w
 		}
 		line.Words = append(line.Words, ocr.Word{Text: logicalOrder(word), Box: document.Box{X0: x - w, Y0: y - h, X1: x + w, Y1: y + h}})
 		word = nil
 	}
-	for _, c := range chars {
-		if strings.TrimSpace(c.text) == "" {
+	for _, c := range r.chars {
+		if c.isSpace() {
 			spaced = true
 			continue
 		}
-		c.x = min(c.x, crop.Width-1)
-		if count == 0 {
-			start = max(0, slices.Index(inked[:c.x+1], true), c.x-lineHeight)
-		} else if from, to := widestGap(inked, last.x, c.x); spaced || to-from >= wordGapBetween(last.text, c.text) {
+		c.x = min(c.x, width-1)
+		if word == nil {
+			start = max(0, slices.Index(r.inked[:c.x+1], true), c.x-lineHeight)
+		} else if from, to := widestGap(r.inked, last.x, c.x); spaced || float64(to-from) >= r.size.scale*wordGapBetween(last.text, c.text) {
 			if to-from < minSpace {
 				from, to = (last.x+c.x-minSpace)/2, (last.x+c.x+minSpace)/2
 			}
 			endWord(from)
 			start = to
 		}
-		word, last, spaced, count = append(word, c.text), c, false, count+1
-		line.Score += float64(c.score)
+		word, last, spaced = append(word, c.text), c, false
 	}
-	end := crop.Width
-	if count > 0 {
-		for end = min(end, last.x+lineHeight); end > last.x+1 && !inked[end-1]; {
+	end := width
+	if word != nil {
+		for end = min(end, last.x+lineHeight); end > last.x+1 && !r.inked[end-1]; {
 			end--
 		}
-		line.Score /= float64(count)
 	}
 	endWord(end)
 	return line
 }
 
-func wordGapBetween(before, after string) int {
+func wordGapBetween(before, after string) float64 {
 	isWide := func(text string) bool {
 		return unicodes.First(text) >= 0x2E80 || unicodes.Unspaced(unicodes.First(text))
 	}
@@ -76,21 +74,24 @@ func wordGapBetween(before, after string) int {
 	return wordGap
 }
 
+// halfInked is the coverage from which a pixel counts as ink.
+const halfInked = 112
+
 // inkedColumns reports which pixel columns have ink in the middle rows, which adjacent lines
-// don't reach. A column inked from top to bottom is a table's ruling line, and doesn't count.
+// don't reach. It overwrites the crop. A column inked from top to bottom is a table's ruling line, and doesn't count.
 func inkedColumns(crop raster.Plane) []bool {
-	const margin, half = lineHeight / 5, 112
+	margin := crop.Height / 5
 	inked := make([]bool, crop.Width)
 	if !raster.ToCoverage(crop) {
 		return inked
 	}
-	for y := margin; y < lineHeight-margin; y++ {
+	for y := margin; y < crop.Height-margin; y++ {
 		for x, coverage := range crop.Row(y) {
-			inked[x] = inked[x] || coverage > half
+			inked[x] = inked[x] || coverage > halfInked
 		}
 	}
 	for x := range inked {
-		inked[x] = inked[x] && min(crop.Gray(x, 1), crop.Gray(x, lineHeight/2), crop.Gray(x, lineHeight-2)) <= half/2
+		inked[x] = inked[x] && min(crop.Gray(x, 1), crop.Gray(x, crop.Height/2), crop.Gray(x, crop.Height-2)) <= halfInked/2
 	}
 	return inked
 }

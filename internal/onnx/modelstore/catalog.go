@@ -54,6 +54,8 @@ func Layout() Model { return byName("PP-DocLayoutV3") }
 // All lists every model.
 func All() []Model { return slices.Clone(catalog) }
 
+const otherScriptSuffix = "_PP-OCRv5_mobile_rec"
+
 // recognizerByScript maps an ISO 15924 script to the prefix of its recognizer's name. "" is
 // the tier's default, which reads Latin, Chinese and Japanese. The others read their script
 // and English.
@@ -81,7 +83,7 @@ func ForOCR(tier string, languages []string) (detector, recognizer Model, err er
 		}
 		wanted := byName("PP-OCRv6_" + tier + "_rec")
 		if prefix != "" {
-			wanted = byName(prefix + "_PP-OCRv5_mobile_rec")
+			wanted = byName(prefix + otherScriptSuffix)
 		} else if tier == "tiny" && script.String() == "Jpan" {
 			return Model{}, Model{}, errors.New("the tiny tier has no kana, and cannot read Japanese; use --ocr-tier small")
 		}
@@ -91,6 +93,19 @@ func ForOCR(tier string, languages []string) (detector, recognizer Model, err er
 		recognizer, chosenBy = wanted, code
 	}
 	return detector, recognizer, nil
+}
+
+// ForOtherScripts lists the recognizers for the scripts that the default one lacks.
+func ForOtherScripts() []Model {
+	return slices.DeleteFunc(All(), func(m Model) bool { return !strings.HasSuffix(m.Name, otherScriptSuffix) })
+}
+
+// HasCJK reports whether a list of language codes has Chinese or Japanese.
+func HasCJK(languages []string) bool {
+	return slices.ContainsFunc(languages, func(code string) bool {
+		script, _ := language.Make(code).Script()
+		return slices.Contains([]string{"Hans", "Hant", "Jpan"}, script.String())
+	})
 }
 
 func byName(name string) Model {

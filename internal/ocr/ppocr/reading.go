@@ -1,0 +1,128 @@
+package ppocr
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"vlmocr/internal/text/unicodes"
+)
+
+// reading is what a recognizer made of one line.
+type reading struct {
+	box   lineBox
+	size  cropSize
+	chars []character
+	// inked says which columns of the line's crop have ink.
+	inked []bool
+	// marks are the runs of inked columns that are as tall as a letter.
+	marks []span
+}
+
+// character is a recognized character and its x position in the crop.
+type character struct {
+	text  string
+	x     int
+	score float32
+	// other is, for a CJK character, the likeliest one that is not. It is empty if that is no character.
+	other string
+}
+
+func (c character) isSpace() bool { return strings.TrimSpace(c.text) == "" }
+
+// decode is greedy CTC decoding: it takes the likeliest class at each step, and drops repeats and blanks.
+func decode(probabilities []float32, alphabet []string) (chars []character) {
+	previous, x := 0, stride/2
+	for step := range slices.Chunk(probabilities, len(alphabet)) {
+		best := likeliest(step)
+		if best != 0 && best != previous {
+			c := character{text: alphabet[best], x: x, score: step[best]}
+			if isCJK(c.text) {
+				c.other = likeliestNotCJK(step, alphabet)
+			}
+			chars = append(chars, c)
+		} else if best != 0 {
+			chars[len(chars)-1].score = max(chars[len(chars)-1].score, step[best])
+		}
+		previous, x = best, x+stride
+	}
+	return chars
+}
+
+func likeliest(step []float32) (best int) {
+	const majority = 0.5 // nothing else can be likelier
+	if space := len(step) - 1; step[space] > majority {
+		return space
+	}
+	for class, p := range step {
+		if p > majority {
+			return class
+		}
+		if p > step[best] {
+			best = class
+		}
+	}
+	return best
+}
+
+func likeliestNotCJK(step []float32, alphabet []string) string {
+	best := 0
+	for class, p := range step {
+		if p > step[best] && !isCJK(alphabet[class]) {
+			best = class
+		}
+	}
+	return alphabet[best]
+}
+
+// length counts the characters that are not spaces.
+func (r reading) length() (n int) {
+	for _, c := range r.chars {
+		if !c.isSpace() {
+			n++
+		}
+	}
+	return n
+}
+
+// score is the mean confidence of the characters, or 0 if there are none.
+func (r reading) score() (sum float64) {
+	for _, c := range r.chars {
+		if !c.isSpace() {
+			sum += float64(c.score)
+		}
+	}
+	return sum / float64(max(1, r.length()))
+}
+
+const (
+	// minSteps for each character leave room for the blank that CTC needs between two equal characters.
+	minSteps = 1.45
+	// minRun characters are enough to measure their spacing.
+	minRun = 3
+	// On a line that has clearScore, a digit under minDigitScore gets a second look. So does a
+	// Chinese character, with its many strokes, under sureCJKScore.
+	clearScore, minDigitScore = 0.9, 0.6
+)
+
+// needsFullSize reports whether a line or a number in it is so crowded that a character may have
+// been lost, or a character that no spelling would give away is in doubt.
+func (r reading) needsFullSize() bool {
+	isCrowded := func(chars []character) bool {
+		return len(chars) >= minRun && float64(chars[len(chars)-1].x-chars[0].x) < minSteps*stride*float64(len(chars)-1)
+	}
+	isDigit := func(c character) bool { return unicode.IsDigit(unicodes.First(c.text)) }
+	isClear, hasCJK := r.score() >= clearScore, slices.ContainsFunc(r.chars, character.isSureCJK)
+	start := 0
+	for i, c := range r.chars {
+		switch {
+		case hasCJK && isCJK(c.text) && c.score < sureCJKScore:
+			return true
+		case !isDigit(c):
+			start = i + 1
+		case isClear && c.score < minDigitScore, (i+1 == len(r.chars) || !isDigit(r.chars[i+1])) && isCrowded(r.chars[start:i+1]):
+			return true
+		}
+	}
+	return isCrowded(r.chars)
+}
