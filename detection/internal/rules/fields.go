@@ -60,7 +60,7 @@ func (f *frame) attachValues() {
 			return false
 		}
 		label, value := f.free[i], f.free[i+1]
-		isValue := patterns.IsDate(value.Text) || patterns.IsNumeric(value.Text) && value.Chars > 2 && !patterns.IsEquationNumber(value.Text) ||
+		isValue := patterns.IsDate(value.Text) || patterns.IsNumeric(value.Text) && (value.Chars > 2 || patterns.SectionDepth(label.Lead()) > 0) && !patterns.IsEquationNumber(value.Text) ||
 			strings.HasSuffix(label.Text, ":") && !patterns.IsField(value.Text) && value.Tokens() <= bodyLineWords
 		letters, _ := patterns.Letters(label.Text)
 		return isValue && letters > 1 && value.First == label.Last+1 && value.Box.X0 > label.Box.X1 && math.Abs(label.Base-value.Base) < label.Size/4 &&

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"math"
 	"slices"
 
 	"vlmocr/detection/internal/lines"
@@ -54,7 +55,7 @@ func (t *figureText) labels(box document.Box, drawing bool) (document.Box, []*li
 			labels = append(labels, l)
 		}
 	}
-	if prose > 0.12*box.Area() {
+	if prose > 0.12*box.Area() || t.areNarrowColumns(labels) {
 		return document.Box{}, nil
 	}
 	for _, l := range labels {
@@ -70,6 +71,21 @@ func (t *figureText) labels(box document.Box, drawing bool) (document.Box, []*li
 		}
 	}
 	return box, labels
+}
+
+// areNarrowColumns reports whether short lines are mostly the running text of a newspaper's
+// columns: each begins in lower case, right under the one that was drawn before it.
+func (t *figureText) areNarrowColumns(ls []*lines.Line) bool {
+	const minLines, minWords = 20, 3
+	running := 0
+	for _, l := range ls {
+		o := t.endingAt[l.First-1]
+		if o != nil && min(o.Tokens(), l.Tokens()) >= minWords && patterns.StartsLower(l.Text) &&
+			math.Abs(o.Box.X0-l.Box.X0) < l.Size/2 && l.Base > o.Base && l.Base-o.Base < 1.6*l.Size {
+			running++
+		}
+	}
+	return running >= minLines && 3*running >= len(ls)
 }
 
 // isLabel reports whether a line beside a drawing is a part of it.

@@ -295,7 +295,12 @@ func (c chain) breaksAfter(i int) bool {
 	if patterns.HasLeader(l.Text) || patterns.StartsLower(next.Text) {
 		return patterns.HasLeader(l.Text)
 	}
-	fields := l.Tokens() < bodyLineWords && patterns.IsField(next.Text) && (patterns.IsField(l.Text) || strings.Trim(l.Text, "_") == "")
+	// Titles and references have colons too, after more words.
+	isEntry := func(l *lines.Line) bool {
+		label, _, _ := strings.Cut(l.Text, ":")
+		return patterns.IsField(l.Text) && !patterns.StartsLower(label) && (l.Tokens() < bodyLineWords || l.Tokens() < briefWords && strings.Count(label, " ") < 2)
+	}
+	fields := isEntry(next) && (isEntry(l) || strings.Trim(l.Text, "_") == "")
 	return fields || hasTabGap(l) || c.endsEarly(i) && unicodes.Last(l.Text) != '-'
 }
 
@@ -326,6 +331,12 @@ func hasTabGap(l *lines.Line) bool {
 func (f *frame) addText(c chain, first, end int, starsAreNotes bool) {
 	b := f.add(document.Paragraph, c.lines[first:end:end])
 	head := b.lines[0]
+	// Lines of code beside their description were left for a table, which didn't take them.
+	isCode := func(l *lines.Line) bool { return l.Mono && l.Tokens() > 1 && l.Tokens() <= bodyLineWords }
+	if len(b.lines) > 1 && !f.body.mono && !c.ocr && every(b.lines, isCode) {
+		b.Type = document.Code
+		return
+	}
 	if patterns.Caption(head.Text) != patterns.NoCaption {
 		b.Type = document.Caption
 	} else if marker := markerOf(head); marker != "" && !(starsAreNotes && isStar(marker)) {

@@ -40,6 +40,7 @@ func TestLineBreaks(t *testing.T) {
 	}{
 		"an address":            {[]string{"Mill Lane Stores", "14 Mill Lane", "Leith EH6 4QT"}, true},
 		"fields":                {[]string{"Name: Ada van der Moss", "Title: clerk to the board"}, true},
+		"references":            {[]string{"Harbour dues and tolls: a long history of them.", "Journal of the Coast: Series B, 12, 88"}, false},
 		"a narrow sentence":     {[]string{"Ask the Harbour", "Board in Leith."}, false},
 		"a name that runs over": {[]string{"Department of", "Harbour Works"}, false},
 	} {
@@ -136,5 +137,23 @@ func TestShadingOfCodeIsNoFigure(t *testing.T) {
 		if got := slices.ContainsFunc(s.detect(t), func(b *document.Block) bool { return b.Type == document.Figure }); got != figure {
 			t.Errorf("stripes at %v are a figure: %v", top, got)
 		}
+	}
+}
+
+func TestNarrowColumnIsNoFigure(t *testing.T) {
+	for line, figure := range map[string]bool{"and the tide came": false, "Pump House Three": true} {
+		s := newSheet().paragraph(120, 5).stack(100, 230, slices.Repeat([]string{line}, 25)...)
+		s.Layer.Images = append(s.Layer.Images, document.Image{Box: document.Box{X0: 72, Y0: 220, X1: 300, Y1: 560}})
+		if got := s.blockWith(t, line).Type; (got == document.Figure) != figure {
+			t.Errorf("%q is part of a %s", line, got)
+		}
+	}
+}
+
+func TestCodeBesideItsDescription(t *testing.T) {
+	s := newSheet().paragraph(120, 5).write(monoType, 72, 220, "tide + 1").write(monoType, 72, 232, "tide - 1").
+		stack(140, 232, "Both of these move the mark on the quay wall by one foot for", "the rest of the day.")
+	if b := s.blockWith(t, "tide + 1"); b.Type != document.Code {
+		t.Errorf("it is a %s", b.Type)
 	}
 }

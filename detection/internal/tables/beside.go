@@ -37,7 +37,9 @@ func (f *finder) splitBeside(box document.Box) []document.Box {
 		if 2*labelledRows(left) >= max(len(left), 2*minRows) || 4*labelledRows(right) >= 3*len(right) && 4*(len(rows)-len(right)) >= len(left) {
 			a, b := lines.Bounds(slices.Concat(left...)), lines.Bounds(slices.Concat(right...))
 			if f.rulesRunOver(a, b) == 0 {
-				return []document.Box{a, b}
+				f.gutters = append(f.gutters, Rule{At: g.middle(), From: box.Y0, To: box.Y1})
+				a.X1, b.X0 = min(a.X1, g.middle()), max(b.X0, g.middle())
+				return []document.Box{withoutTitles(a, left), withoutTitles(b, right)}
 			}
 		}
 	}
@@ -58,4 +60,16 @@ func labelledRows(rows [][]*lines.Line) (labelled int) {
 		}
 	}
 	return labelled
+}
+
+// withoutTitles shortens a box to the rows that have several cells, and a header above them
+// whose cells stand too close to tell apart.
+func withoutTitles(box document.Box, rows [][]*lines.Line) document.Box {
+	box = fullRowsOf(box, rows)
+	if i := slices.IndexFunc(rows, func(row []*lines.Line) bool { return len(row) > 1 }); i > 0 {
+		if l := rows[i-1][0]; lines.SameSize(l.Size, rows[i][0].Size) && l.Box.X1 > rows[i][len(rows[i])-1].Box.X0 {
+			box.Y0 = l.Box.Y0
+		}
+	}
+	return box
 }

@@ -35,6 +35,8 @@ type finder struct {
 	nets []net
 	// cuts are level lines between one table and the next, which no region crosses.
 	cuts []Rule
+	// gutters are the same between tables side by side.
+	gutters []Rule
 	// rejected are the regions of aligned text that made no table.
 	rejected []document.Box
 	// statementsOnly leaves every other kind of table for a later search.
@@ -85,9 +87,10 @@ func (f *finder) rulesWithin(box document.Box) Rules {
 
 // blocked reports whether a region overlaps another block, or crosses a cut.
 func (f *finder) blocked(box document.Box) bool {
-	f.visits -= (len(f.Taken) + len(f.cuts)) / 8
+	f.visits -= (len(f.Taken) + len(f.cuts) + len(f.gutters)) / 8
 	return slices.ContainsFunc(f.Taken, func(t document.Box) bool { return t.Grow(-ruleSlack).Intersect(box).Area() > 0 }) ||
-		slices.ContainsFunc(f.cuts, func(c Rule) bool { return c.At > box.Y0 && c.At < box.Y1 && c.From < box.X1 && c.To > box.X0 })
+		slices.ContainsFunc(f.cuts, func(c Rule) bool { return c.At > box.Y0 && c.At < box.Y1 && c.From < box.X1 && c.To > box.X0 }) ||
+		slices.ContainsFunc(f.gutters, func(g Rule) bool { return g.At > box.X0 && g.At < box.X1 && g.From < box.Y1 && g.To > box.Y0 })
 }
 
 func (f *finder) claim(found Found) {
@@ -125,10 +128,9 @@ func (f *finder) propose(seed document.Box, from evidence) (document.Box, bool) 
 	box := f.extend(seed, from)
 	parts := f.splitStacked(box, from)
 	if len(parts) == 0 {
-		if sides := f.splitBeside(box); sides != nil {
-			left, right := f.try(sides[0], from), f.try(sides[1], from)
-			return box, left || right
-		}
+		parts = f.splitBeside(box)
+	}
+	if len(parts) == 0 {
 		return box, f.try(box, from) || box != seed && from != fromAlignment && f.try(seed, from)
 	}
 	claimed := false

@@ -40,6 +40,8 @@ func TestTablesSideBySide(t *testing.T) {
 	address := newSheet().text(72, 100, "Mill Lane Stores").text(72, 111, "Mill Lane").text(72, 122, "Leith").text(72, 133, "Scotland")
 	check(t, []example{
 		{"drawn in turn", newSheet().rows(100, at, pay...).rows(100, at[2:], tax...), slices.Concat(pay, []string{""}, tax)},
+		{"under titles, and of two lengths", newSheet().text(72, 86, "*Pay").rows(100, at, slices.Concat(pay, pay[1:])...).text(250, 86, "*Tax").rows(100, at[2:], tax...),
+			slices.Concat(pay, pay[1:], []string{""}, tax)},
 		{"drawn across", newSheet().rows(100, at, across...), across},
 		{"labels drawn first", newSheet().rows(100, at, "Site", "Quay", "Dock", "Mill").rows(100, at[1:], "Kind|Tons", "Coal|12", "Salt|14", "Fish|16"),
 			[]string{"Site|Kind|Tons", "Quay|Coal|12", "Dock|Salt|14", "Mill|Fish|16"}},

@@ -63,7 +63,7 @@ func fullRowsOf(box document.Box, rows [][]*lines.Line) (full document.Box) {
 func (f *finder) interruption(rows [][]*lines.Line, box document.Box) int {
 	const minSentenceWords = 10
 	if count(rows, isAmountRow) < 2 {
-		return -1
+		return titleAmong(rows)
 	}
 	size := rows[slices.IndexFunc(rows, isAmountRow)][0].Size
 	amountsBeside := func(i, step int) bool {
@@ -80,6 +80,19 @@ func (f *finder) interruption(rows [][]*lines.Line, box document.Box) int {
 		sentence := (len(row) == 1 || isListItem(row)) && last.Tokens() >= minSentenceWords && last.Box.Width() > 0.6*box.Width() &&
 			(f.prose[last] || patterns.EndsSentence(last.Text))
 		if title || sentence && (!amountsBeside(i, -1) || !amountsBeside(i, 1)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// titleAmong returns the first row that is one line in much larger type than the rows of
+// cells on both sides, or -1.
+func titleAmong(rows [][]*lines.Line) int {
+	const larger = 1.25
+	for i := 1; i+1 < len(rows); i++ {
+		above, row, below := rows[i-1], rows[i], rows[i+1]
+		if len(row) == 1 && len(above) > 1 && len(below) > 1 && isLabel(row[0]) && row[0].Bold && row[0].Size > larger*max(above[0].Size, below[0].Size) {
 			return i
 		}
 	}

@@ -54,6 +54,9 @@ func FindAligned(ctx context.Context, page Page) (found []Found, rest []*lines.L
 	f := newFinder(ctx, page)
 	f.findDrawnByCells()
 	f.findAligned()
+	if len(f.gutters) > 0 {
+		f.findAligned() // rows that ran across two tables may have left one of them
+	}
 	f.findCaptioned()
 	f.claimRejected()
 	return f.found, f.rest()
