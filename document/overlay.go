@@ -6,7 +6,7 @@ type Overlay struct {
 	Words []PlacedWord `json:"words,omitempty"`
 	// ReplacesOCR says that the words take the place of an old OCR layer.
 	ReplacesOCR bool `json:"replaces_ocr,omitempty"`
-	// Unplaced counts the words that were not found in print, and lie near their neighbours.
+	// Unplaced counts the words that could not be matched to the print, so that their places are guesses.
 	Unplaced int `json:"unplaced,omitempty"`
 }
 

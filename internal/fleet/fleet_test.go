@@ -36,7 +36,7 @@ func (h *harness) writeArchive() {
 	h.write("in/a/same.png", book(3, 2, 1)) // the type is detected from the content
 	h.write("in/a/b/no extension", book(4, 1, 0))
 	h.write("in/broken.pdf", []byte("%PDF-1.4 and no more"))
-	h.write("in/notes.txt", []byte("not a document"))
+	h.write("in/notes.dat", []byte("not a document"))
 }
 
 func (h *harness) useBucket() { h.spec.Input, h.output = "test://b/in", "test://b/out" }
@@ -56,7 +56,7 @@ func TestTheOutputEqualsALocalRun(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHarness(t, vlmtest.Options{})
-			h.opts.Output.Formats = output.Formats()
+			h.opts.Output.Formats = output.AllFormats()
 			h.writeArchive()
 			setUp(h)
 			e := h.run()
@@ -64,7 +64,7 @@ func TestTheOutputEqualsALocalRun(t *testing.T) {
 			if e.Err != nil || u.Requests == 0 || u.Requests != len(tally.Requests) || u.InputTokens != tally.InputTokens || math.Abs(u.CostUSD-tally.Cost(1, 4)) > 1e-9 {
 				t.Errorf("%v; usage is %+v for %d requests", e.Err, u, len(tally.Requests))
 			}
-			if err := e.files["broken.pdf"].Err; err == nil || !strings.Contains(err.Error(), "cut short") || !slices.Equal(e.skipped, []string{"notes.txt"}) {
+			if err := e.files["broken.pdf"].Err; err == nil || !strings.Contains(err.Error(), "cut short") || !slices.Equal(e.skipped, []string{"notes.dat"}) {
 				t.Errorf("the broken file gave %v, and %q were skipped", err, e.skipped)
 			}
 			if s := e.files["long.pdf"].Summary; s.Status != document.StatusOK || s.Routes[engine.Route{Reader: engine.ByText}] == 0 || len(h.stateFiles("parts/*/*")) > 0 {

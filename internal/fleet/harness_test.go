@@ -198,7 +198,7 @@ func (h *harness) wantSameAsLocal() {
 	var jobs []engine.Job
 	for f := range discover.Find([]string{h.path("in")}, local).Files() {
 		if !f.Skipped {
-			jobs = append(jobs, engine.Job{Path: f.Path, To: output.Destination{Base: filepath.Join(local, f.Name)}})
+			jobs = append(jobs, engine.Job{Path: f.Path, Folder: filepath.Dir(f.Name), To: output.Destination{Base: filepath.Join(local, f.Name)}})
 		}
 	}
 	h.must(p.Run(h.Context(), slices.Values(jobs), func(engine.Result) {}))

@@ -2,6 +2,7 @@ package searchable
 
 import (
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"unicode/utf8"
@@ -36,61 +37,88 @@ const (
 )
 
 // alignWidths gives slots to the tokens that have none, so that their widths agree and the
-// text follows the lines. It is a Viterbi search for each run of such tokens.
-func (a *aligner) alignWidths(ctx context.Context) {
-	if len(a.slots) == 0 || len(a.slots) > maxAlignedSlots || !slices.ContainsFunc(a.tokens, func(t token) bool { return t.slots == nil }) {
-		return
-	}
-	s := search{aligner: a, steps: a.steps(), measure: ems, jump: jumpCost}
-	for i := range s.ends {
-		s.ends[i].bySlot = make([]*node, len(a.slots)+1)
-	}
-	s.calibrate()
-	// With no text to go by, the widths also have to tell whether the page was typed.
-	if !slices.ContainsFunc(a.tokens, func(t token) bool { return t.slots != nil }) {
-		const sample = 150 // tokens
-		typed := s         // it shares the frontiers' memory, which each run leaves empty
-		typed.measure = typewriterEms
-		typed.calibrate()
-		from := max(0, len(a.tokens)-sample) / 2
-		if to := min(from+sample, len(a.tokens)); typed.run(ctx, from, to).cost < s.run(ctx, from, to).cost {
-			s = typed
-		}
+// text follows the lines. It is a Viterbi search for each run of such tokens. It returns how
+// many got a slot only as a last resort.
+func (a *aligner) alignWidths(ctx context.Context) (guessed int) {
+	s, cost := a.newSearch(ctx)
+	if math.IsInf(cost, 1) {
+		return 0
 	}
 	// Later rounds place what the first skipped, or put in a slot that it used twice.
 	for _, s.jump = range []float64{jumpCost, jumpCost, lastJumpCost} {
+		guessed = 0
+		for start, end := range a.gaps() {
+			guessed += s.apply(s.run(ctx, start, end))
+		}
+	}
+	return guessed
+}
+
+// gaps yields the start and the end of each run of tokens that have no slot.
+func (a *aligner) gaps() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
 		for start, end := 0, 0; start < len(a.tokens); start = end + 1 {
 			for end = start; end < len(a.tokens) && a.tokens[end].slots == nil; {
 				end++
 			}
-			if end > start {
-				s.apply(s.run(ctx, start, end))
+			if end > start && !yield(start, end) {
+				return
 			}
 		}
 	}
 }
 
+// newSearch tries some typefaces on a sample of the longest gap. It returns the search for the
+// best, and its cost for each token, which is infinite if there is nothing to align.
+func (a *aligner) newSearch(ctx context.Context) (best search, least float64) {
+	const minSample, maxSample = 12, 100 // tokens
+	from, to := 0, 0
+	for start, end := range a.gaps() {
+		if end-start > to-from {
+			from, to = start, end
+		}
+	}
+	if least = math.Inf(1); len(a.slots) == 0 || len(a.slots) > maxAlignedSlots || to == from {
+		return best, least
+	}
+	from += max(0, to-from-maxSample) / 2
+	to = min(to, from+maxSample)
+	s := search{aligner: a, steps: a.steps(), jump: jumpCost}
+	for i := range s.ends {
+		s.ends[i].bySlot = make([]*node, len(a.slots)+1)
+	}
+	for _, measure := range []func(string) float64{ems, typewriterEms} {
+		s.calibrate(measure)
+		if cost := s.run(ctx, from, to).cost / float64(to-from); cost < least {
+			best, least = s, cost
+		}
+		if to-from < minSample {
+			break
+		}
+	}
+	return best, least
+}
+
 type search struct {
 	*aligner
-	steps   [][]step
-	measure func(string) float64
-	// stretch is how much wider the page's typeface is than measure says.
+	steps [][]step
+	// stretch is how much wider the page's typeface is than widths says.
 	stretch float64
-	// widths are the tokens', as measure gives them.
+	// widths are the tokens' estimated widths, in ems.
 	widths []float64
 	jump   float64
 	// ends[i%len(ends)] has the alignments that end before token i.
 	ends [maxMerged + 1]frontier
 }
 
-func (s *search) calibrate() {
+func (s *search) calibrate(measure func(string) float64) {
 	const minWords, minStretch, maxStretch = 20, 0.65, 1.5
 	var printed, estimated []float64
 	for _, slot := range s.slots {
 		printed = append(printed, slot.Box.Width()/slot.Box.Height())
 	}
 	for _, t := range s.tokens {
-		estimated = append(estimated, s.measure(t.text))
+		estimated = append(estimated, measure(t.text))
 	}
 	s.widths = slices.Clone(estimated)
 	if s.stretch = 1; min(len(printed), len(estimated)) >= minWords {
@@ -255,9 +283,9 @@ func (s *search) enter(n *node, cost float64, first, end int, offer func(node)) 
 	}
 }
 
-// apply gives the tokens their slots. A jump may lead back to slots that the alignment has
+// apply gives the tokens their slots, and counts them. A jump may lead back to slots that the alignment has
 // used, so the longest stretches without a jump, which are the surest, go first.
-func (s *search) apply(last *node) {
+func (s *search) apply(last *node) (placed int) {
 	stretches := [][]*node{nil}
 	for n := last; n != nil; n = n.previous {
 		if n.first >= 0 {
@@ -285,7 +313,9 @@ func (s *search) apply(last *node) {
 		for i := n.from; i < n.to; i++ {
 			s.tokens[i].slots = slots
 		}
+		placed += n.to - n.from
 	}
+	return placed
 }
 
 // frontier keeps the best alignment for each last slot, in the order in which they came.

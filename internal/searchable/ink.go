@@ -3,6 +3,7 @@ package searchable
 import (
 	"cmp"
 	"context"
+	"image"
 	"math"
 	"slices"
 
@@ -37,8 +38,17 @@ const (
 	sideBearing = 0.03
 )
 
-// inkWords finds the words of a scan, or of some areas of another page, without reading them.
-func inkWords(ctx context.Context, page *document.Page, areas []document.Box, ideographic bool) (words []document.PlacedWord, _ error) {
+// ink is the marks of a straightened picture of the page, in its pixels.
+type ink struct {
+	marks         []document.Box
+	width, height float64
+	// letter is the usual size of one.
+	letter float64
+	toPage func(x, y float64) (float64, float64)
+}
+
+// findInk looks at a whole scan, or at some areas of another page.
+func findInk(ctx context.Context, page *document.Page, areas []document.Box) (ink, error) {
 	chain, _ := preprocess.ChainFor(page)
 	if !page.Layer.Scan {
 		chain = chain.ToneOnly()
@@ -47,25 +57,51 @@ func inkWords(ctx context.Context, page *document.Page, areas []document.Box, id
 	view.Gray = true
 	img, err := chain.Prepare(ctx, page, view)
 	if err != nil {
-		return nil, err
+		return ink{}, err
 	}
-	toPage := img.FromPage.Inverse()
-	components := raster.Components(img.Pixels)
-	var marks []document.Box
+	found := ink{width: float64(img.Pixels.Width), height: float64(img.Pixels.Height), toPage: img.FromPage.Inverse().Point}
+	components := slices.DeleteFunc(raster.Components(img.Pixels), func(r image.Rectangle) bool {
+		x, y := found.toPage(float64(r.Min.X+r.Max.X)/2, float64(r.Min.Y+r.Max.Y)/2)
+		return !page.Layer.Scan && !slices.ContainsFunc(areas, func(area document.Box) bool { return area.Holds(geometry.BoxAround(x, y, 0, 0)) })
+	})
 	for _, r := range components {
-		marks = append(marks, document.Box{X0: float64(r.Min.X), Y0: float64(r.Min.Y), X1: float64(r.Max.X), Y1: float64(r.Max.Y)})
+		found.marks = append(found.marks, document.Box{X0: float64(r.Min.X), Y0: float64(r.Min.Y), X1: float64(r.Max.X), Y1: float64(r.Max.Y)})
 	}
 	// LetterSize needs a few letters. A page with fewer is taken to have usual print.
 	const usualLetterPoints = 6
-	letter := cmp.Or(float64(raster.LetterSize(components)), usualLetterPoints*img.FromPage.Zoom())
-	area := document.Box{X1: float64(img.Pixels.Width), Y1: float64(img.Pixels.Height)}
-	for _, box := range cutIntoWords(groupLines(marks, area, letter), ideographic) {
-		w := geometry.PlaceWord("", box, 0, toPage.Point)
-		if page.Layer.Scan || slices.ContainsFunc(areas, func(p document.Box) bool { return p.Holds(w.Box) }) {
-			words = append(words, w)
+	found.letter = cmp.Or(float64(raster.LetterSize(components)), usualLetterPoints*img.FromPage.Zoom())
+	return found, nil
+}
+
+// words finds the words, without reading them, if the text has that direction.
+func (k ink) words(turn document.Turn, ideographic bool) (words []document.PlacedWord) {
+	marks := make([]document.Box, len(k.marks))
+	for i, m := range k.marks {
+		marks[i] = turn.Upright(m, k.width, k.height)
+	}
+	area := turn.Upright(document.Box{X1: k.width, Y1: k.height}, k.width, k.height)
+	for _, box := range cutIntoWords(groupLines(marks, area, k.letter), ideographic) {
+		words = append(words, geometry.PlaceWord("", turn.Displayed(box, k.width, k.height), turn, k.toPage))
+	}
+	return words
+}
+
+// addInk adds the ink's words as slots. Preprocessing leaves a page as it lies when in doubt,
+// and columns of Chinese run down, so it takes the direction that fits the text best.
+func (a *aligner) addInk(ctx context.Context, found ink) {
+	const goodFit = 1.1 // about the cost of a right slot
+	ideographic := isIdeographic(a.tokens)
+	best, least := a.slots, math.Inf(1)
+	for turn := document.Turn(0); turn < 4 && least > goodFit; turn++ {
+		trial := *a
+		trial.slots = slices.Clone(a.slots)
+		trial.addSlots(found.words(turn, ideographic), false)
+		const advantage = 0.85 // another direction must fit clearly better
+		if _, cost := trial.newSearch(ctx); cost < advantage*least {
+			best, least = trial.slots, cost
 		}
 	}
-	return words, nil
+	a.slots = best
 }
 
 // inkLine is the marks of a line of print. letters leaves out its punctuation.
@@ -256,27 +292,31 @@ func (l inkLine) squares() (boxes []document.Box) {
 // spaceThreshold returns the gap, in ems, that best divides the page's gaps into those within
 // words and those between them.
 func spaceThreshold(lines []inkLine, sizes []float64) float64 {
-	const usual, minGaps, widest = 0.2, 30, 0.8
+	const usual, minGaps, widest = 0.2, 30, 0.65
 	var gaps []float64
+	total := 0.0
 	for i, l := range lines {
 		runs := l.runs(1)
 		for j := 1; j < len(runs); j++ {
-			gaps = append(gaps, min((runs[j].X0-runs[j-1].X1)/sizes[i], widest))
+			gap := min((runs[j].X0-runs[j-1].X1)/sizes[i], widest)
+			gaps, total = append(gaps, gap), total+gap
 		}
 	}
 	if len(gaps) < minGaps {
 		return usual
 	}
-	// Two means, with medians, so that the wide spaces of justified lines don't raise it.
+	// Otsu's method.
 	slices.Sort(gaps)
-	threshold := 2 * percentile(gaps, 0.5)
-	for range 8 {
-		cut, _ := slices.BinarySearch(gaps, threshold)
-		if cut == 0 || cut == len(gaps) {
-			threshold = usual
-			break
+	cut, sum, best := 1, 0.0, 0.0
+	for i := 1; i < len(gaps); i++ {
+		sum += gaps[i-1]
+		narrow, wide := float64(i), float64(len(gaps)-i)
+		difference := (total-sum)/wide - sum/narrow
+		if variance := narrow * wide * difference * difference; variance > best {
+			cut, best = i, variance
 		}
-		threshold = (percentile(gaps[:cut], 0.6) + percentile(gaps[cut:], 0.35)) / 2
 	}
+	// Justified lines have wide spaces, which put that cut too high for the other lines.
+	threshold := min((gaps[cut-1]+gaps[cut])/2, minSpace+percentile(gaps[:cut], 0.5))
 	return min(max(threshold, minSpace), maxSpace)
 }

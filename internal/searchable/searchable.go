@@ -54,11 +54,13 @@ func Place(ctx context.Context, page *document.Page, ocr OCR) (*document.Overlay
 			a.matchText()
 			if hasPixels && a.lacksSlots() {
 				// Without the ink, the words are still laid out in their blocks.
-				words, _ := inkWords(ctx, page, areas, isIdeographic(a.tokens))
-				a.addSlots(words, false)
+				if found, err := findInk(ctx, page, areas); err == nil {
+					a.addInk(ctx, found)
+				}
 			}
-			a.alignWidths(ctx)
+			guessed := a.alignWidths(ctx)
 			overlay.Words, overlay.Unplaced = a.layOut()
+			overlay.Unplaced += guessed
 			return nil // if the page's time ran out, some words have no slot, and none is lost
 		})
 	}
