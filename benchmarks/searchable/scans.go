@@ -2,11 +2,14 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"time"
 
 	"vlmocr/document"
@@ -52,14 +55,20 @@ func (b *bench) checkScans(ctx context.Context) error {
 		paths []string
 	}{{"scan-traps", traps}, {"olmocr-bench", scans}} {
 		var given, copied tally
+		byFolder := map[string][]string{}
 		for _, path := range set.paths {
-			// Files of two categories may have one name.
-			out := filepath.Join(b.work, set.name, filepath.Base(filepath.Dir(path)))
-			if _, err := b.convert(out, path); err != nil {
-				fmt.Fprintln(os.Stderr, err)
-			}
-			if err := b.checkFile(ctx, path, filepath.Join(out, stem(path)), &given, &copied); err != nil {
+			folder := filepath.Base(filepath.Dir(path))
+			byFolder[folder] = append(byFolder[folder], path)
+		}
+		for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
+			out := filepath.Join(b.work, set.name, folder)
+			if _, err := b.convert(out, byFolder[folder]...); err != nil {
 				return err
+			}
+			for _, path := range byFolder[folder] {
+				if err := b.checkFile(ctx, path, filepath.Join(out, stem(path)), &given, &copied); err != nil {
+					return err
+				}
 			}
 		}
 		given.print(set.name + ", given text")
@@ -147,7 +156,8 @@ func (b *bench) render(ctx context.Context, path string) (pixels []byte, _ error
 		if err := file.ReadPage(ctx, page); err != nil {
 			return nil, err
 		}
-		img, err := page.Pixels.Render(ctx, document.View{Region: page.Bounds(), Width: int(page.Width), Height: int(page.Height)})
+		scale := cmp.Or(page.Layer.MaxDPI/document.PointsPerInch, 1) // pixel for pixel
+		img, err := page.Pixels.Render(ctx, document.View{Region: page.Bounds(), Width: int(scale*page.Width + 0.5), Height: int(scale*page.Height + 0.5)})
 		if err != nil {
 			return nil, err
 		}

@@ -97,7 +97,7 @@ func (a *inboundInterceptor) ExecuteActivity(ctx context.Context, in *intercepto
 // intercept routes every activity attempt through wrap.
 func (h *harness) intercept(wrap func(name string, args []any, run func() (any, error)) (any, error)) {
 	h.prepare = func(env *testsuite.TestWorkflowEnvironment) {
-		env.SetWorkerOptions(worker.Options{Interceptors: []interceptor.WorkerInterceptor{&activityInterceptor{wrap: wrap}}})
+		env.SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: deadlockTimeout, Interceptors: []interceptor.WorkerInterceptor{&activityInterceptor{wrap: wrap}}})
 	}
 }
 

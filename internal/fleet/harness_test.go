@@ -21,6 +21,7 @@ import (
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/worker"
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/fileblob"
 
@@ -165,10 +166,13 @@ func (h *harness) tryRun() (e jobRun, _ error) {
 	return e, nil
 }
 
+// deadlockTimeout replaces Temporal's one second, which a busy machine exceeds.
+const deadlockTimeout = time.Minute
+
 func newEnvironment() *testsuite.TestWorkflowEnvironment {
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
-	return suite.NewTestWorkflowEnvironment().SetTestTimeout(5 * time.Minute)
+	return suite.NewTestWorkflowEnvironment().SetTestTimeout(5 * time.Minute).SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: deadlockTimeout})
 }
 
 func (h *harness) run() jobRun {

@@ -19,6 +19,8 @@ const (
 	mergeCost  = 2
 	gluedCost  = 0.3
 	hyphenCost = 1.5
+	// reuseCost keeps the text of one table off another that is like it.
+	reuseCost = 2.5
 	// beam is how far behind the best, beyond a jump, an alignment may fall and still win.
 	beam = 4
 	// maxJumpMismatch spares the search the jumps to slots that hardly fit.
@@ -32,6 +34,8 @@ const (
 	minHyphenated = 4
 	// The usual error of a width is a share of it, and a fixed part in ems.
 	relativeError, fixedError = 0.11, 0.15
+	// stretchMemory is about how many ems of text it takes to get used to another typeface.
+	stretchMemory, maxStretchChange = 25, 1.3
 	// maxAlignedSlots is several times the words of a newspaper's page. More are noise.
 	maxAlignedSlots = 30_000
 )
@@ -68,10 +72,16 @@ func (a *aligner) gaps() iter.Seq2[int, int] {
 	}
 }
 
+// typefaces go from the most usual to the least.
+var typefaces = []struct {
+	measure func(string) float64
+	stretch float64
+}{{ems, 1}, {ems, 0.85}, {ems, 1.2}, {ems, 1.45}, {typewriterEms, 1}, {typewriterEms, 1.2}}
+
 // newSearch tries some typefaces on a sample of the longest gap. It returns the search for the
 // best, and its cost for each token, which is infinite if there is nothing to align.
 func (a *aligner) newSearch(ctx context.Context) (best search, least float64) {
-	const minSample, maxSample = 12, 100 // tokens
+	const minSample, maxSample = 12, 80 // tokens
 	from, to := 0, 0
 	for start, end := range a.gaps() {
 		if end-start > to-from {
@@ -83,12 +93,15 @@ func (a *aligner) newSearch(ctx context.Context) (best search, least float64) {
 	}
 	from += max(0, to-from-maxSample) / 2
 	to = min(to, from+maxSample)
-	s := search{aligner: a, steps: a.steps(), jump: jumpCost}
+	s := search{aligner: a, steps: a.steps(), jump: jumpCost, used: make([]bool, len(a.slots))}
 	for i := range s.ends {
 		s.ends[i].bySlot = make([]*node, len(a.slots)+1)
 	}
-	for _, measure := range []func(string) float64{ems, typewriterEms} {
-		s.calibrate(measure)
+	for _, face := range typefaces {
+		s.stretch, s.widths = face.stretch, make([]float64, len(a.tokens))
+		for i, t := range a.tokens {
+			s.widths[i] = face.measure(t.text)
+		}
 		if cost := s.run(ctx, from, to).cost / float64(to-from); cost < least {
 			best, least = s, cost
 		}
@@ -107,33 +120,10 @@ type search struct {
 	// widths are the tokens' estimated widths, in ems.
 	widths []float64
 	jump   float64
+	// used marks the slots that the current run has most likely given out.
+	used []bool
 	// ends[i%len(ends)] has the alignments that end before token i.
 	ends [maxMerged + 1]frontier
-}
-
-func (s *search) calibrate(measure func(string) float64) {
-	const minWords, minStretch, maxStretch = 20, 0.65, 1.5
-	var printed, estimated []float64
-	for _, slot := range s.slots {
-		printed = append(printed, slot.Box.Width()/slot.Box.Height())
-	}
-	for _, t := range s.tokens {
-		estimated = append(estimated, measure(t.text))
-	}
-	s.widths = slices.Clone(estimated)
-	if s.stretch = 1; min(len(printed), len(estimated)) >= minWords {
-		s.stretch = min(max(trimmedMean(printed)/trimmedMean(estimated), minStretch), maxStretch)
-	}
-}
-
-// trimmedMean leaves out the lowest and the highest fifth.
-func trimmedMean(values []float64) (mean float64) {
-	slices.Sort(values)
-	values = values[len(values)/5 : len(values)-len(values)/5]
-	for _, v := range values {
-		mean += v / float64(len(values))
-	}
-	return mean
 }
 
 // node is the end of a partial alignment: the tokens before `to` are aligned, those from
@@ -145,13 +135,17 @@ type node struct {
 	// wraps says that the token has only the first and the last slot, on two lines.
 	wraps bool
 	// jumped says that no step leads here from the previous node.
-	jumped   bool
+	jumped bool
+	// stretch follows the typeface, which may change within the page.
+	stretch float64
+	// settled says that the node's slots count as used.
+	settled  bool
 	previous *node
 }
 
 // run returns the best alignment of the tokens from start to end.
 func (s *search) run(ctx context.Context, start, end int) *node {
-	origin := &node{from: start, to: start, first: -1, last: -1}
+	origin := &node{from: start, to: start, first: -1, last: -1, stretch: s.stretch}
 	if start > 0 && s.tokens[start-1].slots != nil {
 		origin.last = s.tokens[start-1].slots[len(s.tokens[start-1].slots)-1]
 	}
@@ -166,6 +160,7 @@ func (s *search) run(ctx context.Context, start, end int) *node {
 		for i := range ends {
 			ends[i].reset()
 		}
+		clear(s.used)
 	}()
 	ends[start%len(ends)].offer(*origin)
 	for i := start; i < end; i++ {
@@ -174,6 +169,7 @@ func (s *search) run(ctx context.Context, start, end int) *node {
 		}
 		current, t := &ends[i%len(ends)], &s.tokens[i]
 		best := current.best()
+		s.settle(best)
 		limit, jumped := best.cost+s.jump+beam, false
 		offer := func(n node) {
 			if n.jumped = jumped; n.cost <= limit {
@@ -181,10 +177,10 @@ func (s *search) run(ctx context.Context, start, end int) *node {
 			}
 		}
 		for _, n := range current.nodes {
-			offer(node{cost: n.cost + skipTokenCost, from: i, to: i + 1, first: -1, last: n.last, previous: n})
+			offer(node{cost: n.cost + skipTokenCost, from: i, to: i + 1, first: -1, last: n.last, stretch: n.stretch, previous: n})
 			for _, step := range s.stepsFrom(n.last) {
 				if cost := n.cost + step.cost(t); cost < limit {
-					s.enter(n, cost, step.to, end, offer)
+					s.enter(n, cost, n.stretch, step.to, end, offer)
 				}
 			}
 		}
@@ -194,7 +190,7 @@ func (s *search) run(ctx context.Context, start, end int) *node {
 		}
 		limit, jumped = min(limit, cost+maxJumpMismatch), true
 		for _, slot := range entries {
-			s.enter(best, cost, slot, end, offer)
+			s.enter(best, cost, s.stretch, slot, end, offer)
 		}
 		current.reset()
 	}
@@ -205,6 +201,16 @@ func (s *search) run(ctx context.Context, start, end int) *node {
 		}
 	}
 	return final.best()
+}
+
+// settle notes the slots of the best alignment, but for its last few, which may yet change.
+func (s *search) settle(best *node) {
+	const undecided = 12 // tokens
+	for n := best; n != nil && !n.settled; n = n.previous {
+		if n.settled = n.to+undecided <= best.to; n.settled && n.first >= 0 {
+			s.used[n.first] = true
+		}
+	}
 }
 
 // jumpTo returns the cost of a jump, which is likelier between blocks than inside one.
@@ -234,27 +240,32 @@ func (s *search) stepCost(from int, next *token) float64 {
 }
 
 // enter offers each way to put the tokens after n, up to end, in the slots that begin at first.
-func (s *search) enter(n *node, cost float64, first, end int, offer func(node)) {
+func (s *search) enter(n *node, cost, stretch float64, first, end int, offer func(node)) {
 	slot, t := &s.slots[first], &s.tokens[n.to]
 	if slot.taken {
 		return
 	}
-	size, wanted := slot.Box.Height(), s.widths[n.to]
-	mismatch := func(width, wanted float64) float64 {
-		wanted *= s.stretch
-		return math.Abs(width/size-wanted) / (relativeError*wanted + fixedError)
+	if s.used[first] {
+		cost += reuseCost
 	}
-	next := node{cost: cost, from: n.to, to: n.to + 1, first: first, last: first, previous: n}
+	size, wanted := slot.Box.Height(), s.widths[n.to]
+	next := node{cost: cost, from: n.to, to: n.to + 1, first: first, last: first, stretch: stretch, previous: n}
 	if slot.word.Key == t.Key {
 		offer(next)
 		return
 	}
+	// try offers next, whose tokens are estimated at wanted ems and printed at width points.
+	try := func(width, wanted, extra float64) {
+		excess := width/size - wanted*stretch
+		next.cost = cost + extra + math.Abs(excess)/(relativeError*wanted*stretch+fixedError)
+		next.stretch = min(max(stretch+excess/(wanted+stretchMemory), s.stretch/maxStretchChange), s.stretch*maxStretchChange)
+		offer(next)
+	}
 	// One token in one or more slots.
 	for width, merges := slot.Box.Width(), 0.0; ; next.last++ {
-		next.cost = cost + mismatch(width, wanted) + merges
-		offer(next)
+		try(width, wanted, merges)
 		last := &s.slots[next.last]
-		if last.endsLine || s.slots[next.last+1].taken || next.last-first+1 == maxMerged || width > wanted*s.stretch*size {
+		if last.endsLine || s.slots[next.last+1].taken || next.last-first+1 == maxMerged || width > wanted*stretch*size {
 			break
 		}
 		// A narrow gap, as beside the digit 1, is hardly a space.
@@ -265,21 +276,21 @@ func (s *search) enter(n *node, cost float64, first, end int, offer func(node)) 
 	if slot.endsLine && utf8.RuneCountInString(t.text) >= minHyphenated {
 		for _, step := range s.steps[first] {
 			if rest := &s.slots[step.to]; step.move == toLineBelow && step.extra == 0 && !rest.taken {
-				next.cost, next.last, next.wraps = cost+hyphenCost+mismatch(slot.Box.Width()+rest.Box.Width(), wanted+spaceEms), step.to, true
-				offer(next)
+				next.last, next.wraps = step.to, true
+				try(slot.Box.Width()+rest.Box.Width(), wanted+spaceEms, hyphenCost)
 			}
 		}
 	}
 	// Several tokens in one slot.
-	for next.last, next.wraps = first, false; next.to < min(end, n.to+maxMerged) && wanted*s.stretch*size < slot.Box.Width(); {
-		more := &s.tokens[next.to]
-		if wanted += s.widths[next.to]; more.glued {
-			cost += gluedCost
+	next.last, next.wraps = first, false
+	for merges := 0.0; next.to < min(end, n.to+maxMerged) && wanted*stretch*size < slot.Box.Width(); {
+		if more := &s.tokens[next.to]; more.glued {
+			merges += gluedCost
 		} else {
-			wanted, cost = wanted+spaceEms, cost+mergeCost+moveCosts[alongLine][more.begins]
+			wanted, merges = wanted+spaceEms, merges+mergeCost+moveCosts[alongLine][more.begins]
 		}
-		next.to, next.cost = next.to+1, cost+mismatch(slot.Box.Width(), wanted)
-		offer(next)
+		wanted, next.to = wanted+s.widths[next.to], next.to+1
+		try(slot.Box.Width(), wanted, merges)
 	}
 }
 

@@ -186,7 +186,8 @@ func (r *testServer) read(req *http.Request, resp *http.Response) reply {
 		r.Errorf("%s %s answered %d: %v", req.Method, req.URL.Path, got.status, err)
 	}
 	isPage := req.Method == http.MethodGet && !strings.HasPrefix(req.URL.Path, "/v1/")
-	if flags := problem.Flags(got.body); len(flags) > 0 && !isPage && !strings.Contains(got.body, "<style>") {
+	// A form begins with its boundary, which is no flag.
+	if flags := problem.Flags(strings.TrimPrefix(got.body, "--")); len(flags) > 0 && !isPage && !strings.Contains(got.body, "<style>") {
 		r.Errorf("%s %s names the flags %q: %.500s", req.Method, req.URL.Path, flags, got.body)
 	}
 	return got

@@ -98,7 +98,7 @@ func (b *bucket) list(ctx context.Context, opts *blob.ListOptions) (objects []*b
 		} else if err != nil {
 			return nil, err
 		}
-		objects = append(objects, &blob.ListObject{Key: object.Key, IsDir: object.IsDir}) // the other fields would double the memory
+		objects = append(objects, &blob.ListObject{Key: object.Key, IsDir: object.IsDir, Size: object.Size}) // the other fields would double the memory
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"gocloud.dev/blob"
-	"gocloud.dev/gcerrors"
 
 	"vlmocr/internal/job/discover"
 	"vlmocr/internal/job/resume"
@@ -159,8 +158,8 @@ func (w bucketWalker) isDocument(ctx context.Context, object *blob.ListObject) (
 func (w bucketWalker) isMarked(ctx context.Context, object *blob.ListObject) (bool, error) {
 	for _, state := range w.states {
 		key := strings.TrimPrefix(object.Key, strings.TrimSuffix(state, discover.StateFolder+"/"))
-		marker, err := w.ReadAll(ctx, state+resume.MarkerName("../"+key))
-		if err != nil && gcerrors.Code(err) != gcerrors.NotFound {
+		marker, err := w.Read(ctx, strings.TrimPrefix(state, w.folderPrefix(""))+resume.MarkerName("../"+key))
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return false, err
 		}
 		if resume.MarkerFits(marker, object.Size) {

@@ -20,23 +20,23 @@ const (
 // The font's glyphs, after the one that stands for a missing character.
 const spaceGlyph, characterGlyph = 1, 2
 
-// Font gives a code to each character of a document. The zero value is ready.
+// Font gives a code to each character of a document, with its combining marks. The zero value is ready.
 type Font struct {
 	// characters[i] has the code i+1, and begins with the space.
-	characters []rune
-	codes      map[rune]int
+	characters []string
+	codes      map[string]int
 }
 
-func (f *Font) code(r rune) int {
+func (f *Font) code(c string) int {
 	if f.codes == nil {
-		f.characters, f.codes = []rune{' '}, map[rune]int{' ': 1}
+		f.characters, f.codes = []string{" "}, map[string]int{" ": 1}
 	}
 	// Codes have two bytes. No document has so many different characters.
-	if f.codes[r] == 0 && len(f.characters) < math.MaxUint16 {
-		f.characters = append(f.characters, r)
-		f.codes[r] = len(f.characters)
+	if f.codes[c] == 0 && len(f.characters) < math.MaxUint16 {
+		f.characters = append(f.characters, c)
+		f.codes[c] = len(f.characters)
 	}
-	return f.codes[r]
+	return f.codes[c]
 }
 
 // Objects returns the font, for the characters that have been shown.
@@ -63,9 +63,9 @@ func (f *Font) toUnicode() []byte {
 		"1 begincodespacerange\n<0000> <FFFF>\nendcodespacerange\n")
 	for section := range slices.Chunk(f.characters, maxSection) {
 		out = fmt.Appendf(out, "%d beginbfchar\n", len(section))
-		for _, r := range section {
-			out = fmt.Appendf(out, "<%04X> <", f.codes[r])
-			for _, unit := range utf16.AppendRune(nil, r) {
+		for _, c := range section {
+			out = fmt.Appendf(out, "<%04X> <", f.codes[c])
+			for _, unit := range utf16.Encode([]rune(c)) {
 				out = fmt.Appendf(out, "%04X", unit)
 			}
 			out = append(out, ">\n"...)

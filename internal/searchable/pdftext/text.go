@@ -34,7 +34,7 @@ func (f *Font) Show(words []document.PlacedWord) (operators []byte) {
 		if glued {
 			w = extendTo(w, words[i+1])
 		}
-		characters := visual(w.Text)
+		characters := clusters(w.Text)
 		if len(characters) == 0 {
 			continue
 		}
@@ -48,10 +48,10 @@ func (f *Font) Show(words []document.PlacedWord) (operators []byte) {
 		operators = fmt.Appendf(operators, "%.2f %.2f %.2f %.2f %.2f %.2f Tm %.1f Tz<", size*cos, size*sin, size*sin, -size*cos,
 			w.Box.CenterX()-back*cos-down*sin, w.Box.CenterY()-back*sin+down*cos, 100*advance/(size*glyphWidth/unitsPerEm))
 		if !glued {
-			characters = append(characters, ' ')
+			characters = append(characters, " ")
 		}
-		for _, r := range characters {
-			operators = fmt.Appendf(operators, "%04X", f.code(r))
+		for _, c := range characters {
+			operators = fmt.Appendf(operators, "%04X", f.code(c))
 		}
 		operators = append(operators, ">Tj\n"...)
 	}
@@ -90,6 +90,21 @@ func inVisualOrder(words []document.PlacedWord) []document.PlacedWord {
 		}
 	}
 	return words
+}
+
+// clusters returns what each of a word's glyphs stands for. A combining mark shares its letter's
+// glyph, except from right to left, where extractors would reverse the two.
+func clusters(word string) (glyphs []string) {
+	const maxBytes = 32 // more than any script stacks on one letter
+	rightToLeft := strings.ContainsFunc(word, unicodes.RightToLeft)
+	for _, r := range visual(word) {
+		if last := len(glyphs) - 1; last >= 0 && unicode.IsMark(r) && !rightToLeft && len(glyphs[last]) < maxBytes {
+			glyphs[last] += string(r)
+		} else {
+			glyphs = append(glyphs, string(r))
+		}
+	}
+	return glyphs
 }
 
 // visual returns a word's characters from left to right.
