@@ -16,6 +16,9 @@ func (o *Opener) readerFor(ctx context.Context, file *os.File, name string) (Rea
 	if err != nil {
 		return nil, err
 	}
+	if kind == filetype.HEIF {
+		return o.openHEIF(ctx, file)
+	}
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err

@@ -28,6 +28,8 @@ type mupdfReader struct {
 	// noEndMarker alone proves little: cameras put other data after a picture's end.
 	noEndMarker bool
 	hash        func() (string, error)
+	// tempDir, if set, holds the file that MuPDF reads, and is removed on Close.
+	tempDir string
 }
 
 func (o *Opener) openMuPDF(ctx context.Context, file *os.File, kind filetype.Type) (Reader, error) {
@@ -51,23 +53,32 @@ func (o *Opener) openMuPDF(ctx context.Context, file *os.File, kind filetype.Typ
 	case err != nil:
 		return nil, o.limits.explain(err)
 	}
-	hash := sync.OnceValues(func() (string, error) {
-		sum := sha256.New()
-		_, err := io.Copy(sum, io.NewSectionReader(file, 0, 1<<62))
-		return hex.EncodeToString(sum.Sum(nil)), err
-	})
-	reader := &mupdfReader{doc: doc, limits: o.limits, noEndMarker: kind.CutShort(file), hash: hash}
+	reader := &mupdfReader{doc: doc, limits: o.limits, noEndMarker: kind.CutShort(file), hash: hashOf(file)}
 	if doc.Features&display.Portfolio != 0 && len(doc.Attachments) > 0 {
 		return o.openPortfolio(ctx, reader)
 	}
 	return reader, nil
 }
 
+func hashOf(file *os.File) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		sum := sha256.New()
+		_, err := io.Copy(sum, io.NewSectionReader(file, 0, 1<<62))
+		return hex.EncodeToString(sum.Sum(nil)), err
+	})
+}
+
 func (f *mupdfReader) Pages() int                     { return f.doc.Pages }
 func (f *mupdfReader) Metadata() document.Metadata    { return f.doc.Metadata }
 func (f *mupdfReader) Bookmarks() []document.Bookmark { return f.doc.Bookmarks }
 func (f *mupdfReader) Share()                         { f.doc.Share() }
-func (f *mupdfReader) Close()                         { f.doc.Close() }
+
+func (f *mupdfReader) Close() {
+	f.doc.Close()
+	if f.tempDir != "" {
+		os.RemoveAll(f.tempDir)
+	}
+}
 
 func (f *mupdfReader) Attachments() (all []document.Attachment) {
 	for _, a := range f.doc.Attachments {

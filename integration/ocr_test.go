@@ -17,7 +17,9 @@ import (
 	"testing"
 
 	"vlmocr/document"
+	"vlmocr/input"
 	"vlmocr/integration/internal/testmodels"
+	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/onnx/modelstore"
 	"vlmocr/internal/testutil/pdftest"
 )
@@ -81,6 +83,29 @@ func report() *pdftest.PDF {
 	return pdf
 }
 
+// photograph shows the top of a PDF's first page at an angle, on a dark desk.
+func photograph(h ocrHarness, path string) image.Image {
+	opener := input.NewOpener(input.Options{Workers: 1})
+	defer opener.Close()
+	file, err := opener.Open(h.Context(), path)
+	if err != nil {
+		h.Fatal(err)
+	}
+	defer file.Close()
+	page := document.NewPage(1)
+	if err := file.ReadPage(h.Context(), page); err != nil {
+		h.Fatal(err)
+	}
+	const width, height = 1530, 1100
+	sheet, err := page.Pixels.Render(h.Context(), document.View{Region: document.Box{X1: 612, Y1: 440}, Width: width, Height: height, Gray: true})
+	if err != nil {
+		h.Fatal(err)
+	}
+	photo, corners := raster.NewPlane(1800, 1500, 1), [4]raster.Point{{X: 150, Y: 80}, {X: 1650, Y: 300}, {X: 1720, Y: 1220}, {X: 70, Y: 1420}}
+	raster.Warp(photo, raster.PlaneOf(sheet), raster.Scale(1.0/width, 1.0/height).Then(raster.FromUnitSquare(corners)), 80)
+	return photo.Image()
+}
+
 // testEngine runs the tests that both engines must pass.
 func testEngine(h ocrHarness, engine string) {
 	h.test("scan traps", func(h ocrHarness) {
@@ -117,6 +142,9 @@ func testEngine(h ocrHarness, engine string) {
 			draw.Draw(long, image.Rect(0, 400+5000*i, 1000, 700+5000*i), pdftest.Scan(110, line), image.Point{}, draw.Src)
 		}
 		h.wantInOrder(lines, h.writePNG(long))
+	})
+	h.test("a photograph's rows stay together", func(h ocrHarness) {
+		h.wantInOrder([]string{"| Ferry | 1,204 | 88,150 |", "| Freight | 316 | 402,700 |"}, h.writePNG(photograph(h, report().File(h))))
 	})
 	h.test("doctor", func(h ocrHarness) {
 		if out, _ := h.run(0, "doctor", "--json"); !strings.Contains(out, `"`+engine+`","status":"ready"`) {
@@ -175,6 +203,26 @@ func TestPPOCR(t *testing.T) {
 		page.Entries = "/UserUnit 5"
 		page.Text(pdftest.Regular, 4, 230, 100, lines[0]).Text(pdftest.Regular, 4, 230, 397, lines[1])
 		h.wantInOrder(lines, pdf.File(h), "--recognizer", "ocr")
+	})
+	h.test("a picture's few words become the figure's text", func(h ocrHarness) {
+		pdf, lines := pdftest.New(), []string{"Invoice number 48213 is overdue", "Please pay 1,250.00 before March"}
+		picture := pdftest.Scan(150, lines...).SubImage(image.Rect(0, 0, 900, 450)).(*image.Gray)
+		whole := image.NewGray(picture.Rect)
+		draw.Draw(whole, whole.Rect, picture, image.Point{}, draw.Src)
+		pdf.Page().Lines(72, 100, pdftest.Sentences(1, 4)...).Image(whole, 72, 250, 504, 466)
+		h.wantInOrder(lines, pdf.File(h))
+	})
+	h.test("a page in a script that the recognizer lacks", func(h ocrHarness) {
+		english, russian := "The council met on 15 March and approved the budget.", "Городской совет утвердил бюджет на следующий год."
+		if _, stderr := h.run(3, "convert", h.writePNG(pdftest.Scan(150, english, english, english, english, english, russian, russian))); !strings.Contains(stderr, "--lang") {
+			h.Error(stderr)
+		}
+		// A recognizer that reads nothing takes the default's place, and the default that of another script.
+		swapped, other := newStore(h.T), modelstore.ForOtherScripts()[0]
+		if err := testmodels.SwapInBlind(swapped, other); err != nil {
+			h.Fatal(err)
+		}
+		h.wantInOrder([]string{english, other.Name}, h.writePNG(pdftest.Scan(150, english, english)), "--models-dir", swapped.Dir, "--format", "json")
 	})
 	h.test("the layout model classifies and orders both text layers and OCR", func(h ocrHarness) {
 		// Each row is class, score, box on an 800-pixel image, and reading order. The rows are

@@ -29,8 +29,9 @@ type Line struct {
 	Turn  document.Turn
 	// Score is the engine's confidence, from 0 to 1.
 	Score float64
-	// Illegible says that much of the line's ink was not read, as in a script that the engine lacks.
-	Illegible bool
+	// Illegible is the line's whole length, in pixels, if it has letters that the engine lacks and
+	// has left out. Otherwise it is 0.
+	Illegible float64
 	// Engine is set if the name of what read the line may differ from [Engine.Name].
 	Engine string
 }

@@ -206,8 +206,8 @@ func (r *Reader) read(ctx context.Context, page *document.Page, area document.Bo
 	err = cpulimit.Do(ctx, func(ctx context.Context) error {
 		defer profiling.Span(ctx, "ocr typeset")()
 		for _, l := range lines {
-			length := max(l.Box().Width(), l.Box().Height())
-			if img.engine = cmp.Or(l.Engine, img.engine); l.Illegible {
+			length := max(l.Box().Width(), l.Box().Height(), l.Illegible)
+			if img.engine = cmp.Or(l.Engine, img.engine); l.Illegible > 0 {
 				img.illegible = append(img.illegible, length)
 			}
 			if img.found += length; l.Length() == 0 || l.Score < r.MinScore || l.mayBeNoise() && l.Score < r.MinPunctuationScore {

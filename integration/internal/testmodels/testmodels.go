@@ -9,12 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"vlmocr/internal/onnx/graph"
 	"vlmocr/internal/onnx/modelstore"
 	"vlmocr/internal/sys/atomicfile"
 )
@@ -38,6 +40,23 @@ func OCR(store modelstore.Store, wheel string) error {
 	}
 	return errors.Join(Put(store.Path(detector, modelstore.Graph), detectorData), Put(store.Path(recognizer, modelstore.Graph), recognizerData),
 		Put(store.Path(recognizer, modelstore.Config), config))
+}
+
+// SwapInBlind installs the default recognizer as another model, and puts in its place one that
+// finds no character in any line.
+func SwapInBlind(store modelstore.Store, other modelstore.Model) error {
+	_, recognizer, err := modelstore.ForOCR(modelstore.DefaultTier, nil)
+	for _, file := range []string{modelstore.Graph, modelstore.Config} {
+		data, errRead := os.ReadFile(store.Path(recognizer, file))
+		err = errors.Join(err, errRead, Put(store.Path(other, file), data))
+	}
+	g := graph.New()
+	steps := g.Op("MaxPool", g.Input("x", graph.Float32), graph.Ints("kernel_shape", 48, 8), graph.Ints("strides", 48, 8))
+	steps = g.Op("Transpose", g.Op("ReduceMax", steps, graph.Ints("axes", 2), graph.Int("keepdims", 0)), graph.Ints("perm", 0, 2, 1))
+	blanks := g.Op("Add", g.Op("Mul", steps, g.Floats([]float32{0})), g.Floats([]float32{1, 0, 0}, 3))
+	g.Output("fetch_name_0", graph.Float32, blanks)
+	return errors.Join(err, Put(store.Path(recognizer, modelstore.Graph), g.Bytes()),
+		Put(store.Path(recognizer, modelstore.Config), []byte("PostProcess: {character_dict: [a]}")))
 }
 
 // Put writes a model file, and the checksum file that makes the store accept it.

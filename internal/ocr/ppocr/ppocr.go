@@ -105,9 +105,11 @@ func (e *Engine) Read(ctx context.Context, pixels raster.Plane) ([]ocr.Line, err
 	if err != nil {
 		return nil, err
 	}
-	illegible := make([]bool, len(readings))
+	illegible := make([]float64, len(readings))
 	for i, reading := range readings {
-		illegible[i] = reading.isIllegible()
+		if reading.isIllegible() {
+			illegible[i] = reading.box.length
+		}
 	}
 	if !e.opts.ExpectCJK {
 		replaceStrayCJK(readings)

@@ -34,6 +34,9 @@ type Type struct {
 
 var pdfType = Type{"PDF", "pdf", 0, "%PDF-", "%%EOF"}
 
+// HEIF is the container of HEIC and AVIF pictures.
+var HEIF = Type{name: "HEIC", Extension: "heic"}
+
 var fileTypes = []Type{
 	pdfType,
 	{"PNG", "png", 0, "\x89PNG\r\n", "IEND"},
@@ -114,7 +117,7 @@ func Sniff(f *os.File, name string) (Type, error) {
 		return Type{name: "PNM", Extension: "pnm"}, nil
 	}
 	if len(head) > 12 && string(head[4:8]) == "ftyp" && slices.Contains([]string{"hei", "hev", "mif", "avi"}, string(head[8:11])) {
-		return Type{}, problem.Unsupported.Errorf("HEIC and AVIF pictures are not supported; export it as JPEG or PNG")
+		return HEIF, nil
 	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head) // what cannot be decoded is no markup
 	if markup := bytes.ToLower(bytes.TrimSpace(text)); bytes.HasPrefix(markup, []byte("<")) {
