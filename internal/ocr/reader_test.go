@@ -154,3 +154,18 @@ func TestRepeatedAndBlankImagesSkipTheEngine(t *testing.T) {
 		t.Errorf("%d reads gave %v", e.reads, result.Page.Layer.Words)
 	}
 }
+
+func TestIllegibleLinesShowAnotherScript(t *testing.T) {
+	e := newFakeEngine()
+	for i := range 4 {
+		e.drawText(goregular.TTF, 10, 20, 40+15*float64(i), 0.99, "A line of the page, which was read")
+	}
+	e.lines[0].Illegible = 500
+	if e.read(t, 1).OtherScript {
+		t.Error("one line, which may be a signature, marks the page")
+	}
+	e.lines[1].Illegible = 500
+	if result := e.read(t, 1); !result.OtherScript || result.Unsure {
+		t.Errorf("OtherScript is %v, and Unsure %v", result.OtherScript, result.Unsure)
+	}
+}

@@ -17,8 +17,6 @@ const (
 	sureCJKScore = 0.9
 	// minCJKShare of a page's letters, or minSureCJK different ones, make it a page that uses the script.
 	minCJKShare, minSureCJK = 0.2, 8
-	// loneCJKScore is needed by a character that is quoted alone in a line of another script.
-	loneCJKScore = 0.98
 )
 
 // lookalikes are CJK characters with the shape of a sign. The recognizer is sure of them either way.
@@ -99,10 +97,11 @@ func isCJKWord(run []character, line reading) bool {
 	if !slices.ContainsFunc(run, character.isSureCJK) {
 		return false
 	}
-	if len(run) == 1 {
-		return run[0].score >= loneCJKScore && line.length() > 1 && line.score() >= confidentScore
+	letters := reading{chars: slices.DeleteFunc(slices.Clone(run), func(c character) bool { return !unicode.IsLetter(unicodes.First(c.text)) })}
+	if letters.length() == 1 { // alone on its line it is a logo or a blot, and on a doubtful line a sign
+		return line.length() > len(run) && line.score() >= confidentScore
 	}
-	return reading{chars: run}.score() >= sureCJKScore
+	return letters.score() >= sureCJKScore
 }
 
 // withoutCJK returns what a stray character stands for. A guess gets the probability that was left over.

@@ -100,27 +100,32 @@ const (
 	minSteps = 1.45
 	// minRun characters are enough to measure their spacing.
 	minRun = 3
-	// On a line that has clearScore, a digit under minDigitScore gets a second look. So does a
-	// Chinese character, with its many strokes, under sureCJKScore.
-	clearScore, minDigitScore = 0.9, 0.6
+	// A line under clearScore is worn type or handwriting, where every pixel counts. One under
+	// noiseScore is a speck, a drawing or another script, and is not worth a second look.
+	clearScore, noiseScore = 0.9, 0.4
+	// A digit under minDigitScore gets a second look. So does a Chinese character, with its many
+	// strokes, under sureCJKScore.
+	minDigitScore = 0.6
 )
 
 // needsFullSize reports whether a line or a number in it is so crowded that a character may have
-// been lost, or a character that no spelling would give away is in doubt.
+// been lost, or the line or a character that no spelling would give away is in doubt.
 func (r reading) needsFullSize() bool {
 	isCrowded := func(chars []character) bool {
 		return len(chars) >= minRun && float64(chars[len(chars)-1].x-chars[0].x) < minSteps*stride*float64(len(chars)-1)
 	}
 	isDigit := func(c character) bool { return unicode.IsDigit(unicodes.First(c.text)) }
-	isClear, hasCJK := r.score() >= clearScore, slices.ContainsFunc(r.chars, character.isSureCJK)
+	if score := r.score(); score < clearScore {
+		return score >= noiseScore
+	}
 	start := 0
 	for i, c := range r.chars {
 		switch {
-		case hasCJK && isCJK(c.text) && c.score < sureCJKScore:
+		case isCJK(c.text) && c.score < sureCJKScore:
 			return true
 		case !isDigit(c):
 			start = i + 1
-		case isClear && c.score < minDigitScore, (i+1 == len(r.chars) || !isDigit(r.chars[i+1])) && isCrowded(r.chars[start:i+1]):
+		case c.score < minDigitScore, (i+1 == len(r.chars) || !isDigit(r.chars[i+1])) && isCrowded(r.chars[start:i+1]):
 			return true
 		}
 	}
