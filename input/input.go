@@ -16,6 +16,7 @@ import (
 	"vlmocr/internal/mupdf"
 	"vlmocr/internal/sys/ctxio"
 	"vlmocr/internal/sys/filetype"
+	"vlmocr/internal/sys/platform"
 )
 
 // Options configure an [Opener]. The zero value is usable.
@@ -66,7 +67,10 @@ func (o *Opener) WithPassword(password string) *Opener {
 }
 
 // Close ends the processes.
-func (o *Opener) Close() { o.pool.Close() }
+func (o *Opener) Close() {
+	o.pool.Close()
+	platform.RetryRemovals()
+}
 
 // Opens counts the times that MuPDF has opened a document.
 func (o *Opener) Opens() int { return o.pool.Opens() }

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"vlmocr/document"
+	"vlmocr/internal/sys/platform"
 )
 
 // Reader reads one open document of some format. Its pages may be read concurrently.
@@ -66,6 +67,6 @@ func (f *File) Close() {
 	}
 	f.file.Close()
 	if f.spooled {
-		os.Remove(f.file.Name())
+		platform.RemoveTemp(f.file.Name())
 	}
 }

@@ -14,10 +14,10 @@ import (
 	"os/signal"
 	"runtime"
 	"strings"
-	"syscall"
 
 	"vlmocr/internal/sys/ctxio"
 	"vlmocr/internal/sys/memory"
+	"vlmocr/internal/sys/platform"
 
 	"github.com/spf13/cobra"
 )
@@ -39,7 +39,7 @@ func Execute(root *cobra.Command) int {
 	context.AfterFunc(ctx, restoreSignals) // a second Ctrl-C ends the process at once
 	ctx, stdout, stderr := stopOnBrokenPipe(ctx)
 	code := Run(ctx, root, os.Args[1:], ctxio.NewReader(ctx, os.Stdin), stdout, stderr)
-	if errors.Is(context.Cause(ctx), syscall.EPIPE) {
+	if platform.IsBrokenPipe(context.Cause(ctx)) {
 		return exitBrokenPipe
 	}
 	return code

@@ -17,7 +17,7 @@ import (
 func registerOCR(flags *pflag.FlagSet, o *recognition.LocalOptions) {
 	flags.StringVar(&o.Engine, "ocr-engine", engines.Auto, "local OCR's `ENGINE`: ppocr, tesseract, or auto for the first that is ready")
 	registerModels(flags, o)
-	flags.StringVar(&o.Runtime, "onnxruntime", "", "ONNX Runtime's shared library `FILE` (default: the one from make setup-ocr)")
+	flags.StringVar(&o.Runtime, "onnxruntime", "", "ONNX Runtime's shared library `FILE` (default: the one that vlmocr-setup-ocr installs)")
 	flags.StringVar(&o.Device, "device", string(onnx.Auto), "run local models on `DEVICE` cpu or cuda; auto tries cuda first")
 	flags.Float64Var(&o.Border, "ocr-border", ppocr.DefaultBorder, "crop each line with a border of `N` times its core's height")
 	flags.Float64Var(&o.Merge, "ocr-merge", ppocr.DefaultMerge, "merge boxes on one row that are at most `N` line heights apart")

@@ -2,10 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/signal"
 	"syscall"
+
+	"vlmocr/internal/sys/platform"
 )
 
 // stopSignals leaves out a hang-up under nohup, which asks that it be ignored.
@@ -35,11 +36,11 @@ type stream struct {
 func (s *stream) Fd() uintptr { return s.file.Fd() }
 
 func (s *stream) Write(p []byte) (int, error) {
-	if cause := context.Cause(s.ctx); errors.Is(cause, syscall.EPIPE) {
+	if cause := context.Cause(s.ctx); platform.IsBrokenPipe(cause) {
 		return 0, cause
 	}
 	n, err := s.file.Write(p)
-	if errors.Is(err, syscall.EPIPE) {
+	if platform.IsBrokenPipe(err) {
 		s.cancel(err)
 	}
 	return n, err

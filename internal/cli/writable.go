@@ -8,11 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"golang.org/x/sys/unix"
+	"syscall"
 
 	"vlmocr/internal/job/discover"
 	"vlmocr/internal/sys/filetype"
+	"vlmocr/internal/sys/platform"
 	"vlmocr/output"
 )
 
@@ -91,9 +91,9 @@ func checkWritable(path string) error {
 	case err != nil:
 		err = errors.Unwrap(err)
 	case !info.IsDir():
-		err = unix.ENOTDIR
+		err = syscall.ENOTDIR
 	default:
-		err = unix.Access(folder, unix.W_OK)
+		err = platform.CheckWritable(folder)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w; choose another path", path, err)

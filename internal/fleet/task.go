@@ -9,10 +9,10 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"vlmocr/internal/fleet/storage"
 	"vlmocr/internal/job/engine"
+	"vlmocr/internal/sys/platform"
 	"vlmocr/internal/vlm/provider"
 	"vlmocr/output"
 	"vlmocr/vlm"
@@ -57,7 +57,7 @@ func (w *fleetWorker) runFileActivity(ctx context.Context, ref fileRef, work fun
 }
 
 func asStopError(err error) *vlm.StopError {
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+	if platform.IsDiskFull(err) {
 		return &vlm.StopError{Message: err.Error() + "; free some space, and run the same command again to resume"}
 	}
 	stop, _ := errors.AsType[*vlm.StopError](err)

@@ -8,9 +8,9 @@ import (
 	"os/exec"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 
+	"vlmocr/internal/sys/platform"
 	"vlmocr/internal/sys/problem"
 )
 
@@ -45,13 +45,14 @@ func startProcess(opts Options) (*process, error) {
 	p := &process{cmd: exec.Command(executable), requests: writes[0], responses: reads[1], parentAlive: writes[2]}
 	p.reader = bufio.NewReader(p.responses)
 	widenPipe(writes[1])
-	p.cmd.ExtraFiles = []*os.File{reads[0], writes[1], reads[2]}
 	p.cmd.Env = append(os.Environ(), workerVariable+"="+strconv.FormatInt(opts.MemoryLimit, 10), "GOMAXPROCS=1")
 	p.cmd.Env = append(p.cmd.Env, keepFreedMemory...)
 	// Its own group keeps Ctrl-C from reaching it before the parent has decided.
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	platform.Detach(p.cmd)
+	inherited := []*os.File{requestPipe: reads[0], responsePipe: writes[1], parentAlivePipe: reads[2]}
+	platform.Inherit(p.cmd, inherited...)
 	err := p.cmd.Start()
-	closeFiles(p.cmd.ExtraFiles...)
+	closeFiles(inherited...)
 	if err != nil {
 		closeFiles(p.requests, p.responses, p.parentAlive)
 		return nil, err
@@ -64,19 +65,20 @@ var errDiedIdle = errors.New("a MuPDF worker has ended")
 
 // call makes one round trip. After an error the process is gone.
 func (p *process) call(req request, opts Options) (resp response, payload []byte, err error) {
-	_ = p.responses.SetReadDeadline(time.Now().Add(opts.Timeout))
+	deadline := time.AfterFunc(opts.Timeout, p.stop) // pipes have no deadlines on Windows
 	if err = writeMessage(p.requests, req, req.payload); err == nil {
 		payload, err = readMessage(p.reader, &resp)
 	}
-	if err == nil {
+	timedOut := !deadline.Stop()
+	if err == nil && !timedOut {
 		return resp, payload, nil
 	}
 	p.stop()
 	switch {
-	case errors.Is(err, syscall.EPIPE):
-		err = fmt.Errorf("%w (%s)", errDiedIdle, p.cmd.ProcessState)
-	case errors.Is(err, os.ErrDeadlineExceeded):
+	case timedOut:
 		err = problem.Limit.Errorf("MuPDF took longer than %s; raise --page-timeout to give it more", opts.Timeout)
+	case platform.IsBrokenPipe(err):
+		err = fmt.Errorf("%w (%s)", errDiedIdle, p.cmd.ProcessState)
 	case p.cmd.ProcessState.ExitCode() == exitOutOfMemory:
 		err = problem.Limit.Errorf("MuPDF needed more than %d MB of memory; raise --worker-memory to give it more", opts.MemoryLimit>>20)
 	default:

@@ -12,6 +12,7 @@ import (
 
 	"vlmocr/internal/mupdf/internal/binding"
 	"vlmocr/internal/sys/memory"
+	"vlmocr/internal/sys/platform"
 )
 
 // workerVariable turns a process into a worker. Its value is the memory cap.
@@ -19,11 +20,11 @@ const workerVariable = "VLMOCR_INTERNAL_MUPDF_WORKER"
 
 // The pipes that a worker inherits. Not stdout: a host program's init may write there.
 const (
-	requestFD = 3 + iota
-	responseFD
-	// parentAliveFD is never written to. It closes when the parent dies, which a
+	requestPipe = iota
+	responsePipe
+	// parentAlivePipe is never written to. It closes when the parent dies, which a
 	// worker that is stuck inside MuPDF would not learn from its requests.
-	parentAliveFD
+	parentAlivePipe
 )
 
 const (
@@ -41,11 +42,11 @@ func init() {
 	// A service manager signals every process, and the parent still needs us to drain.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	go func() {
-		_, _ = io.Copy(io.Discard, os.NewFile(parentAliveFD, "parentAlive"))
+		_, _ = io.Copy(io.Discard, platform.Inherited(parentAlivePipe))
 		os.Exit(0)
 	}()
 	s := server{documents: map[int64]*workerDocument{}, memoryLimit: limit}
-	s.serve(bufio.NewReader(os.NewFile(requestFD, "requests")), os.NewFile(responseFD, "responses"))
+	s.serve(bufio.NewReader(platform.Inherited(requestPipe)), platform.Inherited(responsePipe))
 	os.Exit(0)
 }
 

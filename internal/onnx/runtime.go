@@ -23,8 +23,6 @@ import (
 // minMinorVersion is the version of the C API that the binding is compiled against.
 const minMinorVersion = 31
 
-const remedy = "run make setup-ocr"
-
 // ErrNotInstalled means that the library file does not exist.
 var ErrNotInstalled = errors.New("there is no ONNX Runtime")
 
@@ -49,8 +47,11 @@ type Runtime struct {
 // the library.
 func LibraryIn(cacheDir string) string {
 	name := "libonnxruntime.so"
-	if runtime.GOOS == "darwin" {
+	switch runtime.GOOS {
+	case "darwin":
 		name = "libonnxruntime.dylib"
+	case "windows":
+		name = "onnxruntime.dll"
 	}
 	return filepath.Join(cacheDir, "onnxruntime", name)
 }
@@ -64,7 +65,7 @@ var (
 // Installed checks that the library file exists, without loading it.
 func (r Runtime) Installed() error {
 	if info, err := os.Stat(r.Library); err != nil || info.IsDir() {
-		return fmt.Errorf("%w at %s; %s", ErrNotInstalled, cmp.Or(r.Library, "any known path"), remedy)
+		return fmt.Errorf("%w at %s; %s", ErrNotInstalled, cmp.Or(r.Library, "any known path"), Remedy)
 	}
 	return nil
 }
@@ -93,13 +94,13 @@ func (r Runtime) Load() (version string, err error) {
 	}
 	if err == nil {
 		if version = loaded.version(); !isSupported(version) {
-			return "", fmt.Errorf("ONNX Runtime at %s is version %s, and 1.%d or later is needed; %s", path, version, minMinorVersion, remedy)
+			return "", fmt.Errorf("ONNX Runtime at %s is version %s, and 1.%d or later is needed; %s", path, version, minMinorVersion, Remedy)
 		}
 		ort.SetSharedLibraryPath(path)
 		err = ort.InitializeEnvironment(ort.WithLogLevelFatal())
 	}
 	if err != nil {
-		return "", fmt.Errorf("ONNX Runtime at %s does not load (%s); %s", path, shortMessage(err), remedy)
+		return "", fmt.Errorf("ONNX Runtime at %s does not load (%s); %s", path, shortMessage(err), Remedy)
 	}
 	return version, nil
 }

@@ -62,7 +62,7 @@ func (r Runtime) Open(model Model) (*Session, error) {
 			return session, nil
 		}
 		if r.Device == CUDA {
-			return nil, fmt.Errorf("CUDA cannot be used (%s); install CUDA 13 and cuDNN and run make setup-ocr DEVICE=cuda, or use --device cpu", shortMessage(err))
+			return nil, fmt.Errorf("CUDA cannot be used (%s); install CUDA 13 and cuDNN and %s, or use --device cpu", shortMessage(err), cudaRemedy)
 		}
 	}
 	session, err := newSession(model, CPU)

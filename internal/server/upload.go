@@ -17,6 +17,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"vlmocr/internal/sys/filetype"
+	"vlmocr/internal/sys/platform"
 )
 
 const (
@@ -44,7 +45,7 @@ func (u upload) remove() { removeTemp(u.path) }
 
 func removeTemp(path string) {
 	if path != "" {
-		_ = os.Remove(path)
+		platform.RemoveTemp(path)
 	}
 }
 

@@ -9,10 +9,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/sys/unix"
-
 	"vlmocr/internal/job/discover"
 	"vlmocr/internal/sys/atomicfile"
+	"vlmocr/internal/sys/platform"
 )
 
 // folder is a Store on a file system. It doesn't use gocloud's fileblob, which escapes names,
@@ -29,12 +28,11 @@ func (f folder) Write(_ context.Context, key string, data []byte) error {
 }
 
 func (f folder) Stat(_ context.Context, key string) (Info, error) {
-	var stat unix.Stat_t
-	if err := unix.Stat(f.path(key), &stat); err != nil {
-		return Info{}, &fs.PathError{Op: "stat", Path: f.path(key), Err: err}
+	stamp, err := platform.StampOf(f.path(key))
+	if err != nil {
+		return Info{}, err
 	}
-	// The change time is included because a copy can preserve the modification time.
-	return Info{stat.Size, fmt.Sprint(stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())}, nil
+	return Info{stamp.Size(), fmt.Sprint(stamp[0], stamp[1], stamp[2])}, nil
 }
 
 func (f folder) Remove(_ context.Context, key string) error {
@@ -63,6 +61,7 @@ func (f folder) Walk(ctx context.Context, output Address) iter.Seq2[discover.Fil
 			if file.Path, _ = filepath.Rel(string(f), file.Path); file.Path == "." { // both are absolute
 				file.Path = ""
 			}
+			file.Path, file.Name = filepath.ToSlash(file.Path), filepath.ToSlash(file.Name)
 			if !yield(file, ctx.Err()) {
 				return
 			}

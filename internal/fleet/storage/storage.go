@@ -78,7 +78,7 @@ func Parse(text string) (Address, error) {
 // split separates a bucket's URL from the prefix. Both are empty for a folder.
 func (a Address) split() (bucket, prefix string) {
 	u, err := url.Parse(string(a))
-	if err != nil || u.Scheme == "" {
+	if err != nil || u.Scheme == "" || filepath.IsAbs(string(a)) { // a drive's letter looks like a scheme
 		return "", ""
 	}
 	prefix, u.Path = strings.TrimPrefix(u.Path, "/"), ""

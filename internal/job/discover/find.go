@@ -55,6 +55,7 @@ type folder struct {
 // Find looks only at the paths themselves. The folder out, and the outputs of
 // earlier runs, will never be taken for input.
 func Find(paths []string, out string) Found {
+	paths = expandPatterns(paths)
 	found := Found{Roots: paths, out: out}
 	for _, path := range paths {
 		if info, err := os.Stat(path); path != Stdin && err == nil && info.IsDir() {

@@ -1,7 +1,9 @@
 package discover
 
 import (
+	"cmp"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -41,9 +43,9 @@ func assignNames(paths []string, depth int, reserved map[string]bool, replacesIn
 	for _, path := range paths {
 		absolute := filepath.Clean(path)
 		if path == Stdin {
-			absolute = "/stdin"
+			absolute = filepath.FromSlash("/stdin")
 		} else if !filepath.IsAbs(path) {
-			absolute = filepath.Join("/", here, path)
+			absolute = filepath.Join(cmp.Or(here, "/"), path)
 		}
 		if !seen[absolute] {
 			seen[absolute] = true
@@ -83,7 +85,11 @@ func Names(paths []string) []File {
 	if len(paths) == 0 {
 		return nil
 	}
-	return assignNames(paths, strings.Count(filepath.Clean("/"+paths[0]), "/")-1, map[string]bool{}, func(string) bool { return false })
+	files := assignNames(paths, strings.Count(path.Clean("/"+paths[0]), "/")-1, map[string]bool{}, func(string) bool { return false })
+	for i := range files {
+		files[i].Name = filepath.ToSlash(files[i].Name)
+	}
+	return files
 }
 
 // disambiguate keeps more of the path in names that collide.

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"sync"
-	"syscall"
 
 	"vlmocr/document"
 	"vlmocr/input"
 	"vlmocr/internal/sys/ctxio"
 	"vlmocr/internal/sys/guard"
+	"vlmocr/internal/sys/platform"
 	"vlmocr/internal/sys/problem"
 	"vlmocr/internal/vlm/transcribe"
 	"vlmocr/output"
@@ -55,7 +55,7 @@ func (r *run) convert(ctx context.Context, job Job) Result {
 
 // stopIfFull ends the run when the disk is full, as all that followed would be lost too.
 func (r *run) stopIfFull(err error) bool {
-	full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+	full := platform.IsDiskFull(err)
 	if full {
 		r.stop(fmt.Errorf("%w; free some space, and run the same command again to resume", err))
 	}

@@ -97,5 +97,5 @@ func (r *run) relink(image string, job Job) string {
 	from, _ := filepath.Abs(filepath.Dir(job.To.Base))
 	to, _ := filepath.Abs(filepath.Join(filepath.Dir(job.Path), address.Path))
 	path, _ := filepath.Rel(from, to) // both are absolute
-	return (&url.URL{Path: path}).String()
+	return (&url.URL{Path: filepath.ToSlash(path)}).String()
 }

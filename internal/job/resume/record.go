@@ -8,9 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/sys/unix"
-
 	"vlmocr/internal/sys/atomicfile"
+	"vlmocr/internal/sys/platform"
 )
 
 // Input identifies the content of a file.
@@ -22,12 +21,11 @@ type Input struct {
 
 // Identify hashes the file, unless its stamp equals known's.
 func Identify(path string, known Input) (Input, error) {
-	var stat unix.Stat_t
-	if err := unix.Stat(path, &stat); err != nil {
+	stamp, err := platform.StampOf(path)
+	if err != nil {
 		return Input{}, err
 	}
-	// The change time is included because a copy can preserve the modification time.
-	input := Input{Stamp: [3]int64{stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano()}}
+	input := Input{Stamp: stamp}
 	if input.Stamp == known.Stamp {
 		return known, nil
 	}

@@ -16,9 +16,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"vlmocr/internal/sys/atomicfile"
+	"vlmocr/internal/sys/platform"
 )
 
 // version is the format version of records and checkpoints.
@@ -44,11 +43,12 @@ func (s *Stores) Close() {
 	defer s.mu.Unlock()
 	for folder, f := range s.locks {
 		// Locking the whole file succeeds only if no other run is using the folder.
-		if unix.FcntlFlock(f.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}) == nil && hasOneFile(folder) {
-			_ = os.Remove(f.Name())
+		if platform.TryLock(f, 0, 0) == nil && hasOneFile(folder) {
+			platform.RemoveAndClose(f)
 			_ = os.Remove(folder)
+		} else {
+			f.Close()
 		}
-		f.Close()
 	}
 	s.locks = nil
 }
@@ -82,22 +82,16 @@ func (s *Stores) Open(ctx context.Context, folder, name string) (*State, error) 
 		return nil, err
 	}
 	// Each document locks one byte of a shared lock file, to avoid a file per document.
-	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: int64(binary.BigEndian.Uint64(sum[:]) >> 2), Len: 1}
-	for {
-		err := unix.FcntlFlock(file.Fd(), unix.F_SETLK, &lock)
-		if !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EACCES) {
-			break // locked, or on a file system that has no locks
-		}
+	at := int64(binary.BigEndian.Uint64(sum[:]) >> 2)
+	// Any other error is that of a file system that has no locks.
+	for errors.Is(platform.TryLock(file, at, 1), platform.ErrLocked) {
 		select {
 		case <-time.After(lockPollInterval):
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
 	}
-	state.release = func() {
-		lock.Type = unix.F_UNLCK
-		_ = unix.FcntlFlock(file.Fd(), unix.F_SETLK, &lock)
-	}
+	state.release = func() { platform.Unlock(file, at, 1) }
 	return state, nil
 }
 

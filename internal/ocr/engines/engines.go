@@ -82,7 +82,7 @@ func (l *Lazy) open() (ocr.Engine, error) {
 	case tesseractErr != nil && hasRuntime:
 		return nil, ppocrErr
 	case errors.Is(tesseractErr, tesseract.ErrNotInstalled):
-		return nil, errors.New("no OCR engine is set up; run make setup-ocr or install Tesseract")
+		return nil, errors.New("no OCR engine is set up; install Tesseract, or " + onnx.Remedy)
 	}
 	return engine, tesseractErr
 }

@@ -3,15 +3,13 @@
 package atomicfile
 
 import (
-	"crypto/rand"
 	"errors"
-	"fmt"
-	"hash/fnv"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"vlmocr/internal/sys/platform"
 )
 
 // Options adjust a write. The zero value suits output that can be made again.
@@ -74,7 +72,7 @@ func (o Options) write(path string, fill func(io.Writer) error) error {
 		err = o.commit(temp, path, old)
 	}
 	if err != nil {
-		_ = os.Remove(temp.Name())
+		platform.RemoveAndClose(temp)
 	}
 	return pathError(path, err)
 }
@@ -89,7 +87,7 @@ func (o Options) commit(temp *os.File, path string, old fs.FileInfo) error {
 			return err
 		}
 	}
-	if err := os.Rename(temp.Name(), path); err != nil || !o.Sync {
+	if err := rename(temp, path); err != nil || !o.Sync {
 		return err
 	}
 	if folder, err := os.Open(filepath.Dir(path)); err == nil {
@@ -119,40 +117,3 @@ func pathError(path string, err error) error {
 
 // TempPrefix begins the name of every temporary file.
 const TempPrefix = ".vlmocr-"
-
-// openTemp returns an empty file beside path, locked against other writers. Its
-// name is derived from path's, so that one left by a killed process is reused by the
-// next write.
-func openTemp(path string, mode fs.FileMode) (*os.File, error) {
-	hash := fnv.New64a()
-	hash.Write([]byte(filepath.Base(path)))
-	name := filepath.Join(filepath.Dir(path), fmt.Sprintf("%s%x.tmp", TempPrefix, hash.Sum64()))
-	for {
-		temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, mode)
-		if err != nil {
-			return nil, err
-		}
-		if err := syscall.Flock(int(temp.Fd()), syscall.LOCK_EX); errors.Is(err, syscall.EINTR) {
-			temp.Close()
-			continue
-		} else if err != nil {
-			// A file system without locks needs a name that nobody shares.
-			temp.Close()
-			_ = os.Remove(name)
-			return os.OpenFile(name+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-		}
-		mine, err := temp.Stat()
-		if err != nil {
-			temp.Close()
-			return nil, err
-		}
-		// Whoever held the lock before may have renamed this very file into place.
-		if current, err := os.Lstat(name); err == nil && os.SameFile(mine, current) {
-			if mine.Size() > 0 {
-				err = temp.Truncate(0)
-			}
-			return temp, err
-		}
-		temp.Close()
-	}
-}

@@ -6,11 +6,12 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
+	"vlmocr/internal/sys/platform"
 	"vlmocr/internal/sys/problem"
 )
 
@@ -66,12 +67,12 @@ func (f format) convert(ctx context.Context, data []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
 		problem.Limit.Errorf("LibreOffice took more than %v on the %s file; save it as %s", timeout, f.name, strings.ToUpper(f.modern)))
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program, "-env:UserInstallation="+(&url.URL{Scheme: "file", Path: profile}).String(),
+	cmd := exec.CommandContext(ctx, program, "-env:UserInstallation="+(&url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(profile))}).String(),
 		"--headless", "--norestore", "--infilter="+f.filter, "--convert-to", f.modern, "--outdir", dir, input)
 	cmd.Env = append(os.Environ(), "TMPDIR="+dir)
 	// soffice is a launcher, so its whole process group must be ended.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	platform.Detach(cmd)
+	cmd.Cancel = func() error { return platform.KillTree(cmd) }
 	runErr := cmd.Run()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

@@ -15,10 +15,11 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"syscall"
 	"unsafe"
 
 	_ "github.com/gen2brain/go-fitz" // links its static MuPDF
+
+	"vlmocr/internal/sys/platform"
 )
 
 // Errors that this package raises, as opposed to MuPDF.
@@ -77,7 +78,7 @@ func Open(path string, data []byte, fileType, password string) (*Document, error
 		return nil, err
 	}
 	if fileType == "tif" {
-		d.tiff = mapFile(path)
+		d.tiff = platform.MapFile(path)
 	}
 	return d, nil
 }
@@ -87,7 +88,7 @@ func (d *Document) Close() {
 	C.vo_close(d.doc)
 	C.free(d.data)
 	if d.tiff != nil {
-		_ = syscall.Munmap(d.tiff)
+		platform.Unmap(d.tiff)
 	}
 }
 

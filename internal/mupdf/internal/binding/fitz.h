@@ -94,6 +94,10 @@ enum { FZ_METATEXT_ACTUALTEXT = 0, FZ_STRUCTURE_P = 17, FZ_STRUCTURE_H1 = 19, FZ
 typedef enum { FZ_DEFLATE_DEFAULT = -1 } fz_deflate_level;
 typedef enum { FZ_PERMISSION_EDIT = 'e' } fz_permission;
 
+#ifdef _WIN32
+typedef jmp_buf sigjmp_buf;
+#define sigsetjmp(buffer, mask) setjmp(buffer)
+#endif
 #define fz_try(ctx) if (!sigsetjmp(*fz_push_try(ctx), 0)) if (fz_do_try(ctx)) do
 #define fz_catch(ctx) while (0); if (fz_do_catch(ctx))
 

@@ -1,10 +1,8 @@
-//go:build !linux
-
 package memory
 
 import "syscall"
 
-// peak assumes macOS, where Maxrss is in bytes.
+// peak relies on Maxrss being in bytes, as it is on macOS.
 func peak() int64 {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
