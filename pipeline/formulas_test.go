@@ -110,3 +110,12 @@ func TestSyntaxOfACommandIsNoFormula(t *testing.T) {
 			code("size ")+maths.show("<")+code("width")+maths.show("><")+code("height")+maths.show(">"))
 	convertPDF(t, pdf).hasFormulas(`\alpha = \beta`)
 }
+
+func TestDotLeadersAreNoFormula(t *testing.T) {
+	pdf := pdftest.New()
+	maths := codeFont{name: "CMMI10", means: itself}.add(pdf, ".,αβ=")
+	pdf.Page().Lines(72, 200, prose...).
+		Raw("BT 72 500 Td %s %s ET", pdftest.Show(pdftest.Regular, 10, "Take "), maths.show("α=β,...,β")).
+		Raw("BT 72 450 Td %s %s %s ET", pdftest.Show(pdftest.Regular, 10, "Pipes"), maths.show(strings.Repeat(".", 30)), pdftest.Show(pdftest.Regular, 10, "12"))
+	convertPDF(t, pdf).hasFormulas(`\alpha = \beta, ..., \beta`)
+}

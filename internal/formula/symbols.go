@@ -26,6 +26,9 @@ func (r *reader) atoms(bars []Bar) []*atom {
 			continue
 		}
 		a := r.symbol(i)
+		if end := r.leaderEnd(i); end > i {
+			a.kind, a.end = barrier, end
+		}
 		// An accent belongs to one letter, and no word reaches past a bar.
 		if last := at(atoms, len(atoms)-1); (a.kind == word || a.kind == number) && (last == nil || last.kind != symbol || !isAccent(last.char)) {
 			limit := len(r.glyphs)
@@ -38,6 +41,24 @@ func (r *reader) atoms(bars []Bar) []*atom {
 		atoms = r.compose(atoms, a)
 	}
 	return atoms
+}
+
+// minLeaderDots is more than two ellipses have.
+const minLeaderDots = 7
+
+// leaderEnd returns the end of the dot leader that begins at glyph i, or i. An index's leaders
+// are often in a math font.
+func (r *reader) leaderEnd(i int) int {
+	end, dots := i, 0
+	for j := i; j < len(r.glyphs) && (r.glyphs[j].Char == '.' || r.glyphs[j].Char == ' ') && r.glyphs[j].Y == r.glyphs[i].Y; j++ {
+		if r.glyphs[j].Char == '.' {
+			end, dots = j+1, dots+1
+		}
+	}
+	if dots < minLeaderDots {
+		return i
+	}
+	return end
 }
 
 // minTallHeight, in ems, is more than an ordinary bracket's height and less than that of \big.
