@@ -9,8 +9,8 @@ PYTHON_LINTERS := bin/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
 build: ## Build bin/vlmocr
 	go build -o bin/vlmocr ./cmd/vlmocr
 
-dist: ## Build the release archive for this machine, in dist/
-	scripts/dist.sh
+dist: ## Build a release archive in dist/; TARGET=windows/amd64 or linux/arm64 cross-compiles
+	scripts/dist.sh dist $(TARGET)
 
 docs: ## Write docs/commands.md again
 	go run ./internal/cli/gendocs > docs/commands.md

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Builds the release archive for this machine, and its checksum.
+# Builds a release archive, and its checksum. TARGET is this machine's system by default,
+# or one of those in scripts/cross-go.sh.
 #
-#   scripts/dist.sh [FOLDER]
+#   scripts/dist.sh [FOLDER [TARGET]]
 set -euo pipefail
 
 mkdir -p "${1:-$(dirname "$0")/../dist}"
 folder=$(cd "${1:-$(dirname "$0")/../dist}" && pwd)
+target=${2:-$(go env GOOS)/$(go env GOARCH)}
 cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -15,19 +17,23 @@ checksums() {
 }
 
 root=$work/root
-mkdir -p "$root"/{bin,share/man/man1,share/bash-completion/completions,share/zsh/site-functions,share/fish/vendor_completions.d}
-go build -trimpath -ldflags '-s -w' -o "$root/bin/" ./cmd/...
-go run -trimpath ./internal/cli/gendocs -man "$root/share/man/man1"
-for command in vlmocr vlmocr-fleet; do
-  "$root/bin/$command" completion bash >"$root/share/bash-completion/completions/$command"
-  "$root/bin/$command" completion zsh >"$root/share/zsh/site-functions/_$command"
-  "$root/bin/$command" completion fish >"$root/share/fish/vendor_completions.d/$command.fish"
-done
+scripts/cross-go.sh "$target" build -trimpath -ldflags '-s -w' -o "$root/bin/" ./cmd/...
+# The version and the completions come from commands that run here.
+go build -trimpath -ldflags '-s -w' -o "$work/native/" ./cmd/...
 cp -R LICENSE README.md docs "$root"
-cp scripts/setup-ocr.sh "$root/bin/vlmocr-setup-ocr"
+if [[ $target != windows/* ]]; then
+  mkdir -p "$root"/share/{man/man1,bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
+  go run -trimpath ./internal/cli/gendocs -man "$root/share/man/man1"
+  for command in vlmocr vlmocr-fleet; do
+    "$work/native/$command" completion bash >"$root/share/bash-completion/completions/$command"
+    "$work/native/$command" completion zsh >"$root/share/zsh/site-functions/_$command"
+    "$work/native/$command" completion fish >"$root/share/fish/vendor_completions.d/$command.fish"
+  done
+  cp scripts/setup-ocr.sh "$root/bin/vlmocr-setup-ocr"
+fi
 
 # The libraries' licences must be distributed with the binaries.
-go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... | sort -u |
+scripts/cross-go.sh "$target" list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... | sort -u |
   while read -r module dir; do
     find "$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) | sort |
       while read -r file; do
@@ -36,9 +42,15 @@ go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end
   done >"$root/THIRD-PARTY-LICENSES"
 (cd "$root" && checksums bin/* >SHA256SUMS)
 
-read -r _ _ version _ < <("$root/bin/vlmocr" --version)
-name=vlmocr-$version-$(go env GOOS)-$(go env GOARCH)
+read -r _ _ version _ < <("$work/native/vlmocr" --version)
+name=vlmocr-$version-${target/\//-}
 mv "$root" "$work/$name"
-tar -C "$work" -czf "$folder/$name.tar.gz" "$name"
-(cd "$folder" && checksums "$name.tar.gz" >SHA256SUMS)
-echo "$folder/$name.tar.gz"
+if [[ $target == windows/* ]]; then
+  archive=$name.zip
+  (cd "$work" && python3 -m zipfile -c "$folder/$archive" "$name")
+else
+  archive=$name.tar.gz
+  tar -C "$work" -czf "$folder/$archive" "$name"
+fi
+(cd "$folder" && checksums vlmocr-*.* >SHA256SUMS)
+echo "$folder/$archive"
