@@ -169,6 +169,7 @@ func TestServePageInChromium(t *testing.T) {
 		p := open(t, vlmtest.Options{})
 		p.drop(mixed)
 		p.awaitMessage("Read in full. Pages: 3 ok")
+		p.review().expect(textOf("#block-2-2 .from-vlm"), "vlm")
 		for format, extension := range map[string]string{"markdown": ".md", "text": ".txt", "json": ".json", "chunks": ".chunks.jsonl", "html": ".html"} {
 			if got := p.download(format, "annual report"+extension); !strings.Contains(got, "The model read this text") {
 				t.Errorf("%s is:\n%.300s", format, got)
@@ -177,7 +178,6 @@ func TestServePageInChromium(t *testing.T) {
 		if sent := len(p.model.Tally().Requests); sent != 1 {
 			t.Errorf("the model had %d requests", sent)
 		}
-		p.review().expect(textOf("#block-2-2 .from-vlm"), "vlm")
 		p.awaitMetric("vlmocr_jobs 0")
 	})
 	t.Run("names a range, and clears it for another file", func(t *testing.T) {
