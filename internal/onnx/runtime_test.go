@@ -42,7 +42,7 @@ func TestBadLibraryGivesAOneLineErrorWithARemedy(t *testing.T) {
 			_ = os.WriteFile(path, content, 0o600)
 		}
 		_, err := Runtime{Library: path}.Open(Model{})
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.HasSuffix(err.Error(), remedy) || strings.Contains(err.Error(), "\n") {
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.HasSuffix(err.Error(), Remedy) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("want %q: %v", want, err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"vlmocr/internal/ocr"
 	"vlmocr/internal/ocr/ppocr"
 	"vlmocr/internal/ocr/tesseract"
+	"vlmocr/internal/onnx"
 	"vlmocr/internal/onnx/modelstore"
 )
 
