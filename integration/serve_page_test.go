@@ -175,6 +175,13 @@ func TestServePageInChromium(t *testing.T) {
 				t.Errorf("%s is:\n%.300s", format, got)
 			}
 		}
+		if got := p.download("pdf", "annual report.searchable.pdf"); !strings.Contains(got, "GlyphLessFont") {
+			t.Errorf("the PDF has no text layer:\n%.300q", got)
+		}
+		if got := p.download("xlsx", "annual report.xlsx"); !strings.HasPrefix(got, "PK") {
+			t.Errorf("the workbook is:\n%.300q", got)
+		}
+		p.expect(`(a => [a.ariaDisabled, a.hasAttribute("href"), a.title])(document.querySelector("[data-format=csv]"))`, "true,false,No table was found")
 		if sent := len(p.model.Tally().Requests); sent != 1 {
 			t.Errorf("the model had %d requests", sent)
 		}
@@ -202,6 +209,7 @@ func TestServePageInChromium(t *testing.T) {
 		if got := p.download("markdown", "minutes.md"); !strings.Contains(got, docxtest.Text) {
 			t.Errorf("minutes.md is:\n%s", got)
 		}
+		p.expect(`document.querySelector("[data-format=pdf]").title.startsWith("No PDF: only PDFs and pictures")`, "true")
 	})
 	t.Run("keeps the result after a mistake, and when the server stops", func(t *testing.T) {
 		p := open(t, never)

@@ -202,7 +202,10 @@ func TestPoorOCRLayerIsReplaced(t *testing.T) {
 	}
 	picture := func(p *pdftest.Page) *pdftest.Page { return p.Image(scan, 0, 0, pdftest.Width, pdftest.Height) }
 	for name, draw := range map[string]func(*pdftest.PDF) *pdftest.Page{
-		"invisible":         func(d *pdftest.PDF) *pdftest.Page { return picture(d.Page()).Raw("q 3 Tr %s Q", poor) },
+		"invisible": func(d *pdftest.PDF) *pdftest.Page { return picture(d.Page()).Raw("q 3 Tr %s Q", poor) },
+		"after an inline image": func(d *pdftest.PDF) *pdftest.Page {
+			return picture(d.Page()).Raw("q 2 0 0 2 9 9 cm BI /W 1/H 1/BPC 1/IM true/F/AHx ID 00> EI Q q 3 Tr %s Q", poor)
+		},
 		"under the picture": func(d *pdftest.PDF) *pdftest.Page { return picture(d.Page().Raw("%s", poor)) },
 	} {
 		t.Run(name, func(t *testing.T) {

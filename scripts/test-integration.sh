@@ -109,6 +109,8 @@ fetch_ppocr() {
 
 command -v tesseract >/dev/null || install_debian tesseract-ocr tesseract-ocr-eng ||
   echo "the Tesseract tests will skip: it could not be installed with apt-get" >&2
+install_debian qpdf poppler-utils ||
+  echo "the searchable PDF tests will skip: qpdf and Poppler could not be installed with apt-get" >&2
 command -v soffice >/dev/null || install_debian libreoffice-writer libreoffice-calc libreoffice-impress ||
   echo "the LibreOffice tests will skip: it could not be installed with apt-get" >&2
 install_debian texlive-latex-recommended texlive-fonts-recommended texlive-luatex texlive-xetex lmodern ghostscript libjs-katex ||

@@ -1,21 +1,15 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"image"
-	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"vlmocr/document"
-	"vlmocr/internal/imaging/raster"
-	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/internal/testutil/popplertest"
 	"vlmocr/internal/text/worddiff"
 	"vlmocr/output"
@@ -23,9 +17,6 @@ import (
 	"vlmocr/recognition"
 	"vlmocr/vlm"
 )
-
-// scanDPI is that of an office scanner.
-const scanDPI = 200
 
 // angles are how the generated scans lie, in turn, in degrees.
 var angles = []float64{0, 1, 90, -2, 0.4, 180, 3, -91}
@@ -115,46 +106,14 @@ func (b *bench) generateScans(ctx context.Context) (scans []scan, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		s, err := makeScan(path, filepath.Join(b.work, "generated", fmt.Sprintf("%d.pdf", i)), angles[i%len(angles)])
-		if err != nil {
+		s := scan{path: filepath.Join(b.work, "generated", fmt.Sprintf("%d.pdf", i))}
+		if s.truth, err = popplertest.Scan(path, s.path, angles[i%len(angles)]); err != nil {
 			return nil, err
 		}
 		s.markdown = output.PageMarkdown(doc.Pages[0], output.Options{KeepHeaders: true})
 		scans = append(scans, s)
 	}
 	return scans, nil
-}
-
-// makeScan draws a page with Poppler, rotates it, adds noise, and stores it as JPEG.
-func makeScan(source, path string, degrees float64) (s scan, err error) {
-	if s.truth, err = popplertest.Words(source); err != nil {
-		return s, err
-	}
-	pgm, err := popplertest.Run("pdftoppm", "-gray", "-cropbox", "-r", fmt.Sprint(scanDPI), "-l", "1", source)
-	var width, height int
-	if _, scanErr := fmt.Fscanf(bytes.NewReader(pgm), "P5\n%d %d", &width, &height); cmp.Or(err, scanErr) != nil {
-		return s, cmp.Or(err, scanErr)
-	}
-	flat := raster.Plane{Pix: pgm[len(pgm)-width*height:], Width: width, Height: height, Stride: width, Channels: 1}
-	frame := raster.Rotation(degrees).Box(document.Box{X1: float64(width), Y1: float64(height)})
-	rotate := raster.Rotation(degrees).Then(raster.Shift(-frame.X0, -frame.Y0))
-	rotated := raster.NewPlane(int(frame.Width()), int(frame.Height()), 1)
-	raster.Warp(rotated, flat, rotate, math.MaxUint8)
-	random := rand.New(rand.NewPCG(1, 1))
-	for i, gray := range rotated.Pix {
-		const black, contrast, grain = 25, 0.85, 4
-		rotated.Pix[i] = uint8(min(max(black+contrast*float64(gray)+grain*random.NormFloat64(), 0), math.MaxUint8))
-	}
-	const points = float64(document.PointsPerInch) / scanDPI
-	toScan := raster.Scale(1/points, 1/points).Then(rotate).Then(raster.Scale(points, points))
-	for i, w := range s.truth {
-		s.truth[i].Box = toScan.Box(w.Box)
-	}
-	pdf := pdftest.New()
-	pageWidth, pageHeight := points*float64(rotated.Width), points*float64(rotated.Height)
-	page := pdf.Page().JPEG(rotated.Image().(*image.Gray), 0, pdftest.Height-pageHeight, pageWidth, pdftest.Height)
-	page.Entries, s.path = fmt.Sprintf("/MediaBox[0 0 %.2f %.2f]", pageWidth, pageHeight), path
-	return s, cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, pdf.Bytes(), 0o666))
 }
 
 // perfectModel stands in for a model, and answers with the Markdown of the born-digital page.

@@ -21,6 +21,8 @@ const (
 	maxLevelledSkew = 8
 	// minAdvance, in ems, keeps extractors from taking narrow characters for overprinting.
 	minAdvance = 0.2
+	// minSpace, in ems, is the gap that extractors take for a space.
+	minSpace = 0.16
 	// minSize, in points, survives the rounding of the operands.
 	minSize = 0.1
 )
@@ -31,8 +33,8 @@ func (f *Font) Show(words []document.PlacedWord) (operators []byte) {
 	words = inVisualOrder(words)
 	for i, w := range words {
 		glued := i+1 < len(words) && words[i+1].Glued
-		if glued {
-			w = extendTo(w, words[i+1])
+		if i+1 < len(words) {
+			w = fitTo(w, words[i+1])
 		}
 		characters := clusters(w.Text)
 		if len(characters) == 0 {
@@ -58,11 +60,16 @@ func (f *Font) Show(words []document.PlacedWord) (operators []byte) {
 	return operators
 }
 
-// extendTo closes a small gap before the next word, which extractors would take for a space.
-func extendTo(w, next document.PlacedWord) document.PlacedWord {
+// fitTo closes a small gap before a glued word, and opens one before any other. Extractors
+// go by the gaps more than by the space characters.
+func fitTo(w, next document.PlacedWord) document.PlacedWord {
 	along, _ := geometry.Offset(w, next)
-	end := along + (w.Box.Width()-next.Box.Width())/2
-	if !geometry.OnOneLine(w, next) || end <= 0 || end > w.Box.Width()+w.Box.Height() {
+	width, size := w.Box.Width(), w.Box.Height()
+	end := along + (width-next.Box.Width())/2
+	if !next.Glued {
+		end = min(end-minSpace*max(size, next.Box.Height()), width)
+	}
+	if !geometry.OnOneLine(w, next) || end < width/2 || end > width+size {
 		return w
 	}
 	return geometry.Section(w, 0, end)

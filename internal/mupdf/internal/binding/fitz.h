@@ -190,6 +190,7 @@ void fz_append_printf(fz_context *, fz_buffer *, const char *, ...);
 unsigned char *fz_new_deflated_data_from_buffer(fz_context *, size_t *, fz_buffer *, fz_deflate_level);
 fz_buffer *fz_compress_ccitt_fax_g4(fz_context *, const unsigned char *, int, int, ptrdiff_t);
 int fz_has_permission(fz_context *, fz_document *, fz_permission);
+fz_image *fz_keep_image(fz_context *, fz_image *);
 fz_matrix fz_invert_matrix(fz_matrix);
 // END PROTOTYPES
 

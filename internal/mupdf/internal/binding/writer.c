@@ -182,7 +182,8 @@ static fz_image *note_picture(fz_context *ctx, void *opaque, fz_matrix ctm, cons
 	float side = fz_matrix_expansion(ctm);
 	if (side * side >= PAGE_PICTURE_COVER * removal->page_area)
 		removal->under_picture = 0;
-	return image;
+	// The filter drops the inline image that it gets back, but not a named one.
+	return strcmp(name, "<inline>") ? image : fz_keep_image(ctx, image);
 }
 
 static int is_hidden(fz_context *ctx, void *opaque, int *characters, int length, fz_matrix trm, fz_matrix ctm, fz_rect box, int mode, float fill_alpha, float stroke_alpha) {
