@@ -43,6 +43,12 @@ func Build(ctx context.Context, words []document.Word, vertical []document.Box, 
 		}
 		return false
 	}
+	// A cell's text may run over its wall, up to the text of the next.
+	overflows := func(a, b *Line) bool {
+		inside := a.Box
+		inside.X1 = max(a.Box.X0+a.Size, b.Box.X0-a.Size)
+		return b.First != a.Last+1 && a.First != b.Last+1 && crossesRule(inside, b.Box)
+	}
 	pieces := runs(words, crossesRule)
 	index := geometry.NewIndex(page, len(pieces), func(i int) document.Box { return pieces[i].Box })
 	sets := geometry.NewSets(len(pieces))
@@ -50,7 +56,7 @@ func Build(ctx context.Context, words []document.Word, vertical []document.Box, 
 		if ctx.Err() != nil {
 			return nil
 		}
-		if j := nextOnBaseline(pieces, index, i); j >= 0 && !crossesRule(a.Box, pieces[j].Box) && continues(pieces, index, a, pieces[j]) {
+		if j := nextOnBaseline(pieces, index, i); j >= 0 && !crossesRule(a.Box, pieces[j].Box) && !overflows(a, pieces[j]) && continues(pieces, index, a, pieces[j]) {
 			sets.Join(i, j)
 		}
 		if i > 0 && isIndexOf(pieces[i-1], a) {

@@ -53,11 +53,22 @@ func (f *frame) takeCode(area document.Box) {
 func (f *frame) isInTable(listing []*lines.Line) bool {
 	box := lines.Bounds(listing)
 	first, last := listing[0].First, listing[len(listing)-1].Last
-	return slices.ContainsFunc(f.rules.Vertical, func(r tables.Rule) bool {
+	return f.isInRuledRow(box, listing[0].Size) || slices.ContainsFunc(f.rules.Vertical, func(r tables.Rule) bool {
 		return !r.Edge && r.At > box.X0 && r.At < box.X1 && r.From < box.CenterY() && r.To > box.CenterY()
 	}) || slices.ContainsFunc(f.free, func(l *lines.Line) bool {
 		beside := (l.Last+1 == first || l.First == last+1) && l.Box.OverlapY(box) > -l.Size/5 && l.Box.OverlapX(box) < l.Size
 		return !l.Mono && (l.Chars > 3 && box.Holds(l.Box) || beside && !isLineNumber(l, listing))
+	})
+}
+
+// isInRuledRow reports whether a rule runs close above a box and on past a wall beside it.
+// A listing's frame has walls only at its ends.
+func (f *frame) isInRuledRow(box document.Box, em float64) bool {
+	const maxLines = 4 // a longer listing stays one, even in a cell
+	return box.Height() < maxLines*1.5*em && slices.ContainsFunc(f.rules.Between(box.Y0-1.5*em, box.Y0+em/2), func(top tables.Rule) bool {
+		return !top.Edge && top.From < box.X0 && top.To > box.X1 && slices.ContainsFunc(f.rules.Vertical, func(r tables.Rule) bool {
+			return !r.Edge && r.At > top.From+4*em && r.At < top.To-4*em && r.From < box.CenterY() && r.To > box.CenterY()
+		})
 	})
 }
 

@@ -157,3 +157,19 @@ func TestCodeBesideItsDescription(t *testing.T) {
 		t.Errorf("it is a %s", b.Type)
 	}
 }
+
+func TestCodeInARuledRow(t *testing.T) {
+	for wall, want := range map[float64]document.BlockType{250: document.TableBlock, 500: document.Code} {
+		s := newSheet().paragraph(120, 5).write(monoType, 72, 224, "tide --all").write(monoType, 72, 235, "--quiet").write(monoType, 72, 284, "tide --one").write(monoType, 72, 295, "--loud")
+		if wall < 500 {
+			s.write(plainType, 260, 224, "All tides").write(plainType, 260, 284, "One tide")
+		}
+		for _, y := range []float64{220, 280, 310} {
+			s.Layer.Rules = append(s.Layer.Rules, document.Box{X0: 70, Y0: y, X1: 500, Y1: y})
+		}
+		s.Layer.Rules = append(s.Layer.Rules, document.Box{X0: wall, Y0: 220, X1: wall, Y1: 310})
+		if got := s.blockWith(t, "tide --all").Type; got != want {
+			t.Errorf("with a wall at %v, it is a %s", wall, got)
+		}
+	}
+}

@@ -33,7 +33,7 @@ func (g *grid) confidence(from evidence) float64 {
 	if count(g.rows, boundary.isRuled) < len(g.rows) {
 		confidence -= 0.05
 	}
-	if s.crowded > 0 {
+	if s.crowded > 0 || slices.ContainsFunc(g.cells, (*cell).isOverprinted) {
 		confidence = min(confidence, 0.58) - s.crowded/2 // one such cell is a wrong value
 	}
 	confidence -= 0.5*max(0, s.unlabelled-0.25) + 0.6*s.headless + 0.6*max(0, s.empty-0.2) + 2*s.spanning + 0.3*s.wrapped

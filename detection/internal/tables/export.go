@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,7 +19,12 @@ func (g *grid) table(from evidence) *document.Table {
 	spaced := g.keepsSpaces()
 	for _, c := range g.cells {
 		box := g.boxOf(c.top, c.left, c.bottom, c.right)
-		cellLines := lines.JoinRows(c.lines)
+		var cellLines []*lines.Line
+		if c.isOverprinted() {
+			cellLines = slices.SortedStableFunc(slices.Values(c.lines), func(a, b *lines.Line) int { return a.First - b.First })
+		} else {
+			cellLines = lines.JoinRows(c.lines)
+		}
 		var exported []document.Line
 		for i, l := range lines.Export(cellLines) {
 			closeUpSigns(l.Words)
@@ -45,6 +51,20 @@ func (g *grid) table(from evidence) *document.Table {
 		}
 	}
 	return t
+}
+
+// isOverprinted reports whether words lie on top of each other, as where the cell before
+// overflows. Joined from left to right, they would fuse.
+func (c *cell) isOverprinted() bool {
+	return len(c.lines) > 1 && slices.ContainsFunc(lines.Rows(c.lines), func(row []*lines.Line) bool {
+		for i := 1; i < len(row); i++ {
+			a, b := row[i-1], row[i]
+			if a.Box.OverlapX(b.Box) > a.Size && math.Abs(a.Base-b.Base) < a.Size/10 && isLabel(a) && isLabel(b) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // closeUpSigns takes out the space after a number's minus sign, and before a closing

@@ -2,6 +2,7 @@ package tables
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"vlmocr/document"
@@ -148,4 +149,16 @@ func TestFramesAndPanels(t *testing.T) {
 		{"a sidebar", panel, nil},
 		{"a decorated page", page, amounts},
 	})
+}
+
+func TestOverflowIntoACell(t *testing.T) {
+	touching := newSheet().rows(100, []float64{72, 122}, "Command|Effect").text(72, 114, "reposition").text(72, 128, "stop").
+		text(122, 114, "moves it").text(122, 128, "ends it").grid(100, 3, 70, 118, 300)
+	check(t, []example{{"up to the next cell's text", touching, []string{"Command|Effect", "reposition|moves it", "stop|ends it"}}})
+	for command, doubt := range map[string]bool{"harbour --berths --all reload": true, "harbour reload": false} {
+		found := newSheet().rows(100, []float64{72, 180}, "Command|Effect", command+"|reads the list", "harbour stop|ends it").grid(100, 3, 70, 178, 300).find(t)
+		if rows := describe(found); len(rows) != 3 || !strings.HasSuffix(rows[1], "reads the list") || strings.Contains(rows[1], "reloadreads") || (found[0].Table.Confidence < 0.6) != doubt {
+			t.Errorf("%q gives %q", command, rows)
+		}
+	}
 }
