@@ -2,7 +2,6 @@ package pipeline_test
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,7 +95,10 @@ func drawPages(t *testing.T, path string) (pages []drawnPage) {
 			t.Fatal(err)
 		}
 		// A scan is drawn pixel for pixel, as scaling it would magnify the rounding of its position.
-		scale := cmp.Or(page.Layer.MaxDPI/document.PointsPerInch, 1)
+		scale := 1.0
+		if len(page.Layer.Images) > 0 {
+			scale = page.Layer.Images[0].DPI / document.PointsPerInch
+		}
 		img, err := page.Pixels.Render(t.Context(), document.View{Region: page.Bounds(), Width: int(scale*page.Width + 0.5), Height: int(scale*page.Height + 0.5), Gray: true})
 		if err != nil {
 			t.Fatal(err)
