@@ -6,9 +6,9 @@ COPY . .
 RUN go build -trimpath -ldflags '-s -w' -o /out/ ./cmd/...
 
 FROM debian:bookworm-slim
-# Tesseract reads scans without a model. The font is for PDFs that don't embed their CJK one.
+# Tesseract reads scans without a model, and libheif decodes HEIC photos. The font is for PDFs that don't embed their CJK one.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates fonts-droid-fallback tesseract-ocr \
+    && apt-get install -y --no-install-recommends ca-certificates fonts-droid-fallback libheif-examples tesseract-ocr \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home vlmocr \
     && install -d -m 1777 /cache /data

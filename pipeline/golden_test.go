@@ -40,8 +40,15 @@ func TestSampleMatchesGoldenFiles(t *testing.T) {
 	}
 }
 
-func TestTraps(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/traps/docs/*.pdf")
+// TestAccuracy fails if any fact about the project's own documents stops being true.
+func TestAccuracy(t *testing.T) {
+	for _, set := range []string{"traps", "reported"} {
+		t.Run(set, func(t *testing.T) { checkSet(t, "testdata/"+set) })
+	}
+}
+
+func checkSet(t *testing.T, set string) {
+	paths, _ := filepath.Glob(set + "/docs/*.pdf")
 	out := t.TempDir()
 	var jobs []pipeline.Job
 	for _, path := range paths {
@@ -57,7 +64,7 @@ func TestTraps(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := eval.Run(context.Background(), "testdata/traps", out)
+	report, err := eval.Run(context.Background(), set, out)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-// Package pipeline converts PDFs and images to Markdown, text and JSON.
+// Package pipeline converts documents to Markdown, text and JSON.
 //
 // Start with [New]. [Pipeline.Convert] gives one file as a document, which
 // output.Encode turns into bytes; [Pipeline.Run] converts many in parallel and

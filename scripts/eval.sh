@@ -11,7 +11,7 @@ trap 'rm -rf "$out"' EXIT
 scored=0
 for set in "$corpus"/*/; do
   [ -d "$set/docs" ] || continue
-  [ -d "$set/truth" ] || [ -d "$set/tables" ] || [ -f "$set/facts.jsonl" ] || continue
+  [ -d "$set/truth" ] || [ -d "$set/tables" ] || [ -f "$set/facts.jsonl" ] || [ -f "$set/tests.jsonl" ] || continue
   name=$(basename "$set")
   flags=(--recognizer text --images none)
   # Whole-page truth includes the running heads.
@@ -21,7 +21,8 @@ for set in "$corpus"/*/; do
   "$vlmocr" convert "$set/docs" -o "$out/$name" "${flags[@]}" 2>"$out/log" || status=$?
   case $status in 0 | 1 | 3) ;; *) cat "$out/log" >&2; exit "$status" ;; esac
   mkdir -p "$out/$name"
-  printf '%-12s %s\n' "$name" "$("$vlmocr" eval "$set" "$out/$name" | tail -n 1)"
+  echo "$name"
+  "$vlmocr" eval "$set" "$out/$name" | sed 's/^/  /'
   scored=$((scored + 1))
 done
 if [ "$scored" -eq 0 ]; then

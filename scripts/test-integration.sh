@@ -113,6 +113,10 @@ install_debian qpdf poppler-utils ||
   echo "the searchable PDF tests will skip: qpdf and Poppler could not be installed with apt-get" >&2
 command -v soffice >/dev/null || install_debian libreoffice-writer libreoffice-calc libreoffice-impress ||
   echo "the LibreOffice tests will skip: it could not be installed with apt-get" >&2
+command -v heif-enc >/dev/null || install_debian libheif-examples ||
+  echo "the HEIC test will skip: libheif could not be installed with apt-get" >&2
+install_debian gcc-mingw-w64-x86-64-posix wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ||
+  echo "the tests of Windows and Arm may skip: their compilers and emulators could not be installed with apt-get" >&2
 install_debian texlive-latex-recommended texlive-fonts-recommended texlive-luatex texlive-xetex lmodern ghostscript libjs-katex ||
   echo "the formula round trip may skip: TeX Live could not be installed with apt-get" >&2
 command -v node >/dev/null || install_debian nodejs || echo "the KaTeX test will skip: Node.js could not be installed with apt-get" >&2

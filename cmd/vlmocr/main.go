@@ -1,4 +1,4 @@
-// Command vlmocr turns PDFs and images into Markdown and JSON.
+// Command vlmocr turns documents into Markdown and JSON.
 package main
 
 import (

@@ -82,11 +82,11 @@ func Run(ctx context.Context, root *cobra.Command, args []string, stdin io.Reade
 func NewRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "vlmocr",
-		Short: "Turn PDFs and images into Markdown and JSON",
-		Long: `vlmocr turns PDFs and images into Markdown and JSON.
+		Short: "Turn documents into Markdown and JSON",
+		Long: `vlmocr turns PDFs, images, Office files, web pages and mail into Markdown and JSON.
 
-It reads a reliable text layer for free, and sends only scans, broken fonts,
-formulas and uncertain tables to a vision language model, if one is set up.
+It reads a reliable text layer for free, and sends only scans, broken fonts and
+uncertain tables or formulas to a vision language model, if one is set up.
 Without one, scans are read by local OCR: see vlmocr doctor.`,
 		Example: `  vlmocr convert paper.pdf > paper.md
   vlmocr convert archive/ -o out/ --format markdown,json

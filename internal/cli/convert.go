@@ -17,7 +17,7 @@ func newConvertCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "convert INPUT... [-o FILE|DIR]",
-		Short: "Convert PDFs and images to Markdown, JSON and more",
+		Short: "Convert documents to Markdown, JSON and more",
 		Long: `Convert files, folders (recursively), or - for standard input.
 
 Each flag can also be set by an environment variable, such as VLMOCR_MAX_COST, or

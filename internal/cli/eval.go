@@ -25,13 +25,14 @@ func newEvalCommand() *cobra.Command {
 The files in SET_DIR choose the metrics, for all of which 1 is perfect:
   truth/NAME.md      text and order (nid), tables (teds), sections (mhs)
   tables/NAME.html   adjacent cell pairs (f1, precision, recall)
-  facts.jsonl        the fraction of facts that pass, by type
+  facts.jsonl        the fraction of facts that pass, by type and group
+  tests.jsonl        the same for olmOCR-Bench, apart from its formulas
 
 Each document is read from OUTPUT_DIR/NAME.md, with subfolders mirrored.
 A missing output scores as an empty one.
 
 A fact is one JSON object on a line, of type present, absent, order, count,
-table or regex:
+table, row or regex:
   {"pdf": "invoice.pdf", "type": "present", "text": "Total due 41.20"}`,
 		Example: `  # Convert a set's documents, then score them
   vlmocr convert myset/docs -o out

@@ -105,6 +105,7 @@ func (f *conversionFlags) register(cmd *cobra.Command) {
 	flags.DurationVar(&m.Timeout, "timeout", 0, "give up on a request after this `TIME` (default 5m; 15m with --flex)")
 	flags.DurationVar(&o.PageTimeout, "page-timeout", mupdf.DefaultTimeout, "give up on reading a page after this `TIME`")
 	registerLimits(flags, &o.Limits)
+	flags.StringVar(&o.WorkerExecutable, "worker-executable", "", "start MuPDF's workers through this `PROGRAM`, such as an emulator's wrapper (default: this one)")
 
 	f.cache.register(flags)
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")

@@ -17,7 +17,7 @@ var flagGroups = []struct{ title, names string }{
 	{"Cost and cache", "price flex batch cache-dir cache-size no-cache"},
 	{"Local OCR", "ocr-engine ocr-tier device models-dir onnxruntime ocr-border ocr-merge ocr-min-score ocr-min-punctuation-score"},
 	{"Speed", "workers concurrency rpm tpm retries timeout"},
-	{"Limits", "page-timeout worker-memory file-size-limit page-limit pixel-limit object-limit"},
+	{"Limits", "page-timeout worker-memory file-size-limit page-limit pixel-limit object-limit worker-executable"},
 	{"Batch scripts", "files-from force report quiet log-format config"},
 }
 

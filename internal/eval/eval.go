@@ -22,7 +22,7 @@ func Run(ctx context.Context, setDir, outputDir string) (*Report, error) {
 	if err := requireFolder("output", outputDir); err != nil {
 		return nil, err
 	}
-	tasks, err := loadSet(setDir)
+	tasks, unscored, err := loadSet(setDir)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func Run(ctx context.Context, setDir, outputDir string) (*Report, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return &Report{Documents: documents}, nil
+	return &Report{Documents: documents, Unscored: unscored}, nil
 }
 
 func (t *task) score(setDir, outputDir string) (Document, error) {
@@ -61,12 +61,12 @@ func (t *task) score(setDir, outputDir string) (Document, error) {
 	for _, f := range t.facts {
 		ok, err := checker.check(f)
 		if err != nil {
-			return Document{}, fmt.Errorf("%s:%d: %w", filepath.Join(setDir, factsFile), f.line, err)
+			return Document{}, fmt.Errorf("%s:%d: %w", filepath.Join(setDir, f.file), f.line, err)
 		}
 		if ok {
 			passed++
 		}
-		doc.Facts = append(doc.Facts, FactResult{Line: f.line, Type: f.Type, Excerpt: f.excerpt(), Passed: ok})
+		doc.Facts = append(doc.Facts, FactResult{File: f.file, Line: f.line, Group: f.Group, Type: f.Type, Excerpt: f.excerpt(), Passed: ok})
 	}
 	doc.Scores = []Score{{"pass", float64(passed) / float64(len(t.facts))}}
 	return doc, nil

@@ -82,7 +82,7 @@ func TestBadInput(t *testing.T) {
 		"set holds no truth":                 {"set/facts.jsonl": "\n", "out/a.md": ""},
 		"facts.jsonl:2: not valid JSON":      secondFact(`{"pdf":`),
 		":2: each line must be one JSON":     secondFact(`[1]`),
-		`:2: unknown fact type "math"`:       secondFact(`{"pdf":"a","type":"math"}`),
+		`:2: unknown fact type "size"`:       secondFact(`{"pdf":"a","type":"size"}`),
 		`:2: field "type" is missing`:        secondFact(`{"pdf":"a"}`),
 		`:2: field "pdf" is missing`:         secondFact(`{"type":"absent","text":"x"}`),
 		`:2: field "after" is missing`:       secondFact(`{"pdf":"a","type":"order","before":"x"}`),
@@ -94,5 +94,30 @@ func TestBadInput(t *testing.T) {
 		if _, err := input.run(t); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("got %v, want one line with %q", err, want)
 		}
+	}
+}
+
+func TestBenchmarkLayout(t *testing.T) {
+	report, err := files{
+		"set/tests.jsonl": `{"pdf":"tables/a.pdf","type":"row","cells":["Sales","1,200","(3)"]}
+			{"pdf":"tables/a.pdf","type":"row","cells":["Costs","7","8"]}
+			{"pdf":"tables/a.pdf","type":"present","text":"Costs","group":"kept"}
+			{"pdf":"papers/b.pdf","type":"math","math":"x^2"}`,
+		"out/tables/a.md": "| Item | | A | B |\n| --- | --- | --- | --- |\n| Net Sales | $ | 1,200 | (3)% |\n| Costs | | 7 8 | |\n",
+	}.run(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got strings.Builder
+	if err := report.WriteText(&got, 1); err != nil {
+		t.Fatal(err)
+	}
+	if want := `tables/a.pdf pass=0.667
+  tests.jsonl:2 row "Costs | 7 | 8"
+not scored: math (n=1), which needs olmOCR-Bench's own package
+by group: kept 1.000 (n=1)  tables 0.500 (n=2)
+pass 0.667 (n=3)  present 1.000 (n=1)  row 0.500 (n=2)
+`; got.String() != want {
+		t.Errorf("got:\n%s\nwant:\n%s", &got, want)
 	}
 }

@@ -1,9 +1,11 @@
 package eval
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"strings"
 
@@ -18,6 +20,7 @@ type fact struct {
 	PDF      string `json:"pdf"`
 	Type     string `json:"type"`
 	MaxDiffs int    `json:"max_diffs"`
+	Group    string `json:"group"`
 
 	Text          string `json:"text"`
 	CaseSensitive bool   `json:"case_sensitive"`
@@ -36,9 +39,14 @@ type fact struct {
 	TopHeading  string  `json:"top_heading"`
 	LeftHeading string  `json:"left_heading"`
 
+	// Cells are a row's label and its amounts.
+	Cells []string `json:"cells"`
+
 	Pattern string `json:"pattern"`
 	Absent  bool   `json:"absent"`
 
+	// file and line say where the fact is written.
+	file   string
 	line   int
 	regexp *regexp2.Regexp
 }
@@ -57,7 +65,10 @@ func readFacts(path string) ([]*fact, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
 		}
-		f.line = i + 1
+		f.file, f.line = filepath.Base(path), i+1
+		if category, _, nested := strings.Cut(f.PDF, "/"); nested && f.file == benchmarkFile {
+			f.Group = cmp.Or(f.Group, category)
+		}
 		facts = append(facts, f)
 	}
 	return facts, nil
@@ -91,6 +102,8 @@ func explainJSONError(err error) error {
 		return errors.New("each line must be one JSON object")
 	case reflect.Int:
 		want = "a whole number"
+	case reflect.Slice:
+		want = "a list of strings"
 	case reflect.Bool:
 		want = "true or false"
 	}
@@ -114,10 +127,13 @@ func (f *fact) validate() error {
 		required = append(required, field{"cell", f.Cell != nil})
 	case "regex":
 		required = append(required, field{"pattern", f.Pattern != ""})
+	case "row":
+		required = append(required, field{"cells", len(f.Cells) > 0})
+	case "math", "baseline": // see unscored
 	case "":
 		required = append(required, field{"type", false})
 	default:
-		return fmt.Errorf("unknown fact type %q; use present, absent, order, count, table or regex", f.Type)
+		return fmt.Errorf("unknown fact type %q; use present, absent, order, count, table, row or regex", f.Type)
 	}
 	for _, r := range required {
 		if !r.given {
@@ -130,6 +146,9 @@ func (f *fact) validate() error {
 	return nil
 }
 
+// unscored reports whether the fact is one that only olmOCR-Bench's own package can check.
+func (f *fact) unscored() bool { return f.Type == "math" || f.Type == "baseline" }
+
 // excerpt summarizes the fact in one short line.
 func (f *fact) excerpt() string {
 	switch f.Type {
@@ -139,6 +158,8 @@ func (f *fact) excerpt() string {
 		return fmt.Sprintf("%s %d times", quoteShort(f.Text), *f.Times)
 	case "table":
 		return "cell " + quoteShort(*f.Cell)
+	case "row":
+		return quoteShort(strings.Join(f.Cells, " | "))
 	case "regex":
 		if f.Absent {
 			return "no match of " + quoteShort(f.Pattern)

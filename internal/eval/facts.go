@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -44,6 +45,8 @@ func (c *factChecker) check(f *fact) (bool, error) {
 		return matched != f.Absent, nil
 	case "table":
 		return c.hasCell(f), nil
+	case "row":
+		return c.hasRow(f.Cells[0], f.Cells[1:]), nil
 	case "order":
 		first, _, foundBefore := plainPattern(f.Before).Find(c.plain(), f.MaxDiffs)
 		_, last, foundAfter := plainPattern(f.After).Find(c.plain(), f.MaxDiffs)
@@ -73,6 +76,28 @@ func (c *factChecker) hasText(f *fact) bool {
 	_, _, found := distance.NewPattern(want).Find(text, f.MaxDiffs)
 	return found
 }
+
+// hasRow looks for a row that begins with the label, and has each amount in a cell of its own.
+func (c *factChecker) hasRow(label string, amounts []string) bool {
+	for _, table := range c.tables() {
+		for _, cells := range table.grid {
+			var texts []string
+			for _, cell := range slices.Compact(slices.Clone(cells)) { // a spanning cell counts once
+				if text := table.texts[cell]; withoutSigns(text) != "" {
+					texts = append(texts, text)
+				}
+			}
+			if len(texts) > 0 && strings.Contains(texts[0], markup.Plain(label)) &&
+				slices.EqualFunc(texts[1:], amounts, func(a, b string) bool { return withoutSigns(a) == withoutSigns(b) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// withoutSigns drops the dollar and per cent signs, which statements often set in columns of their own.
+var withoutSigns = strings.NewReplacer("$", "", "%", "", " ", "").Replace
 
 // A cellTest searches for a cell's text from a starting position, in up to maxSteps steps.
 // Each step moves by down rows and right columns.

@@ -2,12 +2,15 @@ package eval
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
 // A Report has one entry for each document and kind of truth, in the set's order.
 type Report struct {
 	Documents []Document
+	// Unscored counts, by type, the facts that only olmOCR-Bench's own package can check.
+	Unscored map[string]int
 }
 
 // A Document is the scores of one output against one kind of ground truth.
@@ -25,9 +28,11 @@ type Score struct {
 	Value  float64
 }
 
-// A FactResult says whether the fact on a line of facts.jsonl passed.
+// A FactResult says whether the fact on a line of a file passed.
 type FactResult struct {
+	File    string `json:"-"`
 	Line    int    `json:"line"`
+	Group   string `json:"-"`
 	Type    string `json:"type"`
 	Excerpt string `json:"excerpt"`
 	Passed  bool   `json:"-"`
@@ -65,11 +70,28 @@ func (r *Report) Means() []Mean {
 	var means []Mean
 	for _, metric := range []string{
 		"overall", "nid", "teds", "mhs", "f1", "precision", "recall",
-		"pass", "present", "absent", "order", "count", "table", "regex",
+		"pass", "present", "absent", "order", "count", "table", "row", "regex",
 	} {
 		if n := counts[metric]; n > 0 {
 			means = append(means, Mean{Score{metric, sums[metric] / float64(n)}, n})
 		}
+	}
+	return means
+}
+
+// Groups returns the share of each group's facts that pass, sorted by name.
+func (r *Report) Groups() (means []Mean) {
+	passed, counts := map[string]float64{}, map[string]int{}
+	for _, doc := range r.Documents {
+		for _, result := range doc.Facts {
+			if counts[result.Group]++; result.Passed {
+				passed[result.Group]++
+			}
+		}
+	}
+	delete(counts, "")
+	for _, group := range slices.Sorted(maps.Keys(counts)) {
+		means = append(means, Mean{Score{group, passed[group] / float64(counts[group])}, counts[group]})
 	}
 	return means
 }

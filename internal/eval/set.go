@@ -7,13 +7,15 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 )
 
-const factsFile = "facts.jsonl"
+// A set's facts are in the first of these that it has. The second is olmOCR-Bench's.
+const factsFile, benchmarkFile = "facts.jsonl", "tests.jsonl"
 
 // A task is one document with one kind of truth: a file to compare with, or facts.
 type task struct {
@@ -26,25 +28,36 @@ type task struct {
 	facts []*fact
 }
 
-func loadSet(dir string) ([]*task, error) {
+// loadSet also counts, by type, the facts that can't be scored.
+func loadSet(dir string) (tasks []*task, unscored map[string]int, err error) {
 	pages, err := fileTasks(filepath.Join(dir, "truth"), ".md", scorePage)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	tables, err := fileTasks(filepath.Join(dir, "tables"), ".html", scoreCellPairs)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	facts, err := readFacts(filepath.Join(dir, factsFile))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+	if errors.Is(err, fs.ErrNotExist) {
+		facts, err = readFacts(filepath.Join(dir, benchmarkFile))
 	}
-	tasks := append(append(pages, tables...), factTasks(facts)...)
-	if len(tasks) == 0 {
-		return nil, fmt.Errorf("%s holds no truth: it needs truth/NAME.md, tables/NAME.html or facts in %s", dir, factsFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	unscored = map[string]int{}
+	facts = slices.DeleteFunc(facts, func(f *fact) bool {
+		if f.unscored() {
+			unscored[f.Type]++
+		}
+		return f.unscored()
+	})
+	tasks = append(append(pages, tables...), factTasks(facts)...)
+	if len(tasks)+len(unscored) == 0 {
+		return nil, nil, fmt.Errorf("%s holds no truth: it needs truth/NAME.md, tables/NAME.html or facts in %s", dir, factsFile)
 	}
 	allowFlatOutputs(tasks)
-	return tasks, nil
+	return tasks, unscored, nil
 }
 
 func fileTasks(dir, extension string, compare func(truth, output string) []Score) ([]*task, error) {

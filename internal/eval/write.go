@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -21,19 +23,31 @@ func (r *Report) WriteText(w io.Writer, worst int) error {
 		}
 		out.WriteString("\n")
 		for _, v := range doc.failedFacts() {
-			fmt.Fprintf(&out, "  %s:%d %s %s\n", factsFile, v.Line, v.Type, v.Excerpt)
+			fmt.Fprintf(&out, "  %s:%d %s %s\n", v.File, v.Line, v.Type, v.Excerpt)
 		}
 	}
 	if missing := r.Missing(); len(missing) > 0 {
 		out.WriteString(describeMissing(missing) + "\n")
 	}
-	var means []string
-	for _, m := range r.Means() {
-		means = append(means, fmt.Sprintf("%s %.3f (n=%d)", m.Metric, m.Value, m.Count))
+	for _, kind := range slices.Sorted(maps.Keys(r.Unscored)) {
+		fmt.Fprintf(&out, "not scored: %s (n=%d), which needs olmOCR-Bench's own package\n", kind, r.Unscored[kind])
 	}
-	out.WriteString(strings.Join(means, "  ") + "\n")
+	if groups := r.Groups(); len(groups) > 0 {
+		out.WriteString("by group: " + formatMeans(groups) + "\n")
+	}
+	if means := r.Means(); len(means) > 0 {
+		out.WriteString(formatMeans(means) + "\n")
+	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func formatMeans(means []Mean) string {
+	texts := make([]string, len(means))
+	for i, m := range means {
+		texts[i] = fmt.Sprintf("%s %.3f (n=%d)", m.Metric, m.Value, m.Count)
+	}
+	return strings.Join(texts, "  ")
 }
 
 func describeMissing(missing []string) string {
@@ -49,12 +63,19 @@ func describeMissing(missing []string) string {
 }
 
 // WriteJSON writes one object on one line: each mean under its metric's name,
-// "counts", "missing" and, when worst is positive, "worst".
+// "counts", "missing", any "groups" and "unscored" and, when worst is positive, "worst".
 func (r *Report) WriteJSON(w io.Writer, worst int) error {
 	counts := map[string]int{}
 	object := map[string]any{"counts": counts, "missing": r.Missing()}
 	for _, m := range r.Means() {
 		object[m.Metric], counts[m.Metric] = m.Value, m.Count
+	}
+	groups := map[string]float64{}
+	for _, m := range r.Groups() {
+		groups[m.Metric], object["groups"] = m.Value, groups
+	}
+	if len(r.Unscored) > 0 {
+		object["unscored"] = r.Unscored
 	}
 	if worst > 0 {
 		entries := []map[string]any{}
