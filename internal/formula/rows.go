@@ -163,7 +163,7 @@ func (line *row) holds(a *atom, afterScript bool) bool {
 	case !small && (a.isOperator() || a.is("⋮⋱")):
 		return near(a.baseline, line.baseline, 2*baselineSlack*line.size) // some are centered on the axis
 	}
-	return near(a.baseline, line.baseline, baselineSlack*line.size) && !(small && afterScript)
+	return near(a.baseline, line.baseline, baselineSlack*line.size) && (!small || !afterScript)
 }
 
 // attachScripts gives atoms that are off the baseline to the one before them, or to next.

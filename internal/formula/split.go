@@ -67,7 +67,7 @@ func (r *reader) split(found []candidate, atoms []*atom) []candidate {
 	r.assignRoles(line)
 	r.fillBrackets(line)
 	for i := 0; i < len(line.atoms); {
-		if line.atoms[i].role < neutral && !(line.atoms[i].is(":") && line.links(i+1, 0)) {
+		if line.atoms[i].role < neutral && (!line.atoms[i].is(":") || !line.links(i+1, 0)) {
 			i++
 			continue
 		}
@@ -257,7 +257,7 @@ func (t *tally) add(r *reader, atoms []*atom, nested bool) {
 		}
 		if s := a.scripts; s != nil {
 			for _, script := range [...]*row{s.sub, s.sup, s.under, s.over, s.preSub, s.preSup} {
-				if script != nil && len(script.atoms) > 0 && !(a.kind == number && script.atoms[0].is("◦∘∗†")) { // degrees, or a note's mark
+				if script != nil && len(script.atoms) > 0 && (a.kind != number || !script.atoms[0].is("◦∘∗†")) { // degrees, or a note's mark
 					t.scripts++
 					t.add(r, script.atoms, true)
 				}

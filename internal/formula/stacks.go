@@ -187,7 +187,7 @@ func limitLength(base *atom, atoms []*atom, fromEnd bool, s side) (length int) {
 	box := first.box
 	for n := 0; n < maxSpanned; n++ {
 		a := nth(n)
-		if a == nil || !a.smallerThan(base) && !(n > 0 && a.centered) || a.kind == barrier || s.distance(base.box, a.box) < -0.15*em || a.box.OverlapX(box) < -em || a.box.OverlapY(box) < -0.6*em {
+		if a == nil || !a.smallerThan(base) && (n == 0 || !a.centered) || a.kind == barrier || s.distance(base.box, a.box) < -0.15*em || a.box.OverlapX(box) < -em || a.box.OverlapY(box) < -0.6*em {
 			break
 		}
 		box = box.Union(a.box)

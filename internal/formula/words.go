@@ -157,7 +157,7 @@ func (r *reader) isName(line *row, i int) bool {
 	switch {
 	case known && joins(after) && (after.role > neutral || after.kind == number && joins(before) || gap(a, after, em) < 1.3*thinGap):
 		return true
-	case isShortWord(text) && (len(text) > 1 || !tightBefore) && !(tightAfter && after.class == latex.Opening):
+	case isShortWord(text) && (len(text) > 1 || !tightBefore) && (!tightAfter || after.class != latex.Opening):
 		return false
 	case tightAfter && after.class != latex.Closing && (after.role > neutral || after.class == latex.Opening || after.class == latex.Punctuation || after.is("|/") && tightBefore):
 		return true

@@ -187,7 +187,7 @@ func (w *writer) phrase(line *row, i int) int {
 	spaceBefore := before != nil && gap(before, first, line.size) > wordSpace && !before.isOperator()
 	spaceAfter := after != nil && gap(line.atoms[end-1], after, line.size) > wordSpace && !after.isOperator()
 	alone := before == nil && after == nil && w.level == 0 && len(text) > 4
-	if !several && !alone && (len(text) == 1 || !spaceAfter && !(spaceBefore && after == nil)) {
+	if !several && !alone && (len(text) == 1 || !spaceAfter && (!spaceBefore || after != nil)) {
 		return 0
 	}
 	if spaceBefore && gap(before, first, line.size) > quadGap {

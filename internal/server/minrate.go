@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -44,7 +45,7 @@ func (b *rateCheckedBody) Read(buffer []byte) (int, error) {
 	_ = b.connection.SetReadDeadline(b.minRate.deadline(b.start, b.transferred))
 	n, err := b.ReadCloser.Read(buffer)
 	b.transferred += n
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		// From here on net/http watches for a disconnect, and would mistake a timeout for one.
 		b.ended = true
 		_ = b.connection.SetReadDeadline(time.Time{})

@@ -57,7 +57,7 @@ func (x headingFeatures) score() int {
 		term{1, x.numbered}, term{1, x.subsection && x.brief}, term{1, x.labelled && (standsAlone || x.centred)},
 		term{1, standsAlone}, term{1, standsAlone && x.upper}, term{1, standsAlone && x.italic && !x.centred}, term{1, x.centred && (standsAlone && x.titleCase || x.labelled && x.brief)},
 
-		term{-1, x.size < smallType && !((x.headsText || x.centred) && x.setApart && (x.bold || x.upper))},
+		term{-1, x.size < smallType && (!x.headsText && !x.centred || !x.setApart || !x.bold && !x.upper)},
 		term{-1, x.long && !x.statement}, term{-3, x.startsLower}, term{-3, x.endsInComma}, term{-1, x.endsInColon && !x.bold},
 		term{-2, x.endsInStop && !x.statement && (!x.brief || !x.numbered && !x.bold)}, term{-1, x.endsInStop && !x.statement && !x.numbered},
 		term{-2, x.quoted}, term{-2, x.wordy && !x.statement},
@@ -166,7 +166,7 @@ func (f *frame) readHeadingPlace(x *headingFeatures, b *block, index blockIndex)
 		x.centred = inset > 2*em && math.Abs(b.Box.CenterX()-below.Box.CenterX()) < em || inset > 4*em && math.Abs(b.Box.CenterX()-f.bounds.CenterX()) < em
 		subtitled := isParenthesis(below.text()) && math.Abs(b.Box.CenterX()-below.Box.CenterX()) < em/2
 		x.centred = x.centred || subtitled
-		x.headsText = isProse && spaceBelow < 3 && (x.centred || inset < 3*em || b.lines[0].RightToLeft) && !(x.italic && first.Italic) ||
+		x.headsText = isProse && spaceBelow < 3 && (x.centred || inset < 3*em || b.lines[0].RightToLeft) && (!x.italic || !first.Italic) ||
 			below.Table != nil && spaceBelow < 2 && (x.italic || x.size >= largerSize) && inset < em ||
 			subtitled && (x.bold || x.upper)
 		x.statement = isProse && x.setApart && spaceBelow < 2 && math.Abs(inset) < 3*em && !first.Bold && lines.SameSize(first.Size, em) && b.Marker == ""

@@ -112,7 +112,7 @@ func longestCount(numbers []*lines.Line) (best []*lines.Line) {
 				numbers[i].Base-numbers[i-1].Base > 0.8*float64(step)*numbers[i].Size {
 				continue
 			}
-			if i-start >= least && i-start > len(best) && !(patterns.IsYear(value(start)) && patterns.IsYear(value(i-1))) {
+			if i-start >= least && i-start > len(best) && (!patterns.IsYear(value(start)) || !patterns.IsYear(value(i-1))) {
 				best = numbers[start:i]
 			}
 			start = i

@@ -192,7 +192,7 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	tight := style.spaced && pitch < maxWrapPitch*next.size
 	switch {
 	case style.amounts && labelled && wasLabelled && (next.isLabelOnly() || count(row, textRow.isLabelOnly) == len(row)):
-		return !(style.byCells && isDrawnWithin(row, next)) && !style.continuesLabel(labelAbove, label, labelWraps)
+		return (!style.byCells || !isDrawnWithin(row, next)) && !style.continuesLabel(labelAbove, label, labelWraps)
 	case !labelled && numbers > 0 && len(row) == 1 && isDrawnWithin(row, next) && style.byCells:
 		return false // an estimate's error, in the same cell
 	case style.wrapsInCells && labelled && wasLabelled && !labelWraps && wraps == 0 && stacked > 1 && isDrawnAfter(row, next):

@@ -241,7 +241,7 @@ func (b *builder) locate(d *drawing, index *geometry.Index) {
 	words, size := b.layer.Words, d.box.Height()
 	for i := range index.Touching(d.box.Grow(-size / 4)) {
 		// A box with other text in it is a key, a note's number or a cell.
-		if w := &words[i]; w.Hidden == "" && !(d.box.Holds(w.Box) && isOneOf(checkCharacters, w.Text)) {
+		if w := &words[i]; w.Hidden == "" && (!d.box.Holds(w.Box) || !isOneOf(checkCharacters, w.Text)) {
 			return
 		}
 	}

@@ -141,7 +141,7 @@ func moveLeftVowels(parts []syllablePart) {
 		}
 		end := base + 1
 		for ; end < len(parts) && !parts[end].reph && !parts[end].leftVowel; end++ {
-			if c := unicodes.First(parts[end].text); !strings.ContainsRune(viramas+clusterSigns, c) && !(endsInVirama(parts[end-1]) && isConsonant(c)) {
+			if c := unicodes.First(parts[end].text); !strings.ContainsRune(viramas+clusterSigns, c) && (!endsInVirama(parts[end-1]) || !isConsonant(c)) {
 				break
 			}
 		}

@@ -41,7 +41,7 @@ func (b *builder) attachRuby() {
 	var index *geometry.Index
 	readings := map[int][]glyph{} // by base
 	for from, to := range b.baselines() {
-		for start, end := from, from; start < to; start = end {
+		for start, end := from, 0; start < to; start = end {
 			size := b.runs[b.glyphs[start].run].size
 			for end = start + 1; end < to && math.Abs(b.gapBetween(&b.glyphs[end-1], &b.glyphs[end])) < maxRubyGap*size; end++ {
 			}

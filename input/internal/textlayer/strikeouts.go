@@ -119,7 +119,7 @@ func (b *builder) fitsGlyphs(rule document.Box, glyphs []int) bool {
 	}
 	// A bar through one letter of a word makes another letter, such as đ.
 	starts, ends := first == 0 || b.endsWord(first-1), b.endsWord(last)
-	if g := &b.glyphs[first]; first == last && !(starts && ends) && rule.Width() < 0.9*g.advance {
+	if g := &b.glyphs[first]; first == last && (!starts || !ends) && rule.Width() < 0.9*g.advance {
 		return false
 	}
 	return inked >= minDecoratedShare*rule.Width() && math.Abs(b.glyphs[first].x-rule.X0) < slack(starts) && math.Abs(b.glyphs[last].x+b.glyphs[last].advance-rule.X1) < slack(ends)

@@ -89,7 +89,7 @@ func columnBox(column []cell) document.Box {
 
 func (b *builder) findCells() (cells []cell) {
 	for from, to := range b.baselines() {
-		for start, end := from, from; start < to; start = end {
+		for start, end := from, 0; start < to; start = end {
 			g := &b.glyphs[start]
 			r := &b.runs[g.run]
 			for end = start + 1; end < to && (b.glyphs[end].flags&display.Continues != 0 || math.Abs(b.gapBetween(&b.glyphs[end-1], &b.glyphs[end])) < minNeighborGap*r.size); end++ {

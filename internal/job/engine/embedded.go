@@ -167,7 +167,7 @@ func (in embedding) wantsPictures() bool {
 // picture is recognised as if it were a figure on a drawn page.
 func (in embedding) picture(ctx context.Context, figure *document.Block) ([]*document.Block, error) {
 	blocks := []*document.Block{figure}
-	if figure.Omitted != "" || figure.Doubt == "" && !(in.opts.DescribeFigures && figure.Description == "") {
+	if figure.Omitted != "" || figure.Doubt == "" && (!in.opts.DescribeFigures || figure.Description != "") {
 		return blocks, nil
 	}
 	if (in.models.main == nil || !in.opts.modelReads()) && !in.hasOCR() {

@@ -63,7 +63,7 @@ func partnersOf(tags, text []Item) map[int][]Item {
 		// A sidebar's lines follow one another closely; tags are as far apart as their entries.
 		follows := partner >= 0 && tag.Box.Y0-above.Box.Y1 < tag.Size
 		switch {
-		case beside >= 0 && !(follows && len(partners[partner]) > 1):
+		case beside >= 0 && (!follows || len(partners[partner]) <= 1):
 			partner = text[beside].Drawn
 		case !follows || len(partners[partner]) > 1:
 			return nil

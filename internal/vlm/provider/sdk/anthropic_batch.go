@@ -92,7 +92,7 @@ func (a *anthropicAPI) item(line []byte) (key string, status int, body []byte) {
 	case "succeeded":
 		return item.CustomID, http.StatusOK, []byte(result.Message.RawJSON())
 	case "errored":
-		return item.CustomID, cmp.Or(anthropicStatuses[string(result.Error.Error.Type)], http.StatusInternalServerError), []byte(result.Error.RawJSON())
+		return item.CustomID, cmp.Or(anthropicStatuses[result.Error.Error.Type], http.StatusInternalServerError), []byte(result.Error.RawJSON())
 	default:
 		return item.CustomID, http.StatusRequestTimeout, []byte("the batch ended as " + result.Type + "; run the same command again to send it again")
 	}
