@@ -204,6 +204,14 @@ func TestPPOCR(t *testing.T) {
 		page.Text(pdftest.Regular, 4, 230, 100, lines[0]).Text(pdftest.Regular, 4, 230, 397, lines[1])
 		h.wantInOrder(lines, pdf.File(h), "--recognizer", "ocr")
 	})
+	h.test("lines cross the seams of the detector's tiles whole", func(h ocrHarness) {
+		page, lines := image.NewGray(image.Rect(0, 0, 1600, 1600)), pdftest.Sentences(4, 8)
+		draw.Draw(page, page.Rect, image.White, image.Point{}, draw.Src)
+		draw.Draw(page, page.Rect.Add(image.Pt(530, 640)), pdftest.Scan(76, lines...), image.Point{}, draw.Src)
+		if got, _ := h.run(0, "convert", h.writePNG(page)); strings.Join(strings.Fields(got), " ") != strings.Join(lines, " ") {
+			h.Error(got)
+		}
+	})
 	h.test("a picture's few words become the figure's text", func(h ocrHarness) {
 		pdf, lines := pdftest.New(), []string{"Invoice number 48213 is overdue", "Please pay 1,250.00 before March"}
 		picture := pdftest.Scan(150, lines...).SubImage(image.Rect(0, 0, 900, 450)).(*image.Gray)
