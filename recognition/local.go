@@ -16,7 +16,7 @@ import (
 
 const (
 	causeUnsure       = "OCR is unsure of much of the page; name its language with --lang, or have a model read it"
-	causeScript       = "OCR left out letters that its recognizer lacks; name the language with --lang, use --ocr-engine tesseract with that language's data, or have a model read it"
+	causeScript       = "OCR left out letters that it could not read; name their language with --lang (and --ocr-engine tesseract, if PP-OCR lacks it), or have a model read the page"
 	warnPictureScript = "a picture has text that OCR could not read; name its language with --lang, or have a model read it"
 	warnNoText        = "OCR found no text on the page"
 	// minBlockConfidence is the confidence under which --block-correction looks again.

@@ -1,6 +1,7 @@
 package textlayer
 
 import (
+	"math"
 	"strings"
 	"unicode"
 
@@ -68,12 +69,25 @@ func mendQuotes(words []document.Word) {
 		if w.Text = doubledQuotes.Replace(w.Text); w.Text == "“‘" || w.Text == "‘“" {
 			w.Text = "“"
 		}
-		// In German the same mark closes a quotation, and then follows its word closely.
-		if w.Text == "“" && i+1 < len(words) && w.Turn == 0 {
-			next := &words[i+1]
-			if gap := next.Box.X0 - w.Box.X1; next.Box.X0 > w.Box.X0 && gap < w.Size && w.Box.OverlapY(next.Box) > w.Box.Height()/2 && unicode.IsLetter(unicodes.First(next.Text)) {
-				w.Box.X1, next.Spaced = next.Box.X0, false
-			}
+		if i+1 == len(words) || w.Turn != 0 || w.Text != "“" && w.Text != `"` {
+			continue
+		}
+		// The mark may also close a quotation, or stand for ditto. Then the word after it is no nearer than the one before.
+		next, after, before := &words[i+1], gapOnLine(w, &words[i+1]), math.Inf(1)
+		if i > 0 {
+			before = gapOnLine(&words[i-1], w)
+		}
+		opens := after < before || w.Text == "“" && i > 0 && strings.HasSuffix(words[i-1].Text, ",")
+		if opens && after < w.Size && unicode.IsLetter(unicodes.First(next.Text)) {
+			w.Box.X1, next.Spaced = next.Box.X0, false
 		}
 	}
+}
+
+// gapOnLine is infinite unless b follows a on one line.
+func gapOnLine(a, b *document.Word) float64 {
+	if b.Box.X0 <= a.Box.X0 || a.Box.OverlapY(b.Box) <= a.Box.Height()/2 {
+		return math.Inf(1)
+	}
+	return b.Box.X0 - a.Box.X1
 }

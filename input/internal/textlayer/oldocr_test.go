@@ -34,7 +34,7 @@ func TestNonsenseOCRLayerIsPoor(t *testing.T) {
 }
 
 func TestQuotesOfAnOCRLayerAreMended(t *testing.T) {
-	words := wordsOf("said, ‘‘ I live.’’ and “‘Tis so’ too” in “ 12 ”")
+	words := wordsOf("said, ‘‘ I live.’’ and “‘Tis so’ too” in “ 12 ” a \" so \" b")
 	mendQuotes(words)
 	got := ""
 	for _, w := range words {
@@ -43,8 +43,16 @@ func TestQuotesOfAnOCRLayerAreMended(t *testing.T) {
 		}
 		got += w.Text
 	}
-	if got != " said, “I live.” and “‘Tis so’ too” in “ 12 ”" {
+	if got != " said, “I live.” and “‘Tis so’ too” in “ 12 ” a \" so \" b" {
 		t.Error(got)
+	}
+}
+
+func TestStraightQuoteJoinsTheNearerWordAfterIt(t *testing.T) {
+	words := wordsOf(`helmet. " A pesane`)
+	words[0].Box.X1 -= 4
+	if mendQuotes(words); words[2].Spaced || !words[1].Spaced {
+		t.Errorf("%+v", words)
 	}
 }
 
@@ -53,6 +61,7 @@ func TestTightWordSpaces(t *testing.T) {
 	for text, want := range map[string]string{
 		"He|is|out|of|contract": "He is out of contract",
 		"com|m|itm|ents":        "commitments", // one letter has a wrong width
+		"Rebecca|Armstrong":     "Rebecca Armstrong",
 		"of|fice":               "office",
 	} {
 		type v = [4]float32

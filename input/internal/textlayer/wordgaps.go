@@ -3,6 +3,7 @@ package textlayer
 import (
 	"math"
 	"slices"
+	"unicode"
 )
 
 // Newspapers justify narrow columns with word spaces under wordGap, and draw no space characters.
@@ -25,6 +26,12 @@ func tightTracking(glyphs []glyph, r *run) float64 {
 	}
 	sorted := slices.Sorted(slices.Values(gaps))
 	letterGap, space := sorted[len(sorted)/2], sorted[len(sorted)-2] // the widest may have kerning too
+	// One gap alone may be an italic correction, unless a capital follows a small letter there.
+	at := slices.Index(gaps, sorted[len(sorted)-1])
+	beforeCapital := unicode.IsLower(glyphs[at].char) && unicode.IsUpper(glyphs[at+1].char)
+	if space-letterGap < minTightSpace && beforeCapital {
+		space = gaps[at]
+	}
 	if space-letterGap < minTightSpace {
 		return 0
 	}
@@ -38,7 +45,7 @@ func tightTracking(glyphs []glyph, r *run) float64 {
 		}
 	}
 	// A font with one wrong width has its gaps after the same letter, and one with many has them anywhere.
-	if len(before) < 2 || 5*regular < 4*len(gaps) {
+	if len(before) < 2 && !(beforeCapital && space == gaps[at]) || 5*regular < 4*len(gaps) {
 		return 0
 	}
 	return min(0, ((letterGap+space)/2-wordGap)*r.size)

@@ -90,7 +90,7 @@ func (b *builder) segment(glyphs []glyph) (n int, tracking float64) {
 			}
 		}
 	}
-	if wide >= 2 && 2*wide < gaps && !hasSpace && widest < maxTightSpace*first.size && !first.font.Math {
+	if wide > 0 && 2*wide < gaps && !hasSpace && widest < maxTightSpace*first.size && !first.font.Math {
 		return n, tightTracking(glyphs[:n], first)
 	}
 	if wide < minTrackedGaps || 4*wide < 3*gaps || !adjacentLetters || first.font.Math {

@@ -116,6 +116,7 @@ func (e *Engine) Read(ctx context.Context, pixels raster.Plane) ([]ocr.Line, err
 	}
 	lines := make([]ocr.Line, len(readings))
 	for i, reading := range readings {
+		mendCapitals(reading.chars)
 		lines[i] = reading.line()
 		lines[i].Engine, lines[i].Illegible = r.name, illegible[i]
 	}

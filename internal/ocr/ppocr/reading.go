@@ -24,7 +24,8 @@ type character struct {
 	text  string
 	x     int
 	score float32
-	// other is, for a CJK character, the likeliest one that is not. It is empty if that is no character.
+	// other is, for a CJK character, the likeliest one that is not, and for a small letter that may
+	// as well be a capital, that capital. Otherwise it is empty.
 	other string
 }
 
@@ -39,6 +40,8 @@ func decode(probabilities []float32, alphabet []string) (chars []character) {
 			c := character{text: alphabet[best], x: x, score: step[best]}
 			if isCJK(c.text) {
 				c.other = likeliestNotCJK(step, alphabet)
+			} else {
+				c.other = plausibleCapital(c, step, alphabet)
 			}
 			chars = append(chars, c)
 		} else if best != 0 {

@@ -95,3 +95,21 @@ func TestCrowdedLinesAndDoubtfulDigitsAreReadAtFullSize(t *testing.T) {
 		t.Error("a clear line is read twice")
 	}
 }
+
+func TestSmallCapitalsAreMendedOnlyWhereInDoubt(t *testing.T) {
+	alphabet := []string{"", "s", "S"}
+	doubtful, sure := decode([]float32{0, 0.6, 0.4}, alphabet)[0], decode([]float32{0.02, 0.97, 0.01}, alphabet)[0]
+	for _, c := range []struct {
+		text, want string
+		s          character
+	}{{"an OFFENsE.", "an OFFENSE.", doubtful}, {"two PDFs", "two PDFs", sure}, {"Rise, IDs", "Rise, IDs", doubtful}} {
+		r := readingOf(c.text, 20)
+		r.chars[strings.Index(c.text, "s")] = c.s
+		if strings.Count(c.text, "s") > 1 {
+			r.chars[strings.LastIndex(c.text, "s")] = c.s
+		}
+		if mendCapitals(r.chars); r.text() != c.want {
+			t.Error(r.text())
+		}
+	}
+}
