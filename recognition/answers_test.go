@@ -206,6 +206,31 @@ func TestOneTextForTwoDifferentRegionsIsRefused(t *testing.T) {
 	}
 }
 
+func TestTableWithoutCellsIsAskedForAsACrop(t *testing.T) {
+	const empty = "<otsl><loc_50><loc_100><loc_450><loc_200></otsl>"
+	lines := pdftest.Sentences(4, 2)
+	text := func(s string) string { return "<text><loc_50><loc_40><loc_450><loc_60>" + s + "</text>" }
+	first := "<doctag>" + text(lines[0]) + empty + text(lines[1])
+
+	model, client := NewModel("granite-docling", first, "<otsl><loc_0><loc_0><loc_500><loc_500><ched>Year<ched>Tons<nl><fcel>2020<fcel>5<nl></otsl>")
+	page := scanOf(lines...)
+	readScan(t, page, recognition.Options{Model: model})
+	expect(t, page, document.StatusOK, "paragraph: "+lines[0], "table: Year|Tons / 2020|5", "paragraph: "+lines[1])
+	if crop := client.Requests[1]; crop.Prompt != "Convert this table to OTSL." || crop.Images[0].Height > 170 {
+		t.Errorf("the second request is %q, %d pixels high", crop.Prompt, crop.Images[0].Height)
+	}
+
+	model, _ = NewModel("granite-docling", first, empty)
+	page = scanOf(lines...)
+	readScan(t, page, recognition.Options{Model: model})
+	expect(t, page, document.StatusDegraded, "paragraph: "+lines[0], "paragraph: "+lines[1])
+
+	model, client = NewModel("granite-docling", "<doctag>"+text(opening+" "+closing)+"<otsl><loc_50><loc_110><loc_450><loc_145></otsl>")
+	page, _ = NewPage(Paragraph(opening+" "+closing), Table("", "Year|Tons", "2020|5"))
+	recognize(t, page, recognition.Options{Model: model, Mode: recognition.VLM})
+	expectRequests(t, client, 1)
+}
+
 func TestChartDataWithoutADelimiterRow(t *testing.T) {
 	model, _ := NewModel("paddleocr-vl", "Year | Sales\n2020 | 5\n2021 | 7")
 	page, _ := NewPage(Block(document.Figure, "", ""))

@@ -70,10 +70,21 @@ func (r *router) readWithFallback(ctx context.Context, page *document.Page, t ta
 			break
 		}
 	}
-	if len(partial) > 0 && len(o.readings) == 0 && transcribe.Fatal(ctx, o.err) == nil && !transcribe.NotSent(o.err) {
+	if len(partial) > 0 && len(o.readings) == 0 && transcribe.Fatal(ctx, o.err) == nil && !transcribe.NotSent(o.err) && !r.ocrReadsFarMore(ctx, page, partial[0]) {
 		o.readings, o.unread = partial, withoutAnswered(o.unread, partial)
 	}
 	return o
+}
+
+// ocrReadsFarMore reports whether local OCR has the words of a partial reading of a scan,
+// and several times as many. Its own reading then keeps more of the page's structure.
+func (r *router) ocrReadsFarMore(ctx context.Context, page *document.Page, got reading) bool {
+	const minRatio, minShared = 3, 0.7
+	if r.Local == nil || !isScanned(page, got.Old) || r.Local.Open() != nil {
+		return false
+	}
+	read, seen := worddiff.NewBag(worddiff.Words(got.New...)), worddiff.NewBag(worddiff.Words(r.witnessBlocks(ctx, page)...))
+	return seen.Len() >= minRatio*read.Len() && read.ShareIn(seen) >= minShared
 }
 
 func withoutAnswered(blocks []*document.Block, readings []reading) []*document.Block {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -142,4 +143,23 @@ func TestModelStoredAnswerThatIsNowRefusedCostsNothingUntilForced(t *testing.T) 
 		forced := r.convert(exitOK, path, "--force")
 		r.equal("requests and output", []any{len(forced.sent), forced.stdout}, []any{1, slipText + "\n"})
 	})
+}
+
+func TestModelAnswerThatOCRFarExceedsGivesWayToIt(t *testing.T) {
+	withProviders(t, func(r *modelRig) {
+		for answer, givesWay := range map[string]bool{"# Local": true, "# Handwritten": false} {
+			r.serve(vlmtest.Options{Text: answer})
+			d := pdftest.New()
+			addScannedSlip(d, 1)
+			got := r.convert(exitPartial, r.write("scan.pdf", d.Bytes()), "--retries", "0", "--no-cache")
+			r.has("the output", got.stdout, strings.TrimPrefix(answer, "# "))
+			r.equal("OCR stands in after "+answer, strings.Contains(got.stderr, "local OCR stands in"), givesWay)
+		}
+	}, "openai")
+	// The subtest is parallel, so it starts after this.
+	const word = `5\t1\t1\t1\t1\t2\t96\t228\t40\t16\t96\t1859.\n`
+	second := strings.Replace(word, `2\t96`, `3\t140`, 1)
+	if err := os.WriteFile(filepath.Join(os.Getenv("PATH"), "tesseract"), []byte(strings.Replace(fakeTesseract, word, word+second, 1)), 0o700); err != nil {
+		t.Fatal(err)
+	}
 }

@@ -3,17 +3,18 @@ package reconcile
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"vlmocr/document"
 	"vlmocr/internal/text/worddiff"
 )
 
 // keepLayerBlocks keeps the layer's blocks whose spacing the model flattened to
-// prose: a listing, whose indents are exact, and a table of numbers. Neither changes
-// the model's order, nor replaces a table or a formula of its.
+// prose: a listing or pseudo-code, whose indents are exact, and a table of numbers.
+// Neither changes the model's order, nor replaces a table or a formula of its.
 func (c *comparison) keepLayerBlocks(layer []*document.Block) {
 	for _, old := range layer {
-		if old.Doubt != "" || old.Type != document.Code && !isDataTable(old) {
+		if old.Doubt != "" || old.Type != document.Code && !isPseudoCode(old) && !isDataTable(old) {
 			continue
 		}
 		copies, inOrder := c.copiesOf(old)
@@ -27,6 +28,12 @@ func (c *comparison) keepLayerBlocks(layer []*document.Block) {
 			c.swap(copies, []*document.Block{old}, "the model wrote the table's rows as prose")
 		}
 	}
+}
+
+// isPseudoCode reports whether a block has lines that detection indented with em spaces.
+func isPseudoCode(b *document.Block) bool {
+	text := b.Text.String()
+	return b.Type == document.Paragraph && strings.Contains(text, "\n") && strings.Contains(text, "\u2003")
 }
 
 // isDataTable reports whether a block is a table of short cells, many of them numbers.

@@ -275,6 +275,7 @@ profiles:
       extra: {skip_special_tokens: false}
     prompts:
       page: Convert this page to docling.
+      table: Convert this table to OTSL.
   granite-docling/v2:
     match: ["*granite-docling*v2*"]
     unsupported: answers in DocLang, which vlmocr cannot read

@@ -1,8 +1,10 @@
 package replyparse
 
 import (
+	"cmp"
 	"fmt"
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,6 +18,8 @@ var (
 	lazyDocTagNoise  = lazy(`</?(?:doctag|page_break|inline|group|form|key_value_region|smiles|end_of_utterance|(?:loc|link)_\d+|\|end_of_text\|)>`)
 	lazyCodeLanguage = lazy(`^\s*<_([\w+#]+)_>`)
 	lazyPictureClass = lazy(`^(?:\s*<[a-z_]+>)*`)
+	// An item's text may start with its printed number or bullet. This matches in any case.
+	lazyItemMarker   = lazy(`^(?:(\d{1,3}[.)]) |[·∙•◦▪‣] ?)?`)
 	lazyInnerCaption = lazy(`(?s)(<otsl>(?:\s*<loc_\d+>)*)((?:[^<]|<[^/]|</[^o])*?)(<caption>.*?</caption>)`)
 )
 
@@ -33,6 +37,7 @@ func docTagsToHTML(answer string) string {
 	}
 	answer = lazyInnerCaption().ReplaceAllString(answer, "$3$1$2")
 	var out strings.Builder
+	var indents listIndents
 	texts := lazyDocTag().Split(answer, -1)
 	out.WriteString(lazyDocTagNoise().ReplaceAllString(texts[0], ""))
 	for i, tag := range lazyDocTag().FindAllStringSubmatch(answer, -1) {
@@ -40,10 +45,13 @@ func docTagsToHTML(answer string) string {
 		switch {
 		case strings.HasSuffix(name, "ordered_list"):
 			fmt.Fprintf(&out, "<%s%cl>\n%s", tag[1], name[0], text)
+			indents = nil
 		case closing:
 			out.WriteString(text)
 		case name == "list_item":
-			out.WriteString("<li>" + openDiv("", docTagsBox(tag[3])) + "<p>" + text + "</p></div></li>\n")
+			marker := lazyItemMarker().FindStringSubmatch(text)
+			fmt.Fprintf(&out, `<li data-marker="%s" data-indent="%d">%s<p>%s</p></div></li>`+"\n",
+				marker[1], indents.depth(tag[3]), openDiv("", docTagsBox(tag[3])), text[len(marker[0]):])
 		default:
 			out.WriteString(openDiv(name, docTagsBox(tag[3])) + docTagsBody(name, text) + "\n</div>")
 		}
@@ -51,10 +59,29 @@ func docTagsToHTML(answer string) string {
 	return out.String()
 }
 
+// listIndents holds the left edge of each level of a list, as the model seldom nests its tags.
+type listIndents []int
+
+// depth returns how many levels an item is indented, given its locations.
+func (l *listIndents) depth(locations string) int {
+	// An indent is more than a number's extra digit, and less than a column.
+	const minIndent, maxIndent = 8, 50
+	left, err := strconv.Atoi(lazyNumber().FindString(locations))
+	if err != nil {
+		return 0
+	}
+	*l = slices.DeleteFunc(*l, func(edge int) bool { return left < edge+minIndent })
+	if len(*l) > 0 && left > (*l)[len(*l)-1]+maxIndent {
+		*l = nil
+	}
+	*l = append(*l, left)
+	return len(*l) - 1
+}
+
 func docTagsBody(name, text string) string {
 	switch name {
 	case "otsl", "document_index":
-		return otslToHTML(text)
+		return cmp.Or(otslToHTML(strings.TrimSpace(text)), "<table></table>")
 	case "picture", "chart": // its class, and then any text or data
 		cells := len(text)
 		if at := lazyOTSLToken().FindStringIndex(text); at != nil {

@@ -38,6 +38,15 @@ type Reply struct {
 	Regions map[int][]*document.Block
 	// RepeatsRegion says that the answer uses a region's number twice.
 	RepeatsRegion bool
+	// EmptyTables are the tables for which the model gave a box and no cells.
+	EmptyTables []EmptyTable
+}
+
+// EmptyTable is the place of a table, on the picture and in [Reply.Blocks].
+type EmptyTable struct {
+	Box document.Box
+	// Index is that of the block which follows it.
+	Index int
 }
 
 // Parse reads an answer. Whatever it is given, the blocks are well formed.

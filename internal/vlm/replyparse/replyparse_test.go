@@ -54,6 +54,9 @@ var cases = []struct {
 		"header [running_head]: Head\nheading2: Intro\nparagraph: a *b* c\nlist1 [1.]: one\nlist1 [2.]: two\ncaption: Tab\ntable: H|I / 1|2\nformula: m‹x^2›\ncode [go]: a < b\n  c\nfigure:"},
 	{"doctags after a chart's data", vlm.FormatDocTags, "<doctag><chart>" + loc + "<bar_chart><ched>Year<ched>Sales<nl><fcel>2020<fcel>5<nl></chart>\n<text>" + loc + "After</text>",
 		"figure:\ntable: Year|Sales / 2020|5\nparagraph: After"},
+	{"doctags with printed markers", vlm.FormatDocTags, "<ordered_list><list_item><loc_50><loc_2><loc_3><loc_4>9. a</list_item><list_item><loc_46><loc_2><loc_3><loc_4>10. b</list_item></ordered_list>" +
+		"<unordered_list><list_item><loc_50><loc_2><loc_3><loc_4>3.5 m</list_item><list_item><loc_65><loc_2><loc_3><loc_4>· c</list_item><list_item><loc_260><loc_2><loc_3><loc_4>d</list_item></unordered_list>",
+		"list1 [9.]: a\nlist1 [10.]: b\nlist1 [-]: 3.5 m\nlist2 [-]: c\nlist1 [-]: d"},
 	{"doctags after an index", vlm.FormatDocTags, "<doctag><document_index>" + loc + "<fcel>Intro<fcel>1<nl></document_index>\n<text>" + loc + "After</text>",
 		"table: Intro|1\nparagraph: After"},
 	{"doctags that are not text", vlm.FormatDocTags, "<doctag><picture>" + loc + "<logo></picture><picture>" + loc + "<map></picture><key_value_region>" + loc +

@@ -41,6 +41,8 @@ func (w *walker) addTable(n *html.Node, s scope) {
 			table.HeaderRows = headerRows
 		}
 		w.emit(&document.Block{Type: document.TableBlock, Table: table}, s)
+	} else if s.box.Area() > 0 {
+		w.reply.EmptyTables = append(w.reply.EmptyTables, EmptyTable{s.box, len(w.reply.Blocks)})
 	}
 }
 

@@ -79,7 +79,9 @@ func (w *walker) enter(n *html.Node, s scope) scope {
 			s.level = 0
 		}
 		s.kind, s.marker = document.List, new(itemMarker(n))
-		s.level++
+		const maxIndent = 8
+		indent, _ := strconv.Atoi(attribute(n, "data-indent"))
+		s.level += 1 + min(max(0, indent), maxIndent)
 	case "header":
 		s.label = document.Header
 	case "footer":
@@ -165,6 +167,10 @@ func (w *walker) flush() {
 		}
 		if b.Marker == "" {
 			b.Type, b.Level = document.Paragraph, 0
+		}
+	case document.Footnote:
+		if b.Marker == "" && text[0].Sup && len(text) > 1 {
+			b.Marker, b.Text = text[0].Text, trim(text[1:])
 		}
 	case document.Header, document.Footer:
 		markRunningHead(b)

@@ -11,7 +11,7 @@ import (
 )
 
 // toModel maps the page to the scale on which a model gives boxes in a picture.
-func (s *requestImage) toModel(f preprocess.Frame) raster.Affine {
+func (s *requestImage) toModel(f preprocess.Frame) raster.Transform {
 	return raster.OfView(s.view).Then(f.FromSource).Then(raster.Scale(replyparse.Scale/float64(f.Width), replyparse.Scale/float64(f.Height)))
 }
 
@@ -22,13 +22,13 @@ func (s *requestImage) inPicture(b document.Box) document.Box {
 
 // modelToPage maps the model's boxes to the page. How the chain turned the picture is
 // noted beside the answer, so that an answer from the cache needs no picture.
-func (s *requestImage) modelToPage(ctx context.Context) (raster.Affine, error) {
+func (s *requestImage) modelToPage(ctx context.Context) (raster.Transform, error) {
 	if !s.chain.IsAdaptive() {
 		return s.toModel(s.planned).Inverse(), nil
 	}
 	image, err := s.image()
 	if err != nil {
-		return raster.Affine{}, err
+		return raster.Transform{}, err
 	}
 	s.mu.Lock()
 	isMade := s.data != nil
@@ -40,7 +40,7 @@ func (s *requestImage) modelToPage(ctx context.Context) (raster.Affine, error) {
 		}
 	}
 	if _, _, err := s.load(ctx); err != nil {
-		return raster.Affine{}, err
+		return raster.Transform{}, err
 	}
 	if text, err := json.Marshal(s.made); err == nil && s.notes != nil {
 		s.notes.Put(image.ID, string(text))

@@ -10,10 +10,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"vlmocr/document"
-	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/vlm/profiles"
 	"vlmocr/internal/vlm/replyparse"
 	"vlmocr/vlm"
@@ -131,20 +129,40 @@ func (a *Client) Blocks(ctx context.Context, page *document.Page, q Request) (Re
 	if err != nil && !errors.Is(invalid, errPartial) {
 		return Result{}, err
 	}
+	if err := a.mapBoxes(ctx, img, &reply); err != nil {
+		return Result{}, err
+	}
+	if q.Whole && len(reply.EmptyTables) > 0 && !reply.Stale {
+		return a.readEmptyTables(ctx, page, q, e, reply)
+	}
 	if len(reply.Blocks) == 0 && !q.MayBeEmpty {
 		return reply, ErrSaidBlank
 	}
-	modelToPage := sync.OnceValues(func() (raster.Affine, error) { return img.modelToPage(ctx) })
+	return reply, err
+}
+
+// mapBoxes moves an answer's boxes from the picture to the page.
+func (a *Client) mapBoxes(ctx context.Context, img *requestImage, reply *Result) error {
+	var boxes []*document.Box
 	for _, b := range reply.Blocks {
 		if b.Box != (document.Box{}) {
-			back, err := modelToPage()
-			if err != nil {
-				return Result{}, err
-			}
-			b.Box = back.Box(a.inBoxOrder(b.Box)).Intersect(img.view.Region)
+			boxes = append(boxes, &b.Box)
 		}
 	}
-	return reply, err
+	for i := range reply.EmptyTables {
+		boxes = append(boxes, &reply.EmptyTables[i].Box)
+	}
+	if len(boxes) == 0 {
+		return nil
+	}
+	toPage, err := img.modelToPage(ctx)
+	if err != nil {
+		return err
+	}
+	for _, box := range boxes {
+		*box = toPage.Box(a.inBoxOrder(*box)).Intersect(img.view.Region)
+	}
+	return nil
 }
 
 // Text asks for an answer in a form of the caller's own, which check may refuse.

@@ -59,6 +59,9 @@ func (a *Client) validateReply(answer string, cutOff bool, q Request, e evidence
 		return Result{}, err
 	}
 	words := worddiff.NewBag(worddiff.Words(result.Blocks...))
+	if q.Whole && len(result.EmptyTables) > 0 && layer.Len() < minLayerWords {
+		return result, nil // it is weighed once the tables are read
+	}
 	if !slices.ContainsFunc(result.Blocks, hasContent) {
 		// Punch holes and a scanner's shadow are ink to us; the model may know better.
 		saysBlank := answer == blankMark && q.SkipBlank && e.amount() != ink.Plenty && e.text().Characters < minWritten

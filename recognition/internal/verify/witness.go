@@ -19,7 +19,7 @@ const minScore = 0.85
 type Witness struct {
 	// lines are paragraphs of one printed line each, with a Box on the page and a Confidence.
 	lines []*document.Block
-	// unsure says that OCR dropped much of what it found.
+	// unsure says that OCR dropped much of what it found, or letters that it lacks.
 	unsure bool
 	// complete says that OCR read all that is written, so what it lacks is not there.
 	complete bool
@@ -27,11 +27,11 @@ type Witness struct {
 
 // FromOCR makes a witness of what local OCR read.
 func FromOCR(result *ocr.Result) Witness {
-	w := Witness{lines: groupLines(result.Page, func(i int) float64 { return result.Scores[i] }), unsure: result.Unsure}
+	w := Witness{lines: groupLines(result.Page, func(i int) float64 { return result.Scores[i] }), unsure: result.Unsure || result.OtherScript}
 	for _, line := range w.lines {
 		line.Box = result.ToPage.Box(line.Box)
 	}
-	w.complete = !result.Unsure && len(result.Pictures) == 0 && len(w.ConfidentLines()) == len(w.lines)
+	w.complete = !w.unsure && len(result.Pictures) == 0 && len(w.ConfidentLines()) == len(w.lines)
 	return w
 }
 
