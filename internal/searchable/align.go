@@ -24,7 +24,9 @@ const (
 	// beam is how far behind the best, beyond a jump, an alignment may fall and still win.
 	beam = 4
 	// maxJumpMismatch spares the search the jumps to slots that hardly fit.
-	maxJumpMismatch = 2
+	maxJumpMismatch = 1.5
+	// lateJumpCost, for the last line, settles ties: Chinese characters all have one width.
+	lateJumpCost = 1
 )
 
 const (
@@ -188,9 +190,9 @@ func (s *search) run(ctx context.Context, start, end int) *node {
 		if best.last < 0 {
 			cost = best.cost // the text may begin anywhere
 		}
-		limit, jumped = min(limit, cost+maxJumpMismatch), true
-		for _, slot := range entries {
-			s.enter(best, cost, s.stretch, slot, end, offer)
+		limit, jumped = min(limit, cost+maxJumpMismatch+lateJumpCost), true
+		for n, slot := range entries {
+			s.enter(best, cost+lateJumpCost*float64(n)/float64(len(entries)), s.stretch, slot, end, offer)
 		}
 		current.reset()
 	}
@@ -273,7 +275,7 @@ func (s *search) enter(n *node, cost, stretch float64, first, end int, offer fun
 		width, merges = width+last.gap+s.slots[next.last+1].Box.Width(), merges+mergeCost*share*share
 	}
 	// A hyphenated token.
-	if slot.endsLine && utf8.RuneCountInString(t.text) >= minHyphenated {
+	if slot.endsLine && !s.rightToLeft && utf8.RuneCountInString(t.text) >= minHyphenated {
 		for _, step := range s.steps[first] {
 			if rest := &s.slots[step.to]; step.move == toLineBelow && step.extra == 0 && !rest.taken {
 				next.last, next.wraps = step.to, true

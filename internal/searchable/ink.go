@@ -89,10 +89,10 @@ func (k ink) words(turn document.Turn, ideographic bool) (words []document.Place
 // addInk adds the ink's words as slots. Preprocessing leaves a page as it lies when in doubt,
 // and columns of Chinese run down, so it takes the direction that fits the text best.
 func (a *aligner) addInk(ctx context.Context, found ink) {
-	const goodFit = 1.1 // about the cost of a right slot
+	const goodFit = 1.1 // about the cost of a right slot, though squares fit in any direction
 	ideographic := isIdeographic(a.tokens)
 	best, least := a.slots, math.Inf(1)
-	for turn := document.Turn(0); turn < 4 && least > goodFit; turn++ {
+	for turn := document.Turn(0); turn < 4 && (least > goodFit || ideographic); turn++ {
 		trial := *a
 		trial.slots = slices.Clone(a.slots)
 		trial.addSlots(found.words(turn, ideographic), false)
@@ -211,13 +211,15 @@ func cutIntoWords(lines []inkLine, ideographic bool) (words []document.Box) {
 	if len(lines) == 0 {
 		return nil
 	}
+	if ideographic {
+		for _, l := range joinRows(lines) {
+			words = append(words, l.squares()...)
+		}
+		return words
+	}
 	sizes := lineSizes(lines)
 	space := spaceThreshold(lines, sizes)
 	for i, l := range lines {
-		if ideographic {
-			words = append(words, l.squares()...)
-			continue
-		}
 		em := sizes[i]
 		for _, run := range l.runs(space * em) {
 			top := l.baselineAt(run.CenterX()) - document.Ascent*em
@@ -272,6 +274,33 @@ func (l inkLine) runs(gap float64) (runs []document.Box) {
 		}
 	}
 	return runs
+}
+
+// joinRows joins the parts of lines of Chinese or Japanese, which flat characters and
+// punctuation divide.
+func joinRows(lines []inkLine) (rows []inkLine) {
+	const maxGap = 1.6 // ems
+	var area document.Box
+	for _, l := range lines {
+		area = area.Union(l.box)
+	}
+	index, sets := geometry.NewIndex(area, len(lines), func(i int) document.Box { return lines[i].box }), geometry.NewSets(len(lines))
+	for i, l := range lines {
+		for j := range index.Touching(l.box.Grow(maxGap * l.box.Height())) {
+			if inOneRow(l.box, lines[j].box) {
+				sets.Join(i, j)
+			}
+		}
+	}
+	for _, parts := range geometry.Group(sets, lines) {
+		var row inkLine
+		for _, part := range parts {
+			row.box, row.marks = row.box.Union(part.box), append(row.marks, part.marks...)
+		}
+		slices.SortStableFunc(row.marks, func(a, b document.Box) int { return cmp.Compare(a.X0, b.X0) })
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // squares cuts a line of Chinese or Japanese into characters.
