@@ -21,10 +21,10 @@ esac
 command -v "$compiler" >/dev/null || fail "$compiler is missing; install $packages"
 
 if [[ $target == windows/* ]]; then
-  # go-fitz's MuPDF needs the Universal C Runtime, and Debian's compiler defaults to the older msvcrt.
+  # go-fitz's MuPDF needs libssp and the Universal C Runtime. Debian's compiler defaults to the older msvcrt.
   specs=${XDG_CACHE_HOME:-$HOME/.cache}/vlmocr-cross/ucrt.specs
   mkdir -p "${specs%/*}"
-  "$compiler" -dumpspecs | sed 's/-lmsvcrt/-lucrt/' >"$specs"
+  "$compiler" -dumpspecs | sed 's/-lmsvcrt/-lssp -lucrt/' >"$specs"
   compiler="$compiler -specs=$specs -D_UCRT -static"
 fi
 CGO_ENABLED=1 GOOS=${target%/*} GOARCH=${target#*/} CC=$compiler exec go "$@"
