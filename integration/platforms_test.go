@@ -25,8 +25,8 @@ func TestOtherPlatforms(t *testing.T) {
 		{
 			"windows/amd64", []string{"x86_64-w64-mingw32-gcc", "wine"},
 			`python3 -m zipfile -e vlmocr-*.zip .; mv vlmocr-*/bin .; wineboot --init
-			x86_64-w64-mingw32-gcc -shared -o bin/bcryptprimitives.dll "$ROOT/integration/testdata/wine/bcryptprimitives.c"
-			cp -n bin/bcryptprimitives.dll "$WINEPREFIX/drive_c/windows/system32/" || true`,
+			dll=wine/drive_c/windows/system32/bcryptprimitives.dll
+			[[ -f $dll ]] || x86_64-w64-mingw32-gcc -shared -o $dll "$ROOT/integration/testdata/wine/bcryptprimitives.c"`,
 			`export WINEPREFIX=$PWD/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='; run() { wine "bin/$1.exe" "${@:2}"; }`,
 		},
 		{
