@@ -111,12 +111,34 @@ const (
 	minDigitScore = 0.6
 )
 
+// pitch is the mean number of time steps from one character to the next.
+func pitch(chars []character) float64 {
+	return float64(chars[len(chars)-1].x-chars[0].x) / float64(stride*(len(chars)-1))
+}
+
+// narrowed returns the size at which print like the sample's, a typewriter's for one, has no more
+// time steps than it needs. Chinese and Japanese need their width for their strokes.
+func narrowed(size cropSize, sample []reading) cropSize {
+	const enoughSteps, minScale, minLength, minLines = 1.85, 0.7, 12, 2
+	var pitches []float64
+	for _, r := range sample {
+		if slices.ContainsFunc(r.chars, character.isSureCJK) {
+			return size
+		}
+		if len(r.chars) >= minLength && r.score() >= clearScore && r.unreadShare() <= maxUnreadShare {
+			pitches = append(pitches, pitch(r.chars))
+		}
+	}
+	if slices.Sort(pitches); len(pitches) >= minLines {
+		size.scale = min(size.scale, max(minScale, size.scale*enoughSteps/pitches[len(pitches)/4]))
+	}
+	return size
+}
+
 // needsFullSize reports whether a line or a number in it is so crowded that a character may have
 // been lost, or the line or a character that no spelling would give away is in doubt.
 func (r reading) needsFullSize() bool {
-	isCrowded := func(chars []character) bool {
-		return len(chars) >= minRun && float64(chars[len(chars)-1].x-chars[0].x) < minSteps*stride*float64(len(chars)-1)
-	}
+	isCrowded := func(chars []character) bool { return len(chars) >= minRun && pitch(chars) < minSteps }
 	isDigit := func(c character) bool { return unicode.IsDigit(unicodes.First(c.text)) }
 	if score := r.score(); score < clearScore {
 		return score >= noiseScore

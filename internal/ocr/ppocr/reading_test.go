@@ -113,3 +113,20 @@ func TestSmallCapitalsAreMendedOnlyWhereInDoubt(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWidePrintIsNarrowed(t *testing.T) {
+	const prose, chinese = "the harbour board met in March", "市议会审议了明年的预算草案并批准"
+	for _, c := range []struct {
+		sample []reading
+		want   float64
+	}{
+		{[]reading{readingOf(prose, 24), readingOf(prose, 22)}, 0.7},
+		{[]reading{readingOf(prose, 24), readingOf(prose, 14)}, quickSize.scale},
+		{[]reading{readingOf(prose, 24)}, quickSize.scale},
+		{[]reading{readingOf(chinese, 36), readingOf(chinese, 36)}, quickSize.scale},
+	} {
+		if got := narrowed(quickSize, c.sample).scale; got != c.want {
+			t.Errorf("got %g, want %g", got, c.want)
+		}
+	}
+}

@@ -57,9 +57,12 @@ func (e *Engine) recognize(ctx context.Context, img *crop.Image, r *recognizer, 
 
 // readLines recognizes lines at the recognizer's quickest size, and those in doubt again at full size.
 func (e *Engine) readLines(ctx context.Context, img *crop.Image, r *recognizer, boxes []lineBox) ([]reading, error) {
-	readings, err := e.recognize(ctx, img, r, boxes, r.size)
-	if err != nil || r.size == fullSize {
-		return readings, err
+	if r.size == fullSize {
+		return e.recognize(ctx, img, r, boxes, fullSize)
+	}
+	readings, err := e.readAtPitch(ctx, img, r, boxes)
+	if err != nil {
+		return nil, err
 	}
 	var again []lineBox
 	var indices []int
@@ -73,6 +76,28 @@ func (e *Engine) readLines(ctx context.Context, img *crop.Image, r *recognizer, 
 		readings[i] = second[j]
 	}
 	return readings, err
+}
+
+// readAtPitch reads a sample of the lines first, and narrows the others if their print is wide.
+func (e *Engine) readAtPitch(ctx context.Context, img *crop.Image, r *recognizer, boxes []lineBox) ([]reading, error) {
+	const interval = 6
+	var sample, others []lineBox
+	for group := range slices.Chunk(boxes, interval) {
+		sample, others = append(sample, group[0]), append(others, group[1:]...)
+	}
+	first, err := e.recognize(ctx, img, r, sample, r.size)
+	if err != nil {
+		return nil, err
+	}
+	rest, err := e.recognize(ctx, img, r, others, narrowed(r.size, first))
+	if err != nil {
+		return nil, err
+	}
+	readings := make([]reading, 0, len(boxes))
+	for i := range first {
+		readings = append(append(readings, first[i]), rest[i*(interval-1):min((i+1)*(interval-1), len(rest))]...)
+	}
+	return readings, nil
 }
 
 // batch is the indices of some line boxes, and the shape that their crops are padded to.
