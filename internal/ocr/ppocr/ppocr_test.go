@@ -27,7 +27,7 @@ func paint(p raster.Plane, gray byte, rects ...image.Rectangle) raster.Plane {
 
 func TestDecodeMergesRepeatsButNotAcrossABlank(t *testing.T) {
 	got := decode([]float32{0.1, 0.6, 0.3, 0, 0.9, 0.1, 1, 0, 0, 0.3, 0.4, 0.3, 0.2, 0, 0.8}, []string{"", "a", "b"})
-	if want := []character{{"a", 4, 0.9, ""}, {"a", 28, 0.4, ""}, {"b", 36, 0.8, ""}}; !slices.Equal(got, want) {
+	if want := []character{{"a", 4, 0.9, "", 0.3}, {"a", 28, 0.4, "", 0.3}, {"b", 36, 0.8, "", 0.8}}; !slices.Equal(got, want) {
 		t.Error(got)
 	}
 }
@@ -36,7 +36,7 @@ func TestWordBoxesFitTheGlyphs(t *testing.T) {
 	crop := paint(raster.NewPlane(300, lineHeight, 1), 255, image.Rect(0, 0, 300, lineHeight))
 	paint(crop, 0, image.Rect(10, 12, 50, 36), image.Rect(62, 12, 80, 36), image.Rect(150, 0, 152, lineHeight), image.Rect(200, 12, 220, 36))
 	// The recognizer outputs no space before the 7, which follows a table's ruling line.
-	chars := []character{{"t", 20, 1, ""}, {"o", 36, 1, ""}, {" ", 52, 1, ""}, {"a", 68, 1, ""}, {"7", 212, 0.6, ""}}
+	chars := []character{{"t", 20, 1, "", 0}, {"o", 36, 1, "", 0}, {" ", 52, 1, "", 0}, {"a", 68, 1, "", 0}, {"7", 212, 0.6, "", 0}}
 	line := reading{box: lineBox{x: 1150, y: 500, length: 300, height: lineHeight}, size: fullSize, chars: chars, inked: inkedColumns(crop)}.line()
 	got := ""
 	for _, w := range line.Words {
@@ -44,6 +44,24 @@ func TestWordBoxesFitTheGlyphs(t *testing.T) {
 	}
 	if got != "to 1010-1050; a 1062-1080; 7 1200-1220; " || math.Abs(line.Score-0.9) > 1e-6 {
 		t.Error(got, line.Score)
+	}
+}
+
+func TestMissedSpaceNeedsBothAGapAndSomeProbability(t *testing.T) {
+	crop := paint(raster.NewPlane(100, lineHeight, 1), 255, image.Rect(0, 0, 100, lineHeight))
+	inked := inkedColumns(paint(crop, 0, image.Rect(10, 12, 30, 36), image.Rect(39, 12, 60, 36), image.Rect(62, 12, 80, 36)))
+	for _, c := range []struct {
+		text       string
+		spaceScore float32
+		words      int
+	}{{"abc", 0.3, 2}, {"abc", 0.01, 1}, {"117", 0.3, 1}} {
+		r := reading{box: lineBox{length: 100, height: lineHeight}, size: fullSize, inked: inked}
+		for i, x := range []int{20, 52, 68} {
+			r.chars = append(r.chars, character{text: c.text[i : i+1], x: x, score: 1, spaceScore: c.spaceScore})
+		}
+		if words := r.line().Words; len(words) != c.words {
+			t.Errorf("%+v: %v", c, words)
+		}
 	}
 }
 

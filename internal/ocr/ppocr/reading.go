@@ -27,23 +27,26 @@ type character struct {
 	// other is, for a CJK character, the likeliest one that is not, and for a small letter that may
 	// as well be a capital, that capital. Otherwise it is empty.
 	other string
+	// spaceScore is the highest probability that a space had since the character before.
+	spaceScore float32
 }
 
 func (c character) isSpace() bool { return strings.TrimSpace(c.text) == "" }
 
 // decode is greedy CTC decoding: it takes the likeliest class at each step, and drops repeats and blanks.
 func decode(probabilities []float32, alphabet []string) (chars []character) {
-	previous, x := 0, stride/2
+	previous, x, spaceScore := 0, stride/2, float32(0)
 	for step := range slices.Chunk(probabilities, len(alphabet)) {
 		best := likeliest(step)
+		spaceScore = max(spaceScore, step[len(step)-1])
 		if best != 0 && best != previous {
-			c := character{text: alphabet[best], x: x, score: step[best]}
+			c := character{text: alphabet[best], x: x, score: step[best], spaceScore: spaceScore}
 			if isCJK(c.text) {
 				c.other = likeliestNotCJK(step, alphabet)
 			} else {
 				c.other = plausibleCapital(c, step, alphabet)
 			}
-			chars = append(chars, c)
+			chars, spaceScore = append(chars, c), 0
 		} else if best != 0 {
 			chars[len(chars)-1].score = max(chars[len(chars)-1].score, step[best])
 		}

@@ -17,6 +17,8 @@ const (
 	// happens between table cells. CJK punctuation leaves wider gaps, so wideWordGap applies
 	// there.
 	wordGap, wideWordGap = 20, 44
+	// Between letters, likelyWordGap is enough if the recognizer gave a space minSpaceScore.
+	likelyWordGap, minSpaceScore = 7, 0.1
 	// minSpace is narrower than any space, and wider than most gaps between letters.
 	minSpace = 4
 )
@@ -45,7 +47,7 @@ func (r reading) line() ocr.Line {
 		c.x = min(c.x, width-1)
 		if word == nil {
 			start = max(0, slices.Index(r.inked[:c.x+1], true), c.x-lineHeight)
-		} else if from, to := widestGap(r.inked, last.x, c.x); spaced || float64(to-from) >= r.size.scale*wordGapBetween(last.text, c.text) {
+		} else if from, to := widestGap(r.inked, last.x, c.x); spaced || float64(to-from) >= r.size.scale*wordGapBetween(last, c) {
 			if to-from < minSpace {
 				from, to = (last.x+c.x-minSpace)/2, (last.x+c.x+minSpace)/2
 			}
@@ -64,12 +66,15 @@ func (r reading) line() ocr.Line {
 	return line
 }
 
-func wordGapBetween(before, after string) float64 {
+func wordGapBetween(before, after character) float64 {
 	isWide := func(text string) bool {
 		return unicodes.First(text) >= 0x2E80 || unicodes.Unspaced(unicodes.First(text))
 	}
-	if isWide(before) || isWide(after) {
+	if isWide(before.text) || isWide(after.text) {
 		return wideWordGap
+	}
+	if after.spaceScore >= minSpaceScore && unicode.IsLetter(unicodes.First(after.text)) && !unicode.IsDigit(unicodes.First(before.text)) {
+		return likelyWordGap
 	}
 	return wordGap
 }
