@@ -24,7 +24,7 @@ type Formatter struct {
 	// scratch is a workbook of one cell: excelize formats only the cells of a workbook, and
 	// would hold all of a real sheet in memory to give its merged cells and links.
 	scratch *excelize.File
-	styles  map[Format]int
+	styles  map[string]int
 	cache   map[request]string
 }
 
@@ -41,6 +41,8 @@ const (
 	maxFormats, maxCodeBytes = 1000, 1000
 	// textFormat is the ID of "@".
 	textFormat = 49
+	// significantDigits is a spreadsheet's precision.
+	significantDigits = 15
 )
 
 // Display returns a stored number as it is displayed. A number that its format hides, or that
@@ -53,12 +55,9 @@ func (f *Formatter) Display(value string, format Format) string {
 	if cached {
 		return shown
 	}
-	code, number := simplify(cmp.Or(format.Code, builtIn(format.ID)), value)
-	shown, err := f.apply(number, Format{format.ID, code})
-	if shown = strings.Join(strings.Fields(shown), " "); err != nil || shown == "" {
-		shown = General(value)
-	} else if strings.HasPrefix(shown, "-0") && strings.Trim(shown, "-0.%") == "" {
-		shown = shown[1:] // a small loss that rounds to zero
+	shown = cmp.Or(f.show(value, cmp.Or(format.Code, builtIn(format.ID))), General(value))
+	if f.cache == nil {
+		f.cache = map[request]string{}
 	}
 	if len(f.cache) < maxCached {
 		f.cache[request{format, value}] = shown
@@ -66,25 +65,41 @@ func (f *Formatter) Display(value string, format Format) string {
 	return shown
 }
 
-func (f *Formatter) apply(value string, format Format) (shown string, err error) {
-	if f.scratch == nil {
-		// The default date follows the reader's locale, so the unambiguous form is used.
-		f.scratch = excelize.NewFile(excelize.Options{ShortDatePattern: "yyyy-mm-dd"})
-		f.styles, f.cache = map[Format]int{}, map[request]string{}
-		if err := f.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &f.Date1904}); err != nil {
-			return "", err
-		}
+// show returns "" if the code hides the value, or cannot be applied.
+func (f *Formatter) show(value, code string) string {
+	number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		return ""
 	}
-	style, known := f.styles[format]
-	if !known && len(f.styles) < maxFormats {
-		definition := &excelize.Style{NumFmt: format.ID}
-		if format.Code != "" {
-			definition = &excelize.Style{CustomNumFmt: &format.Code}
-		}
-		if style, err = f.scratch.NewStyle(definition); err != nil {
+	section, minus := pickSection(code, number)
+	masked := mask(section)
+	if section == "" || minus && strings.ContainsAny(masked, "yd") { // there are no negative dates
+		return ""
+	}
+	code, value, digits := f.prepare(section, math.Abs(number))
+	shown, err := f.apply(code, value)
+	shown = strings.ReplaceAll(shown, digitsMark, digits)
+	if shown = strings.Join(strings.Fields(shown), " "); err != nil || shown == "" {
+		return ""
+	}
+	// A small loss that rounds to zero has no sign.
+	if minus && (strings.ContainsAny(shown, "123456789") || !strings.Contains(shown, "0")) {
+		return "-" + shown
+	}
+	return shown
+}
+
+// apply has excelize format a value with one section.
+func (f *Formatter) apply(code, value string) (shown string, err error) {
+	if f.scratch == nil || len(f.styles) == maxFormats {
+		f.scratch, f.styles = excelize.NewFile(), map[string]int{}
+	}
+	style, known := f.styles[code]
+	if !known {
+		if style, err = f.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code}); err != nil {
 			return "", err
 		}
-		f.styles[format] = style
+		f.styles[code] = style
 	}
 	if err := f.scratch.SetCellDefault(scratchSheet, scratchCell, value); err != nil {
 		return "", err
@@ -97,7 +112,7 @@ func (f *Formatter) apply(value string, format Format) (shown string, err error)
 
 // General rounds to a spreadsheet's 15 digits, which removes binary noise as in 4.4000000000000004.
 func General(value string) string {
-	const digits, smallest, largest = 15, 1e-9, 1e21
+	const smallest, largest = 1e-9, 1e21
 	if !strings.ContainsAny(value, ".eE") {
 		return value
 	}
@@ -105,7 +120,7 @@ func General(value string) string {
 	if err != nil {
 		return value
 	}
-	rounded := strconv.FormatFloat(number, 'G', digits, 64)
+	rounded := strconv.FormatFloat(number, 'G', significantDigits, 64)
 	if size := math.Abs(number); size >= smallest && size < largest && strings.Contains(rounded, "E") {
 		number, _ = strconv.ParseFloat(rounded, 64)
 		return strconv.FormatFloat(number, 'f', -1, 64)

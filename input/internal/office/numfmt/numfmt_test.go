@@ -17,13 +17,27 @@ func TestDisplay(t *testing.T) {
 		{"12.5", Format{Code: "[>=1000]#,##0;0.00"}, "12.50"}, {"-12.5", Format{Code: "[>=1000]#,##0;0.00"}, "-12.50"}, {"1200", Format{Code: "[>=1000]#,##0;0.00"}, "1,200"},
 		{"-3", Format{Code: `[Red][<0]\(0\);0`}, "(3)"}, {"5", Format{Code: `[>9]0"k";-0;0.0`}, "5.0"},
 		{"12.25", Format{Code: `General" kg"`}, "12.25 kg"}, {"7", Format{Code: ";;;"}, "7"},
+		{"1.005", Format{ID: 2}, "1.01"}, {"0.285", Format{ID: 9}, "29%"}, {"1.0049", Format{ID: 2}, "1.00"}, {"1005000", Format{Code: `0.00,,"M"`}, "1.01M"}, {"1234567", Format{Code: "#,##0,"}, "1,235"},
+		{"-3", Format{Code: "#,##0.00;[Red]#,##0.00"}, "-3.00"}, {"-3", Format{Code: "0_);[Red](0)"}, "(3)"}, {"-3", Format{Code: "0;0"}, "3"}, {"-5.5", Format{Code: `"$"0.00`}, "-$5.50"},
+		{"0", Format{ID: 164, Code: "0;;"}, "0"}, {"1", Format{Code: `0.0 "days"`}, "1.0 days"}, {"-2", Format{Code: `0.0;@`}, "-2.0"},
+		{"12345", Format{ID: 48}, "12.3E+3"}, {"99999", Format{Code: "0.0E+0"}, "1.0E+5"}, {"-0.00012", Format{Code: `0.00E+00" g"`}, "-1.20E-04 g"}, {"0", Format{ID: 11}, "0.00E+00"},
+		{"1.5", Format{Code: "?/?"}, "3/2"}, {"0.75", Format{ID: 12}, "3/4"}, {"3.14159", Format{ID: 13}, "3 14/99"}, {"-1.3", Format{Code: `#\ ?/8\"`}, `-1 2/8"`}, {"1.99", Format{ID: 12}, "2"},
+		{"-0.25", Format{Code: "[h]:mm"}, "-6:00"}, {"0.3541666666666667", Format{ID: 20}, "8:30"}, {"-1", Format{ID: 14}, "-1"},
 	} {
 		if got := f.Display(c.value, c.Format); got != c.want {
 			t.Errorf("%s in %v is %q, want %q", c.value, c.Format, got, c.want)
 		}
 	}
-	if got := (&Formatter{Date1904: true}).Display("43889", Format{ID: 14}); got != "2024-02-29" {
-		t.Errorf("a date from 1904 is %s", got)
+}
+
+func TestDatesFrom1904(t *testing.T) {
+	f := Formatter{Date1904: true}
+	for _, c := range []struct{ value, code, want string }{
+		{"43889", "yyyy-mm-dd", "2024-02-29"}, {"1.125", "yyyy-mm-dd h:mm", "1904-01-02 3:00"}, {"1.25", "[h]:mm", "30:00"}, {"-0.125", "h:mm", "-3:00"}, {"7", "0.0", "7.0"},
+	} {
+		if got := f.Display(c.value, Format{Code: c.code}); got != c.want {
+			t.Errorf("%s in %s is %q, want %q", c.value, c.code, got, c.want)
+		}
 	}
 }
 

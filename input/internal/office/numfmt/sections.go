@@ -5,64 +5,95 @@ import (
 	"strings"
 )
 
-// builtIn gives the codes of the formats that excelize leaves unformatted, as they follow the reader's locale.
+// builtIn gives the code of a built-in format, or "" if it is unknown.
+// Where the format follows the reader's locale, the code is an unambiguous one.
 func builtIn(id int) string {
 	switch {
-	case id == 5 || id == 6:
+	case id == 5 || id == 6 || id == 37 || id == 38:
 		return "#,##0;(#,##0)"
-	case id == 7 || id == 8:
+	case id == 7 || id == 8 || id == 39 || id == 40:
 		return "#,##0.00;(#,##0.00)"
-	case id == 32 || id == 33:
+	case id == 21 || id == 32 || id == 33:
 		return "h:mm:ss"
-	case id >= 27 && id <= 36 || id >= 50 && id <= 58:
+	case id == 14 || id >= 27 && id <= 36 || id >= 50 && id <= 58:
 		return "yyyy-mm-dd"
 	}
-	return ""
+	return map[int]string{
+		1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??",
+		15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 22: "yyyy-mm-dd hh:mm",
+		41: `#,##0;(#,##0);"-"`, 42: `"$"#,##0;"$"(#,##0);"$-"`, 43: `#,##0.00;(#,##0.00);"-"`, 44: `"$"#,##0.00;"$"(#,##0.00);"$-"`,
+		45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0", 48: "##0.0E+0",
+	}[id]
 }
 
-// simplify picks the section of a format code that applies to a value, in the cases that
-// excelize gets wrong: conditions such as [>=1000], a section for zero, and General with a unit.
-func simplify(code, value string) (section, shownValue string) {
-	number, err := strconv.ParseFloat(value, 64)
-	if err != nil {
-		return code, value
-	}
-	switch sections := splitSections(code); {
-	case strings.Contains(code, "[<") || strings.Contains(code, "[>") || strings.Contains(code, "[="):
-		code = "General"
-		for i, section := range sections {
-			if rest, applies := meetsCondition(section, number, i == 1 && len(sections) > 2); applies {
-				code = rest
-				break
+// mask returns a code in lower case, with a space for each byte that is literal text, a colour, a
+// condition or a locale. What is left stands for the value, at its place in the code.
+func mask(code string) string {
+	out := []byte(code)
+	for i := 0; i < len(code); {
+		end := i
+		switch rest := code[i+1:]; code[i] {
+		case '"':
+			end = i + len(`""`) + strings.IndexByte(rest+`"`, '"')
+		case '\\', '_', '*':
+			end = i + 2
+		case '[':
+			if inside, _, _ := strings.Cut(rest, "]"); strings.Trim(inside, "hmsHMS") != "" {
+				end = i + len("[]") + len(inside)
 			}
 		}
-		// A section that shows a sign of its own is given the number without one.
-		if bare := strings.TrimLeft(code[strings.LastIndexByte(code, ']')+1:], `\"`); strings.HasPrefix(bare, "-") || strings.HasPrefix(bare, "(") && strings.HasSuffix(bare, ")") {
-			value = strings.TrimPrefix(value, "-")
+		if end == i {
+			if c := code[i]; c >= 'A' && c <= 'Z' {
+				out[i] += 'a' - 'A'
+			}
+			i++
 		}
-	case number == 0 && len(sections) > 2:
-		code = strings.ReplaceAll(sections[2], "?", "")
+		for ; i < min(end, len(code)); i++ {
+			out[i] = ' '
+		}
 	}
-	digits := "0"
-	if _, decimals, found := strings.Cut(General(value), "."); found {
-		digits += "." + strings.Repeat("0", len(decimals))
-	}
-	return strings.ReplaceAll(code, "General", digits), value
+	return string(out)
 }
 
-func splitSections(code string) (sections []string) {
-	start, quoted := 0, false
-	for i := 0; i < len(code); i++ {
-		switch c := code[i]; {
-		case c == '"':
-			quoted = !quoted
-		case !quoted && (c == '\\' || c == '_' || c == '*'):
-			i++
-		case !quoted && c == ';':
-			sections, start = append(sections, code[start:i]), i+1
+// pickSection returns the section of a code that applies to a number, and whether a minus sign goes before it.
+func pickSection(code string, number float64) (section string, minus bool) {
+	var sections []string
+	start := 0
+	for part := range strings.SplitSeq(mask(code), ";") {
+		if !strings.Contains(part, "@") { // else it is for text
+			sections = append(sections, code[start:start+len(part)])
 		}
+		start += len(part) + 1
 	}
-	return append(sections, code[start:])
+	switch {
+	case len(sections) == 0:
+		return "", false
+	case strings.Contains(code, "[<") || strings.Contains(code, "[>") || strings.Contains(code, "[="):
+		for i, section := range sections {
+			if rest, applies := meetsCondition(section, number, i == 1 && len(sections) > 2); applies {
+				bare := strings.TrimLeft(rest[strings.LastIndexByte(rest, ']')+1:], `\"`)
+				hasSign := strings.HasPrefix(bare, "-") || strings.HasPrefix(bare, "(") && strings.HasSuffix(bare, ")")
+				return rest, number < 0 && !hasSign
+			}
+		}
+		return "", false
+	case number == 0 && len(sections) > 2:
+		return strings.ReplaceAll(sections[2], "?", ""), false
+	case number < 0 && len(sections) > 1:
+		return sections[1], signIsColour(sections[0], sections[1])
+	}
+	return sections[0], number < 0
+}
+
+// signIsColour reports whether only a colour tells negative numbers apart, as in "0.00;[Red]0.00". Text has no colour.
+func signIsColour(positive, negative string) bool {
+	bare := func(section string) string {
+		if _, rest, found := strings.Cut(section, "]"); found && strings.HasPrefix(section, "[") && !strings.HasPrefix(section, "[$") {
+			section = rest
+		}
+		return strings.NewReplacer("_)", "", "_-", "", "_ ", "", `\ `, "", " ", "").Replace(section)
+	}
+	return strings.HasPrefix(negative, "[") && positive != negative && bare(positive) == bare(negative)
 }
 
 // meetsCondition also returns the section without its condition. One that has none applies
