@@ -113,6 +113,25 @@ var wordCases = map[string]struct {
 			`</w:txbxContent></w:pict></mc:Fallback></mc:AlternateContent><w:object><o:OLEObject r:id="book"/></w:object></w:r></w:p>`,
 		[]string{"paragraph: Text", "figure picture: A crane", "figure: A crane", "figure: A crane", "caption: Calls", "table: ;Ferry;Series 2 / Q1;;25% / Q2;4.4;", "paragraph: Boxed", "unread:"},
 	},
+	"numbered rows": {
+		`<w:tbl><w:tr>` + cell("", item(1, 0, "")) + cell("", para("a")) + `</w:tr><w:tr>` + cell("", item(1, 0, "")) + cell("", item(1, 2, "")) + `</w:tr></w:tbl>` + item(1, 0, ""),
+		[]string{"table: 4.;a / 5.;"},
+	},
+	"fields without a result": {
+		"<w:p>" + run("5 ") + field(`SYMBOL 109 \f "Symbol"`, "") + run("g ") + field(`SYMBOL 109 \f "Symbol"`, "μ") + field(`XE "index"`, "") +
+			`<w:fldSimple w:instr="MACROBUTTON None [Your name]"/>` + field(`HYPERLINK "https://example.com" \l "top"`, "a") + "</w:p>",
+		[]string{"paragraph: 5 μg μ[Your name]{https://example.com#top a}"},
+	},
+	"raised text": {
+		`<w:p>` + run("10") + `<w:r><w:rPr><w:position w:val="6"/></w:rPr><w:t>3</w:t></w:r><w:r><w:rPr><w:position w:val="2"/></w:rPr><w:t> m</w:t></w:r>` +
+			`<w:r><w:rPr><w:position w:val="6"/></w:rPr><w:t> of rope</w:t></w:r></w:p>`,
+		[]string{"paragraph: 10{sup 3} m of rope"},
+	},
+	"marks of notes": {
+		`<w:p><w:r><w:t>a</w:t></w:r><w:r><w:footnoteReference w:customMarkFollows="1" w:id="7"/><w:t>*</w:t></w:r><w:r><w:endnoteReference w:id="7"/></w:r></w:p>` +
+			`<w:sectPr><w:endnotePr><w:numFmt w:val="decimal"/><w:numStart w:val="12"/></w:endnotePr></w:sectPr>`,
+		[]string{"paragraph: a{note *}{note 12}", "footnote *: A note.", "footnote 12: At the end."},
+	},
 	"equations and code": {
 		`<w:p>` + run("Let ") + `<m:oMath><m:r><m:t>x</m:t></m:r></m:oMath></w:p><w:p><m:oMathPara><m:oMath><m:r><m:t>y</m:t></m:r></m:oMath></m:oMathPara></w:p>` +
 			styledPara("Code", "if a {") + styledPara("Code", "  b") + styledPara("Code", "}"),
@@ -142,6 +161,9 @@ func TestWordReportsWhatItCannotRead(t *testing.T) {
 	for cause, content := range map[string]string{
 		"metafile":   drawing(300, `<a:blip r:embed="emf"/>`),
 		"a chart":    drawing(300, `<c:chart r:id="missing"/>`),
+		"EQ field":   field(`EQ \f(1,2)`, ""),
+		"LISTNUM":    field("LISTNUM", ""),
+		"ActiveX":    `<w:r><w:object><w:control r:id="emf"/></w:object></w:r>`,
 		"Equation.3": `<w:r><w:object><o:OLEObject r:id="emf" ProgID="Equation.3"/></w:object></w:r>`,
 	} {
 		doc := read(t, "", wordFile("<w:p>"+run("Kept")+content+"</w:p>"))
@@ -149,4 +171,27 @@ func TestWordReportsWhatItCannotRead(t *testing.T) {
 			t.Errorf("%s: the text is lost", cause)
 		}
 	}
+}
+
+func TestWordNumberFormats(t *testing.T) {
+	for format, want := range map[string]string{
+		`"ordinal"`: "22nd", `"cardinalText"`: "Twenty-two", `"ordinalText"`: "Twenty-second", `"russianUpper"`: "Ц", `"ganada"`: "아아",
+		`"custom" w:format="001, 002, 003, ..."`: "022", `"thaiCounting"`: "22",
+	} {
+		numbering := `<w:numbering><w:abstractNum w:abstractNumId="1"><w:lvl w:ilvl="0"><w:start w:val="22"/><w:numFmt w:val=` + format +
+			`/><w:lvlText w:val="%1"/></w:lvl></w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="1"/></w:num></w:numbering>`
+		expect(t, read(t, "", wordFile(item(1, 0, "a"), parts{"word/numbering.xml": numbering})), "list1 "+want+": a")
+	}
+}
+
+func TestChartLevelsAndLabels(t *testing.T) {
+	chart := func(series string) []byte {
+		return wordFile("<w:p>"+drawing(300, `<c:chart r:id="chart"/>`)+"</w:p>",
+			parts{"chart.xml": "<chartSpace><chart><plotArea><ser>" + series + "</ser></plotArea></chart></chartSpace>"})
+	}
+	doc := read(t, "", chart(`<tx><pt><v>Calls</v></pt><pt><v>North</v></pt></tx><dLbl><tx><rich>`+line("", "A record")+`</rich></tx></dLbl>`+
+		`<cat><lvl><pt idx="0"><v>H1</v></pt><pt idx="1"><v>H2</v></pt></lvl><lvl><pt idx="0"><v>2024</v></pt></lvl></cat><val><pt idx="1"><v>3</v></pt></val>`))
+	expect(t, doc, "table: ;;Calls North / 2024;H1; / ;H2;3", "paragraph: A record")
+	expectCause(t, doc.Pages[0], "")
+	expectCause(t, read(t, "", chart(`<val><numRef><f>Sheet1!A1:A3</f></numRef></val>`)).Pages[0], "not stored")
 }

@@ -7,6 +7,7 @@ func openDocument(kind, body string, more ...parts) []byte {
 		"mimetype": "application/vnd.oasis.opendocument." + kind,
 		"content.xml": `<office:document-content><office:automatic-styles>
 <style:style style:name="T1" style:family="text" style:parent-style-name="Strong"/>
+<style:style style:name="T2" style:family="text"><style:text-properties style:text-position="super 58%"/></style:style>
 <style:style style:name="ta2" style:family="table"><style:table-properties table:display="false"/></style:style>
 <text:list-style style:name="L1"><text:list-level-style-number text:level="1" style:num-format="1" style:num-suffix="." text:start-value="3"/>
 <text:list-level-style-number text:level="2" style:num-format="a" text:display-levels="2"/></text:list-style>
@@ -53,4 +54,15 @@ const samplePresentation = `<draw:page><draw:custom-shape svg:y="9cm"><text:p>Lo
 func TestOpenDocumentPresentation(t *testing.T) {
 	expect(t, read(t, "", openDocument("presentation", samplePresentation)),
 		"heading1: Title", "paragraph: High", "paragraph: Low", "heading2: Speaker notes", "paragraph: Say this", "--")
+}
+
+func TestOpenDocumentCells(t *testing.T) {
+	row := func(first string) string {
+		return `<table:table table:name="Costs"><table:table-row><table:table-cell>` + first + `</table:table-cell><table:table-cell><text:p>a</text:p></table:table-cell></table:table-row></table:table>`
+	}
+	list := func(p string) string {
+		return `<text:list text:style-name="L1"><text:list-item>` + p + `</text:list-item></text:list>`
+	}
+	expect(t, read(t, "", openDocument("spreadsheet", row(`<text:p>10<text:span text:style-name="T2">3</text:span></text:p>`))), "heading1: Costs", "table: 10{sup 3};a")
+	expect(t, read(t, "", openDocument("text", row(list("<text:p/>"))+list("<text:p/>"))), "table: 3.;a")
 }

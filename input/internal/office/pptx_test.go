@@ -54,3 +54,13 @@ func TestSlides(t *testing.T) {
 		"caption: Calls", "table: ;Ferry;Series 2 / Q1;;25% / Q2;4.4;", "list1 •: Captain", "list2 •: Crew", "footer running_head: 1",
 		"heading2: Speaker notes", "paragraph: Say this", "comment comment Reviewer: Shorter", "--", "paragraph hidden: Spare")
 }
+
+func TestSlideThatIsABackgroundPicture(t *testing.T) {
+	for shapes, want := range map[string]string{"": "figure picture:", shape("", 0, 0, line("", "Text")): "paragraph: Text"} {
+		expect(t, read(t, "", zipped(parts{
+			"_rels/.rels": rels("1 officeDocument p.xml"), "_rels/p.xml.rels": rels("a slide s.xml"), "_rels/s.xml.rels": rels("b image b.png"), "b.png": picture(640, 360),
+			"p.xml": `<presentation><sldIdLst><sldId r:id="a"/></sldIdLst></presentation>`,
+			"s.xml": `<sld><cSld><bg><bgPr><blipFill><blip r:embed="b"/></blipFill></bgPr></bg><spTree>` + shapes + `</spTree></cSld></sld>`,
+		})), want)
+	}
+}

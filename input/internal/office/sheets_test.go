@@ -12,15 +12,17 @@ import (
 	"vlmocr/internal/sys/problem"
 )
 
-func workbookFile(sheet string) []byte {
+func workbookFile(sheet string) []byte { return workbookWith(sheet, nil) }
+
+func workbookWith(sheet string, more parts) []byte {
 	return zipped(parts{
 		"_rels/.rels":      rels("1 officeDocument w.xml"),
 		"w.xml":            `<x:workbook><x:sheets><x:sheet name="Costs" r:id="a"/></x:sheets></x:workbook>`,
 		"_rels/w.xml.rels": rels("a worksheet s.xml", "b sharedStrings t.xml", "c styles f.xml"),
 		"s.xml":            "<x:worksheet>" + sheet + "</x:worksheet>",
 		"t.xml":            `<sst><si><r><t>m</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>2</t></r><rPh><t>reading</t></rPh></si><si><t>a_x000D_b_x005F_x0041_</t></si></sst>`,
-		"f.xml":            `<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="4"/></cellXfs></styleSheet>`,
-	})
+		"f.xml":            `<styleSheet><fonts><font/><font><strike/></font></fonts><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="4"/><xf fontId="1"/></cellXfs></styleSheet>`,
+	}, more)
 }
 
 // grid writes rows such as "a,,b" as a sheet's XML.
@@ -50,6 +52,40 @@ func TestFormulaWithoutResult(t *testing.T) {
 	doc := read(t, "", workbookFile(`<sheetData><row><c><f>SUM(B1:B2)</f><v/></c></row></sheetData>`))
 	expect(t, doc, "heading1: Costs", "paragraph: =SUM(B1:B2)")
 	expectCause(t, doc.Pages[0], "without their results")
+}
+
+func TestZeroAsAPlaceholder(t *testing.T) {
+	const zero, five = `<c><f>B9</f><v>0</v></c>`, `<c><f>B8</f><v>5</v></c>`
+	pending := parts{"w.xml": `<workbook><sheets><sheet name="Costs" r:id="a"/></sheets><calcPr fullCalcOnLoad="1"/></workbook>`}
+	for _, c := range []struct {
+		cells       string
+		more        parts
+		want, cause string
+	}{{zero, pending, "paragraph: =B9", "without their results"}, {zero + five, pending, "table: 0;5", ""}, {zero, nil, "paragraph: 0", ""}} {
+		doc := read(t, "", workbookWith("<sheetData><row>"+c.cells+"</row></sheetData>", c.more))
+		expect(t, doc, "heading1: Costs", c.want)
+		expectCause(t, doc.Pages[0], c.cause)
+	}
+}
+
+func TestCellStylesAndControls(t *testing.T) {
+	doc := read(t, "", workbookWith(`<sheetData><row><c s="3"><v>7</v></c><c t="str"><f>HYPERLINK("https://example.com","a")</f><v>a</v></c>`+
+		`<c t="str"><f>HYPERLINK("https://example.com/"&amp;A1,"b")</f><v>b</v></c></row></sheetData>`+
+		`<controls><control shapeId="9" r:id="box"><controlPr><anchor><from><col>1</col><row>2</row></from></anchor></controlPr></control></controls>`, parts{
+		"_rels/s.xml.rels": rels("box ctrlProp box.xml", "d drawing d.xml"), "box.xml": `<formControlPr objectType="CheckBox" checked="Checked"/>`,
+		"d.xml": `<wsDr><sp><cNvPr id="9"><compatExt/></cNvPr><txBody>` + line("", "Paid") + `</txBody></sp></wsDr>`,
+	}))
+	expect(t, doc, "heading1: Costs", "table: {del 7};{https://example.com a};b", "paragraph: B3: ☒ Paid")
+	expectCause(t, doc.Pages[0], "")
+}
+
+func TestSheetReportsWhatItCannotRead(t *testing.T) {
+	for cause, sheet := range map[string]string{
+		"in a cell": `<sheetData><row><c t="e" vm="1"><v>#VALUE!</v></c></row></sheetData>`,
+		"Acrobat":   `<oleObjects><oleObject progId="Acrobat.Document" r:id="x"/></oleObjects>`,
+	} {
+		expectCause(t, read(t, "", workbookFile(sheet)).Pages[0], cause)
+	}
 }
 
 func TestTablesOnASheet(t *testing.T) {
@@ -112,6 +148,9 @@ func TestDelimitedFiles(t *testing.T) {
 		"Size,Note\n5\" disk,\"two\nlines\"":           "table: Size;Note / 5\" disk;two⏎lines",
 		"Name\na;b\nc\nd\n007":                         "table: Name / a;b / c / d / 007",
 		"a,b\n1,2,3\n4":                                "table: a;b; / 1;2;3 / 4;;",
+		"a\tb\n\"Al\" live\t1\n2\t\"Bo\" too\n3\t4":    `table: a;b / "Al" live;1 / 2;"Bo" too / 3;4`,
+		"a,b\n\"say \"hi\" now, Al\",1\n2,3":           `table: a;b / say "hi" now, Al;1 / 2;3`,
+		"1,\"a|b\"\n2,\"c|d\"":                         "table: 1;a|b / 2;c|d",
 		"GIF8,BM\n1,2":                                 "table: GIF8;BM / 1;2",
 		"Account,12\n\na,b,c,d\n1,2,3,4\n5,6,7,8":      "paragraph: Account, 12\ntable: a;b;c;d / 1;2;3;4 / 5;6;7;8",
 	} {
@@ -123,6 +162,7 @@ func TestDelimitedFiles(t *testing.T) {
 
 func TestDelimitedFilesInDoubt(t *testing.T) {
 	expectCause(t, read(t, "a.csv", []byte("a,b\n\"1,2\n3,4\n")).Pages[0], "a quote on line 2")
+	expectCause(t, read(t, "a.csv", []byte("a,b\n5\" disk,1\n\n\"Al\" x,\"1,2\"x\n3,4\n")).Pages[0], "a quote on line 4")
 	expectCause(t, read(t, "a.csv", []byte(strings.Repeat("a,b\n", 300)+"Café,Caf\xe9")).Pages[0], "save it as UTF-8")
 	expectCause(t, read(t, "a.csv", []byte("a,b\n\xcf\xf0\xe8\xe2\xe5\xf2,2\n")).Pages[0], "save it as UTF-8")
 }

@@ -48,3 +48,32 @@ func TestMail(t *testing.T) {
 func TestMailThatIsCutShort(t *testing.T) {
 	expectCause(t, read(t, "a.eml", []byte(sampleMail[:len(sampleMail)-len("xt\n--m--\n")])).Pages[0], "damaged")
 }
+
+func TestMailEncodings(t *testing.T) {
+	for _, c := range []struct{ kind, body, want, cause string }{
+		{"text/plain; charset=us-ascii", "für", "für", ""},
+		{"text/plain; charset=koi8-r", "\xc4\xc1", "да", ""},
+		{"text/plain; charset=iso-2022-jp", "\x1b$B$\"\x1b(B", "あ", ""},
+		{"text/plain; charset=unicode-1-1-utf-7", "f+APw-r", "für", ""},
+		{"text/html", "<meta charset=windows-1251>\xe4\xe0", "да", ""},
+		{"text/plain; charset=utf-8", "f\xfcr", "f\ufffdr", "garbled"},
+	} {
+		doc := read(t, "a.eml", []byte("Content-Type: "+c.kind+"\n\n"+c.body))
+		expect(t, doc, "paragraph: "+c.want)
+		expectCause(t, doc.Pages[0], c.cause)
+	}
+	expect(t, read(t, "a.eml", []byte("Subject: Gr\xfc\xdfe\n\n")), "heading1: Grüße")
+	attached := read(t, "a.eml", []byte("Content-Type: text/csv; charset=koi8-r; name=a.csv\n\n\xc4\xc1")).Pages[0].Blocks[1]
+	if data, _ := attached.Embedded.Load(); string(data) != "да" {
+		t.Errorf("the attachment holds %q", data)
+	}
+}
+
+func TestMailThatCannotBeRead(t *testing.T) {
+	expectCause(t, read(t, "a.eml", []byte("Content-Type: application/ms-tnef; name=winmail.dat\n\nx")).Pages[0], "winmail.dat")
+	for kind, want := range map[string]string{"signed-data": "signature", "enveloped-data": "locked"} {
+		if _, err := tryRead(t, "a.eml", []byte("Content-Type: application/pkcs7-mime; smime-type="+kind+"\n\nx")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", kind, err)
+		}
+	}
+}

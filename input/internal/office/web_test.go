@@ -18,17 +18,26 @@ var htmlCases = map[string]string{
 	`<nav>Menu</nav><div class=site-footer>` + threeLinks + `</div><p>Body`:              "paragraph navigation: Menu|paragraph navigation: Home Shop Help|paragraph: Body",
 	`<footer>All prices include harbour dues and tax. ` + threeLinks + `</footer>`:       "paragraph: All prices include harbour dues and tax. Home Shop Help",
 	`<div class=sources>` + threeLinks + `</div>`:                                        "paragraph: Home Shop Help",
-	`<nav><main>Body</main>`: "paragraph: Body",
-	`<table><caption>Calls<tr><th rowspan=0>a<th colspan=2>b<tr><td>c<td>d</table>`:                               "caption: Calls|table: a(2x1);b(1x2) / c;d",
-	`<table><tr><td>Menu<td><h1>Title</h1><table><tr><td>a<td>b</table></table>`:                                  "paragraph: Menu|heading1: Title|table: a;b",
-	`<table><tr><td>a<td>b<tr><td>c<td><table><tr><td>d<td>e</table></table>`:                                     "table: a;b / c;d ¦ e",
-	`<p><input type=checkbox checked>a <input type=password value=x><select><option>b<option selected>c</select>`: "paragraph: ☒ a c",
-	`<p>Let <span class=katex><math><mi>x</mi></math><span>x</span></span> be`:                                    "paragraph: Let {math x} be",
-	`<img src="https://example.com/a.png" alt="A crane"><p>Yes <img alt=✓>`:                                       "figure: A crane|paragraph: Yes ✓",
-	`<p>a<a role=doc-noteref href=#n>1</a><ol><li id=n>Note<a role=doc-backlink href=#r>↩</a></ol>`:               "paragraph: a{note 1}|footnote 1: Note",
-	`<?xml version="1.0"?><html><head><title/></head><body><p>a<o:p/>b</p></body></html>`:                         "paragraph: ab",
-	"<meta charset=windows-1251><p>\xcf\xf0\xe8\xe2\xe5\xf2":                                                      "paragraph: Привет",
-	"<p>" + strings.Repeat(" ", 2000) + "Café":                                                                    "paragraph: Café",
+	`<nav><main>Body</main>`:                     "paragraph: Body",
+	`<!-- rows --> <tr><td>1<td>2<tr><td>3<td>4`: "table: 1;2 / 3;4",
+	`<track>a<td>b`:                              "paragraph: ab",
+	`<span style="display:block">1</span>2<span>3</span><div style="display:flex"><span>4</span><span>5<b></b>6</span></div>`: "paragraph: 1 23|paragraph: 4 56",
+	"<div style='white-space:pre-wrap'>1\n<span style='white-space:normal'>2\n3</span></div>4\n5":                             "paragraph: 1⏎2 3|paragraph: 4 5",
+	`<ol style="list-style: upper-roman"><li>a<li type=a>b<li><pre>c</pre></ol>`:                                              "list1 I.: a|list1 b.: b|paragraph: III.|code: c",
+	`<select multiple><option selected>a<option>b<option selected>c</select><iframe srcdoc="<h2>d</h2>"></iframe>`:            "paragraph: a, c|heading2: d",
+	`<svg><text><tspan x=0>1</tspan><tspan>0</tspan><tspan x=0>2</tspan></text></svg>`:                                        "paragraph: 10 2",
+	"<?xml version='1.0' encoding='windows-1250'?><p>\xa3\xf3d\x9f</p><pre><![CDATA[a <b> c]]></pre>":                         "paragraph: Łódź|code: a <b> c",
+	"<!--" + strings.Repeat(" ", 2000) + "--><meta charset=iso-8859-2><p>\xa3\xf3d\xbc":                                       "paragraph: Łódź",
+	`<table><caption>Calls<tr><th rowspan=0>a<th colspan=2>b<tr><td>c<td>d</table>`:                                           "caption: Calls|table: a(2x1);b(1x2) / c;d",
+	`<table><tr><td>Menu<td><h1>Title</h1><table><tr><td>a<td>b</table></table>`:                                              "paragraph: Menu|heading1: Title|table: a;b",
+	`<table><tr><td>a<td>b<tr><td>c<td><table><tr><td>d<td>e</table></table>`:                                                 "table: a;b / c;d ¦ e",
+	`<p><input type=checkbox checked>a <input type=password value=x><select><option>b<option selected>c</select>`:             "paragraph: ☒ a c",
+	`<p>Let <span class=katex><math><mi>x</mi></math><span>x</span></span> be`:                                                "paragraph: Let {math x} be",
+	`<img src="https://example.com/a.png" alt="A crane"><p>Yes <img alt=✓>`:                                                   "figure: A crane|paragraph: Yes ✓",
+	`<p>a<a role=doc-noteref href=#n>1</a><ol><li id=n>Note<a role=doc-backlink href=#r>↩</a></ol>`:                           "paragraph: a{note 1}|footnote 1: Note",
+	`<?xml version="1.0"?><html><head><title/></head><body><p>a<o:p/>b</p></body></html>`:                                     "paragraph: ab",
+	"<meta charset=windows-1251><p>\xcf\xf0\xe8\xe2\xe5\xf2":                                                                  "paragraph: Привет",
+	"<p>" + strings.Repeat(" ", 2000) + "Café":                                                                                "paragraph: Café",
 }
 
 func TestHTML(t *testing.T) {
@@ -36,6 +45,12 @@ func TestHTML(t *testing.T) {
 		doc := read(t, "a.html", []byte(page))
 		expect(t, doc, strings.NewReplacer("|", "\n", "¦", "|").Replace(want))
 		expectCause(t, doc.Pages[0], "")
+	}
+}
+
+func TestPageWithoutText(t *testing.T) {
+	for page, cause := range map[string]string{`<div id=app></div><script src=a.js></script>`: "only scripts", `<frameset><frame src=a.html>`: "frames", `<p></p>`: ""} {
+		expectCause(t, read(t, "a.html", []byte(page)).Pages[0], cause)
 	}
 }
 

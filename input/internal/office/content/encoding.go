@@ -2,6 +2,8 @@ package content
 
 import (
 	"bytes"
+	"mime"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,13 +22,23 @@ type Decoded struct {
 	lossy bool
 }
 
-// Decode reads text in the encoding that its byte order mark or its HTML declares.
-func Decode(data []byte) (Decoded, error) {
-	// The library looks for UTF-8 in the first kilobyte only. ISO-2022's escapes are valid UTF-8 too.
-	if utf8.Valid(data) && !bytes.Contains(data, []byte("\x1b$")) {
+// declaration finds an encoding's name in a meta tag or an XML declaration. The library looks in the first kilobyte only.
+var declaration = regexp.MustCompile(`(?i)<(?:meta\s[^>]*charset|\?xml\s[^>]*encoding)\s*=\s*["']?([\w-]+)`)
+
+// Decode reads text in the encoding that its byte order mark or its markup declares.
+func Decode(data []byte) (Decoded, error) { return DecodeAs(data, "") }
+
+// DecodeAs is Decode for text whose encoding may be named outside it, as in a MIME header.
+func DecodeAs(data []byte, label string) (Decoded, error) {
+	const declarationBytes = 64 << 10
+	// ISO-2022's escapes and UTF-16's zeros are valid UTF-8 too.
+	if utf8.Valid(data) && !bytes.Contains(data, []byte("\x1b$")) && !strings.HasPrefix(strings.ToLower(label), "utf-16") {
 		return Decoded{Text: strings.TrimPrefix(string(data), "\ufeff")}, nil
 	}
-	encoding, name, _ := charset.DetermineEncoding(data, "")
+	if found := declaration.FindSubmatch(data[:min(len(data), declarationBytes)]); label == "" && found != nil && !bytes.HasPrefix(bytes.ToLower(found[1]), []byte("utf-16")) {
+		label = string(found[1])
+	}
+	encoding, name, _ := charset.DetermineEncoding(data, mime.FormatMediaType("text/plain", map[string]string{"charset": label}))
 	text, err := encoding.NewDecoder().String(string(data))
 	if err != nil {
 		return Decoded{}, problem.Damaged.Errorf("the text is not valid %s; save it as UTF-8", name)

@@ -2,7 +2,6 @@
 package delimited
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -36,43 +35,32 @@ func Open(data []byte, preferred rune) (*content.Document, error) {
 	delimiter, width := chooseDelimiter(text[:min(len(text), sampleBytes)], candidates, preferred)
 	return &content.Document{Pages: []content.Page{func(b *content.Builder) {
 		b.CheckEncoding(decoded)
-		cells, err := readCells(b, newReader(text, delimiter, false))
-		if parseError := (*csv.ParseError)(nil); errors.As(err, &parseError) {
-			// A quote inside a field, as in 5" disk, is harmless. One that is never closed takes in later rows.
-			cells, err = readCells(b, newReader(text, delimiter, true))
-			if errors.Is(parseError, csv.ErrQuote) && parseError.Line > parseError.StartLine {
-				b.Degrade(fmt.Sprintf("a quote on line %d is not closed, so later rows may be in one cell; close or remove it", parseError.StartLine))
-			}
+		r := newRecords(text, delimiter, width)
+		cells, err := readCells(b, r)
+		if r.doubtfulLine > 0 {
+			b.Degrade(fmt.Sprintf("a quote on line %d is out of place, so cells may be split wrongly; close, double or remove it", r.doubtfulLine))
 		}
 		if !b.Failed(err) {
-			rows := addPreamble(b, newReader(text, delimiter, true), width)
+			rows := addPreamble(b, newRecords(text, delimiter, width))
 			sheet.AddTable(b, slices.DeleteFunc(cells, func(c content.Cell) bool { return int(c.Row) < rows }))
 		}
 	}}}, nil
 }
 
-// addPreamble appends the short lines that a bank or an instrument writes above a table of
-// that width, and returns their number.
-func addPreamble(b *content.Builder, r *csv.Reader, width int) (rows int) {
-	for ; ; rows++ {
-		record, err := r.Read()
-		if err != nil || len(record)*2 > width {
+// addPreamble appends the short lines that a bank or an instrument writes above a table, and returns their number.
+func addPreamble(b *content.Builder, r *records) (rows int) {
+	for separator := string(r.delimiter) + " "; ; rows++ {
+		record, err := r.read()
+		if err != nil || len(record)*2 > r.width {
 			return rows
 		}
-		b.AddText(document.Paragraph, content.Plain(strings.TrimRight(strings.Join(record, string(r.Comma)+" "), string(r.Comma)+" ")))
+		b.AddText(document.Paragraph, content.Plain(strings.TrimRight(strings.Join(record, separator), separator)))
 	}
 }
 
-func newReader(text string, delimiter rune, lazyQuotes bool) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.ReuseRecord = delimiter, -1, lazyQuotes, true
-	r.TrimLeadingSpace = delimiter != '\t' && delimiter != ' '
-	return r
-}
-
-func readCells(b *content.Builder, r *csv.Reader) (cells []content.Cell, err error) {
+func readCells(b *content.Builder, r *records) (cells []content.Cell, err error) {
 	for row := int32(0); !b.Stopped(); row++ {
-		record, err := r.Read()
+		record, err := r.read()
 		switch {
 		case errors.Is(err, io.EOF):
 			return cells, nil
@@ -90,14 +78,15 @@ func readCells(b *content.Builder, r *csv.Reader) (cells []content.Cell, err err
 	return nil, nil
 }
 
-// chooseDelimiter takes the candidate that gives the most rows of one width, and returns that
-// width. Of equals it takes the first, so the comma comes last: in "a;1,5" it is a decimal point.
+// chooseDelimiter takes the candidate that gives the most rows of one width, and returns that width.
+// Of equals it takes the one with the fewest stray quotes, and then the first. The comma comes last: in "a;1,5" it is a decimal point.
 func chooseDelimiter(sample, candidates string, preferred rune) (best rune, bestWidth int) {
-	best, bestRows := preferred, 0
+	best, bestRows, bestStray := preferred, 0, 0
 	for _, delimiter := range candidates {
 		rowsByWidth, rows := map[int]int{}, 0
-		for r := newReader(sample, delimiter, true); ; rows++ {
-			record, err := r.Read()
+		r := newRecords(sample, delimiter, 0)
+		for ; ; rows++ {
+			record, err := r.read()
 			if err != nil {
 				break
 			}
@@ -108,8 +97,8 @@ func chooseDelimiter(sample, candidates string, preferred rune) (best rune, best
 			continue
 		}
 		for width, count := range rowsByWidth {
-			if width > 1 && (count > bestRows || count == bestRows && delimiter == best && width < bestWidth) {
-				best, bestRows, bestWidth = delimiter, count, width
+			if width > 1 && (count > bestRows || count == bestRows && (r.strayQuotes < bestStray || delimiter == best && width < bestWidth)) {
+				best, bestRows, bestWidth, bestStray = delimiter, count, width, r.strayQuotes
 			}
 		}
 	}

@@ -2,8 +2,9 @@
 package docx
 
 import (
+	"cmp"
 	"context"
-	"strconv"
+	"strings"
 
 	"vlmocr/document"
 	"vlmocr/input/internal/office/archive"
@@ -24,8 +25,8 @@ func Open(ctx context.Context, main *archive.Part, root *xmltree.Node) (*content
 	}
 	return &content.Document{Pages: []content.Page{func(b *content.Builder) {
 		styles := newStyles(styleList)
-		r := reader{drawingml.Reader{Builder: b, Part: main}, &shared{
-			main: main, styles: styles, numbering: newNumbering(numberingList, styles), notes: map[string]*noteList{},
+		r := reader{Reader: drawingml.Reader{Builder: b, Part: main}, shared: &shared{
+			main: main, section: root.Child("body", "sectPr"), styles: styles, numbering: newNumbering(numberingList, styles), notes: map[string]*noteList{},
 		}}
 		r.margins("header", document.Header)
 		r.blocks(root.Child("body"))
@@ -38,11 +39,14 @@ func Open(ctx context.Context, main *archive.Part, root *xmltree.Node) (*content
 type reader struct {
 	drawingml.Reader
 	*shared
+	inCell bool
 }
 
 // shared is what all of a document's parts use.
 type shared struct {
-	main      *archive.Part
+	main *archive.Part
+	// section has the properties of the last section.
+	section   *xmltree.Node
 	styles    *styles
 	numbering *numbering
 	// notes has the footnotes, endnotes and comments, by the kind of their part.
@@ -57,6 +61,8 @@ type noteList struct {
 	byID   map[string]*xmltree.Node
 	// marks has the mark of each note that has been read.
 	marks map[string]string
+	// numbered counts those whose mark is a number.
+	numbered int
 }
 
 func (r reader) blocks(parent *xmltree.Node) {
@@ -112,6 +118,10 @@ func (r reader) endParagraph(p *xmltree.Node, text *inline) {
 func (r reader) addParagraph(style style, marker string, level int, text document.Text) {
 	switch {
 	case len(text) == 0:
+		// The first column of a table is often numbered like this.
+		if r.inCell && marker != content.Bullet {
+			r.Paragraph(content.Plain(marker))
+		}
 	case style.heading > 0 && marker == content.Bullet:
 		r.Heading(style.heading, text)
 	case style.heading > 0:
@@ -129,7 +139,7 @@ func (r reader) addParagraph(style style, marker string, level int, text documen
 func (r reader) in(name, what string) (reader, *xmltree.Node) {
 	part, root, err := r.Part.Archive.Load(r.Context(), name)
 	if !r.Lost(what, err) {
-		r.Part = part
+		r.Part, r.inCell = part, false
 	}
 	return r, root
 }
@@ -143,7 +153,8 @@ func (r reader) margins(kind string, blockType document.BlockType) {
 }
 
 // note finds a footnote, an endnote or a comment. It returns the node only the first time.
-func (r reader) note(kind, id string) (list *noteList, unread *xmltree.Node, mark string) {
+// The note is numbered, unless it has a custom mark.
+func (r reader) note(kind, id, custom string) (list *noteList, unread *xmltree.Node, mark string) {
 	if list = r.notes[kind]; list == nil {
 		list = &noteList{marks: map[string]string{}}
 		r.notes[kind] = list
@@ -156,29 +167,41 @@ func (r reader) note(kind, id string) (list *noteList, unread *xmltree.Node, mar
 	if mark, read := list.marks[id]; read || list.byID[id] == nil {
 		return list, nil, mark
 	}
-	if mark = strconv.Itoa(len(list.marks) + 1); kind == "endnote" {
-		mark = content.Numeral(len(list.marks)+1, "i")
+	if mark = custom; mark == "" {
+		properties, format := r.section.Child(kind+"Pr"), "decimal"
+		if kind == "endnote" {
+			format = "lowerRoman"
+		}
+		mark = numeral(properties.Child("numStart").Int("val", 1)+list.numbered, cmp.Or(properties.Val("numFmt"), format))
+		mark = cmp.Or(mark, "*")
+		list.numbered++
 	}
 	list.marks[id] = mark
 	return list, list.byID[id], mark
 }
 
 // footnote queues a footnote or an endnote for the document's end, and returns its mark.
-func (r reader) footnote(kind, id string) string {
+func (r reader) footnote(kind, id, custom string) string {
 	if r.inNote {
 		return ""
 	}
-	list, note, mark := r.note(kind, id)
+	list, note, mark := r.note(kind, id, custom)
 	if note != nil {
 		r.inNote = true
-		r.footnotes = append(r.footnotes, r.Note(mark, func() { list.reader.blocks(note) })...)
+		blocks := r.Note(mark, func() { list.reader.blocks(note) })
+		// A note repeats its custom mark as text.
+		if text := blocks[0].Text; custom != "" && len(text) > 0 {
+			text[0].Text = strings.TrimPrefix(text[0].Text, custom)
+			blocks[0].Text = content.Trim(text)
+		}
+		r.footnotes = append(r.footnotes, blocks...)
 		r.inNote = false
 	}
 	return mark
 }
 
 func (r reader) comment(id string) {
-	if list, comment, _ := r.note("comment", id); comment != nil && !r.inComment {
+	if list, comment, _ := r.note("comment", id, ""); comment != nil && !r.inComment {
 		r.inComment = true
 		r.Comment(comment.Attr("author"), func() { list.reader.blocks(comment) })
 		r.inComment = false

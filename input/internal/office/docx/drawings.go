@@ -16,6 +16,9 @@ func (r reader) drawing(parent *xmltree.Node, picture *content.Picture) {
 		r.Object(object.PrefixedAttr("id"), cmp.Or(object.Attr("ProgID"), object.Attr("progId")))
 		return
 	}
+	if parent.Child("control") != nil {
+		r.Degrade("the value of an ActiveX control was not read; export the document as PDF to read it")
+	}
 	for n := range parent.Elements() {
 		switch n.Name {
 		case "extent":

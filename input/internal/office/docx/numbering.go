@@ -101,7 +101,7 @@ func (l *list) marker(level int) string {
 		return content.Bullet
 	}
 	for i, c := range l.counters[:level+1] {
-		format := l.levels[i].Val("numFmt")
+		format := cmp.Or(l.levels[i].Child("numFmt").Attr("format"), l.levels[i].Val("numFmt"))
 		if definition.Child("isLgl").On() {
 			format = "decimal"
 		}
@@ -110,8 +110,9 @@ func (l *list) marker(level int) string {
 	return content.Plain(marker).String()
 }
 
+// numeral takes the name of a format, or a custom one such as "001, 002, 003, ...".
 func numeral(n int, format string) string {
-	sample := ""
+	sample, _, _ := strings.Cut(format, ",")
 	switch format {
 	case "none", "bullet":
 		return ""
@@ -129,6 +130,24 @@ func numeral(n int, format string) string {
 		sample = "①"
 	case "chineseCounting", "chineseCountingThousand", "japaneseCounting", "taiwaneseCountingThousand":
 		sample = "一"
+	case "ordinal":
+		sample = "1st"
+	case "cardinalText":
+		sample = "One"
+	case "ordinalText":
+		sample = "First"
+	case "russianLower":
+		sample = "а"
+	case "russianUpper":
+		sample = "А"
+	case "ideographTraditional":
+		sample = "甲"
+	case "aiueo", "aiueoFullWidth":
+		sample = "ア"
+	case "ganada":
+		sample = "가"
+	case "chicago":
+		sample = "*"
 	}
 	return content.Numeral(n, sample)
 }

@@ -27,6 +27,7 @@ type field struct {
 	// hidden says that text is now part of an instruction, this field's or an outer one's.
 	hidden, outerHidden bool
 	link                string
+	hasResult           bool
 }
 
 func (t *inline) field() *field {
@@ -37,11 +38,11 @@ func (t *inline) field() *field {
 }
 
 func (t *inline) add(text string, style runStyle) {
-	if len(t.fields) > 0 {
+	if len(t.fields) > 0 && text != "" {
 		if t.field().hidden {
 			return
 		}
-		style.Link = cmp.Or(style.Link, t.field().link)
+		style.Link, t.field().hasResult = cmp.Or(style.Link, t.field().link), true
 	}
 	if style.hidden {
 		t.hidden.Add(text, style.Style)
@@ -69,7 +70,9 @@ func (r reader) runs(parent *xmltree.Node, text *inline, style runStyle) {
 			r.runs(n, text, inner)
 		case "fldSimple":
 			inner.Link = cmp.Or(fieldLink(n.Attr("instr")), style.Link)
-			r.runs(n, text, inner)
+			if r.runs(n, text, inner); n.Find("t") == nil && n.Find("sym") == nil {
+				text.add(r.computed(n.Attr("instr")), style)
+			}
 		case "oMath":
 			text.shown.Math(equation.OMML(n))
 		default:
@@ -79,6 +82,7 @@ func (r reader) runs(parent *xmltree.Node, text *inline, style runStyle) {
 }
 
 func (r reader) run(run *xmltree.Node, text *inline, style runStyle) {
+	style = style.withPosition(run)
 	for n := range run.Elements() {
 		switch n.Name {
 		case "t":
@@ -90,22 +94,23 @@ func (r reader) run(run *xmltree.Node, text *inline, style runStyle) {
 		case "noBreakHyphen":
 			text.add("-", style)
 		case "sym", "symEx":
-			if code, err := strconv.ParseInt(n.Attr("char"), 16, 32); err == nil {
-				text.add(content.Symbols(string(rune(code)), n.Attr("font")), style)
-			}
+			text.add(symbol(n), style)
 		case "ruby":
 			r.runs(n.Child("rubyBase"), text, style)
 			text.add("(", style)
 			r.runs(n.Child("rt"), text, style)
 			text.add(")", style)
 		case "fldChar":
-			text.fieldMark(n, style)
+			r.fieldMark(n, text, style)
 		case "instrText":
 			f := text.field()
 			f.instruction = append(f.instruction, n.Content()...)
 		case "footnoteReference", "endnoteReference":
-			mark := r.footnote(strings.TrimSuffix(n.Name, "Reference"), n.Attr("id"))
-			text.add(mark, runStyle{Style: document.Style{Note: true}, hidden: style.hidden})
+			custom := customMark(run, n)
+			mark := r.footnote(strings.TrimSuffix(n.Name, "Reference"), n.Attr("id"), custom)
+			if text.add(mark, runStyle{Style: document.Style{Note: true}, hidden: style.hidden}); custom != "" {
+				return
+			}
 		case "commentReference":
 			r.comment(n.Attr("id"))
 		case "drawing", "pict", "object":
@@ -114,7 +119,7 @@ func (r reader) run(run *xmltree.Node, text *inline, style runStyle) {
 	}
 }
 
-func (t *inline) fieldMark(mark *xmltree.Node, style runStyle) {
+func (r reader) fieldMark(mark *xmltree.Node, t *inline, style runStyle) {
 	switch current := t.field(); mark.Attr("fldCharType") {
 	case "begin":
 		t.add(formValue(mark.Child("ffData")), style)
@@ -123,6 +128,9 @@ func (t *inline) fieldMark(mark *xmltree.Node, style runStyle) {
 		current.hidden, current.link = current.outerHidden, cmp.Or(fieldLink(string(current.instruction)), current.link)
 	case "end":
 		t.fields = t.fields[:max(len(t.fields)-1, 0)]
+		if !current.hasResult {
+			t.add(r.computed(string(current.instruction)), style)
+		}
 	}
 }
 
@@ -139,13 +147,18 @@ func formValue(form *xmltree.Node) string {
 	return ""
 }
 
-// fieldLink returns the address in an instruction such as HYPERLINK "https://example.com".
-func fieldLink(instruction string) string {
-	if words := strings.Fields(instruction); len(words) > 1 && strings.EqualFold(words[0], "HYPERLINK") {
-		if quoted := strings.Split(instruction, `"`); len(quoted) > 2 {
-			return content.Link(quoted[1])
-		}
-		return content.Link(words[1])
+// customMark returns the sign, such as an asterisk, that follows a note's reference in place of a number.
+func customMark(run, reference *xmltree.Node) string {
+	if !reference.Bool("customMarkFollows") {
+		return ""
 	}
-	return ""
+	return cmp.Or(symbol(run.Child("sym")), run.Child("t").Content())
+}
+
+func symbol(sym *xmltree.Node) string {
+	code, err := strconv.ParseInt(sym.Attr("char"), 16, 32)
+	if err != nil {
+		return ""
+	}
+	return content.Symbols(string(rune(code)), sym.Attr("font"))
 }

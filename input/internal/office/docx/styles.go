@@ -123,3 +123,13 @@ func (s runStyle) with(properties *xmltree.Node) runStyle {
 	}
 	return s
 }
+
+// withPosition makes a superscript or a subscript of a few characters that are raised or lowered by hand.
+func (s runStyle) withPosition(run *xmltree.Node) runStyle {
+	// Word offers 3 points, which is 6 here. Smaller shifts, and those of whole words, only adjust the layout.
+	const minShift, maxBytes = 5, 3
+	if shift := run.Child("rPr", "position").Int("val", 0); max(shift, -shift) >= minShift && len(run.Child("t").Content()) <= maxBytes {
+		s.Sup, s.Sub = shift > 0, shift < 0
+	}
+	return s
+}

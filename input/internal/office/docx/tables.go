@@ -11,6 +11,7 @@ func (r reader) table(tbl *xmltree.Node) {
 	// above has, for each column, the index of the last cell that started in it.
 	above := map[int]int{}
 	row := 0
+	r.inCell = true
 	for tr := range tbl.Descendants("tr") {
 		properties := tr.Child("trPr")
 		if properties.Child("del") != nil {

@@ -36,6 +36,15 @@ func (r Reader) chart(reference *xmltree.Node) {
 	for axis := range plot.All("valAx") {
 		r.AddText(document.Paragraph, r.title(axis))
 	}
+	for label := range plot.Descendants("dLbl") {
+		// A label of fields only repeats the table.
+		if rich := label.Child("tx", "rich"); rich.Find("fld") == nil {
+			r.AddText(document.Paragraph, r.Line(rich))
+		}
+	}
+	if t.series > 0 && t.values == 0 {
+		r.Degrade("a chart's values are not stored with it; open the file in an office program and save it")
+	}
 }
 
 // ChartTitle appends only a chart's title, for a workbook, whose sheets have the values.
@@ -49,7 +58,7 @@ func (r Reader) title(owner *xmltree.Node) document.Text {
 	if rich := text.Child("rich"); rich != nil {
 		return r.Line(rich)
 	}
-	return content.Plain(text.Find("v").Content())
+	return content.Plain(cachedText(text))
 }
 
 // chartTable has a column for each series, after one for its categories.
@@ -58,7 +67,8 @@ type chartTable struct {
 	cells      []content.Cell
 	columns    int
 	series     int
-	categories []point
+	values     int
+	categories [][]point
 }
 
 type point struct {
@@ -82,33 +92,51 @@ func (t *chartTable) addColumn(header string, points []point) {
 
 func (t *chartTable) addSeries(series *xmltree.Node) {
 	// The series of a scatter chart each have their own x values.
-	categories := t.points(cmp.Or(series.Child("cat"), series.Child("xVal")))
-	if t.series++; t.series == 1 || len(categories) > 0 && !slices.Equal(categories, t.categories) {
+	categories := t.levels(cmp.Or(series.Child("cat"), series.Child("xVal")))
+	if t.series++; t.series == 1 || len(categories[0]) > 0 && !slices.EqualFunc(categories, t.categories, slices.Equal) {
 		t.categories = categories
-		t.addColumn("", categories)
+		for _, level := range categories {
+			t.addColumn("", level)
+		}
 	}
-	t.addColumn(cmp.Or(series.Child("tx").Find("v").Content(), "Series "+strconv.Itoa(t.series)), t.points(cmp.Or(series.Child("val"), series.Child("yVal"))))
+	values := t.levels(cmp.Or(series.Child("val"), series.Child("yVal")))[0]
+	t.values += len(values)
+	t.addColumn(cmp.Or(cachedText(series.Child("tx")), "Series "+strconv.Itoa(t.series)), values)
 	if sizes := series.Child("bubbleSize"); sizes != nil {
-		t.addColumn("Size", t.points(sizes))
+		t.addColumn("Size", t.levels(sizes)[0])
+	}
+	if labels := t.levels(series.Find("datalabelsRange"))[0]; len(labels) > 0 {
+		t.addColumn("Label", labels)
 	}
 }
 
-// points lists the values as they are displayed. Grouped categories give each level, the outermost first.
-func (t *chartTable) points(data *xmltree.Node) (points []point) {
-	levels := slices.Collect(data.Descendants("lvl"))
-	if slices.Reverse(levels); len(levels) == 0 {
-		levels = append(levels, data)
+// levels lists the values as they are displayed. Only grouped categories have several levels, the outermost first.
+func (t *chartTable) levels(data *xmltree.Node) (levels [][]point) {
+	lists := slices.Collect(data.Descendants("lvl"))
+	if slices.Reverse(lists); len(lists) == 0 {
+		lists = append(lists, data)
 	}
 	code := data.Find("formatCode").Content()
 	numeric := data.Child("numRef") != nil || data.Child("numLit") != nil
-	for _, level := range levels {
-		for pt := range level.Descendants("pt") {
+	for _, list := range lists {
+		var points []point
+		for pt := range list.Descendants("pt") {
 			text := pt.Child("v").Content()
 			if numeric {
 				text = t.numbers.Display(text, numfmt.Format{Code: cmp.Or(pt.Attr("formatCode"), code)})
 			}
 			points = append(points, point{min(max(pt.Int("idx", 0), 0), content.MaxCells), text})
 		}
+		levels = append(levels, points)
 	}
-	return points
+	return levels
+}
+
+// cachedText joins the cells that a name is taken from.
+func cachedText(reference *xmltree.Node) string {
+	var words []string
+	for v := range reference.Descendants("v") {
+		words = append(words, v.Content())
+	}
+	return strings.Join(words, " ")
 }

@@ -40,6 +40,7 @@ func TestMathML(t *testing.T) {
 		`<munder><mi>lim</mi><mi>n</mi></munder><mover><mi>v</mi><mo>→</mo></mover>`:     `\lim_{n} \vec{v}`,
 		`<mfenced><mi>a</mi><msubsup><mi>b</mi><mn>1</mn><mn>2</mn></msubsup></mfenced>`: `\left(a,b_{1}^{2} \right)`,
 		`<mfrac><mi>a</mi></mfrac>`: `a`,
-		`<semantics><mi>x</mi><annotation encoding="application/x-tex">\chi</annotation></semantics>`: `\chi`,
+		`<mmultiscripts><mi>C</mi><none/><mo>+</mo><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts>`: `{}_{6}^{14} C{}^{+}`,
+		`<semantics><mi>x</mi><annotation encoding="application/x-tex">\chi</annotation></semantics>`:   `\chi`,
 	})
 }

@@ -1,6 +1,7 @@
 package equation
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -38,6 +39,8 @@ func mathElement(n *xmltree.Node) string {
 	switch n.Name {
 	case "msqrt":
 		return root(strings.Join(parts, ""), "")
+	case "mmultiscripts":
+		return multiscripts(n, parts)
 	case "mtable":
 		return environment("matrix", parts)
 	case "mtr", "mlabeledtr":
@@ -82,6 +85,25 @@ func mathLayout(n *xmltree.Node, parts []string, last *xmltree.Node) (formula st
 		}
 	}
 	return "", false
+}
+
+// multiscripts writes a base with pairs of a subscript and a superscript. Those after mprescripts go before it.
+func multiscripts(n *xmltree.Node, parts []string) string {
+	if len(parts) == 0 {
+		return ""
+	}
+	pairs := func(parts []string) string {
+		var out strings.Builder
+		for pair := range slices.Chunk(parts, 2) {
+			out.WriteString(scripts("", pair[0], strings.Join(pair[1:], "")))
+		}
+		return out.String()
+	}
+	split := slices.IndexFunc(slices.Collect(n.Elements()), func(n *xmltree.Node) bool { return n.Name == "mprescripts" })
+	if split < 1 {
+		return parts[0] + pairs(parts[1:])
+	}
+	return pairs(parts[split+1:]) + parts[0] + pairs(parts[1:split])
 }
 
 func mathToken(n *xmltree.Node) string {

@@ -4,14 +4,16 @@ package mail
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"errors"
-	"mime"
+	"math"
 	"net/mail"
 	"path"
 	"strings"
 	"time"
 
 	"github.com/jhillyerd/enmime/v2"
+	"github.com/jhillyerd/enmime/v2/mediatype"
 
 	"vlmocr/document"
 	"vlmocr/input/internal/office/content"
@@ -33,8 +35,8 @@ type message struct {
 
 // Open reads a message as one page: its headers, its body, and then its attachments.
 func Open(data []byte) (*content.Document, error) {
-	// The library detects an encoding only where a part declares none.
-	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SkipMalformedParts(true), enmime.MaxMIMEParts(maxParts),
+	parser := enmime.NewParser(enmime.SetCustomParseMediaType(claimUTF8), enmime.DisableCharacterDetection(true), enmime.MinCharsetDetectRunes(math.MaxInt),
+		enmime.SkipMalformedParts(true), enmime.MaxMIMEParts(maxParts),
 		enmime.MultipartWOBoundaryAsSinglePart(true), enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy))
 	root, err := parser.ReadParts(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
 	var tooMany *enmime.TooManyPartsError
@@ -43,7 +45,9 @@ func Open(data []byte) (*content.Document, error) {
 		return nil, problem.Limit.Errorf("the message has more than %d parts; save its attachments and convert those", maxParts)
 	case err != nil:
 		return nil, problem.Damaged.Errorf("the message is damaged (%.100s); export it again", err.Error())
-	case root.ContentType == "multipart/encrypted" || strings.HasSuffix(root.ContentType, "pkcs7-mime") && root.ContentTypeParams["smime-type"] != "signed-data":
+	case strings.HasSuffix(root.ContentType, "pkcs7-mime") && parameter(root, "smime-type") == "signed-data":
+		return nil, problem.Unsupported.Errorf("the message's text is inside its S/MIME signature; forward it unsigned, and save that copy")
+	case root.ContentType == "multipart/encrypted" || strings.HasSuffix(root.ContentType, "pkcs7-mime"):
 		return nil, problem.Locked.Errorf("the message is locked with S/MIME or PGP; save a decrypted copy")
 	}
 	var m message
@@ -61,13 +65,39 @@ func Open(data []byte) (*content.Document, error) {
 	return doc, nil
 }
 
+// claimUTF8 keeps the library from converting text, as it would not tell when the declared encoding is wrong.
+func claimUTF8(header string) (kind string, parameters map[string]string, invalid []string, err error) {
+	if kind, parameters, invalid, err = mediatype.Parse(header); parameters != nil {
+		parameters["charset"] = "utf-8"
+	}
+	return kind, parameters, invalid, err
+}
+
 func header(part *enmime.Part, name string) string {
-	return content.Plain(enmime.DecodeRFC2047(strings.Join(part.Header.Values(name), ", "))).String()
+	// Old programs write headers in the encoding of the body, without saying so.
+	raw, _ := content.DecodeAs([]byte(strings.Join(part.Header.Values(name), ", ")), parameter(part, "charset")) // empty if it cannot be decoded
+	return content.Plain(enmime.DecodeRFC2047(raw.Text)).String()
+}
+
+func parameter(part *enmime.Part, name string) string {
+	_, parameters, _, _ := mediatype.Parse(part.Header.Get("Content-Type"))
+	return strings.ToLower(parameters[name])
+}
+
+// decode returns a part's text, and degrades the page if it is garbled.
+func decode(b *content.Builder, part *enmime.Part) string {
+	if strings.HasSuffix(parameter(part, "charset"), "utf-7") { // Exchange's delivery reports; only the mail library knows it
+		return enmime.DecodeRFC2047("=?utf-7?b?" + base64.StdEncoding.EncodeToString(part.Content) + "?=")
+	}
+	decoded, err := content.DecodeAs(part.Content, parameter(part, "charset"))
+	b.Lost("part of the message", err)
+	b.CheckEncoding(decoded)
+	return decoded.Text
 }
 
 func (m *message) collect(part *enmime.Part) {
 	for _, fault := range part.Errors {
-		if fault.Severe || fault.Name == enmime.ErrorMissingBoundary || fault.Name == enmime.ErrorCharsetConversion {
+		if fault.Severe || fault.Name == enmime.ErrorMissingBoundary {
 			m.damage = cmp.Or(m.damage, fault.Name)
 		}
 	}
@@ -140,15 +170,15 @@ func (m *message) read(b *content.Builder, root *enmime.Part) {
 }
 
 func addBody(b *content.Builder, part *enmime.Part, files webpage.Files) {
-	text := string(part.Content)
+	text := decode(b, part)
 	if part.ContentType == "text/html" {
 		if root, err := webpage.Parse(text); !b.Failed(err) {
 			webpage.Add(b, root, files)
 		}
 		return
 	}
-	if _, parameters, _ := mime.ParseMediaType(part.Header.Get("Content-Type")); strings.EqualFold(parameters["format"], "flowed") {
-		text = unwrap(text, strings.EqualFold(parameters["delsp"], "yes"))
+	if parameter(part, "format") == "flowed" {
+		text = unwrap(text, parameter(part, "delsp") == "yes")
 	}
 	plaintext.Add(b, text)
 }
@@ -181,6 +211,10 @@ func addAttachment(b *content.Builder, part *enmime.Part) {
 	case strings.HasPrefix(part.ContentType, "text/") && !filetype.HasDocumentExtension(file.Name) && !filetype.HasTextExtension(file.Name),
 		strings.HasPrefix(part.ContentType, "message/") && extension != ".eml":
 		addBody(b, part, nil) // an invitation, a contact or a delivery report
+	case strings.HasSuffix(part.ContentType, "ms-tnef") || strings.EqualFold(file.Name, "winmail.dat"):
+		b.Degrade("the files that Outlook packed into winmail.dat were not read; save them from Outlook")
+	case strings.HasPrefix(part.ContentType, "text/") && parameter(part, "charset") != "" && filetype.HasTextExtension(file.Name):
+		b.Attach(content.InMemory(file.Name, []byte(decode(b, part))))
 	default:
 		b.Attach(file)
 	}

@@ -33,6 +33,8 @@ type reader struct {
 	controls map[string]string
 	// inObject says that an embedded document is being read. It could embed itself.
 	inObject bool
+	// inCells counts the enclosing table cells.
+	inCells int
 }
 
 // Open reads a text document as one page, and makes a page of each slide or sheet.

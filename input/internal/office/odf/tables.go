@@ -27,7 +27,9 @@ func (r *reader) table(n *xmltree.Node) {
 	for tr := range n.Descendants("table-row") {
 		col := 0
 		for tc := range tr.Elements() {
+			r.inCells++
 			blocks := r.Capture(func() { r.blocks(tc) })
+			r.inCells--
 			if tc.Attr("value") == "NaN" { // a chart's missing value
 				blocks = nil
 			}
@@ -64,6 +66,8 @@ type sheetReader struct {
 	sheets  map[*xmltree.Node]*sheetRows
 	current sheetRows
 	cells   int
+	// styles has the automatic styles, which come before the sheets.
+	styles *styles
 }
 
 type sheetRows struct {
@@ -82,6 +86,8 @@ type anchored struct {
 
 func (s *sheetReader) readRow(_, n *xmltree.Node) (consumed bool, err error) {
 	switch n.Name {
+	case "automatic-styles":
+		s.styles = newStyles(n)
 	case "table":
 		finished := s.current
 		sheet.Sort(finished.cells)
@@ -100,7 +106,7 @@ func (s *sheetReader) addRow(tr *xmltree.Node) error {
 	current, rows, col := &s.current, repeats(tr, "rows"), 0
 	for tc := range tr.Elements() {
 		cols := repeats(tc, "columns")
-		if text := current.cellText(tc, col); len(text) > 0 {
+		if text := current.cellText(tc, col, s.styles); len(text) > 0 {
 			if s.cells += rows * cols; s.cells > content.MaxCells || col+cols > content.MaxColumns {
 				return content.ErrTooManyCells
 			}
@@ -117,12 +123,13 @@ func (s *sheetReader) addRow(tr *xmltree.Node) error {
 }
 
 // cellText returns what a cell displays, which the file stores beside its value.
-func (s *sheetRows) cellText(tc *xmltree.Node, col int) document.Text {
-	var text inline
+func (s *sheetRows) cellText(tc *xmltree.Node, col int, styles *styles) document.Text {
+	text := inline{styles: styles}
+	style := textStyle{Style: document.Style{Struck: styles.apply(textStyle{}, "table-cell", tc.Attr("style-name")).Struck}}
 	for n := range tc.Elements() {
 		if n.Name == "p" || n.Name == "h" {
 			text.shown.Break()
-			text.read(n, textStyle{})
+			text.read(n, style)
 		} else {
 			s.anchored = append(s.anchored, anchored{n, s.row, col})
 		}

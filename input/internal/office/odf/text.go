@@ -59,6 +59,10 @@ func (r *reader) paragraph(n *xmltree.Node, marker string, level int) {
 	}
 	switch shown = content.Trim(shown); {
 	case len(shown) == 0:
+		// The first column of a table is often numbered like this.
+		if r.inCells > 0 && marker != content.Bullet {
+			r.Paragraph(content.Plain(marker))
+		}
 	case heading > 0:
 		r.Heading(heading, content.Prefix(strings.TrimPrefix(marker, content.Bullet), shown))
 	case marker != "":
@@ -80,7 +84,7 @@ func (r *reader) comment(n *xmltree.Node, place string) {
 	})
 }
 
-// inline collects a paragraph's text. Without a reader and styles it reads plain text and links only.
+// inline collects a paragraph's text. Without a reader it reads nothing that is anchored in it.
 type inline struct {
 	reader        *reader
 	styles        *styles

@@ -4,6 +4,7 @@ package pptx
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"sync"
 
 	"vlmocr/document"
@@ -45,7 +46,12 @@ func (p *presentation) slide(b *content.Builder, name string) {
 	s := slide{Reader: drawingml.Reader{Builder: b, Part: part}, layout: layout.root, master: p.template(b, layout.part, "slideMaster").root}
 	_, hasShow := root.Lookup("show")
 	b.Omit(content.HiddenIf(hasShow && !root.Bool("show")), func() {
-		s.group(root.Child("cSld", "spTree"))
+		shapes := b.Capture(func() { s.group(root.Child("cSld", "spTree")) })
+		// Some programs export each slide as a picture in its background.
+		if id := root.Child("cSld", "bg").Find("blip").Attr("embed"); id != "" && !slices.ContainsFunc(shapes, func(b *document.Block) bool { return b.Omitted == "" }) {
+			b.Picture(content.Picture{File: s.File(id)})
+		}
+		b.Add(shapes...)
 		p.notes(b, part)
 		p.comments(s.Reader)
 	})

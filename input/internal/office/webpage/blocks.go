@@ -1,6 +1,7 @@
 package webpage
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -27,6 +28,9 @@ type walker struct {
 	listDepth int
 	// omitting says that the blocks are omitted already, or that nothing may be.
 	omitting bool
+	// keepLines says that the line breaks of the source are displayed.
+	keepLines bool
+	inFrame   bool
 }
 
 // Add appends the blocks of an html element. files may be nil.
@@ -66,11 +70,30 @@ func (w *walker) children(parent *xmltree.Node, style document.Style) {
 	}
 	for _, n := range parent.Children {
 		if n.Name == "" {
-			w.text.AddCollapsed(n.Text, style)
+			w.addText(n.Text, style)
 		} else if !w.note(n, style) && !w.omit(n, style) {
+			outer := w.keepLines
+			if mode := content.CSS(n.Attr("style"), "white-space"); mode != "" || n.Name == "textarea" {
+				w.keepLines = mode != "normal" && mode != "nowrap"
+			}
 			w.element(n, style)
+			w.keepLines = outer
+			// The items of a flexible box or a grid stand apart.
+			if display := content.CSS(parent.Attr("style"), "display"); strings.HasSuffix(display, "flex") || strings.HasSuffix(display, "grid") {
+				w.text.AddCollapsed(" ", style)
+			}
 		}
 	}
+}
+
+func (w *walker) addText(text string, style document.Style) {
+	for w.keepLines && strings.Contains(text, "\n") {
+		var line string
+		line, text, _ = strings.Cut(text, "\n")
+		w.text.AddCollapsed(line, style)
+		w.text.Break()
+	}
+	w.text.AddCollapsed(text, style)
 }
 
 // omit reads an element as omitted blocks if it is hidden or navigation, and reports whether it was.
@@ -174,7 +197,7 @@ func (w *walker) list(n *xmltree.Node, style document.Style) {
 		} else if !w.note(child, style) && !w.omit(child, style) {
 			marker := content.Bullet
 			if number = child.Int("value", number); n.Name == "ol" {
-				marker = content.Numeral(number, numberSample(n)) + "."
+				marker = content.Numeral(number, cmp.Or(numberSample(child), numberSample(n))) + "."
 			}
 			number += step
 			w.endParagraph()
@@ -186,7 +209,11 @@ func (w *walker) list(n *xmltree.Node, style document.Style) {
 }
 
 func numberSample(list *xmltree.Node) string {
-	switch content.CSS(list.Attr("style"), "list-style-type") {
+	switch cmp.Or(content.CSS(list.Attr("style"), "list-style-type"), content.CSS(list.Attr("style"), "list-style")) {
+	case "decimal-leading-zero":
+		return "01"
+	case "lower-greek":
+		return "α"
 	case "lower-alpha", "lower-latin":
 		return "a"
 	case "upper-alpha", "upper-latin":
@@ -203,6 +230,8 @@ func (w *walker) item(n *xmltree.Node, marker string, style document.Style) {
 	text, rest := leadingText(w.capture(n, style))
 	if len(text) == 0 && marker != content.Bullet && len(rest) > 0 && rest[0].Type == document.Heading {
 		rest[0].Text = content.Prefix(marker, rest[0].Text)
+	} else if len(text) == 0 && marker != content.Bullet && len(rest) > 0 && (rest[0].Type == document.Code || rest[0].Table != nil) {
+		w.Paragraph(content.Plain(marker))
 	}
 	w.Item(w.listDepth, marker, text)
 	w.Add(rest...)

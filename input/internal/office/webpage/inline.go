@@ -40,8 +40,16 @@ func (w *walker) inline(n *xmltree.Node, style document.Style) {
 		before, after = "“", "”"
 	case "rt":
 		before, after = "(", ")"
-	case "button", "label", "text": // set apart by their boxes
+	case "button", "label", "text", "textarea": // set apart by their boxes
 		before, after = " ", " "
+	case "tspan": // a line of an SVG drawing's text starts at a position of its own
+		if n.Attr("x") != "" {
+			before = " "
+		}
+	}
+	switch content.CSS(n.Attr("style"), "display") {
+	case "block", "flex", "grid", "list-item", "table", "table-row", "table-cell":
+		before, after = " "+before, after+" "
 	}
 	w.text.AddCollapsed(before, style)
 	w.children(n, withCSS(style, n))
@@ -55,7 +63,16 @@ func (w *walker) leaf(n *xmltree.Node, style document.Style) bool {
 		if strings.HasPrefix(n.Attr("type"), "math/tex") {
 			w.text.Math(n.Content())
 		}
-	case "style", "template", "title", "desc", "metadata", "datalist", "rp", "iframe", "noembed", "noframes", "audio", "video":
+	case "iframe":
+		// Only one frame deep, as each level would be parsed again.
+		if source := n.Attr("srcdoc"); source != "" && !w.inFrame {
+			if root, err := Parse(source); !w.Failed(err) {
+				w.inFrame = true
+				w.after = append(w.after, w.capture(root.Child("body"), style)...)
+				w.inFrame = false
+			}
+		}
+	case "style", "template", "title", "desc", "metadata", "datalist", "rp", "noembed", "noframes", "audio", "video":
 	case "br":
 		w.text.Break()
 	case "img":
@@ -120,13 +137,13 @@ func (w *walker) link(address string) string {
 
 func formValue(n *xmltree.Node) string {
 	if n.Name == "select" {
-		chosen := n.Find("option")
+		var chosen []string
 		for option := range n.Descendants("option") {
 			if _, selected := option.Lookup("selected"); selected {
-				chosen = option
+				chosen = append(chosen, option.Content())
 			}
 		}
-		return " " + chosen.Content() + " "
+		return " " + cmp.Or(strings.Join(chosen, ", "), n.Find("option").Content()) + " "
 	}
 	switch strings.ToLower(n.Attr("type")) {
 	case "hidden", "password":

@@ -4,6 +4,7 @@ package webpage
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -31,15 +32,24 @@ func Open(data []byte) (*content.Document, error) {
 		},
 		Pages: []content.Page{func(b *content.Builder) {
 			b.CheckEncoding(decoded)
-			Add(b, root, nil)
+			blocks := b.Capture(func() { Add(b, root, nil) })
+			if b.Add(blocks...); len(blocks) == 0 && cmp.Or(root.Find("script"), root.Find("frame"), root.Find("iframe")) != nil {
+				b.Degrade("the page has no text of its own, only scripts or frames; print it to PDF from a browser")
+			}
 		}},
 	}, nil
 }
+
+// tableFragment matches rows or cells outside a table, whose tags a browser would drop.
+var tableFragment = regexp.MustCompile(`(?is)^\s*(<!--.{0,500}?-->\s*)*<(caption|colgroup|thead|tbody|tr|th|td)[\s>]`)
 
 // Parse returns the html element, as a browser without scripts would build it.
 func Parse(text string) (*xmltree.Node, error) {
 	if strings.HasPrefix(text, "<?xml") {
 		text = expandEmptyTags(text)
+	}
+	if tableFragment.MatchString(text) {
+		text = "<table>" + text
 	}
 	root, err := html.ParseWithOptions(strings.NewReader(text), html.ParseOptionEnableScripting(false))
 	if err != nil {
@@ -54,11 +64,14 @@ func ParseXHTML(text string) (*xmltree.Node, error) { return Parse(expandEmptyTa
 func expandEmptyTags(text string) string {
 	var out strings.Builder
 	tokens := html.NewTokenizer(strings.NewReader(text))
+	tokens.AllowCDATA(true)
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		raw := string(tokens.Raw())
 		if name, _ := tokens.TagName(); kind == html.SelfClosingTagToken && string(name) != "br" {
 			raw = strings.TrimSuffix(raw, "/>") + "></" + string(name) + ">"
 			tokens.NextIsNotRawText()
+		} else if data, isData := strings.CutPrefix(raw, "<![CDATA["); isData { // HTML takes it for a comment
+			raw = html.EscapeString(strings.TrimSuffix(data, "]]>"))
 		}
 		out.WriteString(raw)
 	}

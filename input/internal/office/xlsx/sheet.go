@@ -24,6 +24,12 @@ type worksheet struct {
 	cells   []content.Cell
 	// row is the last row that was read, from 1.
 	row int
+	// zeros has the formula of each cell whose result may only be a placeholder, by the cell's index.
+	zeros map[int]string
+	// calculated says that some formula has another result.
+	calculated bool
+	// labels has the text of each form control, by the ID of its shape.
+	labels map[string]string
 }
 
 func (w *workbook) sheet(b *content.Builder, name string) {
@@ -31,7 +37,7 @@ func (w *workbook) sheet(b *content.Builder, name string) {
 	if b.Failed(err) {
 		return
 	}
-	s := &worksheet{workbook: w, Reader: drawingml.Reader{Builder: b, Part: part}, numbers: numfmt.Formatter{Date1904: w.date1904}}
+	s := &worksheet{workbook: w, Reader: drawingml.Reader{Builder: b, Part: part}, numbers: numfmt.Formatter{Date1904: w.date1904}, zeros: map[int]string{}, labels: map[string]string{}}
 	root, err := part.Archive.XML(b.Context(), name, s.readRow)
 	if b.Failed(err) {
 		return
@@ -39,11 +45,16 @@ func (w *workbook) sheet(b *content.Builder, name string) {
 	if slices.ContainsFunc(slices.Collect(root.Child("cols").All("col")), func(col *xmltree.Node) bool { return col.Bool("hidden") }) {
 		b.Warn(sheet.HiddenWarning)
 	}
+	s.replaceZeros()
 	sheet.Sort(s.cells)
 	s.merge(root.Child("mergeCells"))
 	s.link(root.Child("hyperlinks"))
 	sheet.Add(b, s.cells)
 	s.drawings()
+	for object := range root.Child("oleObjects").All("oleObject") {
+		s.Object(object.PrefixedAttr("id"), object.Attr("progId"))
+	}
+	s.tickBoxes(root.Child("controls"))
 	s.comments()
 }
 
@@ -60,7 +71,8 @@ func (s *worksheet) readRow(parent, n *xmltree.Node) (consumed bool, err error) 
 			}
 		}
 		if text := s.value(c); len(text) > 0 {
-			s.cells = append(s.cells, content.Cell{Row: int32(s.row), Col: int32(col), Text: text})
+			s.noteResult(c)
+			s.cells = append(s.cells, content.Cell{Row: int32(s.row), Col: int32(col), Text: s.styled(c, text)})
 		}
 	}
 	if n.Bool("hidden") && len(s.cells) > before {
@@ -70,6 +82,43 @@ func (s *worksheet) readRow(parent, n *xmltree.Node) (consumed bool, err error) 
 		return true, content.ErrTooManyCells
 	}
 	return true, nil
+}
+
+// noteResult looks at the formula of the cell that is about to be added.
+func (s *worksheet) noteResult(c *xmltree.Node) {
+	switch formula := c.Child("f"); {
+	case formula == nil || !s.recalculate:
+	case c.Child("v").Content() == "0":
+		s.zeros[len(s.cells)] = formula.Content()
+	default:
+		s.calculated = true
+	}
+}
+
+// replaceZeros shows the formulas if all their results are 0 and await calculation, which is how XlsxWriter leaves them.
+func (s *worksheet) replaceZeros() {
+	if s.calculated {
+		return
+	}
+	for i, formula := range s.zeros {
+		s.Degrade(sheet.UncalculatedCause)
+		s.cells[i].Text = content.Plain("=" + formula)
+	}
+}
+
+// styled adds the line through a cell, and the link of a formula such as HYPERLINK("https://example.com", "Home").
+func (s *worksheet) styled(c *xmltree.Node, text document.Text) document.Text {
+	if arguments, isLink := strings.CutPrefix(c.Child("f").Content(), `HYPERLINK("`); isLink {
+		if address, rest, _ := strings.Cut(arguments, `"`); rest == ")" || strings.HasPrefix(rest, ",") {
+			text = content.WithLink(text, address)
+		}
+	}
+	// Runs have fonts of their own.
+	if style := c.Int("s", 0); style >= 0 && style < len(s.struck) && s.struck[style] && len(text) == 1 {
+		text = slices.Clone(text)
+		text[0].Struck = true
+	}
+	return text
 }
 
 func (s *worksheet) value(c *xmltree.Node) document.Text {
@@ -92,6 +141,9 @@ func (s *worksheet) value(c *xmltree.Node) document.Text {
 		return content.Plain("TRUE")
 	case kind == "b":
 		return content.Plain("FALSE")
+	case kind == "e" && value == "#VALUE!" && c.Attr("vm") != "":
+		s.Degrade("a picture or a linked data type in a cell was not read; export the sheet as PDF to read it")
+		return nil
 	case kind == "d":
 		return content.Plain(strings.TrimSuffix(strings.TrimSuffix(value, "Z"), "T00:00:00"))
 	case kind != "" && kind != "n":
@@ -127,7 +179,7 @@ func (s *worksheet) merge(list *xmltree.Node) {
 func (s *worksheet) link(list *xmltree.Node) {
 	for n := range list.All("hyperlink") {
 		if cell := s.cellAt(n.Attr("ref")); cell != nil {
-			cell.Text = content.WithLink(cell.Text, s.Part.URL(n.Attr("id")))
+			cell.Text = content.WithLink(cell.Text, strings.TrimSuffix(s.Part.URL(n.Attr("id"))+"#"+n.Attr("location"), "#"))
 		}
 	}
 }
@@ -140,13 +192,15 @@ func (s *worksheet) drawings() {
 	}
 	part, root, err := s.Part.Archive.Load(s.Context(), name)
 	if !s.Lost("a drawing", err) {
-		addShapes(drawingml.Reader{Builder: s.Builder, Part: part}, root)
+		s.shapes(drawingml.Reader{Builder: s.Builder, Part: part}, root)
 	}
 }
 
-func addShapes(r drawingml.Reader, parent *xmltree.Node) {
+func (s *worksheet) shapes(r drawingml.Reader, parent *xmltree.Node) {
 	for n := range parent.Elements() {
 		switch {
+		case n.Name == "sp" && n.Find("compatExt") != nil: // the shape of a form control
+			s.labels[n.Find("cNvPr").Attr("id")] = r.Line(n.Child("txBody")).String()
 		case n.Name == "txBody":
 			r.Body(n)
 		case n.Name == "pic":
@@ -156,8 +210,24 @@ func addShapes(r drawingml.Reader, parent *xmltree.Node) {
 		case n.Name == "graphicData":
 			r.Graphic(n)
 		default:
-			addShapes(r, n)
+			s.shapes(r, n)
 		}
+	}
+}
+
+// tickBoxes lists the form controls that can be ticked, each with the cell that it lies over.
+func (s *worksheet) tickBoxes(controls *xmltree.Node) {
+	for control := range controls.All("control") {
+		properties := s.Load(control.PrefixedAttr("id"), "a form control")
+		if kind := properties.Attr("objectType"); kind != "CheckBox" && kind != "Radio" {
+			s.AddText(document.Paragraph, content.Plain(s.labels[control.Attr("shapeId")]))
+			continue
+		}
+		col, _ := strconv.Atoi(control.Find("from").Child("col").Content())
+		row, _ := strconv.Atoi(control.Find("from").Child("row").Content())
+		place, _ := excelize.CoordinatesToCellName(col+1, row+1) // empty if it is outside the sheet
+		label := cmp.Or(s.labels[control.Attr("shapeId")], control.Attr("name"))
+		s.AddText(document.Paragraph, content.Plain(place+": "+content.TickBox(properties.Attr("checked") == "Checked")+" "+label))
 	}
 }
 

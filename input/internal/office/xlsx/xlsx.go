@@ -3,6 +3,7 @@ package xlsx
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,13 +18,17 @@ type workbook struct {
 	main    *archive.Part
 	strings []document.Text
 	// formats has the number format of each cell style.
-	formats  []numfmt.Format
+	formats []numfmt.Format
+	// struck says which cell styles are struck through.
+	struck   []bool
 	date1904 bool
+	// recalculate says that the formulas' results are to be calculated when the file is opened.
+	recalculate bool
 }
 
 // Open makes a page of each sheet of the workbook whose main part is given.
 func Open(ctx context.Context, main *archive.Part, root *xmltree.Node) (*content.Document, error) {
-	w := &workbook{main: main, date1904: root.Child("workbookPr").Bool("date1904")}
+	w := &workbook{main: main, date1904: root.Child("workbookPr").Bool("date1904"), recalculate: root.Child("calcPr").Bool("fullCalcOnLoad")}
 	_, err := main.RelatedXML(ctx, "sharedStrings", func(_, n *xmltree.Node) (bool, error) {
 		if n.Name != "si" {
 			return false, nil
@@ -41,7 +46,10 @@ func Open(ctx context.Context, main *archive.Part, root *xmltree.Node) (*content
 		return nil, err
 	}
 	codes := styles.Child("numFmts").Index("numFmt", "numFmtId")
+	fonts := slices.Collect(styles.Child("fonts").All("font"))
 	for xf := range styles.Child("cellXfs").All("xf") {
+		font := xf.Int("fontId", 0)
+		w.struck = append(w.struck, font >= 0 && font < len(fonts) && fonts[font].Child("strike").On())
 		w.formats = append(w.formats, numfmt.Format{ID: xf.Int("numFmtId", 0), Code: codes[xf.Attr("numFmtId")].Attr("formatCode")})
 	}
 	doc := &content.Document{}
