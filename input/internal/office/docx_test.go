@@ -117,6 +117,15 @@ var wordCases = map[string]struct {
 		`<w:tbl><w:tr>` + cell("", item(1, 0, "")) + cell("", para("a")) + `</w:tr><w:tr>` + cell("", item(1, 0, "")) + cell("", item(1, 2, "")) + `</w:tr></w:tbl>` + item(1, 0, ""),
 		[]string{"table: 4.;a / 5.;"},
 	},
+	"numbered rows that are merged": {
+		`<w:tbl><w:tr>` + cell(`<w:vMerge w:val="restart"/>`, item(1, 0, "")) + cell("", para("a")) + `</w:tr><w:tr>` +
+			cell(`<w:vMerge/>`, `<w:p><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:p>`) + cell("", para("b")) + `</w:tr></w:tbl>` + item(1, 0, "c"),
+		[]string{"table: 4.(2x1);a / b", "list1 5.: c"},
+	},
+	"pictures in cells": {
+		`<w:tbl><w:tr>` + cell("", "<w:p>"+drawing(20, `<a:blip r:embed="png"/>`)+"</w:p>") + cell("", "<w:p>"+run("a")+drawing(20, `<a:blip r:embed="png"/>`)+"</w:p>") + `</w:tr></w:tbl>`,
+		[]string{"table: A crane;a", "figure: A crane", "figure: A crane"},
+	},
 	"fields without a result": {
 		"<w:p>" + run("5 ") + field(`SYMBOL 109 \f "Symbol"`, "") + run("g ") + field(`SYMBOL 109 \f "Symbol"`, "μ") + field(`XE "index"`, "") +
 			`<w:fldSimple w:instr="MACROBUTTON None [Your name]"/>` + field(`HYPERLINK "https://example.com" \l "top"`, "a") + "</w:p>",

@@ -1,11 +1,15 @@
 package office_test
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func openDocument(kind, body string, more ...parts) []byte {
 	return zipped(append([]parts{{
 		"mimetype": "application/vnd.oasis.opendocument." + kind,
-		"content.xml": `<office:document-content><office:automatic-styles>
+		"content.xml": `<office:document-content><office:font-face-decls><style:font-face style:name="Symbol1" svg:font-family="Symbol"/></office:font-face-decls><office:automatic-styles>
+<style:style style:name="T3" style:family="text"><style:text-properties style:font-name="Symbol1"/></style:style>
 <style:style style:name="T1" style:family="text" style:parent-style-name="Strong"/>
 <style:style style:name="T2" style:family="text"><style:text-properties style:text-position="super 58%"/></style:style>
 <style:style style:name="ta2" style:family="table"><style:table-properties table:display="false"/></style:style>
@@ -65,4 +69,22 @@ func TestOpenDocumentCells(t *testing.T) {
 	}
 	expect(t, read(t, "", openDocument("spreadsheet", row(`<text:p>10<text:span text:style-name="T2">3</text:span></text:p>`))), "heading1: Costs", "table: 10{sup 3};a")
 	expect(t, read(t, "", openDocument("text", row(list("<text:p/>"))+list("<text:p/>"))), "table: 3.;a")
+}
+
+func TestOpenDocumentValues(t *testing.T) {
+	const dose = `<text:p>5 <text:span text:style-name="T3">m</text:span>g</text:p>`
+	expect(t, read(t, "", openDocument("text", dose)), "paragraph: 5 μg")
+	row := func(cells ...string) string {
+		out := "<table:table-row>"
+		for pair := range slices.Chunk(cells, 2) {
+			out += `<table:table-cell office:value="` + pair[0] + `">` + pair[1] + "</table:table-cell>"
+		}
+		return out + "</table:table-row>"
+	}
+	expect(t, read(t, "", openDocument("spreadsheet", "<table:table>"+row("", dose, "-3", "<text:p>3.00</text:p>", "-3", "<text:p>(3)</text:p>", "-0.1", "<text:p>0</text:p>")+"</table:table>")),
+		"table: 5 μg;-3.00;(3);0")
+	for axis, want := range map[string]string{`<axis axis-type="date"><date-scale/></axis>`: "table: 2024-02-29;7", `<axis axis-type="auto"><date-scale/></axis>`: "table: 45351;7"} {
+		chart := `<content><body><chart><chart>` + axis + `<table>` + row("45351", "<p>45351</p><list><list-item><p>a</p></list-item></list>", "7", "<p>7</p>") + `</table></chart></chart></body></content>`
+		expect(t, read(t, "", openDocument("text", `<draw:frame><draw:object xlink:href="c"/></draw:frame>`, parts{"c/content.xml": chart})), want)
+	}
 }

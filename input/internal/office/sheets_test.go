@@ -79,6 +79,16 @@ func TestCellStylesAndControls(t *testing.T) {
 	expectCause(t, doc.Pages[0], "")
 }
 
+func TestThreadedComments(t *testing.T) {
+	expect(t, read(t, "", workbookWith("", parts{
+		"_rels/w.xml.rels": rels("a worksheet s.xml", "p person p.xml"), "_rels/s.xml.rels": rels("c comments c.xml", "t threadedComment r.xml"),
+		"p.xml": `<personList><person id="x" displayName="Reviewer"/></personList>`,
+		"r.xml": `<ThreadedComments><threadedComment ref="A1" personId="x"><text>Low</text></threadedComment></ThreadedComments>`,
+		"c.xml": `<comments><authors><author>tc={1}</author><author>Clerk</author></authors><commentList><comment ref="A1" authorId="0"><text><t>[Threaded comment] Low</t></text></comment>` +
+			`<comment ref="B1" authorId="1"><text><t>Paid</t></text></comment></commentList></comments>`,
+	})), "heading1: Costs", "comment comment Clerk: B1: Paid", "comment comment Reviewer: A1: Low")
+}
+
 func TestSheetReportsWhatItCannotRead(t *testing.T) {
 	for cause, sheet := range map[string]string{
 		"in a cell": `<sheetData><row><c t="e" vm="1"><v>#VALUE!</v></c></row></sheetData>`,

@@ -47,6 +47,10 @@ type Grid struct {
 // Add appends a cell.
 func (g *Grid) Add(row, col, rowSpan, colSpan int, blocks []*document.Block) {
 	text, rest := Flatten(blocks)
+	// A picture alone, such as a tick, is the cell's value.
+	if len(text) == 0 && len(rest) == 1 && rest[0].Omitted == "" {
+		text = Plain(rest[0].Description)
+	}
 	if len(g.Cells) == 0 {
 		g.first = blocks
 	}

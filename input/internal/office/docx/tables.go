@@ -1,6 +1,8 @@
 package docx
 
 import (
+	"cmp"
+
 	"vlmocr/document"
 	"vlmocr/input/internal/office/content"
 	"vlmocr/input/internal/office/xmltree"
@@ -24,7 +26,11 @@ func (r reader) table(tbl *xmltree.Node) {
 		for tc := range tr.Descendants("tc") {
 			cell := tc.Child("tcPr")
 			width := span(cell.Child("gridSpan").Int("val", 1), 1)
-			blocks := r.Capture(func() { r.blocks(tc) })
+			var blocks []*document.Block
+			// The empty paragraph of a merged cell is not shown, so it takes no list number.
+			if !continuesMerge(cmp.Or(cell.Child("vMerge"), cell.Child("hMerge")), nil) || tc.Find("r") != nil {
+				blocks = r.Capture(func() { r.blocks(tc) })
+			}
 			upper, hasUpper := above[col]
 			switch last := len(grid.Cells) - 1; {
 			case continuesMerge(cell.Child("vMerge"), blocks) && hasUpper && grid.Cells[upper].Bottom() == row:

@@ -13,6 +13,7 @@ import (
 var (
 	scientificPattern = regexp.MustCompile(`([0#?]*)(?:\.([0#?]*))?e([+-])([0#?]+)`)
 	fractionPattern   = regexp.MustCompile(`([0#?,]+ +)?[0#?]+ */ *([1-9][0-9]*|[0#?]+)`)
+	secondsPattern    = regexp.MustCompile(`s\]?(\.0{1,3})`)
 	decimalsPattern   = regexp.MustCompile(`\.([0#?]*)`)
 	thousandsPattern  = regexp.MustCompile(`[0#?.](,+)(?:[^0#?,]|$)`)
 )
@@ -21,9 +22,8 @@ var (
 const digitsMark = "\ue000"
 
 // prepare returns the section and the value that excelize is given for a number that is not negative.
-// It does what excelize gets wrong: rounding, exponents, fractions, General with a unit, and dates from 1904.
+// It does what excelize gets wrong: rounding, exponents, fractions, and General with a unit.
 func (f *Formatter) prepare(section string, number float64) (code, value, digits string) {
-	const daysFrom1900To1904 = 1462
 	masked := mask(section)
 	value = strconv.FormatFloat(number, 'f', -1, 64)
 	withDigits := func(from, to int, digits string) (string, string, string) {
@@ -36,10 +36,7 @@ func (f *Formatter) prepare(section string, number float64) (code, value, digits
 		return withDigits(m[0], m[1], scientific(number, m[3]-m[2], m[5]-m[4], masked[m[6]] == '+', m[9]-m[8]))
 	}
 	if strings.ContainsAny(masked, "ymdhs") {
-		if f.Date1904 && !isDuration(masked) {
-			value = strconv.FormatFloat(number+daysFrom1900To1904, 'f', -1, 64)
-		}
-		return section, value, ""
+		return f.prepareTime(section, masked, number)
 	}
 	if m := fractionPattern.FindStringSubmatchIndex(masked); m != nil {
 		return withDigits(m[0], m[1], fraction(number, m[2] >= 0, masked[m[4]:m[5]]))
@@ -54,7 +51,19 @@ func (f *Formatter) prepare(section string, number float64) (code, value, digits
 	return section, round(number, 0, places), ""
 }
 
-func isDuration(masked string) bool { return strings.Contains(masked, "[") }
+// prepareTime does the same for dates from 1904, and for parts of a second.
+func (f *Formatter) prepareTime(section, masked string, days float64) (code, value, digits string) {
+	const daysFrom1900To1904, secondsPerDay = 1462, 24 * 60 * 60
+	if m := secondsPattern.FindStringSubmatchIndex(masked); m != nil {
+		whole, part, _ := strings.Cut(strconv.FormatFloat(days*secondsPerDay, 'f', m[3]-m[2]-len("."), 64), ".")
+		seconds, _ := strconv.ParseFloat(whole, 64)
+		section, days, digits = section[:m[2]]+`"`+digitsMark+`"`+section[m[3]:], seconds/secondsPerDay, "."+part
+	}
+	if isDuration := strings.Contains(masked, "["); f.Date1904 && !isDuration {
+		days += daysFrom1900To1904
+	}
+	return section, strconv.FormatFloat(days, 'f', -1, 64), digits
+}
 
 // round multiplies by 10 to the power of shift, and rounds to that many places, which may be fewer than 0.
 // It works on the 15 decimal digits, with halves going up: 1.005 gives 1.01, though in binary it is just below that half.

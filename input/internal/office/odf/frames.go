@@ -3,10 +3,12 @@ package odf
 import (
 	"cmp"
 	"path"
+	"slices"
 
 	"vlmocr/document"
 	"vlmocr/input/internal/office/content"
 	"vlmocr/input/internal/office/equation"
+	"vlmocr/input/internal/office/numfmt"
 	"vlmocr/input/internal/office/xmltree"
 )
 
@@ -75,7 +77,29 @@ func (r *reader) object(body *xmltree.Node) {
 		r.blocks(chart.Child("subtitle"))
 	}))
 	r.AddText(document.Caption, title)
+	if r.inObject {
+		simplifyChartTable(chart)
+	}
 	r.table(chart.Child("table"))
+}
+
+// simplifyChartTable changes the tree, which for an embedded object is parsed anew for each reading.
+func simplifyChartTable(chart *xmltree.Node) {
+	dates := chart.Find("date-scale") != nil && chart.Find("axis").Attr("axis-type") == "date"
+	var numbers numfmt.Formatter
+	for row := range chart.Child("table").Descendants("table-row") {
+		for i, cell := range slices.Collect(row.Elements()) {
+			// A list repeats the levels of a grouped category, and a date is stored as a count of days.
+			p := cell.Child("p")
+			if p == nil {
+				continue
+			}
+			cell.Children = slices.DeleteFunc(cell.Children, func(n *xmltree.Node) bool { return n.Name == "list" })
+			if i == 0 && dates && cell.Attr("value") != "" {
+				p.Children = []*xmltree.Node{{Text: numbers.Display(cell.Attr("value"), numfmt.Format{Code: "yyyy-mm-dd"})}}
+			}
+		}
+	}
 }
 
 func boxOf(shape *xmltree.Node) (box document.Box) {

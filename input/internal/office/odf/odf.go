@@ -58,7 +58,7 @@ func Open(ctx context.Context, a *archive.Archive, mediaType string) (*content.D
 			return nil, err
 		}
 	}
-	f := &file{a, newStyles(common.Child("styles"), root.Child("automatic-styles"))}
+	f := &file{a, newStyles(common.Child("font-face-decls"), root.Child("font-face-decls"), common.Child("styles"), root.Child("automatic-styles"))}
 	doc := &content.Document{Metadata: metadata(ctx, a)}
 	addPage := func(read func(*reader)) {
 		doc.Pages = append(doc.Pages, func(b *content.Builder) {

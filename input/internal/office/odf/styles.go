@@ -13,12 +13,14 @@ type styles struct {
 	byName  map[styleName]*xmltree.Node
 	lists   map[string]*xmltree.Node
 	outline *xmltree.Node
+	// fonts has the family of each font name.
+	fonts map[string]string
 }
 
 type styleName struct{ family, name string }
 
 func newStyles(groups ...*xmltree.Node) *styles {
-	s := &styles{byName: map[styleName]*xmltree.Node{}, lists: map[string]*xmltree.Node{}}
+	s := &styles{byName: map[styleName]*xmltree.Node{}, lists: map[string]*xmltree.Node{}, fonts: map[string]string{}}
 	for _, group := range groups {
 		for n := range group.Elements() {
 			switch n.Name {
@@ -26,6 +28,8 @@ func newStyles(groups ...*xmltree.Node) *styles {
 				s.byName[styleName{n.Attr("family"), n.Attr("name")}] = n
 			case "list-style":
 				s.lists[n.Attr("name")] = n
+			case "font-face":
+				s.fonts[n.Attr("name")] = n.Attr("font-family")
 			case "outline-style":
 				s.outline = n
 			}
@@ -57,6 +61,7 @@ func (s *styles) property(family, name, group, attr string) string {
 type textStyle struct {
 	document.Style
 	hidden bool
+	font   string
 }
 
 // apply changes a text style as a named style does.
@@ -80,6 +85,7 @@ func (s *styles) apply(to textStyle, family, name string) textStyle {
 		to.Sub = strings.HasPrefix(position, "sub") || position[0] == '-'
 		to.Sup = !to.Sub && position[0] != '0'
 	}
+	to.font = strings.Trim(cmp.Or(s.fonts[get("font-name")], get("font-family"), to.font), "'")
 	to.Code = to.Code || name == "Source_20_Text"
 	to.hidden = to.hidden || get("display") == "none"
 	return to

@@ -3,6 +3,7 @@ package odf
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 
@@ -84,10 +85,10 @@ type anchored struct {
 	row, col int
 }
 
-func (s *sheetReader) readRow(_, n *xmltree.Node) (consumed bool, err error) {
+func (s *sheetReader) readRow(parent, n *xmltree.Node) (consumed bool, err error) {
 	switch n.Name {
 	case "automatic-styles":
-		s.styles = newStyles(n)
+		s.styles = newStyles(parent.Child("font-face-decls"), n)
 	case "table":
 		finished := s.current
 		sheet.Sort(finished.cells)
@@ -135,6 +136,9 @@ func (s *sheetRows) cellText(tc *xmltree.Node, col int, styles *styles) document
 		}
 	}
 	if shown := text.shown.Take(); len(shown) > 0 {
+		if strings.HasPrefix(tc.Attr("value"), "-") && isUnsigned(shown.String()) { // only its colour shows the sign
+			shown[0].Text = "-" + shown[0].Text
+		}
 		return shown
 	}
 	// Libraries write the value alone.
@@ -144,6 +148,11 @@ func (s *sheetRows) cellText(tc *xmltree.Node, col int, styles *styles) document
 		value, s.hasUncalculated = tc.Attr("formula"), true
 	}
 	return content.Plain(value)
+}
+
+// isUnsigned reports whether text is an amount other than zero, with nothing that could be its sign.
+func isUnsigned(text string) bool {
+	return strings.ContainsAny(text, "123456789") && strings.Trim(text, "0123456789.,'% \u00a0\u202f$€£¥") == ""
 }
 
 func (r *reader) sheet(table *xmltree.Node, rows *sheetRows) {

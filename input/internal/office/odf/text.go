@@ -103,7 +103,7 @@ func (t *inline) read(parent *xmltree.Node, style textStyle) {
 	for _, n := range parent.Children {
 		switch inner := style; n.Name {
 		case "":
-			t.target(style).AddCollapsed(n.Text, style.Style)
+			t.target(style).AddCollapsed(content.Symbols(n.Text, style.font), style.Style)
 		case "s":
 			t.target(style).Add(strings.Repeat(" ", min(max(n.Int("c", 1), 1), maxSpaces)), style.Style)
 		case "tab":

@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -181,66 +180,5 @@ func (s *worksheet) link(list *xmltree.Node) {
 		if cell := s.cellAt(n.Attr("ref")); cell != nil {
 			cell.Text = content.WithLink(cell.Text, strings.TrimSuffix(s.Part.URL(n.Attr("id"))+"#"+n.Attr("location"), "#"))
 		}
-	}
-}
-
-// drawings appends the text boxes, pictures and charts that float over the cells.
-func (s *worksheet) drawings() {
-	name := s.Part.Related("drawing")
-	if name == "" {
-		return
-	}
-	part, root, err := s.Part.Archive.Load(s.Context(), name)
-	if !s.Lost("a drawing", err) {
-		s.shapes(drawingml.Reader{Builder: s.Builder, Part: part}, root)
-	}
-}
-
-func (s *worksheet) shapes(r drawingml.Reader, parent *xmltree.Node) {
-	for n := range parent.Elements() {
-		switch {
-		case n.Name == "sp" && n.Find("compatExt") != nil: // the shape of a form control
-			s.labels[n.Find("cNvPr").Attr("id")] = r.Line(n.Child("txBody")).String()
-		case n.Name == "txBody":
-			r.Body(n)
-		case n.Name == "pic":
-			r.Pic(n)
-		case n.Name == "graphicData" && n.Child("chart") != nil:
-			r.ChartTitle(n.Child("chart"))
-		case n.Name == "graphicData":
-			r.Graphic(n)
-		default:
-			s.shapes(r, n)
-		}
-	}
-}
-
-// tickBoxes lists the form controls that can be ticked, each with the cell that it lies over.
-func (s *worksheet) tickBoxes(controls *xmltree.Node) {
-	for control := range controls.All("control") {
-		properties := s.Load(control.PrefixedAttr("id"), "a form control")
-		if kind := properties.Attr("objectType"); kind != "CheckBox" && kind != "Radio" {
-			s.AddText(document.Paragraph, content.Plain(s.labels[control.Attr("shapeId")]))
-			continue
-		}
-		col, _ := strconv.Atoi(control.Find("from").Child("col").Content())
-		row, _ := strconv.Atoi(control.Find("from").Child("row").Content())
-		place, _ := excelize.CoordinatesToCellName(col+1, row+1) // empty if it is outside the sheet
-		label := cmp.Or(s.labels[control.Attr("shapeId")], control.Attr("name"))
-		s.AddText(document.Paragraph, content.Plain(place+": "+content.TickBox(properties.Attr("checked") == "Checked")+" "+label))
-	}
-}
-
-func (s *worksheet) comments() {
-	list, err := s.Part.RelatedXML(s.Context(), "comments", nil)
-	s.Lost("the comments", err)
-	authors := map[string]string{}
-	for i, author := range slices.Collect(list.Child("authors").All("author")) {
-		authors[strconv.Itoa(i)] = author.Content()
-	}
-	for n := range list.Child("commentList").All("comment") {
-		s.Comment(authors[cmp.Or(n.Attr("authorId"), "0")], func() {
-			s.AddText(document.Paragraph, content.Prefix(n.Attr("ref")+":", richText(n.Child("text"))))
-		})
 	}
 }
