@@ -79,6 +79,23 @@ func TestCellStylesAndControls(t *testing.T) {
 	expectCause(t, doc.Pages[0], "")
 }
 
+func TestDeclaredEncodingOfAPart(t *testing.T) {
+	for name, text := range map[string]string{"ISO-8859-1": "Caf\xe9", "UTF-8": "Café", "utf-16": "Café"} {
+		sheet := `<?xml version="1.0" encoding="` + name + `"?><worksheet>` + grid(text) + "</worksheet>"
+		expect(t, read(t, "", workbookWith("", parts{"s.xml": sheet})), "heading1: Costs", "paragraph: Café")
+	}
+}
+
+func TestMissingParts(t *testing.T) {
+	for cause, file := range map[string][]byte{
+		"gone.xml": workbookWith("", parts{"_rels/w.xml.rels": rels("a worksheet s.xml", "c styles gone.xml")}),
+		"gone.png": wordFile(para("a"), parts{"word/_rels/document.xml.rels": rels("i image gone.png")}),
+		"":         wordFile(para("a"), parts{"word/_rels/document.xml.rels": rels("i image NULL", "t theme gone.xml")}),
+	} {
+		expectCause(t, read(t, "", file).Pages[0], cause)
+	}
+}
+
 func TestThreadedComments(t *testing.T) {
 	expect(t, read(t, "", workbookWith("", parts{
 		"_rels/w.xml.rels": rels("a worksheet s.xml", "p person p.xml"), "_rels/s.xml.rels": rels("c comments c.xml", "t threadedComment r.xml"),
@@ -107,6 +124,8 @@ func TestTablesOnASheet(t *testing.T) {
 		"stacked":                  {"Ship,Calls|Ferry,3||Quay,2024|North,5", "table: Ship;Calls / Ferry;3|table: Quay;2024 / North;5"},
 		"side by side":             {"Ship,Calls,,Quay,Metres|Ferry,3,,North,5", "table: Ship;Calls / Ferry;3|table: Quay;Metres / North;5"},
 		"spacer rows":              {"Item,Sum|Fees,3||Costs|Staff,2||Total,1||Source: us", "table: Item;Sum / Fees;3 / Costs; / Staff;2 / Total;1|paragraph: Source: us"},
+		"amounts with units":       {"Part,Mass|Bolt,3 kg||Nut,0.5 kg|Pin,CHF 2||Rod,CHF 4|Bar,1 kg", "table: Part;Mass / Bolt;3 kg / Nut;0.5 kg / Pin;CHF 2 / Rod;CHF 4 / Bar;1 kg"},
+		"numbered headers":         {"Ship,Berth|Ferry,Quay 1||Crew,Quay 2|Al,Yes", "table: Ship;Berth / Ferry;Quay 1|table: Crew;Quay 2 / Al;Yes"},
 		"gap under the header":     {"Ship,Flag||Ferry,Blue|Tug,Red", "table: Ship;Flag / Ferry;Blue / Tug;Red"},
 		"spacer columns":           {"Item,,Q1,Q2,,Q3,Q4|Fees,,1,2,,3,4", "table: Item;Q1;Q2;Q3;Q4 / Fees;1;2;3;4"},
 	} {

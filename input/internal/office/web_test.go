@@ -48,6 +48,10 @@ func TestHTML(t *testing.T) {
 	}
 }
 
+func TestFontTagsThatAreNeverClosed(t *testing.T) {
+	expect(t, read(t, "a.html", []byte(strings.Repeat("<font size=2>a<br>", 600))), "paragraph: a"+strings.Repeat("⏎a", 599))
+}
+
 func TestPageWithoutText(t *testing.T) {
 	for page, cause := range map[string]string{`<div id=app></div><script src=a.js></script>`: "only scripts", `<frameset><frame src=a.html>`: "frames", `<p></p>`: ""} {
 		expectCause(t, read(t, "a.html", []byte(page)).Pages[0], cause)

@@ -4,14 +4,17 @@ package archive
 
 import (
 	"archive/zip"
+	"bufio"
 	"context"
 	"errors"
 	"io"
 	"net/url"
 	"path"
+	"regexp"
 	"strings"
 	"sync/atomic"
 
+	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -72,7 +75,7 @@ func (a *Archive) open(name string, parsed bool) (io.ReadCloser, error) {
 	const encrypted = 1
 	f := a.parts[key(name)]
 	if f == nil {
-		return nil, problem.Damaged.Errorf("the part %.80q is missing; fetch or export the file again", name)
+		return nil, missing(name)
 	}
 	// archive/zip stops at the declared size, so it can be trusted.
 	switch size := f.UncompressedSize64; {
@@ -88,6 +91,10 @@ func (a *Archive) open(name string, parsed bool) (io.ReadCloser, error) {
 		return nil, damaged(name)
 	}
 	return r, nil
+}
+
+func missing(name string) error {
+	return problem.Damaged.Errorf("the part %.80q is missing; fetch or export the file again", name)
 }
 
 func damaged(name string) error {
@@ -120,7 +127,23 @@ func (a *Archive) XML(ctx context.Context, name string, hook xmltree.Hook) (*xml
 		return nil, err
 	}
 	defer r.Close()
-	return xmltree.Parse(ctx, transform.NewReader(r, unicode.BOMOverride(transform.Nop)), hook)
+	return xmltree.Parse(ctx, toUTF8(r), hook)
+}
+
+var declaredEncoding = regexp.MustCompile(`^<\?xml[^>]*encoding=["']([\w-]+)`)
+
+// toUTF8 follows a byte order mark, or else the XML declaration.
+func toUTF8(r io.Reader) io.Reader {
+	const declarationBytes = 100
+	buffered := bufio.NewReaderSize(r, declarationBytes)
+	head, _ := buffered.Peek(declarationBytes) // a short part ends before that, and a damaged one fails again when it is read
+	if found := declaredEncoding.FindSubmatch(head); found != nil {
+		// Text that matches is not in UTF-16, whatever it says.
+		if encoding, name := charset.Lookup(string(found[1])); encoding != nil && !strings.HasPrefix(name, "utf-") {
+			return transform.NewReader(buffered, encoding.NewDecoder())
+		}
+	}
+	return transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
 }
 
 // Embedded returns a part as a file that is read on demand, or nil if there is none.

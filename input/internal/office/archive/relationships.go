@@ -81,6 +81,19 @@ func (p *Part) Related(kind string) string {
 // AllRelated returns the names of the related parts of a kind.
 func (p *Part) AllRelated(kind string) []string { return p.byKind[kind] }
 
+// CheckRelated returns an error if a related part that holds content, or decides how it is displayed, is missing.
+func (p *Part) CheckRelated() error {
+	for _, kind := range []string{"styles", "numbering", "footnotes", "endnotes", "notesSlide", "drawing", "image", "aFChunk"} {
+		for _, name := range p.byKind[kind] {
+			// Office leaves the target NULL where a picture was removed.
+			if path.Ext(name) != "" && !p.Archive.Has(name) {
+				return missing(name)
+			}
+		}
+	}
+	return nil
+}
+
 // RelatedXML parses the first related part of a kind. It returns nil if there is none.
 func (p *Part) RelatedXML(ctx context.Context, kind string, hook xmltree.Hook) (*xmltree.Node, error) {
 	if name := p.Related(kind); name != "" {

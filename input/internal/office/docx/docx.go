@@ -24,6 +24,7 @@ func Open(ctx context.Context, main *archive.Part, root *xmltree.Node) (*content
 		return nil, err
 	}
 	return &content.Document{Pages: []content.Page{func(b *content.Builder) {
+		b.Lost("some of the document", main.CheckRelated())
 		styles := newStyles(styleList)
 		r := reader{Reader: drawingml.Reader{Builder: b, Part: main}, shared: &shared{
 			main: main, section: root.Child("body", "sectPr"), styles: styles, numbering: newNumbering(numberingList, styles), notes: map[string]*noteList{},

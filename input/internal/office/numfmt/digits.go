@@ -35,7 +35,7 @@ func (f *Formatter) prepare(section string, number float64) (code, value, digits
 	if m := scientificPattern.FindStringSubmatchIndex(masked); m != nil && m[3] > m[2] {
 		return withDigits(m[0], m[1], scientific(number, m[3]-m[2], m[5]-m[4], masked[m[6]] == '+', m[9]-m[8]))
 	}
-	if strings.ContainsAny(masked, "ymdhs") {
+	if strings.ContainsAny(masked, "ymdhs") || strings.Contains(masked, "aaa") { // a weekday in East Asia
 		return f.prepareTime(section, masked, number)
 	}
 	if m := fractionPattern.FindStringSubmatchIndex(masked); m != nil {

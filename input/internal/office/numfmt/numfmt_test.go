@@ -23,6 +23,7 @@ func TestDisplay(t *testing.T) {
 		{"12345", Format{ID: 48}, "12.3E+3"}, {"99999", Format{Code: "0.0E+0"}, "1.0E+5"}, {"-0.00012", Format{Code: `0.00E+00" g"`}, "-1.20E-04 g"}, {"0", Format{ID: 11}, "0.00E+00"},
 		{"1.5", Format{Code: "?/?"}, "3/2"}, {"0.75", Format{ID: 12}, "3/4"}, {"3.14159", Format{ID: 13}, "3 14/99"}, {"-1.3", Format{Code: `#\ ?/8\"`}, `-1 2/8"`}, {"1.99", Format{ID: 12}, "2"},
 		{"0.000714120370370370", Format{ID: 47}, "01:01.7"}, {"45351.6043", Format{Code: "hh:mm:ss.00"}, "14:30:11.52"}, {"0.000694", Format{Code: "[ss].0"}, "60.0"},
+		{"45351.9", Format{Code: "[$-411]aaa"}, "木"},
 		{"-0.25", Format{Code: "[h]:mm"}, "-6:00"}, {"0.3541666666666667", Format{ID: 20}, "8:30"}, {"-1", Format{ID: 14}, "-1"},
 	} {
 		if got := f.Display(c.value, c.Format); got != c.want {

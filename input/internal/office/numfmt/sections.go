@@ -5,6 +5,13 @@ import (
 	"strings"
 )
 
+var builtInCodes = map[int]string{
+	1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??",
+	15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 22: "yyyy-mm-dd hh:mm",
+	41: `#,##0;(#,##0);"-"`, 42: `"$"#,##0;"$"(#,##0);"$-"`, 43: `#,##0.00;(#,##0.00);"-"`, 44: `"$"#,##0.00;"$"(#,##0.00);"$-"`,
+	45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0", 48: "##0.0E+0",
+}
+
 // builtIn gives the code of a built-in format, or "" if it is unknown.
 // Where the format follows the reader's locale, the code is an unambiguous one.
 func builtIn(id int) string {
@@ -18,12 +25,7 @@ func builtIn(id int) string {
 	case id == 14 || id >= 27 && id <= 36 || id >= 50 && id <= 58:
 		return "yyyy-mm-dd"
 	}
-	return map[int]string{
-		1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??",
-		15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 22: "yyyy-mm-dd hh:mm",
-		41: `#,##0;(#,##0);"-"`, 42: `"$"#,##0;"$"(#,##0);"$-"`, 43: `#,##0.00;(#,##0.00);"-"`, 44: `"$"#,##0.00;"$"(#,##0.00);"$-"`,
-		45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0", 48: "##0.0E+0",
-	}[id]
+	return builtInCodes[id]
 }
 
 // mask returns a code in lower case, with a space for each byte that is literal text, a colour, a

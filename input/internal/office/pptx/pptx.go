@@ -42,6 +42,7 @@ func (p *presentation) slide(b *content.Builder, name string) {
 	if b.Failed(err) {
 		return
 	}
+	b.Lost("some of the slide", part.CheckRelated())
 	layout := p.template(b, part, "slideLayout")
 	s := slide{Reader: drawingml.Reader{Builder: b, Part: part}, layout: layout.root, master: p.template(b, layout.part, "slideMaster").root}
 	_, hasShow := root.Lookup("show")

@@ -114,6 +114,14 @@ func (r region) firstRow() region {
 	return r[:end]
 }
 
+func (r region) lastRow() region {
+	start := len(r) - 1
+	for start > 0 && r[start-1].Row == r[start].Row {
+		start--
+	}
+	return r[start:]
+}
+
 // columns returns the first column, and the one after the last.
 func (r region) columns() (left, right int) {
 	left = int(r[0].Col)
@@ -132,7 +140,7 @@ func (r region) bands() (bands []region) {
 		rows, rowsBottom := r[from:].untilEmptyRow()
 		rowsLeft, rowsRight := rows.columns()
 		fits := len(header) > 1 && int(rows[0].Row)-bottom <= maxSpacerRows && rowsLeft >= left && rowsRight <= right
-		if fits && rows.continues(header, r[from-1].Row == header[0].Row) {
+		if fits && rows.continues(header, r[start:from].lastRow()) {
 			bands[len(bands)-1] = r[start : from+len(rows)]
 		} else {
 			bands, start, left, right, header = append(bands, rows), from, rowsLeft, rowsRight, rows.header()
@@ -162,10 +170,30 @@ func (r region) header() region {
 }
 
 // continues reports whether the region is more rows under a header, and has none of its own.
-// first says that no other row is under that header yet.
-func (r region) continues(header region, first bool) bool {
-	row := r.header()
-	return slices.ContainsFunc(row, isAmount) || len(row) == len(header) && row[0].Row == r[0].Row && (first || len(row) == len(r))
+// above is the last row before the region.
+func (r region) continues(header, above region) bool {
+	row, first := r.header(), above[0].Row == header[0].Row
+	return slices.ContainsFunc(row, isAmount) || !first && row.hasUnitOf(above) ||
+		len(row) == len(header) && row[0].Row == r[0].Row && (first || len(row) == len(r))
+}
+
+// hasUnitOf reports whether two rows have numbers with the same unit in some column, such as "3 kg" and "12.5 kg".
+func (r region) hasUnitOf(other region) bool {
+	unit := func(c content.Cell) string {
+		text := c.Text.String()
+		if unit := strings.Trim(text, "0123456789.,-"); unit != text && strings.Count(unit, " ") == 1 && (unit[0] == ' ' || isCurrencyCode(unit)) {
+			return unit
+		}
+		return ""
+	}
+	return slices.ContainsFunc(r, func(c content.Cell) bool {
+		i, found := slices.BinarySearchFunc(other, c.Col, func(c content.Cell, col int32) int { return cmp.Compare(c.Col, col) })
+		return found && unit(c) != "" && unit(c) == unit(other[i])
+	})
+}
+
+func isCurrencyCode(prefix string) bool {
+	return len(prefix) == len("CHF ") && prefix == strings.ToUpper(prefix)
 }
 
 // sideBySide splits at empty columns, except where they only space out the columns of one table.

@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,7 @@ func (w *workbook) sheet(b *content.Builder, name string) {
 	if b.Failed(err) {
 		return
 	}
+	b.Lost("some of the sheet", cmp.Or(w.main.CheckRelated(), part.CheckRelated()))
 	s := &worksheet{workbook: w, Reader: drawingml.Reader{Builder: b, Part: part}, numbers: numfmt.Formatter{Date1904: w.date1904}, zeros: map[int]string{}, labels: map[string]string{}}
 	root, err := part.Archive.XML(b.Context(), name, s.readRow)
 	if b.Failed(err) {
