@@ -57,19 +57,21 @@ func TestStraightQuoteJoinsTheNearerWordAfterIt(t *testing.T) {
 }
 
 func TestTightWordSpaces(t *testing.T) {
-	// A bar stands for a gap of 0.12 em, and no space character is drawn.
+	// A bar stands for a gap of 0.12 em and a hash for one of 0.4, and no space character is drawn.
 	for text, want := range map[string]string{
-		"He|is|out|of|contract": "He is out of contract",
-		"com|m|itm|ents":        "commitments", // one letter has a wrong width
-		"Rebecca|Armstrong":     "Rebecca Armstrong",
-		"of|fice":               "office",
+		"He|is|out|of|contract":        "He is out of contract",
+		"com|m|itm|ents":               "commitments", // one letter has a wrong width
+		"Rebecca|Armstrong":            "Rebecca Armstrong",
+		"Table|1#Cost|of|the|new|quay": "Table 1 Cost of the new quay",
+		"of|fice#staf|fed#by#two":      "office staffed by two",
+		"of|fice":                      "office",
 	} {
 		type v = [4]float32
 		list := display.List{{Kind: display.Page, V: v{0, 0, 600, 600}}, {Kind: display.Font}, {Kind: display.Run, Value: 0xff000000, V: v{10, 0, 0, -10}}}
 		x := float32(100)
 		for _, c := range text {
-			if c == '|' {
-				x += 1.2
+			if gap := map[rune]float32{'|': 1.2, '#': 4}[c]; gap > 0 {
+				x += gap
 				continue
 			}
 			list, x = append(list, display.Record{Kind: display.Glyph, Value: uint32(c), V: v{x, 300, 0.5}}), x+5
@@ -79,7 +81,7 @@ func TestTightWordSpaces(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, w := range page.Layer.Words {
-			if w.Spaced {
+			if got != "" && !w.Glued {
 				got += " "
 			}
 			got += w.Text

@@ -17,12 +17,18 @@ const (
 	gapTolerance = 0.035
 )
 
-// tightTracking returns the letter-spacing to allow for, in points, in a segment that has no gap
+// minTightPerRoomy lets a tightly set line have one wider gap, as after a caption's number.
+const minTightPerRoomy = 5
+
+// tightTracking returns the letter-spacing to allow for, in points, in a segment that has hardly a gap
 // over maxTightSpace. It is 0 unless the gaps are clearly of two kinds: between letters, and between words.
 func tightTracking(glyphs []glyph, r *run) float64 {
 	gaps := make([]float64, len(glyphs)-1)
 	for i := range gaps {
 		gaps[i] = (along(glyphs[i].point, glyphs[i+1].point, r.dir) - glyphs[i].advance) / r.size
+		if gaps[i] >= maxTightSpace {
+			gaps[i] = 0 // a space by any measure, which says nothing of the others
+		}
 	}
 	sorted := slices.Sorted(slices.Values(gaps))
 	letterGap, space := sorted[len(sorted)/2], sorted[len(sorted)-2] // the widest may have kerning too

@@ -58,7 +58,7 @@ func (b *builder) segment(glyphs []glyph) (n int, tracking float64) {
 	var gaps, wide int
 	// Without two letters in a row, as in "y ~ a + x", the gaps are between words.
 	adjacentLetters := false
-	widest, hasSpace := 0.0, glyphs[0].char == ' '
+	roomy, hasSpace := 0, glyphs[0].char == ' '
 	letter := &glyphs[0] // the latest that is no space
 	for n = 1; n < len(glyphs); n++ {
 		prev, g := &glyphs[n-1], &glyphs[n]
@@ -83,14 +83,16 @@ func (b *builder) segment(glyphs []glyph) (n int, tracking float64) {
 		}
 		hasSpace = hasSpace || g.char == ' '
 		if prev.char != ' ' && g.char != ' ' {
-			gaps, widest = gaps+1, max(widest, gap)
+			if gaps++; gap >= maxTightSpace*first.size {
+				roomy++
+			}
 			if gap > minTracking*first.size && (unicode.IsLetter(g.char) || unicode.IsLetter(prev.char)) {
 				wide++
 				adjacentLetters = adjacentLetters || unicode.IsLetter(g.char) && unicode.IsLetter(prev.char)
 			}
 		}
 	}
-	if wide > 0 && 2*wide < gaps && !hasSpace && widest < maxTightSpace*first.size && !first.font.Math {
+	if wide > 0 && 2*wide < gaps && !hasSpace && minTightPerRoomy*roomy <= wide && !first.font.Math {
 		return n, tightTracking(glyphs[:n], first)
 	}
 	if wide < minTrackedGaps || 4*wide < 3*gaps || !adjacentLetters || first.font.Math {
