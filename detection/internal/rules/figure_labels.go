@@ -49,6 +49,7 @@ func (t *figureText) labels(box document.Box, drawing bool) (document.Box, []*li
 	for _, l := range t.near(box) {
 		switch {
 		case !box.Holds(l.Box) || patterns.Caption(l.Text) != patterns.NoCaption || patterns.IsSourceNote(l.Text):
+		case t.continuesFromOutside(l, box):
 		case l.Tokens() > maxLabelWords+2 && !isScale(l) || l.Size > 1.3*t.body.size && !patterns.IsNumeric(l.Text) && l.Chars > 3:
 			prose += l.Box.Area()
 		default:
@@ -86,6 +87,13 @@ func (t *figureText) areNarrowColumns(ls []*lines.Line) bool {
 		}
 	}
 	return running >= minLines && 3*running >= len(ls)
+}
+
+// continuesFromOutside reports whether a line goes on from the one above it, which is not in the box.
+func (t *figureText) continuesFromOutside(l *lines.Line, box document.Box) bool {
+	o := t.endingAt[l.First-1]
+	return o != nil && !box.Holds(o.Box) && o.Tokens() >= 3 && patterns.StartsLower(l.Text) && math.Abs(o.Size-l.Size) < 0.05*l.Size &&
+		math.Abs(o.Box.X0-l.Box.X0) < l.Size/2 && l.Base > o.Base && l.Base-o.Base < 1.6*l.Size
 }
 
 // isLabel reports whether a line beside a drawing is a part of it.

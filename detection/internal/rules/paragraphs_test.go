@@ -173,3 +173,13 @@ func TestCodeInARuledRow(t *testing.T) {
 		}
 	}
 }
+
+func TestLineThatRunsIntoAPictureIsNoLabel(t *testing.T) {
+	for second, joined := range map[string]bool{"are there?": true, "Pump": false} {
+		s := newSheet().paragraph(120, 5).write(plainType, 72, 220, "What kinds of rope and chain").write(plainType, 72, 232, second)
+		s.Layer.Images = append(s.Layer.Images, document.Image{Box: document.Box{X0: 60, Y0: 231, X1: 260, Y1: 400}})
+		if got := s.blockWith(t, "What kinds").PlainText(); strings.Contains(got, second) != joined {
+			t.Errorf("over %q, the line is %q", second, got)
+		}
+	}
+}
