@@ -64,7 +64,7 @@ func TestSearchablePDF(t *testing.T) {
 	withModel := []string{"--offline=false", "--provider", "openai", "--base-url", model.BaseURL("openai"), "--model", "m", "--no-cache"}
 	scanAt := func(h ocrHarness, degrees float64) (string, []popplertest.Word) {
 		path := filepath.Join(h.TempDir(), "scan.pdf")
-		truth, err := popplertest.Scan(original, path, degrees)
+		truth, err := popplertest.Scan(original, path, degrees, nil)
 		h.must(err)
 		return path, truth
 	}

@@ -106,8 +106,12 @@ func (b *bench) generateScans(ctx context.Context) (scans []scan, _ error) {
 		if err != nil {
 			return nil, err
 		}
+		page, err := b.firstPage(ctx, path)
+		if err != nil {
+			return nil, err
+		}
 		s := scan{path: filepath.Join(b.work, "generated", fmt.Sprintf("%d.pdf", i))}
-		if s.truth, err = popplertest.Scan(path, s.path, angles[i%len(angles)]); err != nil {
+		if s.truth, err = popplertest.Scan(path, s.path, angles[i%len(angles)], page.Layer.Words); err != nil {
 			return nil, err
 		}
 		s.markdown = output.PageMarkdown(doc.Pages[0], output.Options{KeepHeaders: true})

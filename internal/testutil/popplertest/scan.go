@@ -19,8 +19,9 @@ import (
 const scanDPI = 200
 
 // Scan draws a PDF's first page, rotates it, adds noise, and writes it to path as a PDF of one
-// JPEG. It returns the true words, with their boxes on the scan.
-func Scan(source, path string, degrees float64) (truth []Word, err error) {
+// JPEG. It returns the true words, with their boxes on the scan. layer, which may be nil, is the
+// page's text layer.
+func Scan(source, path string, degrees float64, layer []document.Word) (truth []Word, err error) {
 	if truth, err = Words(source); err != nil {
 		return nil, err
 	}
@@ -42,11 +43,23 @@ func Scan(source, path string, degrees float64) (truth []Word, err error) {
 	const points = float64(document.PointsPerInch) / scanDPI
 	toScan := raster.Scale(1/points, 1/points).Then(rotate).Then(raster.Scale(points, points))
 	for i, w := range truth {
-		truth[i].Box = toScan.Box(w.Box)
+		truth[i].Box = toScan.Box(trueBox(w.Box, layer))
 	}
 	pdf := pdftest.New()
 	pageWidth, pageHeight := points*float64(rotated.Width), points*float64(rotated.Height)
 	page := pdf.Page().JPEG(rotated.Image().(*image.Gray), 0, pdftest.Height-pageHeight, pageWidth, pdftest.Height)
 	page.Entries = fmt.Sprintf("/MediaBox[0 0 %.2f %.2f]", pageWidth, pageHeight)
 	return truth, cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, pdf.Bytes(), 0o666))
+}
+
+// trueBox cuts a box down to its word's em. Poppler takes the height that the font claims, which
+// for some, such as Cambria, is several lines.
+func trueBox(box document.Box, layer []document.Word) document.Box {
+	const maxEms, maxShift = 1.6, 0.5 // the shift is in points
+	for _, w := range layer {
+		if box.Height() > maxEms*w.Size && w.Turn == 0 && box.Holds(w.Box) && math.Abs(w.Box.X0-box.X0) < maxShift && math.Abs(w.Box.X1-box.X1) < maxShift {
+			box.Y0, box.Y1 = w.Box.Y0, w.Box.Y1
+		}
+	}
+	return box
 }
