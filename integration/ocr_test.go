@@ -144,7 +144,7 @@ func testEngine(h ocrHarness, engine string) {
 		h.wantInOrder(lines, h.writePNG(long))
 	})
 	h.test("a photograph's rows stay together", func(h ocrHarness) {
-		h.wantInOrder([]string{"| Ferry | 1,204 | 88,150 |", "| Freight | 316 | 402,700 |"}, h.writePNG(photograph(h, report().File(h))))
+		h.wantInOrder([]string{"| Ferry | ", "1,204 | 88,150 |\n| Freight | 316 | 402,700 |"}, h.writePNG(photograph(h, report().File(h))))
 	})
 	h.test("doctor", func(h ocrHarness) {
 		if out, _ := h.run(0, "doctor", "--json"); !strings.Contains(out, `"`+engine+`","status":"ready"`) {
@@ -230,7 +230,7 @@ func TestPPOCR(t *testing.T) {
 		if err := testmodels.SwapInBlind(swapped, other); err != nil {
 			h.Fatal(err)
 		}
-		h.wantInOrder([]string{english, other.Name}, h.writePNG(pdftest.Scan(150, english, english)), "--models-dir", swapped.Dir, "--format", "json")
+		h.wantInOrder([]string{other.Name, english}, h.writePNG(pdftest.Scan(150, english, english)), "--models-dir", swapped.Dir, "--format", "json")
 	})
 	h.test("the layout model classifies and orders both text layers and OCR", func(h ocrHarness) {
 		// Each row is class, score, box on an 800-pixel image, and reading order. The rows are

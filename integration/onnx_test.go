@@ -120,7 +120,7 @@ func TestRecognizerHasTheFormThatIsSpedUp(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if layers, anyHeight := model.Quantize(), model.AllowAnyHeight("x"); layers != 27 || !anyHeight {
-		t.Errorf("%d layers are quantized; any height: %v", layers, anyHeight)
+	if layers, gelus, anyHeight := model.Quantize(), model.ApproximateGELU(), model.AllowAnyHeight("x"); layers != 27 || gelus != 13 || !anyHeight {
+		t.Errorf("%d layers are quantized, and %d approximated; any height: %v", layers, gelus, anyHeight)
 	}
 }

@@ -15,9 +15,6 @@ type Transform struct {
 	P, Q             float64 `json:",omitzero"`
 }
 
-// Affine is the former name of [Transform].
-type Affine = Transform
-
 // Scale returns a scaling about the origin.
 func Scale(x, y float64) Transform { return Transform{A: x, D: y} }
 

@@ -62,6 +62,7 @@ func openRecognizer(opts Options, m modelstore.Model) (*recognizer, error) {
 	if m.Name == tunedRecognizer {
 		speedUp = func(g *graph.Model) {
 			g.Quantize()
+			g.ApproximateGELU()
 			if g.AllowAnyHeight(inputName) {
 				r.size = quickSize
 			}

@@ -11,6 +11,7 @@ import (
 	"vlmocr/internal/ocr"
 	"vlmocr/internal/onnx"
 	"vlmocr/internal/onnx/crop"
+	"vlmocr/internal/onnx/graph"
 	"vlmocr/internal/onnx/modelstore"
 	"vlmocr/internal/sys/cpulimit"
 	"vlmocr/profiling"
@@ -59,7 +60,7 @@ func Open(opts Options) (*Engine, error) {
 	}
 	e := &Engine{opts: opts, buffers: sync.Pool{New: func() any { return &crop.Buffers{} }}}
 	var err error
-	if e.detector, err = load(opts, opts.Detector, detectorNormalization, cudaTile, nil); err != nil {
+	if e.detector, err = load(opts, opts.Detector, detectorNormalization, cudaTile, func(g *graph.Model) { g.ApproximateGELU() }); err != nil {
 		return nil, err
 	}
 	if e.recognizer, err = openRecognizer(opts, opts.Recognizer); err != nil {

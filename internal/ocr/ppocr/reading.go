@@ -106,9 +106,9 @@ const (
 	minSteps = 1.45
 	// minRun characters are enough to measure their spacing.
 	minRun = 3
-	// A line under clearScore is worn type or handwriting, where every pixel counts. One under
-	// noiseScore is a speck, a drawing or another script, and is not worth a second look.
-	clearScore, noiseScore = 0.9, 0.4
+	// A line under clearScore is worn type, where every pixel counts. One under
+	// noiseScore is a speck, handwriting or another script, and is not worth a second look.
+	clearScore, noiseScore = 0.9, 0.75
 	// A digit under minDigitScore gets a second look. So does a Chinese character, with its many
 	// strokes, under sureCJKScore.
 	minDigitScore = 0.6

@@ -107,6 +107,25 @@ func (n node) attribute(name string) []int {
 	return nil
 }
 
+func (m *Model) initializersByName() map[string][]byte {
+	byName := map[string][]byte{}
+	for _, tensor := range m.initializers {
+		byName[string(bytesAt(tensor, tensorName))] = tensor
+	}
+	return byName
+}
+
+// uses counts the operators that read each value.
+func (m *Model) uses() map[string]int {
+	uses := map[string]int{}
+	for _, n := range m.nodes {
+		for _, name := range n.inputs {
+			uses[name]++
+		}
+	}
+	return uses
+}
+
 // Bytes encodes the model.
 func (m *Model) Bytes() []byte {
 	graph := slices.Clone(m.otherGraphFields)

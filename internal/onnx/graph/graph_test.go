@@ -47,3 +47,15 @@ func TestOnlyWidePlainLayersAreQuantized(t *testing.T) {
 		t.Error(int8(data[0]), int8(data[minChannels]))
 	}
 }
+
+func TestOnlyAnExactGELUIsApproximated(t *testing.T) {
+	for divisor, want := range map[float32]int{1.4142135: 1, 2: 0} {
+		m := New()
+		constant := func(v float32) string { return m.Floats([]float32{v}) }
+		x := m.Input("x", Float32)
+		m.Output("y", Float32, m.Op("Mul", m.Op("Mul", x, m.Op("Add", m.Op("Erf", m.Op("Div", x, constant(divisor))), constant(1))), constant(0.5)))
+		if got := m.ApproximateGELU(); got != want || bytes.Contains(m.Bytes(), []byte("Erf")) == (want == 1) {
+			t.Errorf("with %g: %d", divisor, got)
+		}
+	}
+}

@@ -19,15 +19,8 @@ const (
 // returns how many layers it changed. Weights are scaled per channel, and activations at each
 // run, so no calibration data is needed. The result is for the CPU only.
 func (m *Model) Quantize() (layers int) {
-	weights := map[string][]byte{}
-	for _, tensor := range m.initializers {
-		weights[string(bytesAt(tensor, tensorName))] = tensor
-	}
-	producers, uses := map[string]string{}, map[string]int{}
+	weights, uses, producers := m.initializersByName(), m.uses(), map[string]string{}
 	for _, n := range m.nodes {
-		for _, name := range n.inputs {
-			uses[name]++
-		}
 		for _, name := range n.outputs {
 			if producers[name] = n.op; n.op == "Identity" && len(n.inputs) == 1 {
 				producers[name] = producers[n.inputs[0]]
