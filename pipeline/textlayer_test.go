@@ -347,3 +347,14 @@ func TestMetadataAndPageLabels(t *testing.T) {
 		t.Errorf("the labels are %s", got)
 	}
 }
+
+func TestLargeStampInTheMarginLeavesAPageAScan(t *testing.T) {
+	for y, want := range map[float64]bool{20: true, 300: false} {
+		pdf := pdftest.New()
+		pdf.ScanPage(150, prose...).Text(pdftest.Bold, 20, 250, y, "Harbour Works") // lower down, it is a cover's title
+		c := convertPDF(t, pdf)
+		if scan := strings.Contains(c.Pages[0].Cause, "the page is a scan"); scan != want {
+			t.Errorf("with the words at %v, the page is %s: %s", y, c.Pages[0].Status, c.Pages[0].Cause)
+		}
+	}
+}

@@ -85,7 +85,7 @@ func isFilledTable(b *document.Block) bool {
 			filled++
 		}
 	}
-	return filled > minFilledCells*cells
+	return filled > minFilledCells*cells || b.Table != nil && fullRows(b.Table) >= minFullRows
 }
 
 // holdsText tells a picture of prose or of a table from a drawing with labels.
@@ -121,10 +121,28 @@ func linesOf(b *document.Block) []document.Line {
 	return rows
 }
 
+// A table with minFullRows rows of minRowCells cells is larger than a legend.
+const minFullRows, minRowCells = 5, 3
+
+func fullRows(table *document.Table) (n int) {
+	for _, row := range table.Rows {
+		filled := 0
+		for _, cell := range row {
+			if len(cell.Lines) > 0 {
+				filled++
+			}
+		}
+		if filled >= minRowCells {
+			n++
+		}
+	}
+	return n
+}
+
 // keepRowsOnly turns a figure's table into its rows of text, unless its cells are
-// drawn: aligned words in a figure are as often a legend or an axis.
+// drawn or it is large: a few aligned words in a figure are as often a legend or an axis.
 func keepRowsOnly(b *document.Block) {
-	if b.Table != nil && b.Table.Confidence < ruledTable {
+	if b.Table != nil && b.Table.Confidence < ruledTable && fullRows(b.Table) < minFullRows {
 		b.Lines, b.Type, b.Table, b.Doubt = linesOf(b), document.Paragraph, nil, ""
 		blocktext.Fill(b)
 		b.Source = document.SourceOCR

@@ -22,7 +22,7 @@ func TestReadmeExamples(t *testing.T) {
 	}
 	sample, _ := os.ReadFile(filepath.Join(root, "examples/sample.pdf"))
 	scan := pdftest.New()
-	scan.ScanPage(40, pdftest.Sentences(1, 1)...)
+	scan.ScanPage(100, vlmtest.DefaultText)
 	folder := t.TempDir()
 	for name, content := range map[string][]byte{"examples/sample.pdf": sample, "paper.pdf": sample, "archive/a.pdf": sample, "scans/b.pdf": scan.Bytes()} {
 		path := filepath.Join(folder, name)

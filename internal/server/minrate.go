@@ -61,7 +61,7 @@ func (p minRate) write(w http.ResponseWriter, body io.Reader) error {
 	for start, transferred := time.Now(), 0; ; {
 		_ = connection.SetWriteDeadline(p.deadline(start, transferred))
 		n, err := io.CopyN(w, body, writeBytes)
-		if transferred += int(n); err == io.EOF {
+		if transferred += int(n); errors.Is(err, io.EOF) {
 			return connection.Flush()
 		} else if err != nil {
 			return err

@@ -339,7 +339,7 @@ func (f *frame) addText(c chain, first, end int, starsAreNotes bool) {
 	}
 	if patterns.Caption(head.Text) != patterns.NoCaption {
 		b.Type = document.Caption
-	} else if marker := markerOf(head); marker != "" && !(starsAreNotes && isStar(marker)) {
+	} else if marker := markerOf(head); marker != "" && (!starsAreNotes || !isStar(marker)) {
 		b.Type, b.Marker = document.List, marker
 	}
 	stacked := isStack(b.lines)

@@ -113,6 +113,10 @@ func Build(ctx context.Context, list display.List, page *document.Page) error {
 	if b.label != strconv.Itoa(page.Number) {
 		page.Label = b.label
 	}
+	if layer := b.layer; layer.MissingGlyphs && layer.Scan && layer.MaxDPI > 0 {
+		layer.MissingGlyphs = false // only a stamp is set in a font, and the scan is worth more
+		page.Warn("the font of a stamp on the scan is missing, so the stamp may be left out")
+	}
 	if hasUnknown {
 		page.Warn("some characters have no Unicode value in the file, and stand as U+FFFD")
 	}

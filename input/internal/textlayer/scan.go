@@ -54,13 +54,15 @@ func (b *builder) detectScan() {
 	var invisibleBytes, visibleBytes, bodyBytes int
 	marginX, marginY := stampMargin*b.page.X1, stampMargin*b.page.Y1
 	body := document.Box{X0: marginX, Y0: marginY, X1: b.page.X1 - marginX, Y1: b.page.Y1 - marginY}
+	// A slide has its title near the edge, but it is wider than tall.
+	onPaper := dpi >= minScannerDPI && b.page.Y1 > b.page.X1
 	for i := range layer.Words {
 		switch w := &layer.Words[i]; {
 		case w.Hidden == document.OmitInvisible || w.Hidden != document.OmitClipped && cover >= fullPageCover && liesUnderPicture(i):
 			invisible, invisibleBytes = append(invisible, w), invisibleBytes+len(w.Text)
 		case w.Hidden == "":
 			visibleBytes += len(w.Text)
-			if w.Size > maxStampSize && !w.Slanted {
+			if w.Size > maxStampSize && !w.Slanted && (!onPaper || w.Box.Touches(body)) {
 				bodyBytes += maxStampBytes + 1
 			} else if body.Holds(w.Box) {
 				bodyBytes += len(w.Text)

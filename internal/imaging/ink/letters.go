@@ -35,7 +35,7 @@ func countLetterPairs(marks []mark, height int) (pairs int) {
 		low, high, gap := min(m.Dy(), left.Dy()), max(m.Dy(), left.Dy()), m.Min.X-left.Max.X
 		isLevel := func(a, b int) bool { return levelShare*max(a-b, b-a) <= high }
 		if low >= minLetterPixels && high <= maxHeightRatio*low && gap <= high && gap > -low/2 &&
-			(isLevel(m.Max.Y, left.Max.Y) || isLevel(m.Min.Y, left.Min.Y)) && !(isSolid(m) && isSolid(left)) && m.pixels != left.pixels {
+			(isLevel(m.Max.Y, left.Max.Y) || isLevel(m.Min.Y, left.Min.Y)) && (!isSolid(m) || !isSolid(left)) && m.pixels != left.pixels {
 			pairs++
 		}
 		for y := m.Min.Y; y < m.Max.Y; y++ {
