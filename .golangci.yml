@@ -26,7 +26,7 @@ linters:
           list-mode: lax
           files:
             - "${base-path}/{input,detection,ordering,recognition,correction,output}/**"
-            - "${base-path}/internal/{formula,geometry,imaging,mupdf,ocr,onnx,searchable,sys,text,vlm}/**"
+            - "${base-path}/internal/{formula,geometry,imaging,mupdf,ocr,onnx,sys,text,vlm}/**"
             - "!$test"
           # The compiler keeps each of these to its own package.
           allow: [vlmocr/input/internal/, vlmocr/detection/internal/, vlmocr/ordering/internal/, vlmocr/recognition/internal/, vlmocr/correction/internal/, vlmocr/output/internal/]

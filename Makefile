@@ -4,7 +4,7 @@ RUFF_VERSION := 0.17.8
 MYPY_VERSION := 2.5.0
 PYTHON_LINTERS := bin/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
 
-.PHONY: build dist docs setup-ocr test test-integration lint eval bench bench-peers examples clean
+.PHONY: build dist docs setup-ocr test test-integration lint eval bench bench-peers bench-searchable examples clean
 
 build: ## Build bin/vlmocr
 	go build -o bin/vlmocr ./cmd/vlmocr
@@ -48,6 +48,9 @@ bench: ## Run the Go benchmarks
 
 bench-peers: build ## Time other converters beside bin/vlmocr on CORPUS=DIR; FLAGS=-ocr compares OCR
 	scripts/bench-peers.sh "$(CORPUS)" $(FLAGS)
+
+bench-searchable: build ## Check searchable PDFs, beside OCRmyPDF's, on CORPUS=DIR
+	scripts/bench-searchable.sh "$(CORPUS)" $(FLAGS)
 
 examples: ## Write the sample documents again
 	go run ./examples/generate examples

@@ -10,7 +10,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/mupdf"
-	"vlmocr/internal/searchable/pdftext"
+	"vlmocr/internal/ocr/searchable/pdftext"
 	"vlmocr/internal/sys/ctxio"
 	"vlmocr/internal/sys/problem"
 )

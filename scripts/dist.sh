@@ -20,7 +20,7 @@ root=$work/root
 scripts/cross-go.sh "$target" build -trimpath -ldflags '-s -w' -o "$root/bin/" ./cmd/...
 # The version and the completions come from commands that run here.
 go build -trimpath -ldflags '-s -w' -o "$work/native/" ./cmd/...
-cp -R LICENSE README.md docs "$root"
+cp -R LICENSE README.md CHANGELOG.md docs "$root"
 if [[ $target != windows/* ]]; then
   mkdir -p "$root"/share/{man/man1,bash-completion/completions,zsh/site-functions,fish/vendor_completions.d}
   go run -trimpath ./internal/cli/gendocs -man "$root/share/man/man1"

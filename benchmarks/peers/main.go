@@ -22,7 +22,7 @@ func main() {
 	flag.StringVar(&t.floor, "floor", "bin/floor", "the binary of benchmarks/floor")
 	flag.StringVar(&t.venv, "venv", "", "the Python environment that has the peers")
 	flag.StringVar(&t.driver, "driver", "benchmarks/peers/drive.py", "the script that runs the Python libraries")
-	corpus := flag.String("corpus", "", "a folder with the sets pages, long and office")
+	corpus := flag.String("corpus", "", "a folder with the sets pages, olmocr-bench, filings, long and office")
 	runs := flag.Int("runs", 5, "timed runs of each converter")
 	ocr := flag.Bool("ocr", false, "compare the OCR engines, on pages only")
 	skip := flag.String("skip", "", "converters to leave out, comma-separated")
@@ -74,13 +74,18 @@ type workload struct {
 	set string
 }
 
-// findWorkloads gives the pages together, each long book, and the Office files together.
+// findWorkloads gives the pages, the arXiv pages, the filings, each long book, and the Office files.
 func findWorkloads(corpus string) ([]workload, error) {
 	pages, _ := filepath.Glob(filepath.Join(corpus, "pages", "docs", "*.pdf"))
 	if len(pages) == 0 {
 		return nil, fmt.Errorf("%s has no pages/docs/*.pdf", corpus)
 	}
 	workloads := []workload{{"pages", pages, filepath.Join(corpus, "pages")}}
+	for _, w := range []struct{ name, folder string }{{"arxiv", "olmocr-bench/docs/arxiv_math"}, {"filings", "filings/docs"}} {
+		if files, _ := filepath.Glob(filepath.Join(corpus, w.folder, "*.pdf")); len(files) > 0 {
+			workloads = append(workloads, workload{name: w.name, files: files})
+		}
+	}
 	books, _ := filepath.Glob(filepath.Join(corpus, "long", "docs", "*.pdf"))
 	for _, book := range books {
 		workloads = append(workloads, workload{name: filepath.Base(book), files: []string{book}})

@@ -9,7 +9,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/input"
-	"vlmocr/internal/searchable"
+	"vlmocr/internal/ocr/searchable"
 	"vlmocr/internal/sys/atomicfile"
 	"vlmocr/internal/sys/guard"
 	"vlmocr/internal/sys/problem"
