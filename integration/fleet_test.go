@@ -205,5 +205,5 @@ func testCancel(t *testing.T, h fleetHarness) {
 	wantOutput(0, h.fleet("submit", "in", "-o", "out", "--wait"), "1 document unchanged")
 
 	wantOutput(2, h.fleet("submit", "in", "-o", "other", "--wait", "--format", "odt"), `there is no format "odt"`)
-	wantOutput(1, h.fleet("submit", t.TempDir(), "-o", "other", "--wait"), "there is no PDF or image")
+	wantOutput(1, h.fleet("submit", t.TempDir(), "-o", "other", "--wait"), "there is no document")
 }

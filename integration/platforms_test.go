@@ -27,7 +27,7 @@ func TestOtherPlatforms(t *testing.T) {
 			`python3 -m zipfile -e vlmocr-*.zip .; mv vlmocr-*/bin .; wineboot --init
 			dll=wine/drive_c/windows/system32/bcryptprimitives.dll
 			[[ -f $dll ]] || x86_64-w64-mingw32-gcc -shared -o $dll "$ROOT/integration/testdata/wine/bcryptprimitives.c"`,
-			`export WINEPREFIX=$PWD/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='; run() { wine "bin/$1.exe" "${@:2}"; }`,
+			`export LC_ALL=C.UTF-8 WINEPREFIX=$PWD/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='; run() { wine "bin/$1.exe" "${@:2}"; }`,
 		},
 		{
 			"linux/arm64", []string{"aarch64-linux-gnu-gcc", "qemu-aarch64"},

@@ -129,7 +129,7 @@ func TestServeDrainsOnSIGTERM(t *testing.T) {
 	}}))
 	defer close(answer)
 	pdf := pdftest.New()
-	pdf.ScanPage(50, "Only a picture.")
+	pdf.ScanPage(100, vlmtest.DefaultText)
 	scan := pdf.Bytes()
 	for _, test := range []struct {
 		drain        string

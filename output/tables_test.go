@@ -134,3 +134,13 @@ func TestRaisedMarksDoNotChangeAValue(t *testing.T) {
 		t.Errorf("the CSV is %s", data)
 	}
 }
+
+func TestWorkbookIsTheSameEachTime(t *testing.T) {
+	doc := onPages(gridOf(0, []string{"a"}), gridOf(0, []string{"b", "c"}), gridOf(0, []string{"d", "e", "f"}), gridOf(0, []string{"g", "h", "i", "j"}))
+	first, _ := output.Encode(doc, output.XLSX, output.Options{})
+	for range 5 {
+		if again, err := output.Encode(doc, output.XLSX, output.Options{}); err != nil || string(again) != string(first) {
+			t.Fatalf("the bytes differ (%v)", err)
+		}
+	}
+}

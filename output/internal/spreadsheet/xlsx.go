@@ -1,9 +1,12 @@
 package spreadsheet
 
 import (
+	"archive/zip"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -51,7 +54,24 @@ func XLSX(name string, tables []Table) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return out.Bytes(), nil
+	return sortEntries(out.Bytes())
+}
+
+// sortEntries makes the same tables give the same bytes. excelize writes streamed sheets in random order.
+func sortEntries(data []byte) ([]byte, error) {
+	in, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	var sorted bytes.Buffer
+	out := zip.NewWriter(&sorted)
+	for _, file := range slices.SortedFunc(slices.Values(in.File), func(a, b *zip.File) int { return cmp.Compare(a.Name, b.Name) }) {
+		if err := out.Copy(file); err != nil {
+			return nil, err
+		}
+	}
+	err = out.Close()
+	return sorted.Bytes(), err
 }
 
 // describeSource names a table's pages, and says what is wrong with any of them.
