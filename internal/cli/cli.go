@@ -15,8 +15,8 @@ import (
 	"runtime"
 	"strings"
 
+	_ "vlmocr/internal/cli/startup" // tunes the garbage collector
 	"vlmocr/internal/sys/ctxio"
-	"vlmocr/internal/sys/memory"
 	"vlmocr/internal/sys/platform"
 
 	"github.com/spf13/cobra"
@@ -33,7 +33,6 @@ func Main() int { return Execute(NewRootCommand()) }
 // Execute is Main for any root command, such as vlmocr-fleet's.
 func Execute(root *cobra.Command) int {
 	defer runtime.KeepAlive(make([]byte, heapBallastBytes))
-	memory.LimitGrowth()
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer restoreSignals()
 	context.AfterFunc(ctx, restoreSignals) // a second Ctrl-C ends the process at once

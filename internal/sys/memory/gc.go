@@ -12,13 +12,16 @@ const (
 	largeHeapBytes = 256 << 20
 	// By default the heap may double between collections. A large one may grow by a third.
 	defaultGrowth, largeHeapGrowth = 100, 33
+	// startGrowth lets a short document be converted with no collection, in a heap of 32 MB.
+	startGrowth = 800
 )
 
-// LimitGrowth makes the garbage collector run sooner while the heap is large, unless GOGC is
-// set. It affects the whole process, so it is for commands.
-func LimitGrowth() {
+// TuneCollector delays the next garbage collection, and has later ones run sooner while the heap
+// is large, unless GOGC is set. It affects the whole process, so it is for commands.
+func TuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		adjustGrowth(defaultGrowth)
+		debug.SetGCPercent(startGrowth)
+		adjustGrowth(startGrowth)
 	}
 }
 

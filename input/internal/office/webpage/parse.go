@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html"
 
@@ -41,23 +42,25 @@ func Open(data []byte) (*content.Document, error) {
 }
 
 // tableFragment matches rows or cells outside a table, whose tags a browser would drop.
-var tableFragment = regexp.MustCompile(`(?is)^\s*(<!--.{0,500}?-->\s*)*<(caption|colgroup|thead|tbody|tr|th|td)[\s>]`)
+var tableFragment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?is)^\s*(<!--.{0,500}?-->\s*)*<(caption|colgroup|thead|tbody|tr|th|td)[\s>]`)
+})
 
 // typeface matches the tags that only change how text looks.
-var typeface = regexp.MustCompile(`(?i)</?(font|b|i|u)(\s[^<>]*)?>`)
+var typeface = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)</?(font|b|i|u)(\s[^<>]*)?>`) })
 
 // Parse returns the html element, as a browser without scripts would build it.
 func Parse(text string) (*xmltree.Node, error) {
 	if strings.HasPrefix(text, "<?xml") {
 		text = expandEmptyTags(text)
 	}
-	if tableFragment.MatchString(text) {
+	if tableFragment().MatchString(text) {
 		text = "<table>" + text
 	}
 	root, err := html.ParseWithOptions(strings.NewReader(text), html.ParseOptionEnableScripting(false))
-	if err != nil && typeface.MatchString(text) {
+	if err != nil && typeface().MatchString(text) {
 		// Old pages open these on every line and never close them.
-		root, err = html.ParseWithOptions(strings.NewReader(typeface.ReplaceAllString(text, "")), html.ParseOptionEnableScripting(false))
+		root, err = html.ParseWithOptions(strings.NewReader(typeface().ReplaceAllString(text, "")), html.ParseOptionEnableScripting(false))
 	}
 	if err != nil {
 		return nil, xmltree.ErrTooDeep // any other text is valid HTML
