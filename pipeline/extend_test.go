@@ -64,6 +64,7 @@ func (c *failingClient) Generate(context.Context, vlm.Request) (vlm.Reply, error
 func TestCustomClientDecidesWhatIsRetried(t *testing.T) {
 	pdf := pdftest.New()
 	pdf.ScanPage(100, prose...)
+	path := pdf.File(t)
 	for name, test := range map[string]struct {
 		fail    func() error
 		retries int
@@ -79,7 +80,7 @@ func TestCustomClientDecidesWhatIsRetried(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer p.Close()
-			if _, err := p.Convert(t.Context(), pdf.File(t)); err != nil || p.Usage().Retries != test.retries {
+			if _, err := p.Convert(t.Context(), path); err != nil || p.Usage().Retries != test.retries {
 				t.Errorf("got %v after %d retries, want %d", err, p.Usage().Retries, test.retries)
 			}
 		})
