@@ -41,7 +41,8 @@ typedef struct { int refs; fz_compression_params params; fz_buffer *buffer; } fz
 // Of these structs, which MuPDF allocates, only the leading fields are declared.
 typedef struct { unsigned is_mono : 1, is_serif : 1, is_bold : 1, is_italic : 1, ft_substitute : 1; } fz_font_flags_t;
 typedef struct { int refs, start_cap, dash_cap, end_cap, linejoin; float linewidth; } fz_stroke_state;
-typedef struct fz_image { void *storable[4]; int w, h; uint8_t n, bpc; unsigned imagemask : 1, interpolate : 1, use_colorkey : 1, use_decode : 1; struct fz_image *mask; int xres, yres; fz_colorspace *colorspace; } fz_image;
+// orientation is unused here, but Windows starts it after the whole of the bit fields, which moves mask.
+typedef struct fz_image { void *storable[4]; int w, h; uint8_t n, bpc; unsigned imagemask : 1, interpolate : 1, use_colorkey : 1, use_decode : 1; uint8_t orientation; struct fz_image *mask; int xres, yres; fz_colorspace *colorspace; } fz_image;
 typedef struct fz_link { int refs; struct fz_link *next; fz_rect rect; char *uri; } fz_link;
 typedef struct fz_outline { int refs; char *title, *uri; fz_location page; float x, y; struct fz_outline *next, *down; } fz_outline;
 typedef struct fz_text_span { fz_font *font; fz_matrix trm; unsigned wmode : 1, rest : 24; int len, cap; fz_text_item *items; struct fz_text_span *next; } fz_text_span;
