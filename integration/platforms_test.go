@@ -82,7 +82,7 @@ func checkFolder(t *testing.T, folder string, check func(script, want string) st
 			t.Errorf("%s lacks %q (%v):\n%.500s", file, want, err, got)
 		}
 	}
-	check("rm -r out/año\n"+convert, "1 from the cache")
+	check("rm -r out/año\n"+convert, "1 from vlm")
 	if sent := len(model.Tally().Requests); sent != 1 {
 		t.Errorf("the model had %d requests for one scan", sent)
 	}
