@@ -51,6 +51,9 @@ func (f *frame) takeDisplays() {
 		return
 	}
 	rows := f.mathRows()
+	if f.takeBrokenDisplays(rows) {
+		rows = f.mathRows()
+	}
 	index := geometry.NewIndex(f.bounds, len(rows), func(i int) document.Box { return rows[i].box })
 	taken := map[*lines.Line]bool{}
 	for start := 0; start < len(rows); {

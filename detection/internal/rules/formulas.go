@@ -54,7 +54,6 @@ func plainWords(l *lines.Line) (n int) {
 
 // takeFormulas finds displayed maths.
 func (f *frame) takeFormulas() {
-	f.takeBrokenDisplays()
 	f.takeDisplays()
 	f.takeUnreadFormulas()
 }

@@ -19,11 +19,8 @@ const (
 
 // takeBrokenDisplays keeps a display in one doubtful block if a stack of rows in it didn't
 // parse, as a matrix with no delimiters doesn't. Its pieces would each look certain.
-func (f *frame) takeBrokenDisplays() {
-	if !slices.ContainsFunc(f.free, hasFormula) {
-		return
-	}
-	rows := f.mathRows()
+// It reports whether it took any lines.
+func (f *frame) takeBrokenDisplays(rows []*mathRow) bool {
 	var taken []*lines.Line
 	for start := 0; start < len(rows); start++ {
 		end := brokenDisplayEnd(rows, start)
@@ -38,6 +35,7 @@ func (f *frame) takeBrokenDisplays() {
 		start = end - 1
 	}
 	f.remove(taken)
+	return len(taken) > 0
 }
 
 // brokenDisplayEnd returns the end of the stacks that follow the formula at start, each with
