@@ -3,7 +3,7 @@ package cli
 import "runtime/debug"
 
 // Release is the version of both commands.
-const Release = "0.1.0"
+const Release = "0.2.0"
 
 // buildVersion returns Release, with the commit if the build recorded one.
 func buildVersion() string {
