@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"vlmocr/internal/sys/filetype"
+	"vlmocr/internal/sys/platform"
 	"vlmocr/internal/sys/problem"
 )
 
@@ -20,14 +21,14 @@ const heifTimeout = 2 * time.Minute
 
 // openHEIF has libheif's own program decode a HEIC or AVIF file. A decoder in this process would
 // add to every start, and could not be stopped.
-func (o *Opener) openHEIF(ctx context.Context, file *os.File) (_ Reader, err error) {
+func (o *Opener) openHEIF(ctx context.Context, file *os.File) (_ formatReader, err error) {
 	dir, err := os.MkdirTemp("", "vlmocr-heif-")
 	if err != nil {
 		return nil, err
 	}
 	defer func() {
 		if err != nil {
-			os.RemoveAll(dir)
+			platform.RemoveTempFolder(dir)
 		}
 	}()
 	path, err := decodeHEIF(ctx, file, dir)

@@ -1,6 +1,6 @@
 // Package input opens files and yields their pages. Start with [Opener.Open], then
-// [File.ReadPage]. Each format has a [Reader]: MuPDF's gives words, ruling lines,
-// figures and, on demand, pixels.
+// [File.ReadPage]. A PDF or an image gives words, ruling lines, figures and, on
+// demand, pixels. A format with its own structure, such as DOCX, gives finished blocks.
 package input
 
 import (

@@ -18,6 +18,7 @@ import (
 	"vlmocr/internal/mupdf/display"
 	"vlmocr/internal/sys/cpulimit"
 	"vlmocr/internal/sys/filetype"
+	"vlmocr/internal/sys/platform"
 	"vlmocr/internal/sys/problem"
 )
 
@@ -32,7 +33,7 @@ type mupdfReader struct {
 	tempDir string
 }
 
-func (o *Opener) openMuPDF(ctx context.Context, file *os.File, kind filetype.Type) (Reader, error) {
+func (o *Opener) openMuPDF(ctx context.Context, file *os.File, kind filetype.Type) (formatReader, error) {
 	path, err := filepath.Abs(file.Name())
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func (f *mupdfReader) Share()                         { f.doc.Share() }
 func (f *mupdfReader) Close() {
 	f.doc.Close()
 	if f.tempDir != "" {
-		os.RemoveAll(f.tempDir)
+		platform.RemoveTempFolder(f.tempDir)
 	}
 }
 

@@ -31,13 +31,13 @@ type portfolio struct {
 // page, which fails with err.
 type member struct {
 	name   string
-	reader Reader
+	reader formatReader
 	err    error
 	// pagesBefore counts those of the members before it.
 	pagesBefore int
 }
 
-func (o *Opener) openPortfolio(ctx context.Context, cover *mupdfReader) (Reader, error) {
+func (o *Opener) openPortfolio(ctx context.Context, cover *mupdfReader) (formatReader, error) {
 	inner := *o
 	inner.depth++
 	if inner.unpack == nil {

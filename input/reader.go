@@ -8,23 +8,20 @@ import (
 	"vlmocr/internal/sys/platform"
 )
 
-// Reader reads one open document of some format. Its pages may be read concurrently.
-type Reader interface {
+// formatReader reads one open document of some format. Its pages may be read concurrently.
+type formatReader interface {
 	// Pages counts the document's pages.
 	Pages() int
 	Metadata() document.Metadata
 	Bookmarks() []document.Bookmark
-	// ReadPage fills in the page with that Number, in one of two ways. A format that
-	// is drawn sets the page's size, Layer and Pixels, from which the later stages
-	// find the blocks. A format with its own structure sets Structured and gives
-	// finished Blocks, which need no boxes and which no later stage changes.
+	// ReadPage does what [File.ReadPage] describes.
 	ReadPage(ctx context.Context, page *document.Page) error
 	Close()
 }
 
 // File is an open document. Its pages may be read concurrently.
 type File struct {
-	reader Reader
+	reader formatReader
 	file   *os.File
 	// spooled says that file is a temporary copy, which Close removes.
 	spooled bool
@@ -55,7 +52,10 @@ func (f *File) Share() {
 	}
 }
 
-// ReadPage fills in the page with that Number, as [Reader] describes.
+// ReadPage fills in the page with that Number, in one of two ways. A format that
+// is drawn sets the page's size, Layer and Pixels, from which the later stages
+// find the blocks. A format with its own structure sets Structured and gives
+// finished Blocks, which need no boxes and which no later stage changes.
 func (f *File) ReadPage(ctx context.Context, page *document.Page) error {
 	return f.reader.ReadPage(ctx, page)
 }

@@ -12,6 +12,7 @@ import (
 	"vlmocr/internal/mupdf"
 	"vlmocr/internal/ocr/searchable/pdftext"
 	"vlmocr/internal/sys/ctxio"
+	"vlmocr/internal/sys/platform"
 	"vlmocr/internal/sys/problem"
 )
 
@@ -42,7 +43,7 @@ func (f *File) WritePDF(ctx context.Context, out io.Writer, pages []*document.Pa
 	if err != nil {
 		return result, err
 	}
-	defer os.RemoveAll(folder)
+	defer platform.RemoveTempFolder(folder)
 	path, _ := filepath.Abs(filepath.Join(folder, "searchable.pdf")) // it has just been made
 	result, changed, err := source.savePDF(ctx, path, pages)
 	if refused, ok := errors.AsType[*mupdf.Error](err); ok {

@@ -16,6 +16,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
+
+	"vlmocr/internal/sys/platform"
 )
 
 type bucket struct {
@@ -124,7 +126,7 @@ func (b *bucket) Fetch(ctx context.Context, key string, limit int64) (_ string, 
 		defer b.mu.Unlock()
 		if d.refs--; d.refs == 0 {
 			delete(b.downloads, key)
-			_ = os.RemoveAll(d.dir) // a failure only leaves a temporary folder behind
+			platform.RemoveTempFolder(d.dir)
 		}
 	}
 	d.mu.Lock()
@@ -156,7 +158,7 @@ func (b *bucket) copy(ctx context.Context, fullKey string, limit int64) (dir str
 		err = errors.Join(err, f.Close())
 	}
 	if err != nil {
-		_ = os.RemoveAll(dir)
+		platform.RemoveTempFolder(dir)
 		return "", err
 	}
 	return dir, nil

@@ -44,12 +44,12 @@ func (f folder) Remove(_ context.Context, key string) error {
 
 func (f folder) Clear(_ context.Context, folder, keep string) error {
 	if keep == "" {
-		return os.RemoveAll(f.path(folder))
+		return platform.RemoveAll(f.path(folder))
 	}
 	entries, err := os.ReadDir(f.path(folder))
 	for _, entry := range entries {
 		if entry.Name() != keep {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(f.path(folder), entry.Name())))
+			err = errors.Join(err, platform.RemoveAll(filepath.Join(f.path(folder), entry.Name())))
 		}
 	}
 	return err

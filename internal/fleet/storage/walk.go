@@ -16,6 +16,7 @@ import (
 	"vlmocr/internal/job/resume"
 	"vlmocr/internal/sys/assetpath"
 	"vlmocr/internal/sys/filetype"
+	"vlmocr/internal/sys/platform"
 	"vlmocr/output"
 )
 
@@ -146,7 +147,7 @@ func (w bucketWalker) isDocument(ctx context.Context, object *blob.ListObject) (
 	} else if err != nil {
 		return false, err
 	}
-	defer os.RemoveAll(dir)
+	defer platform.RemoveTempFolder(dir)
 	head := filepath.Join(dir, path.Base(fullKey))
 	if format == output.HTML {
 		return !discover.IsReviewPage(head), nil

@@ -62,3 +62,6 @@ func mapFile(file *os.File, size int) []byte {
 
 // Unmap releases what [MapFile] returned.
 func Unmap(data []byte) { _ = unix.Munmap(data) }
+
+// RemoveAll is [os.RemoveAll].
+func RemoveAll(path string) error { return os.RemoveAll(path) }

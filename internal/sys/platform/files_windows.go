@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"unsafe"
@@ -120,3 +121,22 @@ func mapFile(file *os.File, size int) []byte {
 
 // Unmap releases what [MapFile] returned.
 func Unmap(data []byte) { _ = windows.UnmapViewOfFile(uintptr(unsafe.Pointer(&data[0]))) }
+
+// RemoveAll is [os.RemoveAll], and also works where the call that it deletes with is not
+// implemented, as in Wine 8. [os.Remove] uses an older call.
+func RemoveAll(path string) error {
+	err := os.RemoveAll(path)
+	if !errors.Is(err, windows.ERROR_INVALID_FUNCTION) {
+		return err
+	}
+	var paths []string
+	_ = filepath.WalkDir(path, func(path string, _ fs.DirEntry, _ error) error { // what it can't list, Remove reports
+		paths = append(paths, path)
+		return nil
+	})
+	var errs []error
+	for _, path := range slices.Backward(paths) {
+		errs = append(errs, os.Remove(path))
+	}
+	return errors.Join(errs...)
+}

@@ -29,3 +29,6 @@ func MapFile(path string) []byte {
 	}
 	return mapFile(file, int(info.Size()))
 }
+
+// RemoveTempFolder removes a temporary folder. A failure only leaves it behind.
+func RemoveTempFolder(path string) { _ = RemoveAll(path) }
