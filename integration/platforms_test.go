@@ -52,6 +52,9 @@ func TestOtherPlatforms(t *testing.T) {
 			check(`run vlmocr-fleet --version`, "vlmocr-fleet version")
 			check(`cp "$ROOT/examples/sample.pdf" .; run vlmocr convert sample.pdf`, sampleHeading)
 			check(`run vlmocr convert - <sample.pdf`, sampleHeading)
+			// Under Wine these are on another drive than the cache folder, which has their state.
+			check(`export XDG_CACHE_HOME=$PWD/xdg; run vlmocr convert sample.pdf -o first.md; run vlmocr convert sample.pdf -o second.md; cat second.md`, sampleHeading)
+			check(`run vlmocr doctor || true`, "MuPDF draws a page")
 			checkFolder(t, folder, check)
 		})
 	}
@@ -82,7 +85,7 @@ func checkFolder(t *testing.T, folder string, check func(script, want string) st
 			t.Errorf("%s lacks %q (%v):\n%.500s", file, want, err, got)
 		}
 	}
-	check("rm -r out/año\n"+convert, "1 from vlm")
+	check("rm -r out/año\n"+convert, "1 from the cache")
 	if sent := len(model.Tally().Requests); sent != 1 {
 		t.Errorf("the model had %d requests for one scan", sent)
 	}

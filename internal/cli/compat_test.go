@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,19 +12,25 @@ import (
 
 	"vlmocr/input"
 	"vlmocr/internal/job/engine"
+	"vlmocr/internal/vlm/provider"
 	"vlmocr/output"
 	"vlmocr/recognition"
 	"vlmocr/vlm"
 )
 
-// The file sets every flag that is a setting, so this test also pins their names and meanings.
-func TestConfigVersion1Loads(t *testing.T) {
-	const path = "testdata/config-1.yaml"
+// clearSettings keeps the environment from overriding a config file.
+func clearSettings(t *testing.T) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, variablePrefix) || strings.HasSuffix(name, "_API_KEY") {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, variablePrefix) || slices.Contains(provider.Variables(), name) {
 			t.Setenv(name, "")
 		}
 	}
+}
+
+// The file sets every flag that is a setting, so this test also pins their names and meanings.
+func TestConfigVersion1Loads(t *testing.T) {
+	const path = "testdata/config-1.yaml"
+	clearSettings(t)
 	serve := newServeCommand().Flags()
 	lookupKey, err := applySettings(serve, path)
 	if err != nil {
@@ -66,5 +73,24 @@ func TestConfigVersion1Loads(t *testing.T) {
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%v\n got %+v\nwant %+v", err, got, want)
+	}
+}
+
+func TestConfigOfRelease02Loads(t *testing.T) {
+	clearSettings(t)
+	flags := newServeCommand().Flags()
+	lookupKey, err := applySettings(flags, "testdata/config-0.2.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var values []string
+	for _, name := range []string{"ANTHROPIC_API_KEY", "VERTEX_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"} {
+		values = append(values, lookupKey(name))
+	}
+	for _, name := range []string{"verify", "comments", "math", "chunk-tokens", "worker-executable", "job-limit", "job-storage", "job-ttl"} {
+		values = append(values, flags.Lookup(name).Value.String())
+	}
+	if got := strings.Join(values, " "); got != "fifth sixth account.json harbour europe-west4 true true plain 300 worker.sh 5 2.0 GiB 10m0s" {
+		t.Errorf("got %s", got)
 	}
 }

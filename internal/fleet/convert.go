@@ -36,7 +36,7 @@ func (w *fleetWorker) convert(ctx context.Context, ref fileRef) (outcome, error)
 			return t.finish(ctx, previous, nil, nil, err)
 		}
 		var docSplit *split
-		part, err := t.read(ctx, func(selected int) (int, int) {
+		part, err := t.read(ctx, engine.Part{}, func(selected int) (int, int) {
 			if selected <= w.partPages {
 				return 0, selected
 			}
@@ -52,6 +52,7 @@ func (w *fleetWorker) convert(ctx context.Context, ref fileRef) (outcome, error)
 }
 
 // readPart converts and stores one part of a long file, unless this job or an earlier one already did.
+// From a part that is incomplete or outdated, it keeps the pages that convert would keep.
 func (w *fleetWorker) readPart(ctx context.Context, ref partRef) (outcome, error) {
 	return w.runFileActivity(ctx, ref.File, func(ctx context.Context, t *task) (outcome, error) {
 		key := t.file.partKey(ref.Part)
@@ -60,14 +61,18 @@ func (w *fleetWorker) readPart(ctx context.Context, ref partRef) (outcome, error
 			return outcome{}, err
 		}
 		current := storedPart{Run: t.job.Run, Stamp: t.stamp, Fingerprint: resume.Fingerprint(t.engine.Fingerprint(), ref.Split)}
-		if previous != nil && previous.Stamp == current.Stamp && previous.Fingerprint == current.Fingerprint && (previous.Run == current.Run || !t.opts.Force && previous.succeeded()) {
-			if intact, err := previous.Figures.intact(ctx, t.output); intact || err != nil {
+		var earlier storedPart
+		if previous != nil && previous.Stamp == current.Stamp && previous.Fingerprint == current.Fingerprint && (previous.Run == current.Run || !t.opts.Force) {
+			intact, err := previous.Figures.intact(ctx, t.output)
+			if err != nil || intact && (previous.Run == current.Run || previous.succeeded() && !previous.Part.IsOutdated()) {
 				return outcome{}, err
+			} else if intact {
+				earlier = *previous
 			}
 		}
 		// If the file grew before any part recorded its stamp, it has pages that no part covers.
 		grown := false
-		current.Part, err = t.read(ctx, func(selected int) (int, int) {
+		current.Part, err = t.read(ctx, earlier.Part, func(selected int) (int, int) {
 			if grown = selected > ref.Split.Parts*ref.Split.PartPages; grown {
 				return 0, 0
 			}
@@ -83,6 +88,13 @@ func (w *fleetWorker) readPart(ctx context.Context, ref partRef) (outcome, error
 		}
 		if current.Figures, err = t.publish(ctx, false); err != nil {
 			return outcome{}, err
+		}
+		// The figures of the pages that were kept are in the output already.
+		for _, figure := range current.Part.Figures() {
+			key := rawName(path.Join(path.Dir(string(t.file.Name)), figure))
+			if _, published := current.Figures[key]; !published {
+				current.Figures[key] = earlier.Figures[key]
+			}
 		}
 		return outcome{}, save(ctx, t.output, key, current)
 	})

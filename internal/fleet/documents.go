@@ -58,7 +58,7 @@ func (t *task) writeOutput(ctx context.Context, key string, data []byte) error {
 	if !needsMarker(key) {
 		return t.output.Write(ctx, key, data)
 	}
-	if err := t.output.Write(ctx, markerKey(key), []byte(resume.AnySize)); err != nil {
+	if err := t.output.Write(ctx, markerKey(key), resume.Marker(resume.AnySize)); err != nil {
 		return err
 	}
 	if err := t.output.Write(ctx, key, data); err != nil {

@@ -73,7 +73,7 @@ func (w *fleetWorker) runTask(ctx context.Context, s *session, ref fileRef, work
 	if t.dir, err = os.MkdirTemp("", "vlmocr-output-"); err != nil {
 		return o, err
 	}
-	defer os.RemoveAll(t.dir)
+	defer platform.RemoveTempFolder(t.dir)
 
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -121,11 +121,11 @@ func (t *task) fetch(ctx context.Context) error {
 }
 
 // read runs a range of the file's pages through the stages.
-func (t *task) read(ctx context.Context, choose func(selected int) (from, to int)) (engine.Part, error) {
+func (t *task) read(ctx context.Context, earlier engine.Part, choose func(selected int) (from, to int)) (engine.Part, error) {
 	if err := t.fetch(ctx); err != nil {
 		return engine.Part{}, err
 	}
-	part, err := t.engine.ReadPart(ctx, engine.PartJob{Path: t.source, To: t.destination(), Choose: choose, Shared: t.shared})
+	part, err := t.engine.ReadPart(ctx, engine.PartJob{Path: t.source, To: t.destination(), Choose: choose, Shared: t.shared, Earlier: earlier})
 	return part, markPermanent(ctx, err)
 }
 
@@ -144,7 +144,7 @@ func (t *task) publish(ctx context.Context, keepExisting bool) (outputSizes, err
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		key := path.Join(path.Dir(string(t.file.Name)), strings.TrimPrefix(local, t.dir))
+		key := path.Join(path.Dir(string(t.file.Name)), filepath.ToSlash(strings.TrimPrefix(local, t.dir)))
 		if keepExisting {
 			if _, err := t.output.Stat(ctx, key); !errors.Is(err, fs.ErrNotExist) {
 				return err

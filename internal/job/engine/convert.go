@@ -190,9 +190,16 @@ func (r *run) newDocument(job Job, file *input.File) (*document.Document, error)
 	return doc, nil
 }
 
+// checkpoints keep the pages that were expensive to read.
+type checkpoints interface {
+	// restore fills a page, and reports whether it did.
+	restore(*document.Page, *pageOutcome) bool
+	save(*document.Page, *pageOutcome) error
+}
+
 // readPages finishes every page, from its checkpoint if it has one. Its error says
 // why the document can't be finished.
-func (r *run) readPages(ctx context.Context, c conversion, doc *document.Document, past *resumeState) ([]pageOutcome, error) {
+func (r *run) readPages(ctx context.Context, c conversion, doc *document.Document, past checkpoints) ([]pageOutcome, error) {
 	r.advance(c, 0, len(doc.Pages))
 	outcomes := make([]pageOutcome, len(doc.Pages))
 	var pages sync.WaitGroup

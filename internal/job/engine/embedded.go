@@ -15,16 +15,13 @@ import (
 	"vlmocr/input"
 	"vlmocr/internal/sys/filetype"
 	"vlmocr/internal/sys/problem"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/output"
 	"vlmocr/stages"
 )
 
-const (
-	// maxEmbeddingDepth allows for mail that was forwarded, as an attachment, several times.
-	maxEmbeddingDepth = 8
-	// maxHeadingLevel is the deepest that Markdown and HTML have.
-	maxHeadingLevel = 6
-)
+// maxEmbeddingDepth allows for mail that was forwarded, as an attachment, several times.
+const maxEmbeddingDepth = 8
 
 // embedding converts the files inside one Structured page.
 type embedding struct {
@@ -71,7 +68,7 @@ func (e *Engine) readEmbedded(stage stages.Finisher, c conversion, outcome *page
 func nestHeadings(blocks []*document.Block, parentLevel int) {
 	for _, b := range blocks {
 		if b.Type == document.Heading {
-			b.Edit(func(b *document.Block) { b.Level = min(b.Level+parentLevel, maxHeadingLevel) })
+			b.Edit(func(b *document.Block) { b.Level = min(b.Level+parentLevel, blockkind.MaxHeadingLevel) })
 		}
 	}
 }

@@ -96,6 +96,9 @@ func (r *run) relink(image string, job Job) string {
 	}
 	from, _ := filepath.Abs(filepath.Dir(job.To.Base))
 	to, _ := filepath.Abs(filepath.Join(filepath.Dir(job.Path), address.Path))
-	path, _ := filepath.Rel(from, to) // both are absolute
+	path, err := filepath.Rel(from, to)
+	if err != nil {
+		return image // on Windows, no relative path leads to another drive
+	}
 	return (&url.URL{Path: filepath.ToSlash(path)}).String()
 }

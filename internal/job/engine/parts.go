@@ -19,6 +19,21 @@ type Part struct {
 	Pages    []PartPage         `json:"pages"`
 	// Neighbours are the whole document's, and only the first part has them.
 	Neighbours []*document.Page `json:"neighbours,omitempty"`
+	// Rules is the version of the rules that read the part.
+	Rules int `json:"rules,omitempty"`
+}
+
+// IsOutdated reports whether an earlier release, with other rules, read the part.
+func (p Part) IsOutdated() bool { return p.Rules < rulesVersion }
+
+// Figures lists the part's pictures, by their paths from the outputs' folder.
+func (p Part) Figures() (paths []string) {
+	if p.Document != nil {
+		for _, page := range p.Document.Pages {
+			paths = append(paths, figureFiles(page)...)
+		}
+	}
+	return paths
 }
 
 // PartPage is what assembly needs to know of a page, beyond the page's own JSON.
@@ -41,7 +56,29 @@ type PartJob struct {
 	Choose func(selected int) (from, to int)
 	// Shared is the fleet's cache and its gate for rates and cost.
 	Shared provider.Shared
+	// Earlier, if set, is the same part from an earlier job, with its figures still in the output.
+	Earlier Part
 }
+
+// earlierPart serves the pages of a stored part as checkpoints.
+type earlierPart struct {
+	Part
+	fingerprints fingerprints
+}
+
+func (p earlierPart) restore(page *document.Page, outcome *pageOutcome) bool {
+	for i, stored := range p.Pages {
+		if p.Document.Pages[i].Number == page.Number && stored.Route.usedModelOrOCR() && !stored.Retryable && isReusable(stored.Route, p.Rules, p.fingerprints) {
+			*page, outcome.route, outcome.doubt = *p.Document.Pages[i], stored.Route, stored.Doubt
+			page.Overlay = stored.Overlay
+			return true
+		}
+	}
+	return false
+}
+
+// save does nothing, as the fleet stores a part when it is whole.
+func (earlierPart) save(*document.Page, *pageOutcome) error { return nil }
 
 // ReadPart takes some of a file's selected pages through the stages, and writes their
 // figures. Any error but a *vlm.StopError, a full disk and the cause of ctx is the file's own.
@@ -70,11 +107,11 @@ func (e *Engine) ReadPart(ctx context.Context, j PartJob) (Part, error) {
 		neighbours = e.readNeighbours(ctx, c, doc)
 	}
 	doc.Pages = doc.Pages[first:last]
-	outcomes, err := r.readPages(ctx, c, doc, nil)
+	outcomes, err := r.readPages(ctx, c, doc, earlierPart{j.Earlier, e.fingerprints})
 	if err != nil {
 		return Part{}, cmp.Or(context.Cause(ctx), r.cause, err)
 	}
-	part := Part{Document: doc, Neighbours: neighbours, Pages: make([]PartPage, len(outcomes))}
+	part := Part{Document: doc, Neighbours: neighbours, Pages: make([]PartPage, len(outcomes)), Rules: rulesVersion}
 	for i := range outcomes {
 		o := &outcomes[i]
 		part.Pages[i] = PartPage{Route: o.route, Doubt: o.doubt, Retryable: o.retryable, Preview: doc.Pages[i].Preview, Overlay: doc.Pages[i].Overlay}
@@ -118,6 +155,10 @@ func (e *Engine) JoinParts(ctx context.Context, parts []Part, source string, to 
 		return resume.Record{}, false, err
 	}
 	record, final := e.recordOf(&doc, outcomes, summary, e.fingerprints)
+	// The workers may have been upgraded during the job.
+	for _, part := range parts {
+		record.Rules = min(record.Rules, part.Rules)
+	}
 	return record, final, nil
 }
 

@@ -44,7 +44,7 @@ func (e *Engine) loadState(ctx context.Context, job Job) (*resumeState, error) {
 	if info, err := os.Stat(job.Path); err != nil || !info.Mode().IsRegular() || info.Size() > e.opts.Limits.FileBytes {
 		return nil, nil
 	}
-	state, err := e.states.Open(ctx, job.StateDir, stateName(job))
+	state, err := e.states.Open(ctx, job.StateDir, resume.Name(job.StateDir, job.To.Base))
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep the run's state: %w", err)
 	}
@@ -68,15 +68,6 @@ func (e *Engine) loadState(ctx context.Context, job Job) (*resumeState, error) {
 		return nil, nil
 	}
 	return s, nil
-}
-
-// stateName is the output's path from the state folder, so that an output folder
-// with its state inside can be moved.
-func stateName(job Job) string {
-	base, _ := filepath.Abs(job.To.Base)
-	folder, _ := filepath.Abs(job.StateDir)
-	name, _ := filepath.Rel(folder, base) // both are absolute
-	return name
 }
 
 func (s *resumeState) close() {
@@ -154,12 +145,18 @@ func (s *resumeState) restore(page *document.Page, outcome *pageOutcome) bool {
 	if c == nil || slices.Contains(slices.Collect(maps.Values(resume.Measure(filepath.Dir(s.job.To.Base), figureFiles(c.Page)))), -1) {
 		return false
 	}
-	if c.Rules < rulesVersion && !parseRoute(c.Route).mayBePaid(s.fingerprints.model != "") {
+	if !isReusable(parseRoute(c.Route), c.Rules, s.fingerprints) {
 		return false
 	}
 	*page, outcome.route = *c.Page, parseRoute(c.Route)
 	page.Overlay = c.Overlay
 	return true
+}
+
+// isReusable reports whether a stored page serves in place of reading it again. One that
+// earlier rules read serves only if it may have been paid for.
+func isReusable(route Route, rules int, f fingerprints) bool {
+	return rules >= rulesVersion || route.mayBePaid(f.model != "")
 }
 
 func (s *resumeState) save(page *document.Page, outcome *pageOutcome) error {
@@ -223,7 +220,7 @@ func (s *resumeState) dropCheckpoints(summary Summary) {
 func figureFiles(page *document.Page) (paths []string) {
 	for _, b := range page.Blocks {
 		if address, err := url.Parse(b.Image); err == nil && b.Image != "" && address.Scheme == "" {
-			paths = append(paths, filepath.Clean(address.Path))
+			paths = append(paths, filepath.ToSlash(filepath.Clean(address.Path)))
 		}
 	}
 	return paths

@@ -7,6 +7,7 @@ import (
 
 	"vlmocr/document"
 	"vlmocr/internal/sys/atomicfile"
+	"vlmocr/internal/sys/platform"
 )
 
 // Checkpoint is a finished page.
@@ -59,6 +60,6 @@ func (s *State) Save(c Checkpoint) error {
 // DropCheckpoints removes the checkpoints. Call it once no page will be read again.
 func (s *State) DropCheckpoints() {
 	if !s.readOnly {
-		_ = os.RemoveAll(s.pages())
+		_ = platform.RemoveAll(s.pages())
 	}
 }

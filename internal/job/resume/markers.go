@@ -3,10 +3,10 @@ package resume
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"vlmocr/internal/sys/atomicfile"
 	"vlmocr/output"
@@ -21,28 +21,37 @@ func NeedsMarker(format output.Format) bool {
 	return slices.Contains([]output.Format{output.PDF, output.XLSX, output.CSV}, format)
 }
 
-// AnySize is the marker of a file that is being written.
-const AnySize = "any"
+// AnySize is the size in the marker of a file that is being written.
+const AnySize = -1
 
-// MarkerName returns a marker's path in the state folder, for a file's path from that folder.
-func MarkerName(relative string) string {
-	sum := sha256.Sum256([]byte(relative))
+type marker struct {
+	Size int64 `json:"size"`
+}
+
+// MarkerName returns a marker's path in the state folder, for a file's [Name].
+func MarkerName(name string) string {
+	sum := sha256.Sum256([]byte(name))
 	return "written/" + hex.EncodeToString(sum[:12])
 }
 
 // Marker returns the marker for a file of that size.
-func Marker(size int64) []byte { return strconv.AppendInt(nil, size, 10) }
+func Marker(size int64) []byte {
+	data, _ := encode(marker{size}) // a number always marshals
+	return data
+}
 
-// MarkerFits reports whether a marker is for a file of that size.
-func MarkerFits(marker []byte, size int64) bool {
-	return string(marker) == AnySize || string(marker) == string(Marker(size))
+// MarkerFits reports whether a marker is for a file of that size. A damaged marker, or one from a
+// newer release, fits no file, which is then left alone as the user's.
+func MarkerFits(data []byte, size int64) bool {
+	var file versioned[*marker]
+	if json.Unmarshal(data, &file) != nil || file.Version != version || file.Content == nil {
+		return false
+	}
+	return file.Content.Size == AnySize || file.Content.Size == size
 }
 
 func markerPath(folder, path string) string {
-	folder, _ = filepath.Abs(folder)
-	path, _ = filepath.Abs(path)
-	relative, _ := filepath.Rel(folder, path) // both are absolute
-	return filepath.Join(folder, MarkerName(relative))
+	return filepath.Join(folder, MarkerName(Name(folder, path)))
 }
 
 // IsMarked reports whether a run with this state folder wrote the file that is at path now.
@@ -62,7 +71,7 @@ func WriteMarked(folder, path string, write func() error) error {
 	_, statErr := os.Stat(path)
 	replaceable := statErr != nil || IsMarked(folder, path)
 	if replaceable {
-		if err := atomicfile.Write(marker, []byte(AnySize)); err != nil {
+		if err := atomicfile.Write(marker, Marker(AnySize)); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +32,41 @@ func TestVersion1Loads(t *testing.T) {
 	compattest.Whole(t, state.pages()+"/2", versioned[any]{1, state.Checkpoint(2, "6f1d0c9a52b7e4381c05d7aa")})
 	if state.Checkpoint(2, "another key") != nil {
 		t.Error("a checkpoint with another key was used")
+	}
+}
+
+func TestRelease02Loads(t *testing.T) {
+	state := openState(t, compattest.Copy(t, "testdata/release-0.2/state"))
+	r, err := state.Record()
+	if err = errors.Join(err, state.CheckVersions()); err != nil {
+		t.Fatal(err)
+	}
+	compattest.Whole(t, state.prefix+".done", versioned[any]{1, r})
+	compattest.Whole(t, state.pages()+"/2", versioned[any]{1, state.Checkpoint(2, "6f1d0c9a52b7e4381c05d7aa")})
+	if got := state.Outputs(); !slices.Equal(got, []string{"report.md", "report.txt"}) {
+		t.Errorf("the outputs are %q", got)
+	}
+	compattest.MakeNewer(t, state.prefix+".outputs")
+	if got := state.Outputs(); got != nil {
+		t.Errorf("a newer list gave %q", got)
+	}
+}
+
+func TestMarkersOfRelease02(t *testing.T) {
+	dir := compattest.Copy(t, "testdata/release-0.2")
+	folder, finished, partial := filepath.Join(dir, "state"), filepath.Join(dir, "report.csv"), filepath.Join(dir, "tables", "partial.csv")
+	if !IsMarked(folder, finished) || !IsMarked(folder, partial) {
+		t.Error("a marked file is taken for the user's")
+	}
+	write(t, finished, "the user's own table\n")
+	compattest.MakeNewer(t, markerPath(folder, partial))
+	if IsMarked(folder, finished) || IsMarked(folder, partial) {
+		t.Error("a file of another size, or with a newer marker, is taken for ours")
+	}
+	for _, damaged := range []string{"", "0", `{"version":1}`, `{"version":1,"content":{"si`} {
+		if MarkerFits([]byte(damaged), 0) {
+			t.Errorf("%q fits an empty file", damaged)
+		}
 	}
 }
 

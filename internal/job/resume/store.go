@@ -20,7 +20,7 @@ import (
 	"vlmocr/internal/sys/platform"
 )
 
-// version is the format version of records and checkpoints.
+// version is the format version of every file in a state folder.
 const version = 1
 
 // lockPollInterval is how soon a run notices that another has released a document.
@@ -68,6 +68,18 @@ type State struct {
 	prefix   string
 	readOnly bool
 	release  func()
+}
+
+// Name identifies an output by its path from the state folder, so that an output folder with its
+// state inside can be moved, also to another system.
+func Name(folder, path string) string {
+	folder, _ = filepath.Abs(folder)
+	path, _ = filepath.Abs(path)
+	// On Windows, no relative path leads to another drive.
+	if relative, err := filepath.Rel(folder, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
 }
 
 // Open waits until no other process is working on the named document.
@@ -142,11 +154,16 @@ func (s *State) write(path string, content any, opts atomicfile.Options) error {
 	if s.readOnly {
 		return nil
 	}
-	data, err := json.Marshal(versioned[any]{version, content})
+	data, err := encode(content)
 	if err != nil {
 		return err
 	}
-	return opts.Write(path, append(data, '\n'))
+	return opts.Write(path, data)
+}
+
+func encode(content any) ([]byte, error) {
+	data, err := json.Marshal(versioned[any]{version, content})
+	return append(data, '\n'), err
 }
 
 // Fingerprint returns a short hash of the values' JSON.

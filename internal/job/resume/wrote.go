@@ -8,10 +8,8 @@ import (
 )
 
 // Wrote reports whether a run with this state folder wrote the file base+extension.
-// Both paths must be absolute.
 func Wrote(folder, base, extension string) bool {
-	name, _ := filepath.Rel(folder, base)
-	state, _ := (&Stores{ReadOnly: true}).Open(context.Background(), folder, name) // only locking can fail
+	state, _ := (&Stores{ReadOnly: true}).Open(context.Background(), folder, Name(folder, base)) // only locking can fail
 	if file := filepath.Base(base) + extension; state.Recorded(file) || slices.Contains(state.Outputs(), file) {
 		return true
 	}

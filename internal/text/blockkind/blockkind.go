@@ -7,6 +7,9 @@ import (
 	"vlmocr/document"
 )
 
+// MaxHeadingLevel is the deepest that Markdown and HTML have.
+const MaxHeadingLevel = 6
+
 // IsContent reports whether a block appears in the Markdown.
 func IsContent(b *document.Block) bool { return b.Omitted == "" }
 

@@ -160,3 +160,18 @@ func TestVersion1IsReadWhole(t *testing.T) {
 		t.Errorf("%v\n got %+v\nwant %+v", err, got, want)
 	}
 }
+
+func TestProfilesOfRelease02Load(t *testing.T) {
+	c, err := Load("testdata/profiles-0.2.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for provider, want := range map[string]string{"ollama": "local-only", "openai": "generic"} {
+		if got, err := c.Profile(provider, "my-ocr", "", today); err != nil || got.Name != want {
+			t.Errorf("%s: got %q, %v", provider, got.Name, err)
+		}
+	}
+	if _, err := c.Profile("ollama", "my-chat", "", today); err == nil || !strings.Contains(err.Error(), "my-chat reads no pictures") {
+		t.Errorf("an unsupported model gave %v", err)
+	}
+}

@@ -7,10 +7,12 @@ import (
 )
 
 func TestVersion1IsReadWhole(t *testing.T) {
-	dir := recordDir("testdata/version-1")
-	records, err := readRecords(dir)
-	if err != nil || len(records) != 1 {
-		t.Fatalf("got %v, %v", records, err)
+	for _, fixture := range []string{"testdata/version-1", "testdata/release-0.2"} {
+		dir := recordDir(fixture)
+		records, err := readRecords(dir)
+		if err != nil || len(records) != 1 {
+			t.Fatalf("%s gave %v, %v", fixture, records, err)
+		}
+		compattest.Whole(t, records[0].path(dir), records[0])
 	}
-	compattest.Whole(t, records[0].path(dir), records[0])
 }
