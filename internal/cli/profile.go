@@ -15,6 +15,7 @@ import (
 
 	"vlmocr/internal/cli/hotspots"
 	"vlmocr/internal/sys/atomicfile"
+	"vlmocr/internal/sys/platform"
 )
 
 // How many functions are listed, without and with --detailed.
@@ -47,7 +48,7 @@ go tool pprof.`,
 			if err != nil {
 				return exitError{exitNothing, err}
 			}
-			defer os.RemoveAll(scratch)
+			defer platform.RemoveTempFolder(scratch)
 			if detailed {
 				if err := checkWritable(filepath.Join(folder, cpuProfile)); err != nil {
 					return err
