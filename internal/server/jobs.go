@@ -60,7 +60,9 @@ func (s *Server) submitJob(w http.ResponseWriter, r *http.Request) error {
 	}
 	go s.runJob(ctx, j.id, c)
 	w.Header().Set("Location", "jobs/"+j.id) // relative, so that it works behind a proxy's prefix
-	if !s.sendJSON(w, http.StatusAccepted, j.body()) || r.Context().Err() != nil {
+	// Check before responding: a client such as curl disconnects as soon as it has read the id.
+	disconnected := r.Context().Err() != nil
+	if !s.sendJSON(w, http.StatusAccepted, j.body()) || disconnected {
 		s.jobs.delete(j.id) // the client has disconnected, and nobody else has the id
 	}
 	return nil

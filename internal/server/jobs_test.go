@@ -2,7 +2,9 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -51,6 +53,25 @@ func TestJobReportsProgressAndThenItsResult(t *testing.T) {
 	r.await("the result is removed", func() bool { return len(r.uploads()) == 0 })
 	id := strings.TrimPrefix(job, "/v1/jobs/")
 	reply{t: t, body: r.logged() + r.get("/metrics").body}.lacks(id)
+}
+
+// disconnectingClient closes its connection the moment that it has the response.
+type disconnectingClient struct {
+	*httptest.ResponseRecorder
+	disconnect context.CancelFunc
+}
+
+func (c disconnectingClient) Flush() { c.disconnect() }
+
+func TestJobOutlivesTheConnectionThatCreatedIt(t *testing.T) {
+	r := start(t, Options{})
+	ctx, disconnect := context.WithCancel(t.Context())
+	defer disconnect()
+	client := disconnectingClient{httptest.NewRecorder(), disconnect}
+	r.check(r.server.submitJob(client, httptest.NewRequestWithContext(ctx, http.MethodPost, "/v1/jobs", bytes.NewReader(pdfOf("Words.")))))
+	job := "/v1/" + client.Header().Get("Location")
+	r.get(job).is(http.StatusOK)
+	r.awaitJob(job, `"state":"done"`)
 }
 
 func TestFailedJobHasTheErrorOfAConversion(t *testing.T) {
