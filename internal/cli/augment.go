@@ -36,8 +36,8 @@ func (a *augmentation) register(cmd *cobra.Command) {
 	a.flags.register(cmd)
 	showOnly(cmd.Flags())
 	cmd.Flags().BoolVar(&a.on, "augment", false, "convert SET_DIR/docs with and without image distortions, and report the drop in score; takes convert's flags")
-	cmd.Flags().StringVar(&a.operators, "augmentations", defaultAugmentations, "the distortions, as a `CHAIN` of operators with ranges and probabilities")
-	cmd.Flags().Uint64Var(&a.seed, "seed", 1, "the random seed for the distortions, a `NUMBER`")
+	cmd.Flags().StringVar(&a.operators, "augmentations", defaultAugmentations, "distortions to apply, as a `CHAIN` of operators with ranges and probabilities")
+	cmd.Flags().Uint64Var(&a.seed, "seed", 1, "use `NUMBER` as the random seed for the distortions")
 }
 
 func (a *augmentation) run(cmd *cobra.Command, setDir, outputDir string, worst int, asJSON bool) error {

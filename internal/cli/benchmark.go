@@ -48,7 +48,7 @@ func newBenchmarkCommand() *cobra.Command {
 		Use:   "benchmark INPUT...",
 		Short: "Time each of the eight stages",
 		Long: `Convert as vlmocr convert would, discard the output, and print the time taken by
-each stage. It takes all of convert's flags, and pays for a model as convert does.
+each stage. It accepts the flags of convert, and model requests cost the same.
 
 Times are summed over pages that run in parallel. A stage's total is its working
 time; time spent waiting in queues and rate limiters is shown separately.`,

@@ -24,7 +24,7 @@ type cacheFlags struct {
 func (f *cacheFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.dir, "cache-dir", "", "keep the model's answers in `DIR` (default: vlmocr in your cache folder)")
 	f.size = provider.DefaultCacheSize
-	flags.Var(&f.size, "cache-size", "limit the cache to this `SIZE`; 0 is no limit")
+	flags.Var(&f.size, "cache-size", "limit the cache to `SIZE`; 0 means no limit")
 }
 
 // folder returns the cache folder, or "" if --cache-dir is unset and the user has no home.
@@ -91,10 +91,10 @@ func newCacheCommand() *cobra.Command {
 			return cache.Prune(dir, limit, time.Duration(days)*24*time.Hour)
 		}),
 	}
-	prune.Flags().IntVar(&days, "unused-days", 0, "also remove the answers not used for `N` days")
+	prune.Flags().IntVar(&days, "unused-days", 0, "also remove answers that have not been used for `N` days")
 	cmd.AddCommand(prune, &cobra.Command{
 		Use:   "clear",
-		Short: "Remove every answer",
+		Short: "Remove all cached answers",
 		Args:  cobra.NoArgs,
 		RunE:  action(func(dir string, _ int64) (cache.Size, error) { return cache.Clear(dir) }),
 	})

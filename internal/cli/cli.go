@@ -84,9 +84,10 @@ func NewRootCommand() *cobra.Command {
 		Short: "Turn documents into Markdown and JSON",
 		Long: `vlmocr turns PDFs, images, Office files, web pages and mail into Markdown and JSON.
 
-It reads a reliable text layer for free, and sends only scans, broken fonts and
-uncertain tables or formulas to a vision language model, if one is set up.
-Without one, scans are read by local OCR: see vlmocr doctor.`,
+It reads text from the file itself where it can. If a vision language model is set
+up, it sends that model only the scans, the text in broken fonts, and uncertain
+tables and formulas. Without a model, it reads scans with local OCR.
+Run vlmocr doctor to see what is set up.`,
 		Example: `  vlmocr convert paper.pdf > paper.md
   vlmocr convert archive/ -o out/ --format markdown,json
   GEMINI_API_KEY=... vlmocr convert scan.pdf -o scan.md --max-cost 1`,

@@ -18,43 +18,49 @@ func newConvertCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert INPUT... [-o FILE|DIR]",
 		Short: "Convert documents to Markdown, JSON and more",
-		Long: `Convert files, folders (recursively), or - for standard input.
+		Long: `Convert documents. An INPUT is a file, a folder, or - for standard input.
 
-Each flag can also be set by an environment variable, such as VLMOCR_MAX_COST, or
-in the config file. A model is used if one of GEMINI_API_KEY, GOOGLE_API_KEY,
-OPENAI_API_KEY and OPENROUTER_API_KEY is set, or a provider is named.
-Without one, scans are read by local OCR, if an engine is set up.
+Scans and pages with uncertain text are sent to a model if you pass --provider, or
+if GEMINI_API_KEY, GOOGLE_API_KEY, OPENAI_API_KEY or OPENROUTER_API_KEY is set.
+Without a model, scans are read by local OCR, if that is set up.
 
-Run the same command again to resume: documents that are finished, and whose
-input and options are unchanged, are skipped.
+To resume, run the same command again. Finished documents are skipped unless
+their content or the options have changed.
 
-Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
-3 some pages degraded or failed; 4 stopped by --max-cost or a quota;
-130 interrupted.`,
-		Example: `  # Markdown on stdout
+You can also set a flag in the config file, or with an environment variable such
+as VLMOCR_MAX_COST.
+
+Exit codes:
+  0    every page was read
+  1    nothing could be converted
+  2    invalid usage, or a rejected API key
+  3    some pages are degraded or failed
+  4    stopped by --max-cost or a quota
+  130  interrupted`,
+		Example: `  # Print Markdown on standard output
   vlmocr convert paper.pdf
 
-  # A file, with its figures in paper.assets/
+  # Write a file, and save its figures in paper.assets/
   vlmocr convert paper.pdf -o paper.md
 
-  # A folder tree, mirrored, with no network
+  # Convert a folder and its subfolders without using the network
   vlmocr convert archive/ -o out/ --format markdown,json --offline
 
-  # Scans through a model: see the cost first, then cap it
+  # Read scans with a model: estimate the cost, then run with a cap
   vlmocr convert scans/ -o out/ --provider gemini --dry-run
   vlmocr convert scans/ -o out/ --provider gemini --max-cost 2
 
-  # Chunks for retrieval and a page to review, from an earlier run's JSON
+  # Make retrieval chunks and a review page from an earlier run's JSON
   vlmocr convert out/paper.json -o review/ --format chunks,html
 
-  # A searchable PDF, and the tables as a workbook
+  # Make a scan searchable, or extract the tables to a workbook
   vlmocr convert scan.pdf -o searchable.pdf
   vlmocr convert report.pdf -o tables.xlsx
 
-  # Every page by local OCR, in Korean
+  # Read every page with local OCR, in Korean
   vlmocr convert scan.pdf --recognizer ocr --lang ko
 
-  # A self-hosted server
+  # Use a self-hosted model
   vlmocr convert scan.png --provider openai --base-url http://localhost:8080/v1 --model my-model`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 && list == "" {
@@ -87,8 +93,8 @@ Exit codes: 0 all pages read; 1 nothing converted; 2 wrong usage or a bad key;
 			return c.exit()
 		},
 	}
-	cmd.Flags().StringVarP(&target, "output", "o", "", "write to this `PATH`: a file for one input, or a folder (default: stdout)")
-	cmd.Flags().StringVar(&list, "files-from", "", "also convert the paths in `FILE`, one per line; - is standard input")
+	cmd.Flags().StringVarP(&target, "output", "o", "", "write to `PATH`, which is a folder, or a file for a single input (default: stdout)")
+	cmd.Flags().StringVar(&list, "files-from", "", "also convert the paths listed in `FILE`, one per line; - means standard input")
 	flags.register(cmd)
 	return cmd
 }

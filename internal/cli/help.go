@@ -16,9 +16,9 @@ var flagGroups = []struct{ title, names string }{
 	{"Models", "base-url fallback-model fallback-base-url simple-model verify block-correction page-correction describe-figures profiles model-profile"},
 	{"Cost and cache", "price flex batch cache-dir cache-size no-cache"},
 	{"Local OCR", "ocr-engine ocr-tier device models-dir onnxruntime ocr-border ocr-merge ocr-min-score ocr-min-punctuation-score"},
-	{"Speed", "workers concurrency rpm tpm retries timeout"},
+	{"Speed and rate limits", "workers concurrency rpm tpm retries timeout"},
 	{"Limits", "page-timeout worker-memory file-size-limit page-limit pixel-limit object-limit worker-executable"},
-	{"Batch scripts", "files-from force report quiet log-format config"},
+	{"Scripting", "files-from force report quiet log-format config"},
 }
 
 // maxUngrouped flags fit on a screen.

@@ -12,9 +12,9 @@ import (
 
 func registerLimits(flags *pflag.FlagSet, l *input.Limits) {
 	*l = l.WithDefaults()
-	flags.Var((*byteSize)(&l.WorkerMemory), "worker-memory", "give up on a page if a worker's memory exceeds this `SIZE`")
-	flags.Var((*byteSize)(&l.FileBytes), "file-size-limit", "reject a file over this `SIZE`")
-	flags.IntVar(&l.Pages, "page-limit", l.Pages, "reject a document of more than `N` pages")
+	flags.Var((*byteSize)(&l.WorkerMemory), "worker-memory", "give up on a page if a worker's memory exceeds `SIZE`")
+	flags.Var((*byteSize)(&l.FileBytes), "file-size-limit", "reject a file larger than `SIZE`")
+	flags.IntVar(&l.Pages, "page-limit", l.Pages, "reject a document with more than `N` pages")
 	flags.Int64Var(&l.Pixels, "pixel-limit", l.Pixels, "reject a page with an image of more than `N` pixels")
 	flags.IntVar(&l.Objects, "object-limit", l.Objects, "reject a page that draws more than `N` glyphs and shapes")
 }

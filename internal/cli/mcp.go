@@ -20,12 +20,12 @@ func newMCPCommand() *cobra.Command {
 		Long: `Serve the Model Context Protocol on standard input and output. An MCP client, such
 as a coding agent, starts this command itself.
 
-The agent can list the documents under the roots, get one's outline, read pages or
-a section as Markdown, search for words, and see a page as a picture. It can read
-nothing outside the roots, even through a link, and writes nothing in them.
+The agent can list the documents in the --root folders, get a document's outline,
+read pages or a section as Markdown, search for words, and view a page as an image.
+It cannot write to those folders or read outside them, even through a symbolic link.
 
-The flags of convert say how documents are read. The cache is the one that convert
-uses, and --max-cost covers all calls, for the life of the process.`,
+The flags of convert control how documents are read, and the cache is shared with
+convert. --max-cost applies to the whole life of the process.`,
 		Example: `  vlmocr mcp --root ~/papers --root ~/reports --max-cost 2`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -54,7 +54,7 @@ uses, and --max-cost covers all calls, for the life of the process.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringArrayVar(&opts.Roots, "root", nil, "let the agent read the documents under this `DIR`; may be repeated")
+	cmd.Flags().StringArrayVar(&opts.Roots, "root", nil, "let the agent read the documents in `DIR`; may be repeated")
 	_ = cmd.MarkFlagDirname("root")
 	flags.opts.Limits.FileBytes, flags.opts.Limits.Pages = serveFileBytes, servePages
 	flags.register(cmd)

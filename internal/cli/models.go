@@ -45,8 +45,8 @@ func newModelsCommand() *cobra.Command {
 	}
 	set := cmd.PersistentFlags()
 	registerModels(set, &flags.ocr)
-	set.StringVar(&flags.lang, "lang", "", "the language `CODES` to read, such as ko or ru,en")
-	set.StringVar(&flags.detector, "detector", "rules", "`SOURCE` of the layout; onnx needs the layout model")
+	set.StringVar(&flags.lang, "lang", "", "comma-separated `CODES` of the languages to read, such as ko or ru,en")
+	set.StringVar(&flags.detector, "detector", "rules", "`SOURCE` of the layout; onnx adds the layout model")
 	registerConfig(set, &flags.config)
 	pull := &cobra.Command{
 		Use:   "pull [MODEL...]",

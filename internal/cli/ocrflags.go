@@ -15,19 +15,19 @@ import (
 )
 
 func registerOCR(flags *pflag.FlagSet, o *recognition.LocalOptions) {
-	flags.StringVar(&o.Engine, "ocr-engine", engines.Auto, "local OCR's `ENGINE`: ppocr, tesseract, or auto for the first that is ready")
+	flags.StringVar(&o.Engine, "ocr-engine", engines.Auto, "OCR `ENGINE`: ppocr, tesseract, or auto for the first one that is set up")
 	registerModels(flags, o)
-	flags.StringVar(&o.Runtime, "onnxruntime", "", "ONNX Runtime's shared library `FILE` (default: the one that vlmocr-setup-ocr installs)")
-	flags.StringVar(&o.Device, "device", string(onnx.Auto), "run local models on `DEVICE` cpu or cuda; auto tries cuda first")
-	flags.Float64Var(&o.Border, "ocr-border", ppocr.DefaultBorder, "crop each line with a border of `N` times its core's height")
-	flags.Float64Var(&o.Merge, "ocr-merge", ppocr.DefaultMerge, "merge boxes on one row that are at most `N` line heights apart")
+	flags.StringVar(&o.Runtime, "onnxruntime", "", "load ONNX Runtime from this shared library `FILE` (default: the one that vlmocr-setup-ocr installs)")
+	flags.StringVar(&o.Device, "device", string(onnx.Auto), "`DEVICE` for local models: cpu, cuda, or auto to try cuda first")
+	flags.Float64Var(&o.Border, "ocr-border", ppocr.DefaultBorder, "pad each detected line by `N` times its height")
+	flags.Float64Var(&o.Merge, "ocr-merge", ppocr.DefaultMerge, "merge boxes on the same row that are at most `N` line heights apart")
 	flags.Float64Var(&o.MinScore, "ocr-min-score", ocr.DefaultMinScore, "drop lines with a confidence below `SCORE`")
-	flags.Float64Var(&o.MinPunctuationScore, "ocr-min-punctuation-score", ocr.DefaultMinPunctuationScore, "the minimum `SCORE` for lines of only punctuation or a single letter")
+	flags.Float64Var(&o.MinPunctuationScore, "ocr-min-punctuation-score", ocr.DefaultMinPunctuationScore, "minimum `SCORE` for lines that have only punctuation or a single letter")
 }
 
 func registerModels(flags *pflag.FlagSet, o *recognition.LocalOptions) {
-	flags.StringVar(&o.Tier, "ocr-tier", modelstore.DefaultTier, "PP-OCR's `SIZE`: tiny, small or medium")
-	flags.StringVar(&o.ModelsDir, "models-dir", "", "the local models' `DIR` (default: vlmocr/models in your cache folder)")
+	flags.StringVar(&o.Tier, "ocr-tier", modelstore.DefaultTier, "`SIZE` of the PP-OCR models: tiny, small or medium")
+	flags.StringVar(&o.ModelsDir, "models-dir", "", "keep local models in `DIR` (default: vlmocr/models in your cache folder)")
 }
 
 // withOCRDefaults fills in the default paths, which don't depend on --cache-dir.

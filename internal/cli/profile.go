@@ -33,8 +33,8 @@ func newProfileCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "profile INPUT...",
 		Short: "Time the stages, and list the hottest functions",
-		Long: `Do what vlmocr benchmark does, under the CPU profiler, and list the functions
-that took most time. MuPDF runs in other processes, so its time is measured
+		Long: `Run vlmocr benchmark under the CPU profiler, and list the functions that took
+the most time. MuPDF runs in other processes, so its time is measured
 there and listed among them. --detailed also keeps CPU and heap profiles for
 go tool pprof.`,
 		Example: `  vlmocr profile paper.pdf --max-pages 1 --detailed
@@ -65,7 +65,7 @@ go tool pprof.`,
 		},
 	}
 	cmd.Flags().BoolVar(&detailed, "detailed", false, "keep CPU and heap profiles, and list more functions")
-	cmd.Flags().StringVar(&folder, "profile-dir", "vlmocr-profile", "the `DIR` that --detailed writes to")
+	cmd.Flags().StringVar(&folder, "profile-dir", "vlmocr-profile", "write the profiles of --detailed to `DIR`")
 	flags.register(cmd)
 	return cmd
 }

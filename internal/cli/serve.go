@@ -34,23 +34,27 @@ func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Convert documents over HTTP",
-		Long: `Convert the documents that are posted to /v1/convert, or dropped on the page at /.
-/v1/jobs converts long documents in the background, /v1/ocr is Mistral's OCR API,
-and /process is Open WebUI's external loader. /openapi.yaml describes them all.
+		Long: `Start an HTTP server that converts documents. Its main routes are:
 
-A request chooses its format, pages and password, and how comments and formulas
-are written. All else is set here, by the flags of convert. The workers, the rate
-limits, the cache and --max-cost are shared by all requests, for the life of the
-process.
+  /              a web page that you can drop files on
+  /v1/convert    converts the document that you post
+  /v1/jobs       converts a long document in the background
+  /v1/ocr        Mistral's OCR API
+  /process       Open WebUI's external document loader
+  /openapi.yaml  describes every route
 
-To listen on anything but loopback, set VLMOCR_SERVE_TOKEN. Each document must
-then come with the header Authorization: Bearer TOKEN.
+A request can set the format, the pages, the password, and how comments and
+formulas are written. Everything else is set by the server's flags. All requests
+share the workers, the rate limits, the cache and --max-cost.
+
+To listen on an address other than loopback, set VLMOCR_SERVE_TOKEN. Clients must
+then send the header "Authorization: Bearer TOKEN".
 
 SIGTERM or Ctrl-C lets the requests in progress finish, and cancels jobs.`,
 		Example: `  vlmocr serve
   curl -F file=@paper.pdf 'http://127.0.0.1:8080/v1/convert?format=json&pages=1-3'
 
-  # For other machines, with a model and a cap
+  # Accept requests from other machines, with a model and a cost cap
   VLMOCR_SERVE_TOKEN=... vlmocr serve --listen :8080 --provider gemini --max-cost 50`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -65,20 +69,20 @@ SIGTERM or Ctrl-C lets the requests in progress finish, and cancels jobs.`,
 			return serve(cmd.Context(), consoleOf(cmd), address, opts)
 		},
 	}
-	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8080", "listen on this `ADDRESS`; port 0 is any that is free")
-	cmd.Flags().IntVar(&opts.Queue, "queue", server.DefaultQueue, "hold at most `N` documents at once, and answer 429 to more")
-	cmd.Flags().DurationVar(&opts.DrainTimeout, "drain-timeout", server.DefaultDrainTimeout, "on SIGTERM, cancel the requests that still run after this `TIME`")
+	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8080", "listen on `ADDRESS`; port 0 picks a free port")
+	cmd.Flags().IntVar(&opts.Queue, "queue", server.DefaultQueue, "accept at most `N` documents at once, and return 429 for more")
+	cmd.Flags().DurationVar(&opts.DrainTimeout, "drain-timeout", server.DefaultDrainTimeout, "on SIGTERM, cancel requests that are still running after `TIME`")
 	opts.Jobs = server.DefaultJobLimits
 	cmd.Flags().IntVar(&opts.Jobs.Count, "job-limit", opts.Jobs.Count, "keep at most `N` jobs, running or finished")
-	cmd.Flags().Var((*byteSize)(&opts.Jobs.Bytes), "job-storage", "keep at most this `SIZE` of jobs' results")
-	cmd.Flags().DurationVar(&opts.Jobs.TTL, "job-ttl", opts.Jobs.TTL, "delete a job this `TIME` after it has ended")
+	cmd.Flags().Var((*byteSize)(&opts.Jobs.Bytes), "job-storage", "limit the total `SIZE` of stored job results")
+	cmd.Flags().DurationVar(&opts.Jobs.TTL, "job-ttl", opts.Jobs.TTL, "keep a job for `TIME` after it ends")
 	flags.opts.Limits.FileBytes, flags.opts.Limits.Pages = serveFileBytes, servePages
 	flags.register(cmd)
 	// They stay as flags, so that one set in the config file is refused and not ignored.
 	for _, name := range []string{"report", "dry-run", "batch"} {
 		_ = cmd.Flags().MarkHidden(name)
 	}
-	cmd.Flags().Lookup("images").Usage = "figures' pictures: `MODE` none (default) or embed"
+	cmd.Flags().Lookup("images").Usage = "`MODE` for saving figures: none (default) or embed"
 	return cmd
 }
 

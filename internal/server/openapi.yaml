@@ -16,8 +16,8 @@ components:
       name: format
       in: query
       description: >-
-        By default the server's `--format`, or markdown. Several come from one conversion, as a form.
-        If the file can't be made searchable, `pdf` alone is an error, and a form lacks that part.
+        By default the server's `--format`, or markdown. Several formats come from one conversion, as a multipart response.
+        If the file can't be made searchable, `pdf` alone is an error, and a multipart response omits that part.
       explode: false
       schema:
         type: array
@@ -59,7 +59,7 @@ components:
   requestBodies:
     Document:
       required: true
-      description: A body of any media type but a form is the document itself. Its type is detected from its content or, for CSV, Markdown and plain text, from its name or media type.
+      description: Unless it is a form, the body is the document itself. Its type is detected from its content or, for CSV, Markdown and plain text, from its name or media type.
       content:
         application/octet-stream:
           schema: { $ref: "#/components/schemas/File" }
@@ -88,10 +88,10 @@ components:
             type: string
             pattern: '^ok=\d+, blank=\d+, degraded=\d+, failed=\d+$'
         Vlmocr-No-Pdf:
-          description: Why a form lacks the searchable PDF that was asked for.
+          description: Why a multipart response has no part for the requested PDF.
           schema: { type: string }
         Vlmocr-Note:
-          description: What else to know of the outputs, such as that no table was found. It may be repeated.
+          description: A remark about the output, such as that no table was found. The header may be repeated.
           schema: { type: string }
       content:
         application/pdf:
@@ -124,7 +124,7 @@ components:
               csv: { $ref: "#/components/schemas/File" }
               pdf: { $ref: "#/components/schemas/File" }
     BadRequest:
-      description: The query, the form or the JSON is wrong, or the upload is cut short.
+      description: The query, the form or the JSON is invalid, or the upload is incomplete.
       content: &error
         application/json:
           schema: { $ref: "#/components/schemas/Error" }
@@ -156,13 +156,13 @@ components:
       description: The server failed, as when its disk is full.
       content: *error
     ModelFailed:
-      description: No page could be read, and the model was asked and failed.
+      description: No page could be read, because the requests to the model failed.
       content: *error
     Unavailable:
-      description: The document needs the model, which a quota, a refused key or the cost cap has stopped; or the server is shutting down.
+      description: The server is shutting down, or the document needs the model while it is disabled by a quota, a rejected key or the cost cap.
       headers:
         Retry-After:
-          description: Seconds. The cost cap has none, as it lasts until the server is started again.
+          description: Seconds to wait. It is absent when the cost cap is reached, because that lasts until a restart.
           schema: { type: integer, minimum: 1 }
       content: *error
     NoJob:
@@ -175,7 +175,7 @@ components:
       description: The result did not fit in the server's `--job-storage`.
       content: *error
     Forbidden:
-      description: A post from a page of another origin; or, on a server without a token, a `Host` that is not loopback.
+      description: The request is a cross-origin POST, or the server has no token and the `Host` is not loopback.
       content: *error
   schemas:
     File:
@@ -384,7 +384,7 @@ paths:
     post:
       operationId: submitJob
       summary: Convert one document in the background
-      description: It takes what /v1/convert does, and responds when the upload has ended.
+      description: Accepts the same request as /v1/convert, and responds when the upload is complete.
       security: *token
       parameters:
         - $ref: "#/components/parameters/format"
@@ -396,7 +396,7 @@ paths:
       requestBody: { $ref: "#/components/requestBodies/Document" }
       responses:
         "202":
-          description: The new job. Nothing lists jobs, so keep its id.
+          description: The new job. Keep its id, because jobs cannot be listed.
           headers:
             Location:
               required: true
@@ -528,13 +528,13 @@ paths:
       summary: Have a worker read a test page
       responses:
         "200":
-          description: It did. No model is asked.
+          description: The worker read the page. The model is not contacted.
           content:
             text/plain:
               schema: { type: string }
         "403": { $ref: "#/components/responses/Forbidden" }
         "503":
-          description: It failed, or no worker came free in ten seconds.
+          description: The worker failed, or none was available within ten seconds.
           content: *error
   /metrics:
     get:

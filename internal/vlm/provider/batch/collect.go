@@ -41,7 +41,7 @@ func (r *run) check(ctx context.Context, j *job) error {
 	if isStop(err) {
 		return err
 	}
-	return fmt.Errorf("cannot collect the batch: %w; run the same command again to carry on", err)
+	return fmt.Errorf("cannot collect the batch: %w; run the same command again to resume", err)
 }
 
 // collect puts a job's answers in the cache, and only then deletes its record.
