@@ -126,6 +126,8 @@ func TestTablesOnASheet(t *testing.T) {
 		"spacer rows":              {"Item,Sum|Fees,3||Costs|Staff,2||Total,1||Source: us", "table: Item;Sum / Fees;3 / Costs; / Staff;2 / Total;1|paragraph: Source: us"},
 		"amounts with units":       {"Part,Mass|Bolt,3 kg||Nut,0.5 kg|Pin,CHF 2||Rod,CHF 4|Bar,1 kg", "table: Part;Mass / Bolt;3 kg / Nut;0.5 kg / Pin;CHF 2 / Rod;CHF 4 / Bar;1 kg"},
 		"numbered headers":         {"Ship,Berth|Ferry,Quay 1||Crew,Quay 2|Al,Yes", "table: Ship;Berth / Ferry;Quay 1|table: Crew;Quay 2 / Al;Yes"},
+		"text that goes on":        {"Ship,Flag|Ferry,Blue||Tug,Blue|Barge,Red", "table: Ship;Flag / Ferry;Blue / Tug;Blue / Barge;Red"},
+		"the header again":         {"Ship,Flag|Ferry,Flag||Crew,Flag|Al,Red", "table: Ship;Flag / Ferry;Flag|table: Crew;Flag / Al;Red"},
 		"gap under the header":     {"Ship,Flag||Ferry,Blue|Tug,Red", "table: Ship;Flag / Ferry;Blue / Tug;Red"},
 		"spacer columns":           {"Item,,Q1,Q2,,Q3,Q4|Fees,,1,2,,3,4", "table: Item;Q1;Q2;Q3;Q4 / Fees;1;2;3;4"},
 	} {
@@ -194,4 +196,31 @@ func TestDelimitedFilesInDoubt(t *testing.T) {
 	expectCause(t, read(t, "a.csv", []byte("a,b\n5\" disk,1\n\n\"Al\" x,\"1,2\"x\n3,4\n")).Pages[0], "a quote on line 4")
 	expectCause(t, read(t, "a.csv", []byte(strings.Repeat("a,b\n", 300)+"Café,Caf\xe9")).Pages[0], "save it as UTF-8")
 	expectCause(t, read(t, "a.csv", []byte("a,b\n\xcf\xf0\xe8\xe2\xe5\xf2,2\n")).Pages[0], "save it as UTF-8")
+}
+
+func TestFormatsTellMoreRowsFromANewTable(t *testing.T) {
+	sheet := grid("Ship,Flag", "Ferry,Blue", "", "Tug,Red", "Barge,Green")
+	asHeader := func(sheet string, texts ...string) string {
+		for _, text := range texts {
+			sheet = strings.Replace(sheet, `<c t="inlineStr"><is><t>`+text, `<c s="2" t="inlineStr"><is><t>`+text, 1)
+		}
+		return sheet
+	}
+	expect(t, read(t, "", workbookFile(asHeader(sheet, "Ship", "Flag"))), "heading1: Costs", "table: Ship;Flag / Ferry;Blue / Tug;Red / Barge;Green")
+	expect(t, read(t, "", workbookFile(asHeader(sheet, "Ship", "Flag", "Tug", "Red"))), "heading1: Costs", "table: Ship;Flag / Ferry;Blue", "table: Tug;Red / Barge;Green")
+}
+
+func TestTextFormats(t *testing.T) {
+	for code, want := range map[string]string{
+		`"No. "@`: "No. A7", `0;-0;0;[Blue]@\ "kg"`: "A7 kg", `@`: "A7", `0 "@ sea"`: "A7", `_(* 0_);_(* (0);_(* "-"_);_(@_)`: "A7",
+	} {
+		styles := `<styleSheet><numFmts><numFmt numFmtId="164" formatCode='` + code + `'/></numFmts><cellXfs><xf numFmtId="164"/></cellXfs></styleSheet>`
+		expect(t, read(t, "", workbookWith(grid("A7"), parts{"f.xml": styles})), "heading1: Costs", "paragraph: "+want)
+	}
+}
+
+func TestMissingDrawingMattersOnlyIfUsed(t *testing.T) {
+	related := parts{"_rels/s.xml.rels": rels("d drawing d.xml")}
+	expectCause(t, read(t, "", workbookWith(grid("Fleet"), related)).Pages[0], "")
+	expectCause(t, read(t, "", workbookWith(grid("Fleet")+`<drawing r:id="d"/>`, related)).Pages[0], "is missing")
 }

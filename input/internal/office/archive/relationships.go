@@ -3,6 +3,7 @@ package archive
 import (
 	"context"
 	"path"
+	"slices"
 	"strings"
 
 	"vlmocr/document"
@@ -82,11 +83,12 @@ func (p *Part) Related(kind string) string {
 func (p *Part) AllRelated(kind string) []string { return p.byKind[kind] }
 
 // CheckRelated returns an error if a related part that holds content, or decides how it is displayed, is missing.
-func (p *Part) CheckRelated() error {
+// It skips the kinds that the caller knows to be unused.
+func (p *Part) CheckRelated(unused ...string) error {
 	for _, kind := range []string{"styles", "numbering", "footnotes", "endnotes", "notesSlide", "drawing", "image", "aFChunk"} {
 		for _, name := range p.byKind[kind] {
 			// Office leaves the target NULL where a picture was removed.
-			if path.Ext(name) != "" && !p.Archive.Has(name) {
+			if path.Ext(name) != "" && !p.Archive.Has(name) && !slices.Contains(unused, kind) {
 				return missing(name)
 			}
 		}

@@ -27,6 +27,8 @@ type Cell struct {
 	Row, Col         int32
 	RowSpan, ColSpan int32
 	Text             document.Text
+	// Style is equal for a sheet's cells that are formatted alike. It is 0 where that is unknown.
+	Style int32
 }
 
 // Bottom is the first row below the cell.
@@ -55,7 +57,7 @@ func (g *Grid) Add(row, col, rowSpan, colSpan int, blocks []*document.Block) {
 		g.first = blocks
 	}
 	g.rest = append(g.rest, rest...)
-	g.Cells = append(g.Cells, Cell{int32(row), int32(col), int32(min(rowSpan, MaxCells)), int32(min(colSpan, MaxColumns)), text})
+	g.Cells = append(g.Cells, Cell{Row: int32(row), Col: int32(col), RowSpan: int32(min(rowSpan, MaxCells)), ColSpan: int32(min(colSpan, MaxColumns)), Text: text})
 }
 
 // Grid appends a table, and after it the pictures and comments from its cells. A table

@@ -2,6 +2,7 @@ package odf
 
 import (
 	"cmp"
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -113,7 +114,7 @@ func (s *sheetReader) addRow(tr *xmltree.Node) error {
 			}
 			current.hasHidden = current.hasHidden || isHidden(tr)
 			current.cells = repeatLast(append(current.cells, content.Cell{
-				Row: int32(current.row), Col: int32(col), Text: text,
+				Row: int32(current.row), Col: int32(col), Text: text, Style: int32(crc32.ChecksumIEEE([]byte(tc.Attr("style-name")))),
 				RowSpan: int32(tc.Int("number-rows-spanned", 1)), ColSpan: int32(tc.Int("number-columns-spanned", 1)),
 			}), rows, cols)
 		}

@@ -173,8 +173,33 @@ func (r region) header() region {
 // above is the last row before the region.
 func (r region) continues(header, above region) bool {
 	row, first := r.header(), above[0].Row == header[0].Row
-	return slices.ContainsFunc(row, isAmount) || !first && row.hasUnitOf(above) ||
+	return slices.ContainsFunc(row, isAmount) || !first && (row.hasUnitOf(above) || row.isDataLike(above, header)) ||
 		len(row) == len(header) && row[0].Row == r[0].Row && (first || len(row) == len(r))
+}
+
+// isDataLike reports whether a row of text resembles a table's last row more than its header: it
+// has that row's formats where the header has others, or one of that row's values.
+func (r region) isDataLike(above, header region) bool {
+	at := func(row region, col int32) (content.Cell, bool) {
+		i, found := slices.BinarySearchFunc(row, col, func(c content.Cell, col int32) int { return cmp.Compare(c.Col, col) })
+		if !found {
+			return content.Cell{}, false
+		}
+		return row[i], true
+	}
+	plain := 0
+	for _, c := range r {
+		data, hasData := at(above, c.Col)
+		title, hasTitle := at(header, c.Col)
+		switch {
+		case !hasData || !hasTitle:
+		case c.Text.String() == data.Text.String() && c.Text.String() != title.Text.String():
+			return true
+		case c.Style == data.Style && c.Style != title.Style:
+			plain++
+		}
+	}
+	return len(r) > 0 && plain == len(r)
 }
 
 // hasUnitOf reports whether two rows have numbers with the same unit in some column, such as "3 kg" and "12.5 kg".

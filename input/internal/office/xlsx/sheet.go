@@ -37,12 +37,17 @@ func (w *workbook) sheet(b *content.Builder, name string) {
 	if b.Failed(err) {
 		return
 	}
-	b.Lost("some of the sheet", cmp.Or(w.main.CheckRelated(), part.CheckRelated()))
 	s := &worksheet{workbook: w, Reader: drawingml.Reader{Builder: b, Part: part}, numbers: numfmt.Formatter{Date1904: w.date1904}, zeros: map[int]string{}, labels: map[string]string{}}
 	root, err := part.Archive.XML(b.Context(), name, s.readRow)
 	if b.Failed(err) {
 		return
 	}
+	// R's openxlsx relates each sheet to a drawing, which it writes only if the sheet uses it.
+	var unused []string
+	if name := part.Related("drawing"); root.Child("drawing") == nil && !part.Archive.Has(name) {
+		unused = []string{"drawing"}
+	}
+	b.Lost("some of the sheet", cmp.Or(w.main.CheckRelated(), part.CheckRelated(unused...)))
 	if slices.ContainsFunc(slices.Collect(root.Child("cols").All("col")), func(col *xmltree.Node) bool { return col.Bool("hidden") }) {
 		b.Warn(sheet.HiddenWarning)
 	}
@@ -51,7 +56,9 @@ func (w *workbook) sheet(b *content.Builder, name string) {
 	s.merge(root.Child("mergeCells"))
 	s.link(root.Child("hyperlinks"))
 	sheet.Add(b, s.cells)
-	s.drawings()
+	if unused == nil {
+		s.drawings()
+	}
 	for object := range root.Child("oleObjects").All("oleObject") {
 		s.Object(object.PrefixedAttr("id"), object.Attr("progId"))
 	}
@@ -73,7 +80,7 @@ func (s *worksheet) readRow(parent, n *xmltree.Node) (consumed bool, err error) 
 		}
 		if text := s.value(c); len(text) > 0 {
 			s.noteResult(c)
-			s.cells = append(s.cells, content.Cell{Row: int32(s.row), Col: int32(col), Text: s.styled(c, text)})
+			s.cells = append(s.cells, content.Cell{Row: int32(s.row), Col: int32(col), Text: s.styled(c, text), Style: int32(c.Int("s", 0))})
 		}
 	}
 	if n.Bool("hidden") && len(s.cells) > before {
@@ -126,7 +133,7 @@ func (s *worksheet) value(c *xmltree.Node) document.Text {
 	kind, value := c.Attr("t"), c.Child("v").Content()
 	switch formula := c.Child("f"); {
 	case kind == "inlineStr" && c.Child("is") != nil:
-		return richText(c.Child("is"))
+		return s.formatText(c, richText(c.Child("is")))
 	case formula != nil && value == "" && (kind != "str" || c.Child("v") == nil):
 		s.Degrade(sheet.UncalculatedCause)
 		return content.Plain("=" + formula.Content())
@@ -134,7 +141,7 @@ func (s *worksheet) value(c *xmltree.Node) document.Text {
 		return nil
 	case kind == "s":
 		if i, err := strconv.Atoi(strings.TrimSpace(value)); err == nil && i >= 0 && i < len(s.strings) {
-			return s.strings[i]
+			return s.formatText(c, s.strings[i])
 		}
 		s.Degrade("the text of some cells is missing from the file; fetch or export it again")
 		return nil
@@ -147,14 +154,28 @@ func (s *worksheet) value(c *xmltree.Node) document.Text {
 		return nil
 	case kind == "d":
 		return content.Plain(strings.TrimSuffix(strings.TrimSuffix(value, "Z"), "T00:00:00"))
+	case kind == "str":
+		return s.formatText(c, content.Plain(unescape(value)))
 	case kind != "" && kind != "n":
 		return content.Plain(unescape(value))
 	}
-	var format numfmt.Format
+	return content.Plain(s.numbers.Display(value, s.formatOf(c)))
+}
+
+func (s *worksheet) formatOf(c *xmltree.Node) numfmt.Format {
 	if style := c.Int("s", 0); style >= 0 && style < len(s.formats) {
-		format = s.formats[style]
+		return s.formats[style]
 	}
-	return content.Plain(s.numbers.Display(value, format))
+	return numfmt.Format{}
+}
+
+// formatText adds what the cell's format shows around a text.
+func (s *worksheet) formatText(c *xmltree.Node, text document.Text) document.Text {
+	before, after := s.formatOf(c).Affixes()
+	if before == "" && after == "" || len(text) == 0 {
+		return text
+	}
+	return document.Text(nil).Append(document.Span{Text: before}).Append(text...).Append(document.Span{Text: after})
 }
 
 // cellAt returns the cell at the start of a range such as "A1:C2", or nil if it is empty.
