@@ -13,12 +13,13 @@ import (
 	"vlmocr/internal/text/patterns"
 )
 
-// Document changes only the blocks' roles and links, never their text, and gives
+// Document changes only the blocks' roles and links, never their words, and gives
 // the same result when it is run again.
 func Document(doc *document.Document) {
 	drawn := *doc
 	drawn.Pages = slices.DeleteFunc(slices.Clone(doc.Pages), func(p *document.Page) bool { return p.Structured })
 	markRunningHeads(&drawn)
+	findPlainSections(drawn.Pages)
 	rankHeadings(&drawn)
 	findNoteRemainders(drawn.Pages)
 	markContinuations(drawn.Pages)

@@ -83,6 +83,8 @@ func edgeLines(page *document.Page) (edges []*edgeLine) {
 			}
 		case side < marginShare*width && box.Height() > 2*box.Width() && b.Look.Lines == 1 && box.Height() > 2*b.Look.Size:
 			e.edge, e.depth = sideEdge, side
+		case side < marginShare*width && isHalfway(box, height) && box.Width() < 3*b.Look.Size && patterns.IsPageNumber(b.Text.String()):
+			e.edge, e.depth = sideEdge, side
 		case marked && box.CenterY() < height/2, box.Y1 < marginShare*height:
 			e.edge, e.depth, e.outermost = topEdge, box.Y0, box.Y0 < top
 		case marked, box.Y0 > (1-marginShare)*height:
@@ -94,6 +96,11 @@ func edgeLines(page *document.Page) (edges []*edgeLine) {
 		edges = append(edges, e)
 	}
 	return edges
+}
+
+// isHalfway reports whether a box is clear of the top and bottom margins.
+func isHalfway(box document.Box, height float64) bool {
+	return box.Y1 >= marginShare*height && box.Y0 <= (1-marginShare)*height
 }
 
 func isMarginType(b *document.Block) bool {
@@ -152,6 +159,11 @@ func parseDigits(digits string) int {
 func (e *edgeLine) hasValue() bool {
 	isField := patterns.IsField(e.text) && !e.hasNumber && !patterns.IsImprint(e.text) && !patterns.IsCitation(e.text)
 	return isField || patterns.HasValue(e.text)
+}
+
+// introduces reports whether the line is a lead-in such as "Syntax:", which can end several pages by chance.
+func (e *edgeLine) introduces() bool {
+	return e.edge == bottomEdge && e.Source == document.SourceText && strings.HasSuffix(e.text, ":") && e.Box.X0 < e.page.Width/4 && !e.hasNumber
 }
 
 // namesPage reports whether a page number says that it is one, as "Page 2" and "2 of 3" do.

@@ -11,7 +11,11 @@ import (
 	"vlmocr/internal/text/patterns"
 )
 
-const maxLevel = 6
+const (
+	maxLevel = 6
+	// largerSize is the least step between two sizes of type that a reader tells apart.
+	largerSize = 1.08
+)
 
 // headingStyle is how a heading is set. Headings of one style have one level.
 type headingStyle struct {
@@ -49,6 +53,7 @@ func moreProminent(a, b headingStyle) int {
 
 type heading struct {
 	*document.Block
+	page *document.Page
 	// depth is that of its section number, or 0.
 	depth int
 	// level is 0 until some evidence gives one.
@@ -58,6 +63,8 @@ type heading struct {
 	placed      bool
 	onFirstPage bool
 	centred     bool
+	// attachment says that it is the title of an exhibit, which is a document of its own.
+	attachment bool
 }
 
 // votes counts the levels that evidence gave to headings with something in common.
@@ -89,11 +96,11 @@ func rankHeadings(doc *document.Document) {
 				text = text.Union(b.Box)
 			}
 		}
-		for _, b := range page.Blocks {
+		for i, b := range page.Blocks {
 			if b.Type != document.Heading || b.Omitted != "" {
 				continue
 			}
-			h := &heading{Block: b, level: marked[b], onFirstPage: page.Number == 1}
+			h := &heading{Block: b, page: page, level: marked[b], onFirstPage: page.Number == 1}
 			h.centred = b.Look != nil && b.Box.X0-text.X0 > 3*b.Look.Size && math.Abs(b.Box.CenterX()-text.CenterX()) < b.Look.Size
 			if number, _, more := strings.Cut(b.Text.String(), " "); more && number != "" && (number[0] <= '9' || len(number) > 2) {
 				h.depth = patterns.SectionDepth(number)
@@ -101,14 +108,58 @@ func rankHeadings(doc *document.Document) {
 			if len(marked) == 0 && b.Look != nil {
 				h.level = b.Look.TagLevel
 			}
+			h.attachment = i == 1 && isAttachmentLabel(page.Blocks[0], page)
 			headings = append(headings, h)
 		}
 	}
 	setLetteredDepths(headings)
+	ignoreListNumbers(headings)
 	rankByNumbers(headings)
 	rankByStyles(headings)
+	rankContinued(headings)
+	if isDeck(doc.Pages) {
+		rankSlides(headings)
+	}
 	for _, h := range headings {
 		retype(h.Block, document.Heading, min(cmp.Or(h.level, h.Level, 1), maxLevel))
+	}
+}
+
+// isAttachmentLabel knows "Exhibit 21.1" in the top right corner of a page.
+func isAttachmentLabel(b *document.Block, page *document.Page) bool {
+	return b.Type == document.Caption && b.Box.X0 > page.Width*2/3 && b.Box.Y1 < marginShare*page.Height && strings.HasPrefix(b.Text.String(), "Exhibit ")
+}
+
+// ignoreListNumbers takes the depth from a heading such as "1. Terms" that is set smaller than
+// the subsection before it. Its number counts the items of a list, and not the sections.
+func ignoreListNumbers(headings []*heading) {
+	var section *heading
+	for _, h := range headings {
+		switch {
+		case h.depth == 0 || h.Look == nil:
+		case section != nil && h.level == 0 && h.depth < section.depth && largerSize*h.Look.Size < section.Look.Size:
+			h.depth = 0
+		default:
+			section = h
+		}
+	}
+}
+
+// rankContinued gives a title that says "(continued)" the level of the one that it continues.
+// Such a page is often scaled to fit.
+func rankContinued(headings []*heading) {
+	const reach = 20 // headings in between
+	for i, h := range headings {
+		title, _, continued := strings.Cut(h.Text.String(), " (continued)")
+		if !continued || title == "" {
+			continue
+		}
+		for _, earlier := range slices.Backward(headings[max(0, i-reach):i]) {
+			if earlier.level > 0 && strings.HasPrefix(earlier.Text.String(), title) {
+				h.level = earlier.level
+				break
+			}
+		}
 	}
 }
 
@@ -270,6 +321,8 @@ func rankByStyles(headings []*heading) {
 		isKnown := h.level > 0 || !nested[h.style]
 		if isKnown {
 			h.level = cmp.Or(h.level, levels[h.style])
+		} else if h.attachment {
+			h.level, isKnown = 1, true
 		}
 		if i := slices.IndexFunc(open, h.outranksByCentring); i >= 0 && !isKnown {
 			open = open[:i]

@@ -31,9 +31,16 @@ type marginJudge struct {
 	titles map[string]int
 	// italics has the sizes in which headings are set in italics.
 	italics map[float64]bool
+	// headings has the letters and the size of each heading.
+	headings map[styledText]bool
 	// bodySize is the font size of most of the text.
 	bodySize float64
 	short    bool
+}
+
+type styledText struct {
+	key  string
+	size float64
 }
 
 // markRunningHeads checks what was guessed from single pages against the other
@@ -85,7 +92,7 @@ func restoreModelContent(page *document.Page) {
 
 func newMarginJudge(doc *document.Document, pages []*document.Page) (*marginJudge, []*edgeLine) {
 	j := &marginJudge{
-		pages: pages, byText: map[string][]*edgeLine{}, byPage: map[int][]*edgeLine{}, italics: map[float64]bool{},
+		pages: pages, byText: map[string][]*edgeLine{}, byPage: map[int][]*edgeLine{}, italics: map[float64]bool{}, headings: map[styledText]bool{},
 		titles: map[string]int{titleKey(doc.Metadata.Title): 0}, bodySize: bodySize(pages), short: max(doc.PageCount, len(pages)) < minPages,
 	}
 	addTitle := func(text string, page int) {
@@ -102,8 +109,9 @@ func newMarginJudge(doc *document.Document, pages []*document.Page) (*marginJudg
 		for _, b := range page.Blocks {
 			if b.Type == document.Heading && b.Omitted == "" {
 				addTitle(b.Text.String(), page.Number)
-				if b.Look != nil && b.Look.Italic {
-					j.italics[b.Look.Size] = true
+				if b.Look != nil {
+					j.italics[b.Look.Size] = j.italics[b.Look.Size] || b.Look.Italic
+					j.headings[styledText{lettersOf(b.Text.String()), b.Look.Size}] = true
 				}
 			}
 		}
@@ -129,6 +137,9 @@ func titleKey(text string) string {
 
 // confirms reports whether the document supports leaving out a line that is omitted.
 func (j *marginJudge) confirms(e *edgeLine) bool {
+	if j.isTurnedHead(e) {
+		return true
+	}
 	if patterns.IsPageNumber(e.text) {
 		return j.tracksPages(e) || e.namesPage()
 	}
@@ -136,10 +147,13 @@ func (j *marginJudge) confirms(e *edgeLine) bool {
 		return true
 	}
 	same := j.repeats(e)
+	if e.introduces() {
+		return false
+	}
 	if e.hasValue() {
 		return !j.short && len(same) > 0 && same[0].page.Number < e.page.Number
 	}
-	if len(same) > 0 && j.pagesWithTextAt(e) <= len(same) || j.repeatsTitle(e) || j.repeatsMisread(e) {
+	if len(same) > 0 && j.pagesWithTextAt(e) <= len(same) || j.repeatsTitle(e) && j.pagesWithTextAt(e) <= j.pagesWithHeadAt(e, nearPages) || j.repeatsMisread(e) {
 		return true
 	}
 	return j.short && (patterns.IsImprint(e.text) || patterns.IsCitation(e.text) || e.hasNumber && j.tracksPages(e))
@@ -147,11 +161,14 @@ func (j *marginJudge) confirms(e *edgeLine) bool {
 
 // omits reports whether a line that is in the text proves to be a running head.
 func (j *marginJudge) omits(e *edgeLine) bool {
-	if !e.outermost {
+	if !e.outermost || e.introduces() {
 		return false
 	}
+	if j.isTurnedHead(e) {
+		return true
+	}
 	if patterns.IsPageNumber(e.text) {
-		return e.Type != document.Heading && len(j.repeats(e)) >= min(minRepeats, len(j.pages))-1 && j.tracksPages(e)
+		return e.Type != document.Heading && e.edge != sideEdge && len(j.repeats(e)) >= min(minRepeats, len(j.pages))-1 && j.tracksPages(e)
 	}
 	if j.isVolumePage(e) {
 		return true
@@ -162,7 +179,7 @@ func (j *marginJudge) omits(e *edgeLine) bool {
 	same := j.repeats(e)
 	confirmed := slices.ContainsFunc(same, isOmitted)
 	if len(same) < min(minRepeats, len(j.pages))-1 && !confirmed {
-		return e.Type == document.Paragraph && j.repeatsTitle(e) && j.standsAmongHeads(e)
+		return e.Type == document.Paragraph && j.repeatsTitle(e) && j.pagesWithHeadAt(e, 2) > 1
 	}
 	// These say something once, so the first stays.
 	hasContent := e.Type == document.Heading || e.Type == document.Code || e.Look != nil && e.Look.Lines > 2 || e.hasValue()
@@ -170,7 +187,7 @@ func (j *marginJudge) omits(e *edgeLine) bool {
 		return false
 	}
 	near := j.near(e)
-	if e.Type == document.Heading && (e.page.Width > e.page.Height || e.Look == nil || e.Look.Size > 1.1*j.bodySize) {
+	if j.isTitle(e) {
 		// Several slides or statements in a row may have one title.
 		return len(same) == len(near)-1 && len(near) > minRepeats+1
 	}
@@ -264,17 +281,50 @@ func (j *marginJudge) repeatsMisread(e *edgeLine) bool {
 	return false
 }
 
-// standsAmongHeads reports whether pages nearby have running heads in the line's place and size.
-func (j *marginJudge) standsAmongHeads(e *edgeLine) bool {
-	n := 0
-	for page := e.page.Number - 2; page <= e.page.Number+2; page++ {
-		if slices.ContainsFunc(j.byPage[page], func(o *edgeLine) bool {
-			return o.Omitted == document.OmitRunningHead && e.samePlace(o) && o.Look != nil && e.Look != nil && o.Look.Size == e.Look.Size
+// isTitle reports whether a line is set as the title of a slide or a statement.
+func (j *marginJudge) isTitle(e *edgeLine) bool {
+	slide := e.page.Width > e.page.Height
+	if e.Type == document.Heading {
+		return slide || e.Look == nil || e.Look.Size > 1.1*j.bodySize
+	}
+	return slide && e.edge == topEdge && e.Look != nil && e.Look.Bold && e.Look.Size > 0.95*j.bodySize
+}
+
+// isTurnedHead reports whether a line at a side is the running head or the page number of
+// the pages nearby. They stay in place when a page's content is set sideways.
+func (j *marginJudge) isTurnedHead(e *edgeLine) bool {
+	if e.edge != sideEdge {
+		return false
+	}
+	return slices.ContainsFunc(within(j.byText[e.key], e.page.Number, pageOf), func(o *edgeLine) bool {
+		return o.edge != sideEdge && o.page != e.page && o.Omitted != "" && o.Look != nil && o.Look.Size == e.Look.Size && e.sameNumbers(o) &&
+			(e.key != "" || e.hasNumber && e.number != o.number) && isSideways(e.page, o.page)
+	})
+}
+
+// isSideways reports whether a page's text runs across that of another, on paper of one size.
+func isSideways(page, other *document.Page) bool {
+	isWide := func(p *document.Page) bool {
+		i := slices.IndexFunc(p.Blocks, func(b *document.Block) bool { return b.Look != nil && b.Omitted == "" })
+		if i < 0 {
+			return p.Width > p.Height
+		}
+		_, height := upright(p, p.Blocks[i])
+		return 2*height < p.Width+p.Height
+	}
+	return isWide(page) != isWide(other)
+}
+
+// pagesWithHeadAt counts the other pages within reach that have a running head in the line's place and size.
+func (j *marginJudge) pagesWithHeadAt(e *edgeLine, reach int) (n int) {
+	for page := e.page.Number - reach; page <= e.page.Number+reach; page++ {
+		if page != e.page.Number && slices.ContainsFunc(j.byPage[page], func(o *edgeLine) bool {
+			return o.Omitted == document.OmitRunningHead && e.samePlace(o) && (o.Look == nil || e.Look == nil || o.Look.Size == e.Look.Size)
 		}) {
 			n++
 		}
 	}
-	return n >= 2
+	return n
 }
 
 // pagesWithTextAt counts the pages nearby whose own text stands in the line's place.
@@ -297,7 +347,8 @@ func (j *marginJudge) pagesWithTextAt(e *edgeLine) (n int) {
 // no part of the running text.
 func (j *marginJudge) restore(e *edgeLine) {
 	e.Omitted = ""
-	prominent := e.Look != nil && (e.Look.Size > 1.1*j.bodySize || e.Look.Bold && e.Look.Size > 0.95*j.bodySize || e.Look.Italic && j.italics[e.Look.Size])
+	prominent := e.Look != nil && (e.Look.Size > 1.1*j.bodySize || e.Look.Bold && e.Look.Size > 0.95*j.bodySize || e.Look.Italic && j.italics[e.Look.Size] ||
+		j.headings[styledText{e.key, e.Look.Size}])
 	switch {
 	case e.edge == sideEdge || patterns.IsImprint(e.text) || patterns.IsCitation(e.text):
 	case e.edge == topEdge && prominent && len(e.key) > 2 && !patterns.HasValue(e.text) && !patterns.IsSentence(e.text):

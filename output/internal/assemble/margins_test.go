@@ -195,3 +195,66 @@ func TestLongPageNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestHeadingThatBeginsAPageIsNoRunningHead(t *testing.T) {
+	// The second page's first line repeats a heading. What the third page has there decides.
+	for third, want := range map[float64]document.BlockType{36: document.Heading, 130: document.Header} {
+		line := textBlock(document.Header, 40, 10, 1, "June quarter")
+		line.Omitted = document.OmitRunningHead
+		assembleTwice(t, documentOf(
+			[]*document.Block{textBlock(document.Heading, 300, 10, 1, "June quarter")},
+			[]*document.Block{line, textBlock(document.Paragraph, 130, 10, 30, "The tide came in.")},
+			[]*document.Block{textBlock(document.Paragraph, third, 10, 30, "The tide went out.")},
+		))
+		if line.Type != want || (line.Omitted == "") != (want == document.Heading) {
+			t.Errorf("text at %v: got a %s, omitted %q", third, line.Type, line.Omitted)
+		}
+	}
+}
+
+func TestLeadInAtTheFootStays(t *testing.T) {
+	for text, stays := range map[string]bool{"Syntax:": true, "Harbour Board": false} {
+		var pages [][]*document.Block
+		for range 3 {
+			pages = append(pages, []*document.Block{textBlock(document.Paragraph, 130, 10, 30, "The tide came in."), textBlock(document.Paragraph, 730, 10, 1, text)})
+		}
+		if assembleTwice(t, documentOf(pages...)); (pages[1][1].Omitted == "") != stays {
+			t.Errorf("%q: omitted is %q", text, pages[1][1].Omitted)
+		}
+	}
+}
+
+func TestBoldSlideTitleStaysThroughItsOverlays(t *testing.T) {
+	for width, want := range map[float64]string{1000: "++++++", 612: "+----+"} {
+		doc := headed(document.Paragraph, 10, "Tides.", "Dues rose.", "Dues rose.", "Dues rose.", "Dues rose.", "Works.")
+		for _, page := range doc.Pages {
+			page.Width, page.Blocks[0].Look.Bold = width, true
+		}
+		if assembleTwice(t, doc); firstLines(doc) != want {
+			t.Errorf("width %v: got %s, want %s", width, firstLines(doc), want)
+		}
+	}
+}
+
+func TestRunningHeadsOfATurnedPage(t *testing.T) {
+	var pages [][]*document.Block
+	for n := 1; n <= 4; n++ {
+		head, number := textBlock(document.Header, 40, 10, 1, "Harbour Board"), textBlock(document.Footer, 740, 10, 1, fmt.Sprint(n))
+		head.Omitted, number.Omitted = document.OmitRunningHead, document.OmitPageNumber
+		pages = append(pages, []*document.Block{head, textBlock(document.Paragraph, 130, 10, 30, "The tide came in."), number})
+	}
+	side := func(x, y, height float64, text string) *document.Block {
+		b := textBlock(document.Paragraph, y, 10, 1, text)
+		b.Box = document.Box{X0: x, Y0: y, X1: x + 10, Y1: y + height}
+		return b
+	}
+	pages[1] = []*document.Block{side(740, 130, 70, "Harbour Board"), side(40, 300, 6, "2"), side(60, 200, 70, "Tonnes landed"), side(60, 400, 6, "9")}
+	doc := documentOf(pages...)
+	doc.Pages[1].Width, doc.Pages[1].Height = 792, 612
+	assembleTwice(t, doc)
+	for i, b := range pages[1] {
+		if (b.Omitted != "") != (i < 2) {
+			t.Errorf("%q: omitted is %q", b.Text.String(), b.Omitted)
+		}
+	}
+}
