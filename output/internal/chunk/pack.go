@@ -61,12 +61,30 @@ func pack(entries []serialize.Entry, size Size) [][]piece {
 		case e.Block.Type == document.Heading:
 			p.addHeading(e)
 		default:
-			next := entries[min(i+1, len(entries)-1)].Block
-			p.addBlock(e, e.Block.Type == document.Caption && next != nil && next.Table != nil)
+			p.addBlock(e, i+1 < len(entries) && leadsInto(e, entries[i+1]))
 		}
 	}
 	p.closeAt(len(p.open))
 	return p.done
+}
+
+// leadsInto reports whether an entry says what the next one is: a table's caption, unit or
+// lead-in, or a label such as "Exhibit 21" above the first heading of a page.
+func leadsInto(e, next serialize.Entry) bool {
+	b := e.Block
+	switch {
+	case next.Block == nil:
+		return false
+	case next.Block.Type == document.Heading:
+		page := e.Origins[0].Page
+		return b.Type == document.Caption && page == next.Origins[0].Page && page.Blocks[0] == b
+	case next.Block.Table == nil:
+		return false
+	}
+	text := b.Text.String()
+	isUnit := strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")")
+	isTitle := b.Look != nil && b.Look.Bold
+	return b.Type == document.Caption || b.Type == document.Paragraph && (isUnit || isTitle || strings.HasSuffix(text, ":"))
 }
 
 // pieceOf is all of an entry. A figure's image is left out, as it can't be searched.
@@ -123,8 +141,8 @@ func (p *packer) addBlock(e serialize.Entry, keepWithNext bool) {
 		p.add(whole)
 		return
 	}
-	if n := len(p.open); n > 0 && p.open[n-1].block.Type == document.Caption {
-		// A caption, unlike a heading, is not worth an overlong chunk.
+	if n := len(p.open); n > 0 && p.open[n-1].block.Type != document.Heading && p.open[n-1].markdown != "" {
+		// A caption or a lead-in, unlike a heading, is not worth an overlong chunk.
 		if first, _ := splitter(whole)(p.size.maxChars(p.used), p.fits); !p.fits(first) {
 			p.closeAt(n)
 		}
