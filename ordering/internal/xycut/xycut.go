@@ -179,7 +179,15 @@ func shareColumns(upper, lower []Item) bool {
 	}
 	// Drawn a band at a time. Believe that of a form or a gallery, and not of
 	// columns of prose, which some programs draw across.
-	return gap < sectionGap && prose > 3 && isProse(upper, columns)
+	return gap < sectionGap && prose > 3 && isProse(upper, columns) && !beginWithHeadings(columns, top)
+}
+
+// beginWithHeadings reports whether each column has a line of its own at top. The clauses
+// of a contract in two languages begin so.
+func beginWithHeadings(columns [][]Item, top float64) bool {
+	return !slices.ContainsFunc(columns, func(column []Item) bool {
+		return !slices.ContainsFunc(column, func(i Item) bool { return i.Lines == 1 && math.Abs(i.Box.Y0-top) < levelSlack })
+	})
 }
 
 // isProse reports whether the upper items have several lines in two columns or more.
