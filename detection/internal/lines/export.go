@@ -35,6 +35,7 @@ func Export(ls []*Line) []document.Line {
 			out[i].Words = logicalOrder(l.Words, rightToLeft)
 		}
 	}
+	widenLinks(out)
 	return out
 }
 

@@ -35,6 +35,22 @@ const (
 	wholePage = 0.8
 )
 
+// bodyLines are the lines that show the body's style. A slide may have more text in its
+// title and its footer than between them.
+func (f *frame) bodyLines() []*lines.Line {
+	const maxSlideLines = 40
+	if f.bounds.X1 <= f.bounds.Y1 || len(f.free) > maxSlideLines {
+		return f.free
+	}
+	inner := slices.DeleteFunc(slices.Clone(f.free), func(l *lines.Line) bool {
+		return l.Base < farMargin*f.bounds.Y1 || l.Box.Y0 > (1-outerMargin)*f.bounds.Y1
+	})
+	if len(inner) == 0 {
+		return f.free
+	}
+	return inner
+}
+
 func findBodyStyle(ls []*lines.Line) bodyStyle {
 	type tally struct {
 		size   float64

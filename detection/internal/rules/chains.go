@@ -51,6 +51,9 @@ func (f *frame) attachMarkers() {
 				best, bestGap = j, gap
 			}
 		}
+		if best < 0 && patterns.IsTickBox(l.Text) {
+			best = f.questionBefore(l, index)
+		}
 		// A number that ends a line of the column before is nearer to that.
 		if best >= 0 && (!patterns.IsNumeric(l.Text) || f.free[best].First == l.Last+1 || f.free[best].Last+1 == l.First || patterns.IsMarker(l.Text)) {
 			sets.Join(i, best)
@@ -62,6 +65,17 @@ func (f *frame) attachMarkers() {
 	for i, group := range groups {
 		f.free[i] = lines.Join(group...)
 	}
+}
+
+// questionBefore finds the line that ends just before a tick box, or -1.
+func (f *frame) questionBefore(box *lines.Line, index *geometry.Index) int {
+	best, y := -1, box.Box.CenterY()
+	for j := range index.Touching(document.Box{X0: box.Box.X0 - maxMarkerGap*box.Size, Y0: y, X1: box.Box.X0, Y1: y}) {
+		if l := f.free[j]; l != box && (best < 0 || l.Box.X1 > f.free[best].Box.X1) {
+			best = j
+		}
+	}
+	return best
 }
 
 func isLetteredNote(mark, text *lines.Line) bool {

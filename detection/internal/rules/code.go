@@ -27,7 +27,7 @@ func (f *frame) takeCode(area document.Box) {
 	}
 	var fixed []*lines.Line
 	for _, l := range f.free {
-		if l.Mono && !f.isTurned(l) {
+		if isCode(l) && !f.isTurned(l) {
 			fixed = append(fixed, l)
 		}
 	}
@@ -48,6 +48,21 @@ func (f *frame) takeCode(area document.Box) {
 	}
 }
 
+// isCode reports whether a line is in a fixed-width font, or is so up to a comment. Manuals
+// often set comments in the font of the text.
+func isCode(l *lines.Line) bool {
+	if l.Mono {
+		return true
+	}
+	for i := 0; i < len(l.Words) && l.Words[i].Font.Mono; i++ {
+		switch l.Words[i].Text {
+		case "#", "##", "//", "/*", "%", ";;":
+			return true
+		}
+	}
+	return false
+}
+
 // isInTable reports whether rules divide the lines, or other text stands among them
 // or is drawn beside them, as the next cell would be.
 func (f *frame) isInTable(listing []*lines.Line) bool {
@@ -57,7 +72,7 @@ func (f *frame) isInTable(listing []*lines.Line) bool {
 		return !r.Edge && r.At > box.X0 && r.At < box.X1 && r.From < box.CenterY() && r.To > box.CenterY()
 	}) || slices.ContainsFunc(f.free, func(l *lines.Line) bool {
 		beside := (l.Last+1 == first || l.First == last+1) && l.Box.OverlapY(box) > -l.Size/5 && l.Box.OverlapX(box) < l.Size
-		return !l.Mono && (l.Chars > 3 && box.Holds(l.Box) || beside && !isLineNumber(l, listing))
+		return !isCode(l) && (l.Chars > 3 && box.Holds(l.Box) || beside && !isLineNumber(l, listing))
 	})
 }
 
@@ -80,11 +95,14 @@ func isLineNumber(l *lines.Line, listing []*lines.Line) bool {
 // paragraph, or from a cell.
 func (f *frame) standsAlone(listing []*lines.Line) bool {
 	box, em := lines.Bounds(listing), listing[0].Size
+	if first := listing[0]; !slices.ContainsFunc(listing, func(l *lines.Line) bool { return l.Mono }) || !first.Words[0].Font.Mono && first.IsRaised(&first.Words[0]) {
+		return false // prose about a comment sign, or a footnote that is an address
+	}
 	if text := listing[0].Text; len(listing) == 1 && !strings.Contains(text, " ") && (strings.Contains(text, "://") || strings.Contains(text, "@")) {
 		return false
 	}
 	around := document.Box{X0: box.X0 - 4*em, Y0: box.Y0 - 0.4*em, X1: box.X1 + 8*em, Y1: box.Y1 + 0.4*em}
-	return !slices.ContainsFunc(f.free, func(l *lines.Line) bool { return !l.Mono && around.Touches(l.Box) })
+	return !slices.ContainsFunc(f.free, func(l *lines.Line) bool { return !isCode(l) && around.Touches(l.Box) })
 }
 
 // minCodeSymbolShare is the share of characters that are brackets and operators in

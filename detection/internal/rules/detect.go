@@ -116,6 +116,9 @@ func newFrame(ctx context.Context, page *document.Page, turn document.Turn, word
 	for _, v := range f.rules.Vertical {
 		walls = append(walls, document.Box{X0: v.At, Y0: v.From, X1: v.At, Y1: v.To})
 	}
+	if !layer.Scan {
+		f.addDrawnUnderscores(words, drawn)
+	}
 	words, numbers := splitFifthLineNumbers(words)
 	if numbers != nil {
 		f.add(document.Paragraph, lines.Build(ctx, numbers, nil, f.bounds)).Omitted = document.OmitLineNumber
@@ -126,7 +129,7 @@ func newFrame(ctx context.Context, page *document.Page, turn document.Turn, word
 
 // detect runs the steps, from the most distinctive kinds of block to plain text.
 func (f *frame) detect() {
-	f.body = findBodyStyle(f.free)
+	f.body = findBodyStyle(f.bodyLines())
 	for _, step := range []func(){
 		f.takePseudoCode,
 		f.takeLineNumbers,
@@ -138,6 +141,7 @@ func (f *frame) detect() {
 		f.takeFigures,
 		f.takeFormulas,
 		f.takeAlignedTables,
+		f.mergeLegends,
 		f.takeTurned,
 		f.attachFields,
 		f.attachValues,

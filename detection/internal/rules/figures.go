@@ -159,10 +159,14 @@ func (f *frame) marks(index *geometry.Index) []mark {
 		}
 		return false
 	}
-	// A listing is often shaded a line at a time, and wider than its text.
-	shadesCode := func(s document.Shape) bool {
+	// A listing or a list of contents is often shaded a line at a time, and wider than its text.
+	shadesText := func(s document.Shape) bool {
 		for i := range blocks.Touching(s.Box) {
-			if b := f.blocks[i]; b.Type == document.Code && s.Rect && s.Box.Y0 > b.Box.Y0-f.body.size && s.Box.Y1 < b.Box.Y1+f.body.size && s.Box.Width() > b.Box.Width()/2 {
+			b := f.blocks[i]
+			if b.Type == document.Paragraph && b.Omitted == "" && s.Rect && b.Box.Grow(f.body.size).Contains(s.Box) {
+				return true
+			}
+			if b.Type == document.Code && s.Rect && s.Box.Y0 > b.Box.Y0-f.body.size && s.Box.Y1 < b.Box.Y1+f.body.size && s.Box.Width() > b.Box.Width()/2 {
 				return true
 			}
 		}
@@ -179,7 +183,7 @@ func (f *frame) marks(index *geometry.Index) []mark {
 		if f.stopped() {
 			return nil
 		}
-		if s.Box.Area() > backdropShare*f.bounds.Area() || s.Filled && s.Color == 0xFFFFFF || inTable(s.Box) || shadesCode(s) {
+		if s.Box.Area() > backdropShare*f.bounds.Area() || s.Filled && s.Color == white || inTable(s.Box) || shadesText(s) {
 			continue
 		}
 		if s.Box.Width() > minFigureSide && s.Box.Height() > markGap {
@@ -254,7 +258,7 @@ func (f *frame) isDrawing(shapes []document.Shape, box document.Box) bool {
 			if parts++; parts == minDrawingMarks {
 				return true
 			}
-		case s.Color != 0xFFFFFF && isBar(b):
+		case s.Color != white && isBar(b):
 			for key, length := range map[footing]float64{{int(b.Y1), int(b.Width()), true}: b.Height(), {int(b.X0), int(b.Height()), false}: b.Width()} {
 				if seen := lengths[key]; !slices.Contains(seen, int(length/2)) {
 					if lengths[key] = append(seen, int(length/2)); len(seen)+1 >= minBars {

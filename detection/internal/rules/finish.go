@@ -38,6 +38,9 @@ func (f *frame) finish(b *block) {
 	if b.Marker != "" && b.Type != document.Formula {
 		dropMarker(b.Block)
 	}
+	if b.Type == document.List && strings.Trim(b.Marker, "0123456789") == "" {
+		b.Marker += "."
+	}
 	for _, l := range b.Lines {
 		for i := range l.Words {
 			f.restyle(b, &l.Words[i])

@@ -30,11 +30,18 @@ func noteMark(l *lines.Line) string {
 	if sign := l.Text[:len(l.Text)-len(strings.TrimLeft(l.Text, noteSigns))]; sign != "" && sign != l.Text {
 		return sign
 	}
+	if mark := l.Text[:len(l.Text)-len(strings.TrimLeftFunc(l.Text, isSuperscriptDigit))]; mark != "" && mark != l.Text {
+		return mark
+	}
 	lead := l.Lead()
 	if number := strings.TrimRight(lead, ".)"); lead != l.Text && number != "" && len(number) <= 3 && strings.TrimFunc(number, unicode.IsDigit) == "" {
 		return lead
 	}
 	return ""
+}
+
+func isSuperscriptDigit(r rune) bool {
+	return r >= '²' && strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹", r)
 }
 
 // markFootnotes finds the small marked blocks with no body text under them, and
@@ -91,7 +98,7 @@ func (f *frame) hasBodyUnder(note *block, shown blockIndex) bool {
 			return false
 		}
 		// A footer that is still on the page is no body text.
-		isFooter := len(b.lines) == 1 && b.Box.Y0 > (1-farMargin)*f.bounds.Y1 && b.Box.Y0-note.Box.Y1 > wideMarginGap*f.body.size
+		isFooter := len(b.lines) == 1 && (!b.lines[0].Bold || b.lines[0].Size < smallType*f.body.size) && b.Box.Y0 > (1-farMargin)*f.bounds.Y1 && b.Box.Y0-note.Box.Y1 > wideMarginGap*f.body.size
 		return b.Table != nil || len(b.lines) > 0 && !isFooter && b.lines[0].Size > 1.05*note.lines[0].Size && b.lines[0].Tokens() > 3
 	})
 }

@@ -29,7 +29,7 @@ func (f *frame) markHeadings() {
 	f.joinTitleLines(headings, index)
 	index = f.indexBlocks(isShown)
 	headings = slices.DeleteFunc(headings, func(b *block) bool { return len(b.lines) == 0 })
-	headings = dropBylines(f.dropHeadingRuns(headings, index), index)
+	headings = dropAuthors(dropBylines(f.dropHeadingRuns(headings, index), index), index)
 	slices.SortStableFunc(headings, func(a, b *block) int { return cmp.Compare(sizeOf(b), sizeOf(a)) })
 	level, levelSize := 0, math.Inf(1)
 	for _, b := range headings {
@@ -121,4 +121,39 @@ func dropBylines(headings []*block, index blockIndex) []*block {
 		isByline[b] = underTitle && headsNothing
 	}
 	return slices.DeleteFunc(headings, func(b *block) bool { return isByline[b] })
+}
+
+// dropAuthors leaves out the names over affiliations on a title page, and the names that are
+// set like them in the same rows.
+func dropAuthors(headings []*block, index blockIndex) []*block {
+	if len(headings) < 2 {
+		return headings
+	}
+	title := slices.MaxFunc(headings, func(a, b *block) int { return cmp.Compare(sizeOf(a), sizeOf(b)) })
+	isName := func(b *block) bool {
+		return sizeOf(title) > largerSize*sizeOf(b) && !b.isNumbered() && mainLine(b.lines).Tokens() < bodyLineWords
+	}
+	var authors []*block
+	for _, b := range headings {
+		if isName(b) && isOverAffiliation(b, index.below(b.Box)) {
+			authors = append(authors, b)
+		}
+	}
+	return slices.DeleteFunc(headings, func(b *block) bool {
+		return slices.ContainsFunc(authors, func(a *block) bool {
+			return a == b || a.Box.OverlapY(b.Box) > 0 && sizeOf(a) == sizeOf(b) && a.lines[0].Main.Font == b.lines[0].Main.Font && isName(b)
+		})
+	})
+}
+
+// isOverAffiliation reports whether an institution or a mail address stands right under a
+// block, centred on it or flush right with it. The sections of a CV are flush left.
+func isOverAffiliation(b, below *block) bool {
+	if below == nil || below.Type != document.Paragraph || below.Box.Y0-b.Box.Y1 > sizeOf(b)/2 {
+		return false
+	}
+	name, first := b.lines[len(b.lines)-1], below.lines[0]
+	aligned := math.Abs(name.Box.CenterX()-first.Box.CenterX()) < name.Size || math.Abs(name.Box.X1-first.Box.X1) < name.Size
+	return aligned && math.Abs(name.Box.X0-first.Box.X0) > name.Size/10 && first.Tokens() < briefWords &&
+		slices.ContainsFunc(below.lines, func(l *lines.Line) bool { return isMailbox(l) || patterns.IsAffiliation(l.Text) })
 }

@@ -18,6 +18,7 @@ const (
 	maxHeadingLines   = 2
 	maxHeadingWords   = 16
 	maxTitleLines     = 4
+	maxCentredLines   = 6
 	maxTitleWords     = 30
 	maxStatementWords = 55
 	// briefWords is the length of most headings.
@@ -40,6 +41,8 @@ type headingFeatures struct {
 	// Its words.
 	numbered, subsection, labelled, brief, long, titleCase           bool
 	startsLower, endsInStop, endsInComma, endsInColon, quoted, wordy bool
+	// pullQuote says that it is a quotation of several lines.
+	pullQuote bool
 	// Its place.
 	centred, headsText, setApart, slideTitle, statement     bool
 	crowded, underCaption, overCaption, headsNothing, inRow bool
@@ -49,6 +52,10 @@ type headingFeatures struct {
 func (x headingFeatures) score() int {
 	// A line in the body's weight needs the place of a heading and more.
 	standsAlone := x.headsText && x.setApart && x.brief && !x.bold && !x.endsInStop && !x.endsInColon
+	// A slide's title may well be a sentence.
+	if x.slideTitle && (x.bold || x.size >= largerSize) {
+		x.endsInStop, x.headsNothing, x.wordy = false, false, false
+	}
 	return weigh(
 		term{3, x.tagged}, term{3, x.bold}, term{2, x.slideTitle},
 		term{1, x.size >= 1.03 && x.size < largerSize && x.otherFont && !x.bold},
@@ -60,7 +67,7 @@ func (x headingFeatures) score() int {
 		term{-1, x.size < smallType && (!x.headsText && !x.centred || !x.setApart || !x.bold && !x.upper)},
 		term{-1, x.long && !x.statement}, term{-3, x.startsLower}, term{-3, x.endsInComma}, term{-1, x.endsInColon && !x.bold},
 		term{-2, x.endsInStop && !x.statement && (!x.brief || !x.numbered && !x.bold)}, term{-1, x.endsInStop && !x.statement && !x.numbered},
-		term{-2, x.quoted}, term{-2, x.wordy && !x.statement},
+		term{-2, x.quoted}, term{-3, x.pullQuote}, term{-2, x.wordy && !x.statement},
 		term{-2, x.crowded}, term{-3, x.underCaption}, term{-1, x.overCaption && x.size < largerSize && !x.numbered},
 		term{-1, x.headsNothing && x.size < titleSize}, term{-3, x.inRow && x.size < titleSize},
 	)
@@ -68,7 +75,7 @@ func (x headingFeatures) score() int {
 
 // headingFeatures reports false for a block that can't be a heading.
 func (f *frame) headingFeatures(b *block, index blockIndex) (x headingFeatures, ok bool) {
-	if len(b.lines) > maxTitleLines || f.pairs[b.lines[0]] {
+	if len(b.lines) > maxCentredLines || f.pairs[b.lines[0]] {
 		return x, false
 	}
 	main, text := mainLine(b.lines), b.text()
@@ -87,11 +94,15 @@ func (f *frame) headingFeatures(b *block, index blockIndex) (x headingFeatures, 
 	}
 	readHeadingWords(&x, b, text, words)
 	f.readHeadingPlace(&x, b, index)
-	x.statement = x.statement && x.bold && x.endsInStop && words > 6 && words <= maxStatementWords && patterns.IsOneSentence(text) && !patterns.IsField(text)
+	x.statement = x.statement && x.bold && (x.endsInStop || strings.HasSuffix(text, ".")) && words > 6 && words <= maxStatementWords && patterns.IsOneSentence(text) && !patterns.IsField(text)
 	// A statement's or a paper's title: several centred lines in bold.
 	isTitle := x.bold && x.centred && x.titleCase && x.setApart && words <= maxTitleWords
 	x.long = x.long && !isTitle
 	tooLong := words > maxTitleWords || x.size < titleSize && !x.tagged && (words > maxHeadingWords+4 || len(b.lines) > maxHeadingLines+1)
+	if len(b.lines) > maxTitleLines && !isTitle {
+		return x, false
+	}
+	x.pullQuote = x.quoted && len(b.lines) > 1 && !strings.HasPrefix(text, "(")
 	atFoot := x.headsNothing && b.Box.Y0 > (1-outerMargin)*f.bounds.Y1
 	return x, (!tooLong || x.statement || isTitle) && (!atFoot || x.tagged)
 }
@@ -171,7 +182,8 @@ func (f *frame) readHeadingPlace(x *headingFeatures, b *block, index blockIndex)
 			subtitled && (x.bold || x.upper)
 		x.statement = isProse && x.setApart && spaceBelow < 2 && math.Abs(inset) < 3*em && !first.Bold && lines.SameSize(first.Size, em) && b.Marker == ""
 	}
-	x.slideTitle = f.bounds.X1 > f.bounds.Y1 && above == nil && below != nil && below.Table == nil && b.Box.Y1 < farMargin*f.bounds.Y1 && x.size > smallType && spaceBelow > 1
+	underNavigation := above != nil && above.Type == document.Paragraph && sizeOf(above) < 0.7*em
+	x.slideTitle = f.bounds.X1 > f.bounds.Y1 && (above == nil || underNavigation) && below != nil && below.Table == nil && b.Box.Y1 < farMargin*f.bounds.Y1 && x.size > smallType && spaceBelow > 1
 	x.inRow = !x.headsText && isTableLabel(b, index.rowOf(b, f.bounds.X1))
 }
 

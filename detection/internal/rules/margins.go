@@ -7,8 +7,10 @@ import (
 	"unicode"
 
 	"vlmocr/detection/internal/lines"
+	"vlmocr/detection/internal/tables"
 	"vlmocr/document"
 	"vlmocr/internal/text/patterns"
+	"vlmocr/internal/text/unicodes"
 )
 
 // Shares of the page's height, or width, from an edge.
@@ -171,7 +173,7 @@ func (f *frame) margins(rows [][]*lines.Line, bottom bool) (found []margin, take
 		if !m.isSetApart() {
 			continue
 		}
-		if bottom && f.endsInNotes(rows[taken:], end-taken, numbered) || f.bordersTable(rows, end, bodyStart-far) {
+		if bottom && f.endsInNotes(rows[taken:], end-taken, numbered) || f.bordersTable(rows, end, bodyStart-far) || !bottom && f.spansColumns(rows, end) {
 			break
 		}
 		if m.features().score() >= minMarginScore {
@@ -234,6 +236,19 @@ func (f *frame) bordersTable(rows [][]*lines.Line, end int, toTable float64) boo
 	return toTable < reach || end < len(rows) && len(rows[end]) >= 3 && lines.Bounds(rows[end]).OverlapY(lines.Bounds(row)) > -reach
 }
 
+// spansColumns reports whether row end-1 is a header over some of a table's columns: it is
+// centred on a short rule, with more headers right under that.
+func (f *frame) spansColumns(rows [][]*lines.Line, end int) bool {
+	if end == len(rows) {
+		return false
+	}
+	l, under := rows[end-1][len(rows[end-1])-1], lines.Bounds(rows[end])
+	return !hasPageNumber(l) && under.Y0-l.Box.Y1 < wideMarginGap*l.Size && slices.ContainsFunc(f.rules.Between(l.Base, under.Y0+1), func(r tables.Rule) bool {
+		width := r.To - r.From
+		return width > l.Box.Width()+l.Size && width < f.bounds.X1/2 && math.Abs((r.From+r.To)/2-l.Box.CenterX()) < l.Size && under.X1 > r.From && under.X0 < r.To
+	})
+}
+
 // endsInNotes reports whether the lowest n rows are footnotes: they, or the rows of
 // their size right above them, begin with a note's mark.
 func (f *frame) endsInNotes(rows [][]*lines.Line, n int, numbered bool) bool {
@@ -258,7 +273,7 @@ func (f *frame) endsInNotes(rows [][]*lines.Line, n int, numbered bool) bool {
 		}
 		// A number may be the page's, unless the text refers to it or it has a note's form.
 		prose := l.Tokens() > 7 && (i > 0 || patterns.EndsSentence(l.Text))
-		if first.IsRaised(&first.Words[0]) || strings.Trim(mark, noteSigns) == "" || f.hasRaised(strings.TrimRight(mark, ".)")) && i+l.Chars > 8 ||
+		if first.IsRaised(&first.Words[0]) || strings.Trim(mark, noteSigns) == "" || isSuperscriptDigit(unicodes.First(mark)) || f.hasRaised(strings.TrimRight(mark, ".)")) && i+l.Chars > 8 ||
 			(prose || numbered) && (i < n || patterns.EndsSentence(own.Text) || own.Tokens() > 7) && !hasImprint(l) {
 			return true
 		}

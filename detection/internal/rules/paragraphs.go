@@ -27,6 +27,8 @@ const (
 	wordSlack = 2
 )
 
+const white = 0xFFFFFF
+
 // chain is a stretch of one column, with its lines' edges as the text's direction has them.
 type chain struct {
 	lines []*lines.Line
@@ -166,8 +168,12 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 		return true // a date at the right margin belongs to the entry beside it
 	case i-first <= maxTitleLines && c.centred(i-1, i) && isParenthesis(l.Text) && !isParenthesis(above.Text) && (above.Bold || isCapitalized(above)):
 		return true // "(in millions)" under a title
+	case i-first == 1 && c.centred(i-1, i) && above.Size == em && em > largerSize*f.body.size && above.Bold == l.Bold && above.Italic == l.Italic && above.Main.Tag.Heading == l.Main.Tag.Heading && !stops && patterns.IsTitleCase(l.Text) && !patterns.IsDate(l.Text):
+		return false // a statement's name under the company's
 	case i-first == 1 && short && !stops && isUnderlined(above) && !isUnderlined(l):
 		return true
+	case len(l.Words) > 1 && l.IsRaised(&l.Words[0]) && short && c.lines[first].IsRaised(&c.lines[first].Words[0]):
+		return true // the next footnote
 	case runsOn && !boldLead:
 		return false
 	case changesStyle(above, l, short || stops), short && i-first == 1 && isCapitalized(above) && !isCapitalized(l) && l.Tokens() > 3:
@@ -283,6 +289,10 @@ func markerOf(l *lines.Line) string {
 		}
 		return lead
 	}
+	// Slides set a number in white on a disc.
+	if w := &l.Words[0]; w.Color == white && l.Main.Color != white && w.Text == lead && len(lead) <= 2 && unicode.IsDigit(unicodes.First(lead)) && w.Size < l.Size {
+		return lead
+	}
 	if first := string(unicodes.First(l.Text)); !l.RightToLeft && len(first) < len(l.Text) && (patterns.IsBullet(first) && first != "\ufffd" || patterns.IsTickBox(first)) {
 		return first
 	}
@@ -292,6 +302,9 @@ func markerOf(l *lines.Line) string {
 // breaksAfter reports whether the writer ended line i, and not the column's edge.
 func (c chain) breaksAfter(i int) bool {
 	l, next := c.lines[i], c.lines[i+1]
+	if isMailbox(next) && l.Tokens() < bodyLineWords && !patterns.EndsOpen(l.Text) || isMailbox(l) && next.Tokens() < bodyLineWords && !patterns.EndsSentence(next.Text) && (!patterns.StartsLower(next.Text) || patterns.HasAddress(next.Text)) {
+		return true
+	}
 	if patterns.HasLeader(l.Text) || patterns.StartsLower(next.Text) {
 		return patterns.HasLeader(l.Text)
 	}
@@ -304,6 +317,22 @@ func (c chain) breaksAfter(i int) bool {
 	return fields || hasTabGap(l) || c.endsEarly(i) && unicodes.Last(l.Text) != '-'
 }
 
+// isMailbox reports whether a line is nothing but a mail address.
+func isMailbox(l *lines.Line) bool {
+	return strings.IndexByte(l.Text, '@') > 0 && l.Tokens() == 1 && unicode.IsLetter(unicodes.Last(l.Text))
+}
+
+// countNames counts the words of a line that are not numbers.
+func countNames(l *lines.Line) int {
+	n := l.Tokens()
+	for i := range l.Words {
+		if w := &l.Words[i]; !w.Glued && unicode.IsDigit(unicodes.First(w.Text)) {
+			n--
+		}
+	}
+	return n
+}
+
 // isStack reports whether lines are each a name or a few words of their own, as in an
 // address. No longer line shows that they end early.
 func isStack(ls []*lines.Line) bool {
@@ -312,7 +341,7 @@ func isStack(ls []*lines.Line) bool {
 	stops := patterns.EndsSentence(ls[len(ls)-1].Text)
 	return every(ls, func(l *lines.Line) bool {
 		first := unicodes.First(l.Text)
-		return l.Tokens() <= maxWords && (!stops || patterns.EndsSentence(l.Text)) && (unicode.IsUpper(first) || unicode.IsDigit(first) || first == '+' || patterns.HasAddress(l.Lead())) && !patterns.EndsOpen(l.Text) && !isMostlyFormula(l)
+		return (l.Tokens() <= maxWords || l.Tokens() <= 2*maxWords && countNames(l) < maxWords) && (!stops || patterns.EndsSentence(l.Text)) && (unicode.IsUpper(first) || unicode.IsDigit(first) || first == '+' || patterns.HasAddress(l.Lead())) && !patterns.EndsOpen(l.Text) && !isMostlyFormula(l)
 	}) && markerOf(ls[0]) == "" && !ls[0].Bold && patterns.Caption(ls[0].Text) == patterns.NoCaption
 }
 
@@ -327,19 +356,24 @@ func hasTabGap(l *lines.Line) bool {
 	return false
 }
 
+// isPrompt reports whether the sign that begins a line is a part of the code after it.
+func (f *frame) isPrompt(l *lines.Line) bool {
+	return len(l.Words) > 1 && l.Words[0].Font.Mono && l.Words[1].Font.Mono && !f.body.mono && !f.page.Layer.OldOCR && (l.Lead() == ">" || l.Lead() == "[1]")
+}
+
 // addText makes a block of lines first to end of a chain.
 func (f *frame) addText(c chain, first, end int, starsAreNotes bool) {
 	b := f.add(document.Paragraph, c.lines[first:end:end])
 	head := b.lines[0]
 	// Lines of code beside their description were left for a table, which didn't take them.
-	isCode := func(l *lines.Line) bool { return l.Mono && l.Tokens() > 1 && l.Tokens() <= bodyLineWords }
-	if len(b.lines) > 1 && !f.body.mono && !c.ocr && every(b.lines, isCode) {
+	isShortCode := func(l *lines.Line) bool { return l.Mono && l.Tokens() > 1 && l.Tokens() <= bodyLineWords }
+	if len(b.lines) > 1 && !f.body.mono && !c.ocr && every(b.lines, isShortCode) {
 		b.Type = document.Code
 		return
 	}
 	if patterns.Caption(head.Text) != patterns.NoCaption {
 		b.Type = document.Caption
-	} else if marker := markerOf(head); marker != "" && (!starsAreNotes || !isStar(marker)) {
+	} else if marker := markerOf(head); marker != "" && (!starsAreNotes || !isStar(marker)) && !f.isPrompt(head) {
 		b.Type, b.Marker = document.List, marker
 	}
 	stacked := isStack(b.lines)
