@@ -123,7 +123,7 @@ func (c *conversion) logCost(console *console) {
 		return
 	}
 	if spent && c.runErr != nil && c.opts.Model.CacheDir == "" {
-		console.say("there is no cache, so another run pays again for these answers")
+		console.say("there is no cache, so another run would pay for these answers again")
 	}
 	console.log(slog.LevelInfo, describeUsage(u), "usage", u)
 }

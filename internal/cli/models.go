@@ -118,7 +118,7 @@ func pullModels(cmd *cobra.Command, store modelstore.Store, wanted []modelstore.
 	for _, m := range wanted {
 		if store.Verify(m) != nil {
 			if offline {
-				return fmt.Errorf("%s has to be downloaded, which --offline rules out", m.Name)
+				return fmt.Errorf("%s has to be downloaded, but --offline is set", m.Name)
 			}
 			console.say(fmt.Sprintf("pulling %s (%s)", m.Name, humanize.Bytes(uint64(m.Size()))))
 			bar := progressbar.NewOptions64(m.Size(), progressbar.OptionSetWriter(console.w), progressbar.OptionSetVisibility(console.terminal),

@@ -32,7 +32,7 @@ type readArgs struct {
 	fileArgs
 	Pages    string `json:"pages,omitempty" jsonschema:"the pages to read, from 1, such as 1,3,10-20; by default all"`
 	Section  string `json:"section,omitempty" jsonschema:"instead of pages, a section: its number from get_outline, such as #12, or its title"`
-	MaxChars int    `json:"max_chars,omitempty" jsonschema:"the most characters in the answer; by default 20000, and at least 500"`
+	MaxChars int    `json:"max_chars,omitempty" jsonschema:"the maximum number of characters to return; by default 20000, and at least 500"`
 	Cursor   string `json:"cursor,omitempty" jsonschema:"the cursor that ended the previous answer; keep the other arguments the same"`
 	Comments *bool  `json:"comments,omitempty" jsonschema:"whether to include reviewers' comments"`
 	Math     string `json:"math,omitempty" jsonschema:"how to write formulas: latex or plain"`
@@ -54,7 +54,7 @@ func parseCursor(text string) (c cursor, err error) {
 		return c, nil
 	}
 	if _, err := fmt.Sscanf(text, cursorFormat, &c.page, &c.offset, &c.checksum); err != nil || c.offset < 0 {
-		return c, errors.New("the cursor is not one that an answer gave; copy it exactly, or leave it out")
+		return c, errors.New("the cursor is invalid; copy it exactly, or leave it out")
 	}
 	return c, nil
 }

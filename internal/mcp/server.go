@@ -40,7 +40,7 @@ type Server struct {
 func New(opts Options) (*Server, error) {
 	o := opts.Pipeline
 	if o.Model.DryRun || o.Model.Batch {
-		return nil, errors.New("an agent waits for each answer; leave out --dry-run and --batch")
+		return nil, errors.New("mcp must return each result right away; leave out --dry-run and --batch")
 	}
 	roots, err := openRoots(opts.Roots)
 	if err != nil {

@@ -82,9 +82,9 @@ func New(opts Options) (*Server, error) {
 	case opts.DrainTimeout < 0:
 		return nil, errors.New("--drain-timeout can't be negative")
 	case o.Model.DryRun || o.Model.Batch:
-		return nil, errors.New("a server answers each request at once; leave out --dry-run and --batch")
+		return nil, errors.New("serve must return each result right away; leave out --dry-run and --batch")
 	case o.Output.Images == output.ImagesFiles:
-		return nil, errors.New("a server has no place for --images files; use --images embed")
+		return nil, errors.New("serve does not support --images files; use --images embed")
 	}
 	o.Limits, o.Model.StopFor = o.Limits.WithDefaults(), cmp.Or(o.Model.StopFor, engine.ProviderPause)
 	o.Notify = func(message string) { opts.Log(slog.LevelInfo, message) }

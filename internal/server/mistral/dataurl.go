@@ -54,7 +54,7 @@ func extractDataURL(body io.Reader, save func(io.Reader) error) (rest []byte, me
 	}
 }
 
-const errTooLong RequestError = "the request is too long apart from its document; send the document in document.document_url"
+const errTooLong RequestError = "the request's other fields are too long; send the document in document.document_url"
 
 func readDataURL(value io.Reader, save func(io.Reader) error) (mediaType string, err error) {
 	url := bufio.NewReader(value)

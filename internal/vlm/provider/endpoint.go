@@ -145,7 +145,7 @@ func (e Endpoint) validate() error {
 	}
 	// The location becomes part of the host's name.
 	if strings.Trim(e.Cloud.Location, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
-		return fmt.Errorf("%q is no location; set %s to one such as global or europe-west4", e.Cloud.Location, sdk.LocationVariable)
+		return fmt.Errorf("%q is not a valid location; set %s to one such as global or europe-west4", e.Cloud.Location, sdk.LocationVariable)
 	}
 	if e.Cloud.CredentialsFile == "" && e.Cloud.Project == "" && cmp.Or(e.Cloud.Location, sdk.GlobalLocation) != sdk.GlobalLocation {
 		return fmt.Errorf("%s needs a project; set %s", sdk.LocationVariable, sdk.ProjectVariable)

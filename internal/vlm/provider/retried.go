@@ -146,7 +146,7 @@ func (r *retried) sendWithRetries(ctx context.Context, call *call, req vlm.Reque
 // stopRun stops the run, as a server that lets nothing through would fail every page.
 func (r *retried) stopRun(failure *sdk.Error) error {
 	stop := &vlm.StopError{Kind: vlm.StopQuota, Message: fmt.Sprintf(
-		"the rate limit lets no request through (%s); run the same command again later, or with a lower --rpm or --tpm", failure)}
+		"the provider's rate limit is rejecting every request (%s); run the same command again later, or with a lower --rpm or --tpm", failure)}
 	r.session.breaker.tripOn(stop)
 	return stop
 }

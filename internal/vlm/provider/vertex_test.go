@@ -36,7 +36,7 @@ func TestVertexCredentials(t *testing.T) {
 		"missing file":    {map[string]string{file: filepath.Join(t.TempDir(), "none")}, "no such file or directory); set " + file, 0},
 		"other file":      {map[string]string{file: writeFile(t, []byte("{}"))}, "not a Google credentials file", 0},
 		"no project":      {map[string]string{file: writeFile(t, []byte(strings.Replace(string(server.UserAccount()), vlmtest.Project, "", 1)))}, "set " + project, 0},
-		"bad location":    {map[string]string{file: account(""), location: "example.com/"}, "is no location", 0},
+		"bad location":    {map[string]string{file: account(""), location: "example.com/"}, "is not a valid location", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			before, s := server.Tally(), newSession(t, provider.Config{})

@@ -24,7 +24,7 @@ var ErrBlank = errors.New("nothing is on the page")
 var ErrSaidBlank = errors.New("the model saw no text in the few marks on the page")
 
 // ErrMissingGlyphs says that the page was not sent.
-var ErrMissingGlyphs = errors.New("a font of the page is missing, so its picture would lack text; install that font")
+var ErrMissingGlyphs = errors.New("a font of the page is missing, so its image would lack text; install that font")
 
 // Client is a model, with defaults for what its profile leaves out.
 type Client struct {
@@ -117,7 +117,7 @@ func (a *Client) Blocks(ctx context.Context, page *document.Page, q Request) (Re
 		return Result{}, Fatal(ctx, invalid)
 	case IsStale(err):
 		// It is paid for, so its text is kept; but not that of regions whose place is in doubt.
-		err = fmt.Errorf("%w; it is from the cache, and --force asks again", err)
+		err = fmt.Errorf("%w; use --force to send the request again, as this answer is from the cache", err)
 		reply = Result{Reply: a.parse(replyparse.Unwrap(text), q), Incomplete: Reason(err), Stale: true}
 		if len(q.Regions) > 0 || !slices.ContainsFunc(reply.Blocks, hasContent) {
 			return Result{}, err

@@ -26,7 +26,7 @@ func FlagTranslation(pages []*document.Page) {
 	delete(byScript, scripts[0])
 	for _, odd := range byScript {
 		if len(odd) == 1 && isReadScan(odd[0]) {
-			odd[0].Degrade("the model's text is in another script than all other pages, and may be a translation; if it is right, name the languages with --lang")
+			odd[0].Degrade("the model's text is in a different script from all other pages, and may be a translation; if it is right, name the languages with --lang")
 		}
 	}
 }

@@ -24,7 +24,7 @@ var (
 	errUnlike   = errors.New("the answer is a summary or a translation, not the page's text")
 )
 
-var errLostTags = &vlm.StopError{Kind: vlm.StopConfig, Message: "the server leaves the model's tags out of its answers; " +
+var errLostTags = &vlm.StopError{Kind: vlm.StopConfig, Message: "the server removes the model's tags from its answers; " +
 	"start llama-server with --special, or have another server keep special tokens"}
 
 // blankMark is what the prompts ask for when nothing is on a page.
