@@ -30,7 +30,7 @@ lint: $(GOLANGCI_LINT) $(PYTHON_LINTERS) ## Run golangci-lint, go vet, ruff, myp
 	$(GOLANGCI_LINT) run --build-tags integration ./...
 	go vet -tags integration ./...
 	$(PYTHON_LINTERS)/bin/ruff check --no-cache .
-	$(PYTHON_LINTERS)/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null benchmarks/peers
+	$(PYTHON_LINTERS)/bin/mypy --strict --ignore-missing-imports --cache-dir /dev/null benchmarks/peers benchmarks/olmbench
 	@if command -v shellcheck >/dev/null; then shellcheck scripts/*.sh .ci/run; else echo "shellcheck is not installed: scripts not checked"; fi
 
 $(GOLANGCI_LINT):
@@ -40,8 +40,8 @@ $(GOLANGCI_LINT):
 $(PYTHON_LINTERS):
 	python3 -m venv $@ && $@/bin/python -m pip install --quiet ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION) || { rm -rf $@; exit 1; }
 
-eval: build ## Score every set under CORPUS=DIR
-	scripts/eval.sh "$(CORPUS)"
+eval: build ## Score every set under CORPUS=DIR; FLAGS replaces --offline, and OUT=DIR keeps the Markdown
+	OUT="$(OUT)" scripts/eval.sh "$(CORPUS)" $(FLAGS)
 
 bench: ## Run the Go benchmarks
 	go test -run '^$$' -bench . -timeout 30m ./benchmarks

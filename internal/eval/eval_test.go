@@ -121,3 +121,22 @@ pass 0.667 (n=3)  present 1.000 (n=1)  row 0.500 (n=2)
 		t.Errorf("got:\n%s\nwant:\n%s", &got, want)
 	}
 }
+
+func TestBenchmarkAsPublished(t *testing.T) {
+	set := files{
+		"set/table_tests.jsonl":  `{"pdf":"tables/a.pdf","type":"present","text":"Sales"}`,
+		"set/multi_column.jsonl": `{"pdf":"multi_column/b.pdf","type":"present","text":"Costs"}`,
+		"out/tables/a.md":        "Sales",
+	}
+	if _, err := set.run(t); err == nil || !strings.Contains(err.Error(), "holds no truth") {
+		t.Errorf("without pdfs/, any JSONL file is taken for tests: %v", err)
+	}
+	set["set/pdfs/tables/a.pdf"] = ""
+	report, err := set.run(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := formatMeans(report.Groups()); got != "multi_column 0.000 (n=1)  tables 1.000 (n=1)" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -66,7 +66,7 @@ func readFacts(path string) ([]*fact, error) {
 			return nil, fmt.Errorf("%s:%d: %w", path, i+1, err)
 		}
 		f.file, f.line = filepath.Base(path), i+1
-		if category, _, nested := strings.Cut(f.PDF, "/"); nested && f.file == benchmarkFile {
+		if category, _, nested := strings.Cut(f.PDF, "/"); nested && f.file != factsFile {
 			f.Group = cmp.Or(f.Group, category)
 		}
 		facts = append(facts, f)

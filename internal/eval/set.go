@@ -14,8 +14,23 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// A set's facts are in the first of these that it has. The second is olmOCR-Bench's.
-const factsFile, benchmarkFile = "facts.jsonl", "tests.jsonl"
+const factsFile = "facts.jsonl"
+
+// factFiles returns a set's facts.jsonl or, failing that, its files of olmOCR-Bench's tests:
+// tests.jsonl, or one for each category beside pdfs/, as the benchmark is published.
+func factFiles(dir string) []string {
+	set := os.DirFS(dir)
+	for _, name := range []string{factsFile, "tests.jsonl"} {
+		if _, err := fs.Stat(set, name); !errors.Is(err, fs.ErrNotExist) {
+			return []string{name}
+		}
+	}
+	if _, err := fs.Stat(set, "pdfs"); err != nil {
+		return nil
+	}
+	names, _ := fs.Glob(set, "*.jsonl") // the pattern is valid
+	return names
+}
 
 // A task is one document with one kind of truth: a file to compare with, or facts.
 type task struct {
@@ -38,12 +53,13 @@ func loadSet(dir string) (tasks []*task, unscored map[string]int, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	facts, err := readFacts(filepath.Join(dir, factsFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		facts, err = readFacts(filepath.Join(dir, benchmarkFile))
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, err
+	var facts []*fact
+	for _, name := range factFiles(dir) {
+		more, err := readFacts(filepath.Join(dir, name))
+		if err != nil {
+			return nil, nil, err
+		}
+		facts = append(facts, more...)
 	}
 	unscored = map[string]int{}
 	facts = slices.DeleteFunc(facts, func(f *fact) bool {
