@@ -115,7 +115,7 @@ func checkRendering(ctx context.Context) error {
 	}
 	blank, err := transcribe.IsBlank(ctx, page, page.Bounds())
 	if blank {
-		return errors.New("a page with text came out blank; build vlmocr again")
+		return errors.New("a page with text came out blank; install vlmocr again")
 	}
 	return err
 }

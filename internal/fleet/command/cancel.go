@@ -13,8 +13,8 @@ func newCancelCommand() *cobra.Command {
 	var address string
 	cmd := &cobra.Command{
 		Use:   "cancel OUTPUT --temporal HOST:PORT",
-		Short: "End a job",
-		Long: `Ask the job for OUTPUT to end, which takes its workers a few seconds. Finished
+		Short: "Cancel a job",
+		Long: `Cancel the job that writes to OUTPUT. Its workers stop within seconds. Finished
 documents are kept, and submitting the job again resumes it.`,
 	}
 	registerTemporal(cmd, &address)

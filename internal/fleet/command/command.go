@@ -23,9 +23,9 @@ func New() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "vlmocr-fleet",
 		Short: "Convert a folder or a bucket on many machines",
-		Long: `vlmocr-fleet does what vlmocr convert does, on as many machines as run a worker.
-A Temporal server is its queue. Input and output are folders that every machine
-has at the same path, or buckets: s3://, gs:// and azblob://.
+		Long: `vlmocr-fleet runs vlmocr convert on many machines, with a Temporal server as its
+queue. The input and the output are buckets (s3://, gs:// or azblob://), or folders
+that have the same path on every machine.
 
 A worker's flags choose the provider, the model and the OCR engine. A job's flags
 choose the input, the output, the rate limits and the cost cap.`,
@@ -56,7 +56,7 @@ const (
 )
 
 func registerTemporal(cmd *cobra.Command, address *string) {
-	cmd.Flags().StringVar(address, "temporal", "", "the Temporal server's `HOST:PORT`; TEMPORAL_* variables set its namespace, key and TLS")
+	cmd.Flags().StringVar(address, "temporal", "", "`HOST:PORT` of the Temporal server; set its namespace, key and TLS with TEMPORAL_* variables")
 }
 
 func registerTaskQueue(cmd *cobra.Command, name *string) {

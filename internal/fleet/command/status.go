@@ -27,7 +27,7 @@ func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status OUTPUT --temporal HOST:PORT",
 		Short: "Show a job's progress or result",
-		Long: `Print one line about the latest job for OUTPUT, starting with running or ended.
+		Long: `Print one line about the latest job for OUTPUT, starting with "running" or "ended".
 For a job that has ended, the messages and the exit code are those of submit --wait.`,
 	}
 	registerTemporal(cmd, &address)

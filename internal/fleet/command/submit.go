@@ -33,7 +33,7 @@ func newSubmitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "submit INPUT -o OUTPUT --temporal HOST:PORT",
 		Short: "Start converting a folder, a bucket or one file",
-		Long: `Start a job. Its OUTPUT identifies it to status and cancel.
+		Long: `Start a job. To refer to it later in status and cancel, give the same OUTPUT.
 
 --max-cost applies to the job across all workers, and --rpm and --tpm count
 the requests of all jobs. The provider and the model are flags of the workers.
@@ -46,12 +46,12 @@ With --wait, the exit codes are those of vlmocr convert.`,
   vlmocr-fleet submit 's3://scans/1920s?region=eu-west-1' -o 's3://texts/1920s?region=eu-west-1' \
       --temporal localhost:7233 --format markdown,json --rpm 4000 --max-cost 500`,
 	}
-	cmd.Flags().StringVarP(&target, "output", "o", "", "write to this folder or bucket, at `PLACE`")
+	cmd.Flags().StringVarP(&target, "output", "o", "", "write to the folder or bucket at `LOCATION`")
 	registerTemporal(cmd, &address)
 	registerTaskQueue(cmd, &taskQueue)
 	cmd.Flags().BoolVar(&wait, "wait", false, "show the progress until the job ends, and then its outcome")
 	flags := cli.RegisterFlags(cmd, slices.Concat([]string{"report"}, jobFlags, []string{"cache-dir", "no-cache"})...)
-	cmd.Flag("cache-dir").Usage = "keep the model's answers in this folder or bucket, at `PLACE` (default: in the output)"
+	cmd.Flag("cache-dir").Usage = "keep the model's answers in the folder or bucket at `LOCATION` (default: in the output)"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 || target == "" {
 			return errors.New("name one input and an output, as in: vlmocr-fleet submit /mnt/archive -o /mnt/out")

@@ -27,9 +27,9 @@ func newWorkerCommand() *cobra.Command {
 	var address, taskQueue string
 	cmd := &cobra.Command{
 		Use:   "worker --temporal HOST:PORT",
-		Short: "Convert the files of any job, until stopped",
-		Long: `Run one on each machine, all with the same model and OCR engine. Keys come from
-the environment or the config file, as for vlmocr convert.
+		Short: "Run a worker, which converts files until it is stopped",
+		Long: `Run a worker on each machine, and give all workers the same model and OCR engine.
+API keys come from the environment or the config file, as for vlmocr convert.
 
 On SIGTERM or Ctrl-C it lets the requests in flight finish, and requeues its files.`,
 		Args: cobra.NoArgs,

@@ -13,7 +13,7 @@ var clientPhrases = strings.NewReplacer(
 	"--pages selects only later ones", "only later ones were asked for",
 	"raise --page-limit, or choose some with --pages", "ask for fewer pages, or split the file",
 	"--offline rules out a model", "the server uses no model",
-	", or run the same command again to carry on", "",
+	", or run the same command again to resume", "",
 )
 
 var (
