@@ -19,9 +19,9 @@ setup-ocr: build ## Install ONNX Runtime and pull the OCR models; DEVICE=cuda ta
 	scripts/setup-ocr.sh $(DEVICE)
 	bin/vlmocr models pull
 
-# Without atexit_sleep_ms, each process that a test starts lingers for a second.
+# Without atexit_sleep_ms, each process that a test starts lingers for a second. Vetting is left to lint.
 test: ## Run the tests that need only Go and a C compiler
-	GORACE=atexit_sleep_ms=0 go test -race ./...
+	GORACE=atexit_sleep_ms=0 go test -race -vet=off ./...
 
 test-integration: ## Run the slow tier, which installs and starts real servers and engines
 	scripts/test-integration.sh

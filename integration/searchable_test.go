@@ -11,10 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"vlmocr/document"
-	"vlmocr/input"
 	"vlmocr/internal/testutil/pdftest"
 	"vlmocr/internal/testutil/popplertest"
+	"vlmocr/internal/testutil/searchabletest"
 	"vlmocr/internal/testutil/vlmtest"
 )
 
@@ -145,26 +144,8 @@ func TestSearchablePDF(t *testing.T) {
 
 func TestPopplerReadsAnyScript(t *testing.T) {
 	needPrograms(t, "pdftotext")
-	pdf := pdftest.New()
-	pdf.ScanPage(20)
-	opener := input.NewOpener(input.Options{Workers: 1})
-	defer opener.Close()
-	file, err := opener.Open(t.Context(), pdf.File(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	for text, direction := range map[string]float64{"הנמל נפתח בחורף": -1, "افتتح ميناء القديم": -1, "बंदरगाह में खुला": 1, "港口开放于1914年𠮷": 1, "ท่าเรือเปิด 1914": 1} {
-		overlay := &document.Overlay{}
-		for i, word := range strings.Fields(text) {
-			x := 300 + 44*direction*float64(i)
-			overlay.Words = append(overlay.Words, document.PlacedWord{Text: word, Box: document.Box{X0: x, Y0: 300, X1: x + 40, Y1: 310}})
-		}
-		var out bytes.Buffer
-		path := filepath.Join(t.TempDir(), "out.pdf")
-		if _, err := file.WritePDF(t.Context(), &out, []*document.Page{{Number: 1, Overlay: overlay}}); err != nil || os.WriteFile(path, out.Bytes(), 0o600) != nil {
-			t.Fatal(err)
-		}
+	for text, rightToLeft := range map[string]bool{"הנמל נפתח בחורף": true, "افتتح ميناء القديم": true, "बंदरगाह में खुला": false, "港口开放于1914年𠮷": false, "ท่าเรือเปิด 1914": false} {
+		path := searchabletest.Line(t, text, rightToLeft)
 		if got, err := popplertest.Run("pdftotext", path, "-"); !bytes.Contains(got, []byte(text)) {
 			t.Errorf("%s reads back as %q: %v", text, got, err)
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"image/jpeg"
 	"math"
 	"os"
@@ -21,6 +20,7 @@ import (
 	"vlmocr/input"
 	"vlmocr/internal/imaging/raster"
 	"vlmocr/internal/testutil/pdftest"
+	"vlmocr/internal/testutil/searchabletest"
 	"vlmocr/output"
 	"vlmocr/pipeline"
 	"vlmocr/vlm"
@@ -223,11 +223,7 @@ func TestPoorOCRLayerIsReplaced(t *testing.T) {
 func TestPictureOnAPageOfTextGetsOnlyItsOwnWords(t *testing.T) {
 	t.Parallel()
 	pdf, prose := pdftest.New(), slices.Repeat([]string{"What is printed below was cut from an older book, as a sample of its type."}, 4)
-	cut := pdftest.Scan(searchableDPI, printedLines...).SubImage(image.Rect(0, 0, 900, 400)).(*image.Gray)
-	picture := image.NewGray(cut.Rect)
-	for y := range cut.Rect.Dy() {
-		copy(picture.Pix[y*picture.Stride:][:picture.Stride], cut.Pix[y*cut.Stride:])
-	}
+	picture := pdftest.Crop(pdftest.Scan(searchableDPI, printedLines...), 0, 0, 900, 400)
 	pdf.Page().Lines(72, 100, prose...).Image(picture, 36, 300, 576, 540)
 	source, model := pdf.File(t), readsPrintedLines()
 	page := wantSearchable(t, source, makeSearchable(t, model, source), strings.Join(prose, " ")+" "+model.text)
@@ -238,33 +234,11 @@ func TestPictureOnAPageOfTextGetsOnlyItsOwnWords(t *testing.T) {
 
 func TestAnyScriptCanBeSearched(t *testing.T) {
 	t.Parallel()
-	pdf := pdftest.New()
-	pdf.ScanPage(20)
-	opener := input.NewOpener(input.Options{Workers: 1})
-	defer opener.Close()
-	file, err := opener.Open(t.Context(), pdf.File(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
 	for text, rightToLeft := range map[string]bool{
 		"Порт открыт в 1914 году": false, "הנמל נפתח ב-1914 בחורף": true, "افتتح ميناء 1914 القديم": true,
 		"बंदरगाह 1914 में खुला": false, "港口开放于1914年𠮷": false, "ท่าเรือเปิด 1914": false,
 	} {
-		page := &document.Page{Number: 1, Overlay: &document.Overlay{}}
-		for i, word := range strings.Fields(text) {
-			x := 100 + 44*float64(i)
-			if rightToLeft {
-				x = 500 - x
-			}
-			page.Overlay.Words = append(page.Overlay.Words, document.PlacedWord{Text: word, Box: document.Box{X0: x, Y0: 300, X1: x + 40, Y1: 310}})
-		}
-		var out bytes.Buffer
-		path := filepath.Join(t.TempDir(), "out.pdf")
-		if _, err := file.WritePDF(t.Context(), &out, []*document.Page{page}); err != nil || os.WriteFile(path, out.Bytes(), 0o600) != nil {
-			t.Fatal(err)
-		}
-		convertFile(t, path).is(text)
+		convertFile(t, searchabletest.Line(t, text, rightToLeft)).is(text)
 	}
 }
 

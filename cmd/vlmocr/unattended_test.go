@@ -39,7 +39,7 @@ func newArchive(t *testing.T) archive {
 		pdf := pdftest.New()
 		pdf.Page().Lines(72, 200, pdftest.Sentences(d, 6)...).Image(pdftest.Scan(10), 72, 300, 200, 400)
 		for p := range scansEach {
-			pdf.ScanPage(60, fmt.Sprintf("The ledger of this page adds up to %d pounds.", 10*d+p))
+			pdf.ScanStrip(60, fmt.Sprintf("The ledger of this page adds up to %d pounds.", 10*d+p))
 		}
 		if err := os.WriteFile(filepath.Join(a.in, fmt.Sprintf("%d.pdf", d)), pdf.Bytes(), 0o600); err != nil {
 			t.Fatal(err)

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"image"
-	"image/draw"
 	"os"
 	"path/filepath"
 	"slices"
@@ -89,8 +87,7 @@ func TestModelShortTruePagesAreOK(t *testing.T) {
 	pages := []string{"Thank you", "Annual Report 2026", "No text found.", "Ende"}
 	withEveryFormat(t, func(r *modelRig) {
 		_, texts := r.convertAnswers(exitOK, pages, func(d *pdftest.PDF, n int) {
-			img := image.NewGray(image.Rect(0, 0, slipWidth+n, slipHeight))
-			draw.Draw(img, img.Rect, pdftest.Scan(144, pages[n]), image.Pt(110, 100), draw.Src)
+			img := pdftest.Crop(pdftest.Scan(144, pages[n]), 110, 100, slipWidth+n, slipHeight)
 			addSlip(d, n).Image(img, 0, 0, float64(slipWidth+n), slipHeight)
 		})
 		for n, want := range pages {

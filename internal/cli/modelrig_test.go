@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
-	"image/draw"
 	_ "image/jpeg"
 	_ "image/png"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"vlmocr/internal/testutil/pdftest"
@@ -201,24 +201,26 @@ func addPrintedSlip(d *pdftest.PDF, n int) {
 
 func addScannedSlip(d *pdftest.PDF, n int) { addSlipImage(d, n, slipScan) }
 
-func addSlipImage(d *pdftest.PDF, n int, scan image.Image) {
-	img := image.NewGray(image.Rect(0, 0, slipWidth+n, slipHeight))
-	draw.Draw(img, img.Rect, scan, image.Pt(55, 35), draw.Src)
-	addSlip(d, n).Image(img, 0, 0, float64(slipWidth+n), slipHeight)
+func addSlipImage(d *pdftest.PDF, n int, scan *image.Gray) {
+	addSlip(d, n).Image(pdftest.Crop(scan, 55, 35, slipWidth+n, slipHeight), 0, 0, float64(slipWidth+n), slipHeight)
 }
 
-// scans writes a document of slips, which are numbered from 1. Their marks are too
-// coarse to be counted as letters, so an answer of any length passes for them.
-func (r *modelRig) scans(pages int) string {
-	d := pdftest.New()
+// coarseScan has marks that are too coarse to be counted as letters, so an answer of any length passes for it.
+var coarseScan = sync.OnceValue(func() *image.Gray {
 	coarse := image.NewGray(slipScan.Rect)
 	for i := range coarse.Pix {
 		if x, y := i%coarse.Stride, i/coarse.Stride; x%16 > 9 || y%16 > 7 || y < 80 || y > 160 {
 			coarse.Pix[i] = 0xff
 		}
 	}
+	return coarse
+})
+
+// scans writes a document of coarse slips, which are numbered from 1.
+func (r *modelRig) scans(pages int) string {
+	d := pdftest.New()
 	for n := range pages {
-		addSlipImage(d, n+1, coarse)
+		addSlipImage(d, n+1, coarseScan())
 	}
 	return r.write("scans.pdf", d.Bytes())
 }

@@ -27,9 +27,9 @@ case $1 in
 esac
 `
 
-// withTesseract puts the fake on the PATH of the tests that withEachProvider starts.
+// withTesseract puts the fake on the PATH of the test. OCR does not depend on the provider.
 func withTesseract(t *testing.T, test func(r *modelRig)) {
-	withEachProvider(t, test) // its subtests are parallel, so they start after this function returns
+	withProviders(t, test, "openai") // its subtest is parallel, so it starts after this function returns
 	if err := os.WriteFile(filepath.Join(os.Getenv("PATH"), "tesseract"), []byte(fakeTesseract), 0o700); err != nil {
 		t.Fatal(err)
 	}

@@ -110,7 +110,7 @@ func book(seed, pages, scans int) []byte {
 		}
 	}
 	for n := range scans {
-		pdf.ScanPage(72, pdftest.Sentences(100*seed+n, 3)...)
+		pdf.ScanStrip(72, pdftest.Sentences(100*seed+n, 3)...)
 	}
 	return pdf.Bytes()
 }

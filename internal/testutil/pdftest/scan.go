@@ -1,9 +1,9 @@
 package pdftest
 
 import (
+	"bytes"
 	"fmt"
 	"image"
-	"image/draw"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/goregular"
@@ -11,18 +11,33 @@ import (
 	"golang.org/x/image/math/fixed"
 )
 
+// Paper is a white picture. Like [Crop], it avoids image/draw, which sets grey pixels one by one
+// and so is slow under the race detector.
+func Paper(width, height int) *image.Gray {
+	return &image.Gray{Pix: bytes.Repeat([]byte{0xff}, width*height), Stride: width, Rect: image.Rect(0, 0, width, height)}
+}
+
+// Crop copies a part of a picture, whose top left corner is at x and y.
+func Crop(img *image.Gray, x, y, width, height int) *image.Gray {
+	part := image.NewGray(image.Rect(0, 0, width, height))
+	for row := range height {
+		copy(part.Pix[row*width:][:width], img.Pix[img.PixOffset(x, y+row):])
+	}
+	return part
+}
+
+const scanFontSize, scanLeading, scanMargin = 12, 16, 72 // points
+
 // Scan is a grey picture of a Letter page with lines of 12-point text on it.
 func Scan(dpi float64, lines ...string) *image.Gray {
-	const size, leading, margin = 12, 16, 72 // points
 	scale := dpi / 72
-	img := image.NewGray(image.Rect(0, 0, int(Width*scale), int(Height*scale)))
-	draw.Draw(img, img.Rect, image.White, image.Point{}, draw.Src)
+	img := Paper(int(Width*scale), int(Height*scale))
 	// Neither call fails on a font that is compiled in.
 	typeface, _ := opentype.Parse(goregular.TTF)
-	face, _ := opentype.NewFace(typeface, &opentype.FaceOptions{Size: size, DPI: dpi})
+	face, _ := opentype.NewFace(typeface, &opentype.FaceOptions{Size: scanFontSize, DPI: dpi})
 	pen := font.Drawer{Dst: img, Src: image.Black, Face: face}
 	for i, line := range lines {
-		pen.Dot = fixed.P(int(margin*scale), int((margin+leading*float64(i+1))*scale))
+		pen.Dot = fixed.P(int(scanMargin*scale), int((scanMargin+scanLeading*float64(i+1))*scale))
 		pen.DrawString(line)
 	}
 	return img
@@ -31,6 +46,15 @@ func Scan(dpi float64, lines ...string) *image.Gray {
 // ScanPage adds a page that is nothing but a picture of the lines.
 func (d *PDF) ScanPage(dpi float64, lines ...string) *Page {
 	return d.Page().Image(Scan(dpi, lines...), 0, 0, Width, Height)
+}
+
+// ScanStrip is [PDF.ScanPage] on a page that ends below the lines, for tests that read many scans.
+func (d *PDF) ScanStrip(dpi float64, lines ...string) *Page {
+	height := float64(scanMargin + scanLeading*(len(lines)+2))
+	scan := Scan(dpi, lines...)
+	page := d.Page()
+	page.Entries = fmt.Sprintf("/MediaBox[0 %g %d %d]", Height-height, Width, Height)
+	return page.Image(Crop(scan, 0, 0, scan.Rect.Dx(), int(height*dpi/72)), 0, 0, Width, height)
 }
 
 // Sentences makes n lines of prose, which differ for each seed.
