@@ -131,7 +131,7 @@ func dropAuthors(headings []*block, index blockIndex) []*block {
 	}
 	title := slices.MaxFunc(headings, func(a, b *block) int { return cmp.Compare(sizeOf(a), sizeOf(b)) })
 	isName := func(b *block) bool {
-		return sizeOf(title) > largerSize*sizeOf(b) && !b.isNumbered() && mainLine(b.lines).Tokens() < bodyLineWords
+		return sizeOf(title) > largerSize*sizeOf(b) && !b.isNumbered() && (mainLine(b.lines).Tokens() < bodyLineWords || endsInMark(b.lines[0]))
 	}
 	var authors []*block
 	for _, b := range headings {
@@ -155,5 +155,7 @@ func isOverAffiliation(b, below *block) bool {
 	name, first := b.lines[len(b.lines)-1], below.lines[0]
 	aligned := math.Abs(name.Box.CenterX()-first.Box.CenterX()) < name.Size || math.Abs(name.Box.X1-first.Box.X1) < name.Size
 	return aligned && math.Abs(name.Box.X0-first.Box.X0) > name.Size/10 && first.Tokens() < briefWords &&
-		slices.ContainsFunc(below.lines, func(l *lines.Line) bool { return isMailbox(l) || patterns.IsAffiliation(l.Text) })
+		(first.Italic && endsInMark(name) || slices.ContainsFunc(below.lines, func(l *lines.Line) bool { return isMailbox(l) || patterns.IsAffiliation(l.Text) }))
 }
+
+func endsInMark(l *lines.Line) bool { return l.IsRaised(&l.Words[len(l.Words)-1]) }

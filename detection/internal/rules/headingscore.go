@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
@@ -41,8 +42,8 @@ type headingFeatures struct {
 	// Its words.
 	numbered, subsection, labelled, brief, long, titleCase           bool
 	startsLower, endsInStop, endsInComma, endsInColon, quoted, wordy bool
-	// pullQuote says that it is a quotation of several lines.
-	pullQuote bool
+	// pullQuote is a quotation of several lines. onlyWords has no signs, digits or code.
+	pullQuote, onlyWords bool
 	// Its place.
 	centred, headsText, setApart, slideTitle, statement     bool
 	crowded, underCaption, overCaption, headsNothing, inRow bool
@@ -62,7 +63,7 @@ func (x headingFeatures) score() int {
 		term{2, x.size >= largerSize}, term{1, x.size >= 1.18}, term{1, x.size >= titleSize},
 		term{1, !x.bold && (x.otherFont || x.italic)}, term{1, x.colored}, term{1, x.upper}, term{1, x.smallCaps}, term{2, x.underlined},
 		term{1, x.numbered}, term{1, x.subsection && x.brief}, term{1, x.labelled && (standsAlone || x.centred)},
-		term{1, standsAlone}, term{1, standsAlone && x.upper}, term{1, standsAlone && x.italic && !x.centred}, term{1, x.centred && (standsAlone && x.titleCase || x.labelled && x.brief)},
+		term{1, standsAlone}, term{1, standsAlone && (x.upper || x.otherFont && !x.italic && x.size > smallType && x.onlyWords)}, term{1, standsAlone && x.italic && !x.centred}, term{1, x.centred && (standsAlone && x.titleCase || x.labelled && x.brief)},
 
 		term{-1, x.size < smallType && (!x.headsText && !x.centred || !x.setApart || !x.bold && !x.upper)},
 		term{-1, x.long && !x.statement}, term{-3, x.startsLower}, term{-3, x.endsInComma}, term{-1, x.endsInColon && !x.bold},
@@ -89,7 +90,7 @@ func (f *frame) headingFeatures(b *block, index blockIndex) (x headingFeatures, 
 		x.size < 0.85 && !x.tagged || b.Marker != "" && !patterns.IsEnumerator(b.Marker) && x.size < titleSize || patterns.SectionDepth(text) > 0 || isMostlyFormula(main) && !x.bold && x.size < largerSize {
 		return x, false
 	}
-	if patterns.IsAdmonition(text) && x.size < titleSize {
+	if patterns.IsAdmonition(text) && x.size < titleSize || beginsTheorem(text) && x.size < largerSize {
 		return x, false
 	}
 	readHeadingWords(&x, b, text, words)
@@ -144,6 +145,8 @@ func readHeadingWords(x *headingFeatures, b *block, text string, words int) {
 	x.numbered = x.labelled || hasNumber && (depth > 1 || b.Marker == "" || x.upper || x.italic || x.bold || x.smallCaps)
 	x.subsection = hasNumber && depth > 1
 	x.brief, x.long = words <= briefWords, len(b.lines) > maxHeadingLines || words > maxHeadingWords
+	x.onlyWords = len(b.lines) == 1 && unicode.IsUpper(unicodes.First(text)) && !b.lines[0].Words[0].Font.Mono &&
+		!strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' && r != '-' })
 	x.titleCase = patterns.IsTitleCase(text)
 	x.startsLower = patterns.StartsLower(text) && !patterns.IsEnumerator(lead) && !patterns.HasInnerCapital(lead)
 	x.endsInStop = strings.HasSuffix(text, ".") && !patterns.EndsInAbbreviation(text) || strings.HasSuffix(text, "。")
@@ -200,6 +203,15 @@ func isTableLabel(b *block, row []*block) bool {
 		}
 	}
 	return labels >= 2
+}
+
+// beginsTheorem knows "Lemma 2.1", after whose statement the section around it goes on.
+func beginsTheorem(text string) bool {
+	switch label, number, _ := strings.Cut(text, " "); label {
+	case "Theorem", "Lemma", "Proposition", "Corollary", "Definition", "Remark":
+		return unicode.IsDigit(unicodes.First(number))
+	}
+	return false
 }
 
 func isParenthesis(text string) bool {

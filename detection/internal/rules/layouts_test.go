@@ -111,6 +111,11 @@ func TestHeadingsAndTheirLookalikes(t *testing.T) {
 		draw func(sheet)
 		want document.BlockType
 	}{
+		"a theorem":           {func(s sheet) { s.write(boldType, 72, 288, "Theorem 2 (Berths)") }, document.Paragraph},
+		"a section about one": {func(s sheet) { s.write(boldType, 72, 288, "Theorem of Berths") }, document.Heading},
+		"another font": {func(s sheet) {
+			s.write(typeface{size: 10, font: &document.Font{Name: "Sans"}}, 72, 288, "Berths for small boats")
+		}, document.Heading},
 		"a pull quote": {func(s sheet) {
 			s.write(quote, 72, 270, "“Berths were never so").write(quote, 72, 287, "hard to find”")
 		}, document.Paragraph},

@@ -376,9 +376,11 @@ func (f *frame) addText(c chain, first, end int, starsAreNotes bool) {
 	} else if marker := markerOf(head); marker != "" && (!starsAreNotes || !isStar(marker)) && !f.isPrompt(head) {
 		b.Type, b.Marker = document.List, marker
 	}
+	// Lines of code that no listing took must not run together.
+	typed := !f.body.mono && !c.ocr && every(b.lines, func(l *lines.Line) bool { return l.Mono && !patterns.HasAddress(l.Text) })
 	stacked := isStack(b.lines)
 	for i := first; i < end-1; i++ {
-		if stacked || f.pairs[c.lines[i]] || c.breaksAfter(i) {
+		if stacked || typed || f.pairs[c.lines[i]] || c.breaksAfter(i) {
 			b.breakAfter(i - first)
 		}
 	}

@@ -117,6 +117,7 @@ func rankHeadings(doc *document.Document) {
 	rankByNumbers(headings)
 	rankByStyles(headings)
 	rankContinued(headings)
+	rankChapterLabels(headings)
 	if isDeck(doc.Pages) {
 		rankSlides(headings)
 	}
@@ -158,6 +159,25 @@ func rankContinued(headings []*heading) {
 			if earlier.level > 0 && strings.HasPrefix(earlier.Text.String(), title) {
 				h.level = earlier.level
 				break
+			}
+		}
+	}
+}
+
+// rankChapterLabels gives "Chapter 2" the level of the title under it. In its smaller type it
+// would be the last section of the chapter before.
+func rankChapterLabels(headings []*heading) {
+	const maxParts = 2 // the word and the number may be on two lines
+	for i, h := range headings {
+		words := strings.Fields(h.Text.String())
+		if len(words) == 0 || len(words) > 2 || !patterns.IsChapterWord(words[0]) {
+			continue
+		}
+		title := i + 1 + maxParts - len(words)
+		at := slices.Index(h.page.Blocks, h.Block) + title - i
+		if title < len(headings) && at < len(h.page.Blocks) && h.page.Blocks[at] == headings[title].Block && headings[title].level > 0 {
+			for _, label := range headings[i:title] {
+				label.level = min(label.level, headings[title].level)
 			}
 		}
 	}

@@ -75,6 +75,8 @@ func TestLevelsAgainstTheType(t *testing.T) {
 		want   string
 	}{
 		"a numbered list in a subsection": {"2 Rules|2.1 Terms|1. Dues|2. Fines|2.2 Berths", []float64{17, 14, 10, 10, 14}, "1 2 3 3 2"},
+		"a chapter's label":               {"Chapter 2|Dues|Boats|CHAPTER|THREE|Works", []float64{14, 20, 14, 10, 14, 20}, "1 1 2 1 1 1"},
+		"a part over its chapter":         {"Part I|Dues|Boats", []float64{20, 14, 10}, "1 2 3"},
 		"sections in one size":            {"2 Rules|2.1 Terms|3 Dues", []float64{10, 10, 10}, "1 2 1"},
 		"a scaled page that continues":    {"Dues by port|Dues by port (continued)|Works", []float64{12, 10, 12}, "1 1 1"},
 		"another title that continues":    {"Dues by port|Boats (continued)|Works", []float64{12, 10, 12}, "1 2 1"},
