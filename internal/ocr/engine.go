@@ -23,6 +23,9 @@ type Engine interface {
 	Close()
 }
 
+// WordScorer is an Engine that sets [Word.Score].
+type WordScorer interface{ ScoresWords() }
+
 // Line is the words on one baseline, from left to right once rotated upright by Turn.
 type Line struct {
 	Words []Word
@@ -41,6 +44,8 @@ type Line struct {
 type Word struct {
 	Text string
 	Box  document.Box
+	// Score is the confidence of the least certain character, or 0 if the engine gives none.
+	Score float64
 }
 
 // Box returns the bounding box of the words.

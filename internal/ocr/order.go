@@ -57,9 +57,22 @@ func sortRegion(lines []uprightLine, em float64) {
 func splitAtGutter(lines []uprightLine, em float64) int {
 	slices.SortStableFunc(lines, func(a, b uprightLine) int { return cmp.Compare(a.box.X0, b.box.X0) })
 	isWide := func(l uprightLine) bool { return l.box.Width() >= minColumn*em }
+	// A table has a few wide lines too, in its header, but most of its text is in short cells.
+	isProse := func(column []uprightLine) bool {
+		balance := 0.0
+		for _, l := range column {
+			if isWide(l) {
+				balance += l.box.Width()
+			} else {
+				balance -= l.box.Width()
+			}
+		}
+		return balance > 0
+	}
 	right := lines[0].box.X1
 	for i := 1; i < len(lines); i++ {
-		if lines[i].box.X0-right >= minGutter*em && slices.ContainsFunc(lines[:i], isWide) && slices.ContainsFunc(lines[i:], isWide) {
+		if lines[i].box.X0-right >= minGutter*em && slices.ContainsFunc(lines[:i], isWide) && slices.ContainsFunc(lines[i:], isWide) &&
+			(isProse(lines[:i]) || isProse(lines[i:])) {
 			return i
 		}
 		right = max(right, lines[i].box.X1)

@@ -24,3 +24,23 @@ func TestHeadingsStayWithTheirColumns(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestATableWithTwoWideHeadingsIsOrderedByRows(t *testing.T) {
+	var lines []uprightLine
+	add := func(x0, x1, y float64) {
+		lines = append(lines, uprightLine{box: document.Box{X0: x0, Y0: y, X1: x1, Y1: y + 10}})
+	}
+	add(0, 120, 0)
+	add(200, 320, 0)
+	for y := 14.0; y < 100; y += 14 {
+		for _, x := range []float64{0, 80, 200, 280} {
+			add(x, x+30, y)
+		}
+	}
+	sortRegion(lines, 10)
+	for i := 1; i < len(lines); i++ {
+		if lines[i].box.Y0 < lines[i-1].box.Y0 {
+			t.Fatalf("%v comes after %v", lines[i].box, lines[i-1].box)
+		}
+	}
+}

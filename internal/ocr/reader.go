@@ -62,8 +62,8 @@ type Result struct {
 	Page *document.Page
 	// ToPage maps the coordinates of Page to those of the original page.
 	ToPage raster.Transform
-	// Scores has the confidence of each of Page.Layer.Words.
-	Scores []float64
+	// Scores has, for each of Page.Layer.Words, the confidence of its line, and WordScores its own [Word.Score].
+	Scores, WordScores []float64
 	// Pictures are the bounding boxes of possible figures. Only [Reader.Page] finds them, and
 	// not on a tiled page.
 	Pictures []document.Box
@@ -258,6 +258,7 @@ func (r *Result) fillLayer(p content) {
 	r.Ink = p.ink
 	markBold(p.lines)
 	clusterSizes(p.lines)
+	narrowWideSpaces(p.lines)
 	for _, l := range columnOrder(p.lines, layer.Turn, r.Page.Width, r.Page.Height) {
 		for _, w := range l.words {
 			// Resize the box around the measured baseline.
@@ -268,7 +269,7 @@ func (r *Result) fillLayer(p content) {
 				Text: w.Text, Box: l.turn.Displayed(box, r.Page.Width, r.Page.Height), Size: l.size,
 				Font: font, Style: document.Style{Bold: l.bold}, Turn: l.turn, Spaced: true,
 			})
-			r.Scores = append(r.Scores, l.score)
+			r.Scores, r.WordScores = append(r.Scores, l.score), append(r.WordScores, w.Score)
 		}
 	}
 	r.Unsure = len(p.lines) > 0 && r.Confidence(r.Page.Bounds()) < minReliableScore || p.dropped > maxDroppedShare*p.found

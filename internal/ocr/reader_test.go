@@ -42,7 +42,7 @@ func (e *fakeEngine) drawText(ttf []byte, size, x, baseline, score float64, text
 	for word := range strings.FieldsSeq(text) {
 		left := pen.Dot.X.Floor()
 		pen.DrawString(word)
-		line.Words = append(line.Words, Word{word, document.Box{X0: float64(left), Y0: (baseline - size) * pixelsPerPoint, X1: float64(pen.Dot.X.Ceil()), Y1: (baseline + size/3) * pixelsPerPoint}})
+		line.Words = append(line.Words, Word{Text: word, Box: document.Box{X0: float64(left), Y0: (baseline - size) * pixelsPerPoint, X1: float64(pen.Dot.X.Ceil()), Y1: (baseline + size/3) * pixelsPerPoint}})
 		pen.DrawString(" ")
 	}
 	e.lines = append(e.lines, line)

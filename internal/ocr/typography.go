@@ -91,7 +91,7 @@ func measureLine(img raster.Plane, l Line) measuredLine {
 	for _, w := range l.Words {
 		box := l.Turn.Upright(w.Box, width, height)
 		box.Y0, box.Y1 = top, top+measured.size
-		measured.words = append(measured.words, Word{w.Text, l.Turn.Displayed(box, width, height)})
+		measured.words = append(measured.words, Word{w.Text, l.Turn.Displayed(box, width, height), w.Score})
 	}
 	return measured
 }
@@ -102,15 +102,7 @@ type wordInk struct{ top, bottom, stroke float64 }
 // measureInk measures the contiguous inked rows around the middle of a box, which excludes
 // descenders and ascenders of the adjacent lines.
 func measureInk(img raster.Plane, box document.Box, turn document.Turn) (ink wordInk, found bool) {
-	const (
-		// margin, in pixels, includes the glyphs' anti-aliased edges.
-		margin = 2
-		// maxGap is the gap under the dot of an i, as a fraction of the box's height.
-		maxGap = 0.07
-		// minRuleFill is the inked fraction above which a row of a wide word is a ruling line,
-		// as letters never fill that much.
-		minRuleFill = 0.97
-	)
+	const margin = 2 // pixels, to include the glyphs' anti-aliased edges
 	view := document.View{Region: box.Grow(margin), Turn: turn, Width: int(box.Width()) + 2*margin, Height: int(box.Height()) + 2*margin}
 	if turn%2 == 1 {
 		view.Width, view.Height = view.Height, view.Width
@@ -120,28 +112,10 @@ func measureInk(img raster.Plane, box document.Box, turn document.Turn) (ink wor
 	if !raster.ToCoverage(crop) {
 		return ink, false
 	}
-	inked, middle := make([]bool, crop.Height), -1
-	for y := range inked {
-		count := 0
-		for _, coverage := range crop.Row(y) {
-			count += int(coverage >> 7)
-		}
-		inked[y] = count > 0 && (crop.Width < 2*crop.Height || float64(count) < minRuleFill*float64(crop.Width))
-		if distance := func(y int) int { return max(y-crop.Height/2, crop.Height/2-y) }; inked[y] && (middle < 0 || distance(y) < distance(middle)) {
-			middle = y
-		}
-	}
-	if middle < 0 {
+	eraseVerticalRules(crop)
+	top, bottom, found := inkedRows(crop)
+	if !found {
 		return ink, false
-	}
-	top, bottom := middle, middle
-	for y := middle; y >= 0 && float64(top-y) <= 1+maxGap*float64(crop.Height); y-- {
-		if inked[y] {
-			top = y
-		}
-	}
-	for bottom+1 < crop.Height && inked[bottom+1] {
-		bottom++
 	}
 	// A stroke's area is its width times half its outline.
 	var area, outline float64
@@ -153,6 +127,76 @@ func measureInk(img raster.Plane, box document.Box, turn document.Turn) (ink wor
 		}
 	}
 	return wordInk{float64(top - margin), float64(bottom + 1 - margin), 2 * area / max(outline, 1)}, true
+}
+
+// isInk is for a pixel's coverage.
+func isInk(coverage byte) bool { return coverage > math.MaxInt8 }
+
+// eraseVerticalRules clears the columns that are inked from the top or the bottom of a word's crop
+// for most of its height, as a cell's border is.
+func eraseVerticalRules(crop raster.Plane) {
+	const minLength = 0.7
+	inkedFrom := func(x, y, step int) (n int) {
+		for ; n < crop.Height && crop.Row(y)[x] > math.MaxInt8/2; y += step {
+			n++
+		}
+		return n
+	}
+	for x := range crop.Width {
+		if float64(max(inkedFrom(x, 0, 1), inkedFrom(x, crop.Height-1, -1))) >= minLength*float64(crop.Height) {
+			for y := range crop.Height {
+				crop.Row(y)[x] = 0
+			}
+		}
+	}
+}
+
+// inkedRows returns the first and last rows of the word in the middle of a crop. found is false if
+// there is no ink, or if it runs on into an adjacent line.
+func inkedRows(crop raster.Plane) (top, bottom int, found bool) {
+	const (
+		// maxGap is the gap under the dot of an i, as a fraction of the crop's height.
+		maxGap = 0.07
+		// minRuleFill is the inked fraction above which a row is a ruling line, as letters never fill
+		// that much. A word narrower than the crop is tall may be a single T or E.
+		minRuleFill, minNarrowRuleFill = 0.9, 0.97
+	)
+	inked, ruled, middle := make([]bool, crop.Height), make([]bool, crop.Height), -1
+	distance := func(y int) int { return max(y-crop.Height/2, crop.Height/2-y) }
+	for y := range inked {
+		count, run, longest := 0, 0, 0
+		for _, coverage := range crop.Row(y) {
+			if run++; isInk(coverage) {
+				count, longest = count+1, max(longest, run)
+			} else {
+				run = 0
+			}
+		}
+		ruled[y] = float64(count) >= minNarrowRuleFill*float64(crop.Width) || crop.Width > crop.Height && float64(longest) >= minRuleFill*float64(crop.Width)
+		if inked[y] = count > 0 && !ruled[y]; inked[y] && (middle < 0 || distance(y) < distance(middle)) {
+			middle = y
+		}
+	}
+	if middle < 0 {
+		return 0, 0, false
+	}
+	for top = middle; top > 0 && inked[top-1]; {
+		top--
+	}
+	for bottom = middle; bottom+1 < crop.Height && inked[bottom+1]; {
+		bottom++
+	}
+	// Dots and accents are small, and end inside the crop. The line above does neither.
+	dots := top
+	for y := top - 1; y >= 0 && !ruled[y] && float64(dots-y) <= 1+maxGap*float64(crop.Height); y-- {
+		if inked[y] {
+			dots = y
+		}
+	}
+	if dots > 0 && 3*(top-dots) <= 2*(bottom-top) && !ruled[dots-1] {
+		top = dots
+	}
+	return top, bottom, top > 0 && bottom+1 < crop.Height
 }
 
 type weighted struct{ value, weight float64 }
@@ -191,6 +235,37 @@ const (
 	sizeTolerance, shortSizeTolerance = 0.06, 0.13
 	shortLine                         = 12
 )
+
+// narrowWideSpaces widens the words of a typewritten page into their spaces. Measured between
+// the ink, those are nearly an em wide, and would pass for gaps between columns.
+func narrowWideSpaces(lines []measuredLine) {
+	// In ems: the widest gap that is surely a space, and the widest typewriter's space.
+	const plainSpace, widestSpace = 0.5, 1.2
+	// maxSpread allows for narrow letters beside a space. Two spaces are wider.
+	const minSpaces, maxSpread = 8, 1.4
+	var spaces []weighted
+	for _, l := range lines {
+		for i := 1; i < len(l.words) && l.turn == 0; i++ {
+			a, b := l.words[i-1], l.words[i]
+			if unicode.IsLetter(unicodes.Last(a.Text)) && unicode.IsLetter(unicodes.First(b.Text)) {
+				spaces = append(spaces, weighted{(b.Box.X0 - a.Box.X1) / l.size, 1})
+			}
+		}
+	}
+	usual := median(spaces)
+	if len(spaces) < minSpaces || usual <= plainSpace || usual > widestSpace {
+		return
+	}
+	for _, l := range lines {
+		for i := 1; i < len(l.words) && l.turn == 0; i++ {
+			a, b := &l.words[i-1].Box, &l.words[i].Box
+			if gap := b.X0 - a.X1; gap > plainSpace*l.size && gap < maxSpread*usual*l.size {
+				spare := (gap - plainSpace*l.size) / 2
+				a.X1, b.X0 = a.X1+spare, b.X0-spare
+			}
+		}
+	}
+}
 
 // markBold marks the lines whose strokes are thicker than the page's median.
 func markBold(lines []measuredLine) {

@@ -61,6 +61,11 @@ func (b lineBox) width(size cropSize) int {
 	return min(max(1, int(size.scale*b.length*lineHeight/b.height)), maxWidth)
 }
 
+// bounds returns the upright bounding box of the line in the image.
+func (b lineBox) bounds() document.Box {
+	return b.toCrop(fullSize).Inverse().Box(document.Box{X1: float64(b.width(fullSize)), Y1: lineHeight})
+}
+
 // findLineBoxes fits a box to each connected component of the probability map, which it overwrites.
 func findLineBoxes(probMap raster.Plane, border, merge float64) []lineBox {
 	var components [][]image.Point
@@ -140,9 +145,7 @@ func fitLineBox(component []image.Point, border float64) lineBox {
 // groupCollinear groups the boxes that are parts of the same line.
 func groupCollinear(boxes []lineBox, merge float64, probMap raster.Plane) geometry.Sets {
 	const maxOffset, maxHeightRatio = 0.2, 1.35 // in line heights
-	boxOf := func(i int) document.Box {
-		return boxes[i].toCrop(fullSize).Inverse().Box(document.Box{X1: float64(boxes[i].width(fullSize)), Y1: lineHeight})
-	}
+	boxOf := func(i int) document.Box { return boxes[i].bounds() }
 	index := geometry.NewIndex(document.Box{X1: float64(probMap.Width), Y1: float64(probMap.Height)}, len(boxes), boxOf)
 	sets := geometry.NewSets(len(boxes))
 	for i, a := range boxes {

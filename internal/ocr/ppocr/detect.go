@@ -32,17 +32,18 @@ var detectorNormalization = crop.Normalization{Mean: [3]float32{0.485, 0.456, 0.
 // cudaTile is the one shape that the detector gets on CUDA.
 var cudaTile = crop.Batch{Rows: 1, Height: maxTile + 2*tileMargin, Width: maxTile + 2*tileMargin}
 
-// detect finds the text lines. The tiles' probability maps are stitched together before boxes
-// are extracted, so no line is cut at a tile's border.
-func (e *Engine) detect(ctx context.Context, img *crop.Image) (boxes []lineBox, err error) {
+// detect finds the text lines, and the ink's connected components. The tiles' probability maps are
+// stitched together before boxes are extracted, so no line is cut at a tile's border.
+func (e *Engine) detect(ctx context.Context, img *crop.Image) (boxes []lineBox, components []image.Rectangle, err error) {
 	var scale float64
 	var background byte
 	if err := cpulimit.Do(ctx, func(context.Context) error {
 		counts, total := img.Histogram()
-		scale, background = detectionScale(img.Plane), byte(raster.Percentile(&counts, total, 0.5))
+		components = raster.Components(img.Plane)
+		scale, background = detectionScale(img.Plane, components), byte(raster.Percentile(&counts, total, 0.5))
 		return nil
 	}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	probMap := raster.NewPlane(roundUp(float64(img.Width)*scale, sizeMultiple), roundUp(float64(img.Height)*scale, sizeMultiple), 1)
 	tiles := splitIntoTiles(probMap.Width, probMap.Height)
@@ -61,7 +62,7 @@ func (e *Engine) detect(ctx context.Context, img *crop.Image) (boxes []lineBox, 
 		copyTile(probMap, tiles[i], b.Output.Data, padded.Min, batch.Width)
 		return nil
 	}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	err = cpulimit.Do(ctx, func(context.Context) error {
 		boxes = findLineBoxes(probMap, e.opts.Border, e.opts.Merge)
@@ -70,12 +71,12 @@ func (e *Engine) detect(ctx context.Context, img *crop.Image) (boxes []lineBox, 
 		}
 		return nil
 	})
-	return boxes, err
+	return boxes, components, err
 }
 
-func detectionScale(img raster.Plane) float64 {
+func detectionScale(img raster.Plane, components []image.Rectangle) float64 {
 	scale := minSide / float64(max(img.Width, img.Height))
-	if size := raster.LetterSize(raster.Components(img)); size > 0 {
+	if size := raster.LetterSize(components); size > 0 {
 		scale = max(scale, min(1, targetLetterSize/float64(size)))
 	} else {
 		// Light text on a dark background has no measured size, and may be on a long screenshot.

@@ -76,6 +76,9 @@ func Open(opts Options) (*Engine, error) {
 // Name returns the recognizer's name and device.
 func (e *Engine) Name() string { return e.recognizer.name }
 
+// ScoresWords marks the engine as an [ocr.WordScorer].
+func (e *Engine) ScoresWords() {}
+
 // Close frees the models.
 func (e *Engine) Close() {
 	e.detector.Close()
@@ -89,7 +92,7 @@ func (e *Engine) Close() {
 func (e *Engine) Read(ctx context.Context, pixels raster.Plane) ([]ocr.Line, error) {
 	img := &crop.Image{Plane: pixels}
 	defer img.Close()
-	boxes, err := e.detect(ctx, img)
+	boxes, components, err := e.detect(ctx, img)
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +109,10 @@ func (e *Engine) Read(ctx context.Context, pixels raster.Plane) ([]ocr.Line, err
 	if err != nil {
 		return nil, err
 	}
+	if readings, err = e.readMissedCells(ctx, img, r, readings, components); err != nil {
+		return nil, err
+	}
+	mendDecimals(readings)
 	illegible := make([]float64, len(readings))
 	for i, reading := range readings {
 		if reading.isIllegible() {

@@ -24,8 +24,8 @@ type character struct {
 	text  string
 	x     int
 	score float32
-	// other is, for a CJK character, the likeliest one that is not, and for a small letter that may
-	// as well be a capital, that capital. Otherwise it is empty.
+	// other is, for a CJK character, the likeliest one that is not, for a small letter that may
+	// as well be a capital, that capital, and for a doubtful point or comma, the other. Otherwise it is empty.
 	other string
 	// spaceScore is the highest probability that a space had since the character before.
 	spaceScore float32
@@ -41,9 +41,12 @@ func decode(probabilities []float32, alphabet []string) (chars []character) {
 		spaceScore = max(spaceScore, step[len(step)-1])
 		if best != 0 && best != previous {
 			c := character{text: alphabet[best], x: x, score: step[best], spaceScore: spaceScore}
-			if isCJK(c.text) {
+			switch {
+			case isCJK(c.text):
 				c.other = likeliestNotCJK(step, alphabet)
-			} else {
+			case c.isSeparator():
+				c.other = plausibleSeparator(c, step, alphabet)
+			default:
 				c.other = plausibleCapital(c, step, alphabet)
 			}
 			chars, spaceScore = append(chars, c), 0

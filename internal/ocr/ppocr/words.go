@@ -29,6 +29,7 @@ func (r reading) line() ocr.Line {
 	line, toImage, width := ocr.Line{Turn: r.box.turn, Score: r.score()}, r.box.toCrop(r.size).Inverse(), len(r.inked)
 	var word []string
 	start, last, spaced := 0, character{}, false
+	score := float32(1)
 	endWord := func(end int) {
 		// The bounding box of the skewed word would overlap the next line, so only the centre is mapped.
 		x, y := toImage.Point(float64(start+end)/2, float64(r.size.height)/2)
@@ -36,25 +37,25 @@ func (r reading) line() ocr.Line {
 		if r.box.turn%2 == 1 {
 			w, h = h, w
 		}
-		line.Words = append(line.Words, ocr.Word{Text: logicalOrder(word), Box: document.Box{X0: x - w, Y0: y - h, X1: x + w, Y1: y + h}})
-		word = nil
+		line.Words = append(line.Words, ocr.Word{Text: logicalOrder(word), Box: document.Box{X0: x - w, Y0: y - h, X1: x + w, Y1: y + h}, Score: float64(score)})
+		word, score = nil, 1
 	}
 	for _, c := range r.chars {
-		if c.isSpace() {
+		c.x = min(c.x, width-1)
+		if c.isSpace() || r.isRuling(c) {
 			spaced = true
 			continue
 		}
-		c.x = min(c.x, width-1)
 		if word == nil {
 			start = max(0, slices.Index(r.inked[:c.x+1], true), c.x-lineHeight)
-		} else if from, to := widestGap(r.inked, last.x, c.x); spaced || float64(to-from) >= r.size.scale*wordGapBetween(last, c) {
+		} else if from, to := widestGap(r.inked, last.x, c.x); spaced || float64(to-from) >= r.size.scale*wordGapBetween(last, c) && slices.Contains(r.inked[to:], true) {
 			if to-from < minSpace {
 				from, to = (last.x+c.x-minSpace)/2, (last.x+c.x+minSpace)/2
 			}
 			endWord(from)
 			start = to
 		}
-		word, last, spaced = append(word, c.text), c, false
+		word, last, spaced, score = append(word, c.text), c, false, min(score, c.score)
 	}
 	end := width
 	if word != nil {
@@ -64,6 +65,14 @@ func (r reading) line() ocr.Line {
 	}
 	endWord(end)
 	return line
+}
+
+// isRuling reports whether a character is a table's ruling line that was read as a bar. A typed bar
+// is shorter, and so counts as ink.
+func (r reading) isRuling(c character) bool {
+	return c.text == "|" && !slices.ContainsFunc(r.marks, func(m span) bool {
+		return m.to-m.from <= stride && m.from <= c.x+stride && m.to >= c.x-stride
+	})
 }
 
 func wordGapBetween(before, after character) float64 {

@@ -37,7 +37,7 @@ const (
 
 // Errors that [Open] returns.
 var (
-	ErrNotInstalled = errors.New("there is no tesseract on PATH; install Tesseract")
+	ErrNotInstalled = errors.New("there is no tesseract on PATH; install Tesseract, and add its folder to PATH")
 	ErrNoLanguage   = errors.New("tesseract has no data")
 )
 
@@ -75,7 +75,7 @@ func Open(codes []string, autoRotate bool) (*Engine, error) {
 			code = traineddataName(code)
 		}
 		if !slices.Contains(installed, code) {
-			return nil, fmt.Errorf("%w for %s; install it, as with apt-get install tesseract-ocr-%s", ErrNoLanguage, code, strings.ReplaceAll(code, "_", "-"))
+			return nil, fmt.Errorf("%w for %s; put %s.traineddata in its tessdata folder, or on Debian install tesseract-ocr-%s", ErrNoLanguage, code, code, strings.ReplaceAll(code, "_", "-"))
 		}
 		names = append(names, code)
 	}
