@@ -34,6 +34,9 @@ func (f *finder) findAligned() {
 			if below.Y0 < box.CenterY() || below.OverlapX(box) < min(box.Width(), below.Width())/2 {
 				continue
 			}
+			if isTitleOver(seeds[i], seeds[j]) {
+				break
+			}
 			if pair := box.Union(below); overlapMostly(seeds[i], seeds[j]) && len(columnGaps(f.rows(f.within(pair)))) > 0 && !f.holdsProse(pair) {
 				if region, ok := f.propose(pair, fromAlignment); !ok {
 					rejected, f.rejected = append(rejected, region), append(f.rejected, region)
@@ -42,6 +45,13 @@ func (f *finder) findAligned() {
 			break
 		}
 	}
+}
+
+// isTitleOver knows a title with a wide space in it from the header under it: it stands apart, has
+// fewer parts, and its first part runs over the first two headings.
+func isTitleOver(row, header []*lines.Line) bool {
+	return len(row) < len(header) && len(header) > 1 && !isAmountRow(header) && header[0].Box.Y0-row[0].Box.Y1 > row[0].Size/2 &&
+		row[0].Box.X0 < header[0].Box.X1 && row[0].Box.X1 > header[1].Box.X0
 }
 
 // overlapMostly reports whether half of the shorter row's phrases stand over or under

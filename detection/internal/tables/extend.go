@@ -264,6 +264,7 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 		full := separated > 0 && separated >= crossed && (!patterns.IsMarker(row[0].Text) || len(row) > 2 && crossed == 0)
 		// Only a row that keeps to its columns, close by, carries a drawn grid on.
 		full = full && (len(r.walls) == 0 || crossed == 0 && distance < maxGridGap*em)
+		full = full && (!upward || !isTitleOver(row, r.rows[0]))
 		switch {
 		case amounts && upward && amountsOnly && headed:
 			return box // the end of the table above

@@ -76,6 +76,7 @@ func recognize(box document.Box, rows [][]*lines.Line, rules Rules) *grid {
 	}
 	across = g.dropEmptyBands(slices.DeleteFunc(across, g.isDecoration))
 	g.findHeaderEnd(across)
+	g.splitCrowdedHeadings()
 	g.spanHeadings(across)
 	g.placeTotals()
 	g.findRows(across)

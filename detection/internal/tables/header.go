@@ -158,6 +158,7 @@ func (g *grid) spanHeadings(ruled []boundary) {
 			p := &headings[j]
 			below := g.piecesUnder(*p, i+1, n)
 			switch {
+			case g.spanBetweenWalls(p, t, below):
 			case len(below) == 0 && p.first == p.last && spans[p.first].holds(*p):
 				// It heads one column, down through all the tiers.
 				if len(loose) == 0 {
@@ -200,6 +201,25 @@ func (g *grid) piecesUnder(p piece, start, end int) (under []piece) {
 func (g *grid) isWalledIn(p piece) bool {
 	beside := func(b boundary) bool { return b.isDrawn() && b.ruledAlong(p.Box.Y0, p.Box.Y1) }
 	return g.ruledColumns && slices.ContainsFunc(g.columns, beside)
+}
+
+// spanBetweenWalls gives a heading the columns between two vertical rules, if it is alone there and
+// centred, and only white space separates those columns.
+func (g *grid) spanBetweenWalls(p *piece, t textRow, below []piece) bool {
+	first, last := p.first, p.last
+	for first > 0 && !g.columns[first-1].isDrawn() {
+		first--
+	}
+	for last < len(g.columns) && !g.columns[last].isDrawn() {
+		last++
+	}
+	from, to := extent(g.columns, first, last+1, g.box.X0, g.box.X1)
+	if first == 0 || first == last || len(below) == 0 || !g.columns[first-1].ruledAlong(p.Box.Y0, p.Box.Y1) || math.Abs((from+to)/2-p.Box.CenterX()) > p.Size/2 ||
+		count(t.pieces, func(q piece) bool { return q.last >= first && q.first <= last }) > 1 {
+		return false
+	}
+	p.first, p.last = first, last
+	return true
 }
 
 // spanOverRule gives a heading the columns of a short rule that is under it alone.

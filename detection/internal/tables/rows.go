@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
 
 	"vlmocr/internal/text/patterns"
 )
@@ -34,12 +35,23 @@ func (g *grid) findRows(ruled []boundary) {
 	for _, band := range bands {
 		start := 0
 		for i := 1; i < len(band); i++ {
-			if g.beginsRow(band[start:i], band[i], style) {
+			if g.beginsRow(band[start:i], band[i], style) || i == start+1 && g.headsIndentedRows(band[start:]) {
 				g.rows, start = append(g.rows, boundary{at: (band[i-1].box.CenterY() + band[i].box.CenterY()) / 2}), i
 			}
 		}
 	}
 	slices.SortFunc(g.rows, func(a, b boundary) int { return cmp.Compare(a.at, b.at) })
+}
+
+// headsIndentedRows reports whether the first text row is a sub-heading, because the next two are rows
+// of amounts that are indented alike. Only the second line of a wrapped label would be.
+func (g *grid) headsIndentedRows(texts []textRow) bool {
+	if len(texts) < 3 || !texts[0].isLabelOnly() || texts[0].box.CenterY() < g.headerEnd || !texts[1].isAmounts() || !texts[2].isAmounts() {
+		return false
+	}
+	heading, first, second := texts[0].pieces[0], texts[1].pieces[0], texts[2].pieces[0]
+	return first.Box.X0 > heading.Box.X0+first.Size/2 && math.Abs(first.Box.X0-second.Box.X0) < first.Size/4 &&
+		!patterns.EndsOpen(heading.Text) && !patterns.StartsLower(first.Text) && !isParenthesis(first.Text)
 }
 
 // isDecoration reports whether a boundary is only the underline or the highlight of some words.
@@ -180,7 +192,7 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 			wraps++
 		case patterns.IsNumeric(p.Text) && patterns.IsNumeric(above.Text) && !patterns.EndsOpen(above.Text):
 			numbers++
-		case patterns.EndsOpen(above.Text) || patterns.StartsLower(p.Text) && !patterns.StartsLower(firstIn(row, p.first).Text):
+		case patterns.EndsOpen(above.Text) || patterns.StartsLower(p.Text) && !patterns.StartsLower(firstIn(row, p.first).Text) && !isBracketedNumber(above.Text):
 			wraps++
 		}
 		stacked++
@@ -191,6 +203,10 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	pitch := next.base - prev.base
 	tight := style.spaced && pitch < maxWrapPitch*next.size
 	switch {
+	case g.isFull(prev) && g.isFull(next) && (numbers > 1 && wraps == 0 && !labelWraps || !g.ruledColumns && prev.isSingleWords() && next.isSingleWords()) && !isDrawnWithin(row, next):
+		return true // so many cells don't all wrap at once
+	case labelled && !wasLabelled && count(prev.pieces, func(p piece) bool { return isBracketedNumber(p.Text) }) == len(prev.pieces) && stacked > 1 && !isDrawnWithin(row, next):
+		return true // a line of errors ends its row
 	case style.amounts && labelled && wasLabelled && (next.isLabelOnly() || count(row, textRow.isLabelOnly) == len(row)):
 		return (!style.byCells || !isDrawnWithin(row, next)) && !style.continuesLabel(labelAbove, label, labelWraps)
 	case !labelled && numbers > 0 && len(row) == 1 && isDrawnWithin(row, next) && style.byCells:
@@ -223,6 +239,23 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 		return stacked == g.width() && wraps == 0 || fresh > 0 && strings.HasSuffix(labelAbove.Text, ":")
 	}
 	return wraps == 0 || 2*wraps < stacked-1
+}
+
+// minFullColumns is more cells than wrap together by chance.
+const minFullColumns = 5
+
+// isFull reports whether a text row has something in every column of a wide table.
+func (g *grid) isFull(t textRow) bool {
+	return g.width() >= minFullColumns && len(t.pieces) == g.width()
+}
+
+func (t textRow) isSingleWords() bool {
+	return !slices.ContainsFunc(t.pieces, func(p piece) bool { return p.Tokens() > 1 || isParenthesis(p.Text) })
+}
+
+// isBracketedNumber accepts an error or an interval: "(0.03)", "[1.2, 3.4]".
+func isBracketedNumber(text string) bool {
+	return strings.ContainsAny(text[:1], "([") && strings.ContainsAny(text[len(text)-1:], ")]") && !strings.ContainsFunc(text, unicode.IsLetter)
 }
 
 // continuesLabel tells a label that wraps from a sub-heading and the label after it.
