@@ -90,5 +90,12 @@ func (l *Local) Open() error {
 	return err
 }
 
+// scoresWords reports whether the open engine gives each word a confidence of its own.
+func (l *Local) scoresWords() bool {
+	engine, _ := l.reader.Engine()
+	_, ok := engine.(ocr.WordScorer)
+	return ok
+}
+
 // Close frees the engine. No page may be in progress.
 func (l *Local) Close() { l.engine.Close() }

@@ -43,6 +43,10 @@ func (r *router) Recognize(ctx context.Context, page *document.Page) error {
 			b.Doubt = document.DoubtScan
 		}
 	}
+	if r.main != nil || r.Local != nil {
+		joinRuledPictures(page)
+		markScreenshots(ctx, page)
+	}
 	tasks := r.plan(page)
 	outcomes := make([]outcome, len(tasks))
 	panics := inParallel(len(tasks), func(i int) error {

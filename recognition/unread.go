@@ -66,6 +66,9 @@ func (r *router) resolveUnread(ctx context.Context, page *document.Page, outcome
 		if err := r.readLocally(ctx, page, reasons); err != nil {
 			return err
 		}
+		if err := r.proofreadOldOCR(ctx, page); err != nil {
+			return err
+		}
 	}
 	unreadCause := ""
 	// Backwards, as a block may go or become two.

@@ -1,0 +1,56 @@
+package recognition
+
+import (
+	"context"
+	"slices"
+
+	"vlmocr/document"
+	"vlmocr/internal/imaging/raster"
+	"vlmocr/internal/ocr"
+	"vlmocr/internal/vlm/transcribe"
+	"vlmocr/recognition/internal/proofread"
+)
+
+// proofreadOldOCR has local OCR correct an old OCR layer that is usable, but shows errors or has
+// hardly any words. If OCR can't, the layer stays as it is.
+func (r *router) proofreadOldOCR(ctx context.Context, page *document.Page) error {
+	layer := page.Layer
+	if layer == nil || !layer.OldOCR || layer.PoorOCR || layer.MissingGlyphs || len(page.Answers) > 0 ||
+		slices.ContainsFunc(page.Blocks, func(b *document.Block) bool { return b.Source != document.SourceText }) {
+		return nil
+	}
+	sparse := proofread.IsSparse(layer.Words)
+	if !sparse && !proofread.HasErrors(layer.Words) || r.Local.Open() != nil || !sparse && !r.Local.scoresWords() {
+		return nil
+	}
+	sheet, err := r.Local.reader.Page(ctx, page)
+	if err != nil || sheet.Unsure {
+		return transcribe.Fatal(ctx, err)
+	}
+	read := make([]proofread.Reading, len(sheet.Scores))
+	for i, w := range sheet.Page.Layer.Words {
+		center, zoom := sheet.ToPage.Box(w.Box), sheet.ToPage.Zoom()
+		if w.Size, w.Turn = w.Size*zoom, (w.Turn+sheet.ToPage.Turn())%4; w.Turn == 0 {
+			center.Y0, center.Y1 = center.CenterY()-w.Size/2, center.CenterY()+w.Size/2 // without the skew
+		}
+		w.Box = center
+		read[i] = proofread.Reading{Word: w, Score: sheet.WordScores[i], LineScore: sheet.Scores[i]}
+	}
+	result := proofread.Correct(layer.Words, read, page.Bounds())
+	if result.Changed == 0 {
+		return nil
+	}
+	corrected := *layer
+	corrected.Words = result.Words
+	merged := &ocr.Result{Page: document.NewPage(page.Number), ToPage: raster.Shift(0, 0), Scores: result.Scores, Engine: sheet.Engine, Ink: sheet.Ink}
+	merged.Page.Width, merged.Page.Height, merged.Page.Pixels, merged.Page.Layer = page.Width, page.Height, page.Pixels, &corrected
+	blocks, err := r.blocksOf(ctx, page, merged, document.DoubtOldOCR)
+	if err != nil {
+		return transcribe.Fatal(ctx, err)
+	}
+	for _, b := range blocks {
+		b.Route = describe(document.DoubtOldOCR) + ": corrected by " + sheet.Engine
+	}
+	page.Blocks = blocks
+	return nil
+}
