@@ -153,7 +153,13 @@ func readHeadingWords(x *headingFeatures, b *block, text string, words int) {
 	x.endsInComma, x.endsInColon = strings.ContainsRune(",;。，；", unicodes.Last(text)), strings.HasSuffix(text, ":")
 	x.quoted = strings.ContainsRune("(“\"", unicodes.First(text)) && strings.ContainsRune(")”\"", unicodes.Last(text)) && b.Marker == ""
 	_, value, isField := strings.Cut(text, ": ")
-	x.wordy = strings.Contains(text, "=") || strings.Count(text, ",") > 2 && !x.labelled || isField && patterns.IsNumeric(value)
+	x.wordy = strings.Contains(text, "=") || strings.Count(text, ",") > 2 && !x.labelled || isField && patterns.IsNumeric(value) || words <= 4 && endsInPrice(text)
+}
+
+// endsInPrice knows a total such as "Due £1,542.00".
+func endsInPrice(text string) bool {
+	last := text[strings.LastIndexByte(text, ' ')+1:]
+	return unicode.Is(unicode.Sc, unicodes.First(last)) && strings.LastIndexAny(last, ".,") == len(last)-len(".00")
 }
 
 func (f *frame) readHeadingPlace(x *headingFeatures, b *block, index blockIndex) {

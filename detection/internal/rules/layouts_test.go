@@ -111,8 +111,10 @@ func TestHeadingsAndTheirLookalikes(t *testing.T) {
 		draw func(sheet)
 		want document.BlockType
 	}{
-		"a theorem":           {func(s sheet) { s.write(boldType, 72, 288, "Theorem 2 (Berths)") }, document.Paragraph},
-		"a section about one": {func(s sheet) { s.write(boldType, 72, 288, "Theorem of Berths") }, document.Heading},
+		"a total":               {func(s sheet) { s.write(boldType, 72, 288, "Berths due £1,542.00") }, document.Paragraph},
+		"a headline with a sum": {func(s sheet) { s.write(boldType, 72, 288, "Berths for £1,500") }, document.Heading},
+		"a theorem":             {func(s sheet) { s.write(boldType, 72, 288, "Theorem 2 (Berths)") }, document.Paragraph},
+		"a section about one":   {func(s sheet) { s.write(boldType, 72, 288, "Theorem of Berths") }, document.Heading},
 		"another font": {func(s sheet) {
 			s.write(typeface{size: 10, font: &document.Font{Name: "Sans"}}, 72, 288, "Berths for small boats")
 		}, document.Heading},
@@ -131,16 +133,24 @@ func TestHeadingsAndTheirLookalikes(t *testing.T) {
 	}
 }
 
-func TestSlideWithANavigationBar(t *testing.T) {
+func TestSlideTitleUnderANavigationBar(t *testing.T) {
+	for height, want := range map[float64]document.BlockType{272: document.Heading, 400: document.Paragraph} {
+		s := newSheet()
+		s.Width, s.Height = 364, height
+		s.write(tinyType, 8, 17, "The Model").write(boldType, 8, 28, "Dues have risen.").write(plainType, 40, 130, "The walls are old and the trade of the port is growing")
+		if got := s.blockWith(t, "Dues").Type; got != want {
+			t.Errorf("height %v: got a %s", height, got)
+		}
+	}
+}
+
+func TestSlidesFooterIsNotItsBody(t *testing.T) {
 	s := newSheet()
 	s.Width, s.Height = 364, 272
-	s.write(tinyType, 8, 2, "Introduction and the state of the harbour in the last ten years").write(boldType, 8, 28, "Dues have risen.").
-		write(plainType, 40, 100, "• Walls are old").write(plainType, 40, 120, "• Trade is growing").
+	s.write(largeType, 8, 10, "Why now").write(plainType, 40, 100, "• Trade is growing").write(plainType, 40, 120, "Ships wait.").
 		write(tinyType, 8, 264, "Mary Okafor of the Harbour Board on the plan for the north quay")
-	for text, want := range map[string]document.BlockType{"Dues": document.Heading, "Walls": document.List, "Trade": document.List} {
-		if got := s.blockWith(t, text).Type; got != want {
-			t.Errorf("%s is a %s", text, got)
-		}
+	if got := s.blockWith(t, "Trade").Type; got != document.List {
+		t.Errorf("got a %s", got)
 	}
 }
 

@@ -153,10 +153,18 @@ func (j *marginJudge) confirms(e *edgeLine) bool {
 	if e.hasValue() {
 		return !j.short && len(same) > 0 && same[0].page.Number < e.page.Number
 	}
-	if len(same) > 0 && j.pagesWithTextAt(e) <= len(same) || j.repeatsTitle(e) && j.pagesWithTextAt(e) <= j.pagesWithHeadAt(e, nearPages) || j.repeatsMisread(e) {
+	if len(same) > 0 && j.pagesWithTextAt(e) <= len(same) || j.repeatsTitle(e) && j.pagesWithTextAt(e) <= j.pagesWithHeadAt(e, nearPages) || j.repeatsMisread(e) || j.repeatsByline(e) {
 		return true
 	}
 	return j.short && (patterns.IsImprint(e.text) || patterns.IsCitation(e.text) || e.hasNumber && j.tracksPages(e))
+}
+
+// repeatsByline reports whether a line beside a later page's number is a line of the first page, such as its author.
+func (j *marginJudge) repeatsByline(e *edgeLine) bool {
+	first := j.pages[0]
+	return e.page != first && e.key != "" &&
+		slices.ContainsFunc(j.byPage[e.page.Number], func(o *edgeLine) bool { return o.Omitted == document.OmitPageNumber && e.samePlace(o) }) &&
+		slices.ContainsFunc(first.Blocks, func(b *document.Block) bool { return b.Omitted == "" && strings.EqualFold(b.Text.String(), e.text) })
 }
 
 // omits reports whether a line that is in the text proves to be a running head.

@@ -258,3 +258,17 @@ func TestRunningHeadsOfATurnedPage(t *testing.T) {
 		}
 	}
 }
+
+func TestAuthorAsTheSecondPagesHead(t *testing.T) {
+	for author, omitted := range map[string]bool{"Mary Okafor": true, "Jan Novak": false} {
+		head, number := textBlock(document.Header, 40, 8, 1, "MARY OKAFOR"), textBlock(document.Header, 40, 8, 1, "2")
+		head.Omitted, number.Omitted = document.OmitRunningHead, document.OmitPageNumber
+		assembleTwice(t, documentOf(
+			[]*document.Block{textBlock(document.Paragraph, 200, 10, 1, author)},
+			[]*document.Block{number, head, textBlock(document.Paragraph, 130, 10, 30, "The tide came in.")},
+		))
+		if (head.Omitted != "") != omitted {
+			t.Errorf("by %s: omitted is %q", author, head.Omitted)
+		}
+	}
+}
