@@ -8,6 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/text/latex"
 	"vlmocr/internal/text/worddiff"
 )
@@ -20,7 +21,6 @@ const (
 	// A block may have maxChangedShare of its characters changed, and always
 	// minChangeable of them. More would be a rewrite, which nothing could check.
 	maxChangedShare, minChangeable = 0.2, 12
-	maxHeadingLevel                = 6
 	// maxHeadingBytes keeps a paragraph from being made a heading.
 	maxHeadingBytes = 300
 )
@@ -70,7 +70,7 @@ func (e *editor) retype(to document.BlockType, level int) bool {
 	if !isProse(b.Type) || !isProse(to) || to == document.Heading && len(b.Text.String()) > maxHeadingBytes {
 		return b.Type == to
 	}
-	if level = min(max(level, 0), maxHeadingLevel); to != document.Heading {
+	if level = min(max(level, 0), blockkind.MaxHeadingLevel); to != document.Heading {
 		level = 0
 	} else if level == 0 {
 		level = max(b.Level, 1)

@@ -35,7 +35,7 @@ const maxWholeBytes = 256 << 20
 // ErrOtherFormat says that the file is in none of these formats. It may be XPS, or a comic.
 var ErrOtherFormat = errors.New("not a structured format")
 
-// Reader is an open document. It implements input.Reader.
+// Reader is an open document. Package input reads its pages.
 type Reader struct{ doc *content.Document }
 
 // Open opens a file of a known type. The password is tried if it is locked.

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/output/internal/render"
 	"vlmocr/output/internal/serialize"
 )
@@ -123,7 +124,7 @@ func (p *packer) addHeading(e serialize.Entry) {
 	p.add(whole)
 }
 
-func levelOf(b *document.Block) int { return min(max(b.Level, 1), render.MaxHeadingLevel) }
+func levelOf(b *document.Block) int { return min(max(b.Level, 1), blockkind.MaxHeadingLevel) }
 
 func withoutNotes(text document.Text) document.Text {
 	return slices.DeleteFunc(slices.Clone(text), func(s document.Span) bool { return s.Note })

@@ -5,11 +5,9 @@ import (
 	"strings"
 
 	"vlmocr/document"
+	"vlmocr/internal/text/blockkind"
 	"vlmocr/internal/text/patterns"
 )
-
-// MaxHeadingLevel is the deepest that Markdown has.
-const MaxHeadingLevel = 6
 
 // Markdown renders a block as GitHub-flavoured Markdown. A list item comes
 // without the indent of its depth.
@@ -20,7 +18,7 @@ func Markdown(b *document.Block) string {
 		if strings.HasSuffix(strings.TrimRight(text, "#"), " ") || strings.Trim(text, "#") == "" && text != "" {
 			text = text[:len(text)-1] + `\#` // else they would close the heading
 		}
-		return strings.Repeat("#", min(max(b.Level, 1), MaxHeadingLevel)) + " " + text
+		return strings.Repeat("#", min(max(b.Level, 1), blockkind.MaxHeadingLevel)) + " " + text
 	case document.List:
 		bullet := Bullet(b)
 		return bullet + indent(itemText(b), len(bullet))

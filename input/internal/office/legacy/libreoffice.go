@@ -57,7 +57,7 @@ func (f format) convert(ctx context.Context, data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer platform.RemoveTempFolder(dir)
 	input, profile := filepath.Join(dir, "input."+strings.ToLower(f.name)), filepath.Join(dir, "profile")
 	err = errors.Join(os.WriteFile(input, data, 0o600), os.MkdirAll(filepath.Join(profile, "user"), 0o700),
 		os.WriteFile(filepath.Join(profile, "user", "registrymodifications.xcu"), []byte(settings), 0o600))
