@@ -113,3 +113,10 @@ func TestABarIsDroppedOnlyIfItIsARulingLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageIsCoarseIfMostLinesAreSmall(t *testing.T) {
+	small, large := lineBox{height: 12}, lineBox{height: 40}
+	if !isCoarse([]lineBox{small, small, large}) || isCoarse([]lineBox{small, large, large}) {
+		t.Error("a page is judged by a minority of its lines")
+	}
+}

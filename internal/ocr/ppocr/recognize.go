@@ -57,7 +57,7 @@ func (e *Engine) recognize(ctx context.Context, img *crop.Image, r *recognizer, 
 
 // readLines recognizes lines at the recognizer's quickest size, and those in doubt again at full size.
 func (e *Engine) readLines(ctx context.Context, img *crop.Image, r *recognizer, boxes []lineBox) ([]reading, error) {
-	if r.size == fullSize {
+	if r.size == fullSize || isCoarse(boxes) {
 		return e.recognize(ctx, img, r, boxes, fullSize)
 	}
 	readings, err := e.readAtPitch(ctx, img, r, boxes)
@@ -76,6 +76,18 @@ func (e *Engine) readLines(ctx context.Context, img *crop.Image, r *recognizer, 
 		readings[i] = second[j]
 	}
 	return readings, err
+}
+
+// isCoarse reports whether most lines have so few pixels that the quick size would lose letters and spaces.
+func isCoarse(boxes []lineBox) bool {
+	const minHeight = 20 // pixels: ten-point text at 110 DPI
+	coarse := 0
+	for _, b := range boxes {
+		if b.height < minHeight {
+			coarse++
+		}
+	}
+	return 2*coarse > len(boxes)
 }
 
 // readAtPitch reads a sample of the lines first, and narrows the others if their print is wide.
