@@ -2,6 +2,7 @@ package tables
 
 import (
 	"slices"
+	"strings"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/internal/text/patterns"
@@ -170,7 +171,9 @@ func flows(cells []*cell) bool {
 	}
 	// Text with about one line in each of the rows is as many cells.
 	inEach := 10*filled(cells) >= 7*len(cells) && len(all) <= filled(cells)+len(cells)/4
-	return !inEach || len(cells) == 2 && all[1].Base-all[0].Base < maxWrapPitch*all[1].Size
+	readsOn := len(all) > 1 && !patterns.StartsLower(all[0].Text) && patterns.StartsLower(all[len(all)-1].Text) &&
+		!slices.ContainsFunc(all[1:], func(l *lines.Line) bool { return !patterns.StartsLower(strings.TrimPrefix(l.Text, "(")) })
+	return !inEach || readsOn || len(cells) == 2 && all[1].Base-all[0].Base < maxWrapPitch*all[1].Size
 }
 
 // dropUnusedBoundaries removes the lines of the grid that every cell spans.

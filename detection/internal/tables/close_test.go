@@ -2,6 +2,7 @@ package tables
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -61,4 +62,32 @@ func TestHeadingBetweenVerticalRules(t *testing.T) {
 		{"centred", page(208), append([]string{"|Dues<1,2>|Fees<1,2>"}, rest...)},
 		{"over one column", page(160), append([]string{"|Dues||Fees|"}, rest...)},
 	})
+}
+
+func TestAWordWiderThanItsColumn(t *testing.T) {
+	s := newSheet().text(72, 100, "Kind").text(150, 100, "Number").text(187, 100, "Percentage")
+	check(t, []example{
+		{"beside another heading", s.rows(114, []float64{72, 160, 225}, "Fund|135|100", "Bond|172|153", "Cash|163|147"),
+			[]string{"Kind|Number|Percentage", "Fund|135|100", "Bond|172|153", "Cash|163|147"}},
+	})
+}
+
+func TestSignatures(t *testing.T) {
+	s := newSheet().rows(100, []float64{72, 220, 340}, "*Name|*Title|*Date").rule(70, 104, 420, 104)
+	for i, name := range []string{"Ada Moss", "Ben Reed", "Cy Holt", "Di Lowe"} {
+		y := 130 + 36*float64(i)
+		s.text(72, y, "/s/").text(98, y, name).text(220, y, "Director").text(340, y-6, "May 3, 2022").rule(70, y+3, 200, y+3).text(72, y+13, strings.ToUpper(name))
+	}
+	check(t, []example{{"with names under the lines", s, []string{"Name|Title|Date",
+		"/s/ Ada Moss ADA MOSS|Director|May 3, 2022", "/s/ Ben Reed BEN REED|Director|May 3, 2022",
+		"/s/ Cy Holt CY HOLT|Director|May 3, 2022", "/s/ Di Lowe DI LOWE|Director|May 3, 2022"}}})
+}
+
+func TestDetachedErrorsAreDoubted(t *testing.T) {
+	for row, doubted := range map[string]bool{"|(0.07)|(0.03)": true, "Losses|(0.07)|(0.03)": false} {
+		found := newSheet().rows(100, xs, "*Term|*First|*Second", "Effect|0.10|0.14", row, "Cases|836|837", "Mean|2.80|3.17").find(t)
+		if len(found) != 1 || found[0].Table.Confidence < 0.6 != doubted {
+			t.Errorf("%q: %q", row, describe(found))
+		}
+	}
 }

@@ -38,7 +38,7 @@ func (g gap) crossedBy(l *lines.Line) bool {
 }
 
 // followsMarkers reports whether the gap only lies between the dashes or bullets of a
-// list in a cell and their text. The cell's other lines run across it.
+// list in a cell, or the "/s/" of a signature, and their text. The cell's other lines run across it.
 func (g gap) followsMarkers(rows [][]*lines.Line) bool {
 	items, others := 0, 0
 	for _, row := range rows {
@@ -47,7 +47,8 @@ func (g gap) followsMarkers(rows [][]*lines.Line) bool {
 			case g.crossedBy(l):
 				others++
 			case i+1 == len(row) || l.Box.X1 > g.middle() || row[i+1].Box.X0 < g.middle() || g.from-l.Box.X1 > l.Size:
-			case (patterns.IsDash(l.Text) || isBullet(l.Text)) && isLabel(row[i+1]) && row[i+1].Box.X0-l.Box.X1 < 2*l.Size:
+			case isLabel(l) && row[i+1].Box.X0-g.to > 4*l.Size: // a short heading over the markers
+			case (patterns.IsDash(l.Text) || isBullet(l.Text) || l.Text == "/s/") && isLabel(row[i+1]) && row[i+1].Box.X0-l.Box.X1 < 2*l.Size:
 				items++
 			default:
 				return false
@@ -175,7 +176,7 @@ func findColumns(box document.Box, rows [][]*lines.Line, vertical []Rule) []boun
 		before, after := linesBetween(rows, left, g.middle()), linesBetween(rows, g.middle(), right)
 		accounted := slices.ContainsFunc(ruled, func(b boundary) bool { return separates(b.at, before, after) })
 		switch {
-		case accounted, all(before, isBullet), all(before, patterns.IsDash) && count(after, isLabel) == len(after), all(after, isNoteMark), all(before, isPlusMinus), annotates(before, after), g.followsMarkers(rows):
+		case accounted, all(before, isBullet), all(before, patterns.IsDash) && count(after, isLabel) == len(after), all(after, isNoteMark), all(before, isPlusMinus), annotates(before, after), g.precedesUnit(before, after), g.followsMarkers(rows):
 		case g.amounts > max(1, g.crossing):
 			columns = append(columns, boundary{at: g.clearOf(rows).middle()})
 		case i == 0 && g.crossing <= 1 && g.to-g.from > rows[0][0].Size && g.separated >= 3 && 2*g.separated >= len(before) && 2*count(before, isLabel) > len(before):
@@ -261,6 +262,15 @@ func annotates(before, after []*lines.Line) bool {
 	return all(after, func(text string) bool {
 		return strings.HasPrefix(text, "±") || len(text) <= 3 && strings.Trim(text, "abcdefgh") == ""
 	})
+}
+
+// precedesUnit reports whether a narrow gap only lies between amounts and one short unit with no heading.
+func (g gap) precedesUnit(before, after []*lines.Line) bool {
+	const maxUnit = len("days")
+	return len(after) > 0 && g.to-g.from < 1.5*after[0].Size && 2*count(before, holdsAmount) > len(before) &&
+		all(after, func(text string) bool {
+			return text == after[0].Text && len(text) <= maxUnit && patterns.StartsLower(text)
+		})
 }
 
 // minEmptyColumn, in points, is the narrowest column that anyone could write in.

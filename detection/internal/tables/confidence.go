@@ -33,7 +33,7 @@ func (g *grid) confidence(from evidence) float64 {
 	if count(g.rows, boundary.isRuled) < len(g.rows) {
 		confidence -= 0.05
 	}
-	if s.crowded > 0 || slices.ContainsFunc(g.cells, (*cell).isOverprinted) {
+	if s.crowded > 0 || g.hasDetachedErrors() || slices.ContainsFunc(g.cells, (*cell).isOverprinted) {
 		confidence = min(confidence, 0.58) - s.crowded/2 // one such cell is a wrong value
 	}
 	confidence -= 0.5*max(0, s.unlabelled-0.25) + 0.6*s.headless + 0.6*max(0, s.empty-0.2) + 2*s.spanning + 0.3*s.wrapped
@@ -96,6 +96,29 @@ func (g *grid) signs() signs {
 		s.unlabelled, s.headless, s.empty, s.spanning = share(unlabelled, rows), share(headless, g.width()-1), share(empty, body), share(spanning, body)
 	}
 	return s
+}
+
+// hasDetachedErrors reports whether a row of the body has no label and only bracketed numbers. They are
+// the errors of the estimates above, and nothing shows whether they are a row or a part of those cells.
+func (g *grid) hasDetachedErrors() bool {
+	errors, others := make([]int, g.height()), make([]int, g.height())
+	for _, c := range g.cells {
+		switch {
+		case len(c.lines) == 0:
+		case c.left > 0 && len(c.lines) == 1 && isBracketedNumber(c.lines[0].Text) && strings.Contains(c.lines[0].Text, "."):
+			errors[c.top]++
+		default:
+			for r := c.top; r < c.bottom; r++ {
+				others[r]++
+			}
+		}
+	}
+	for r := g.headerRows() + 1; r < g.height(); r++ {
+		if errors[r] > 1 && others[r] == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // isRuledRow reports whether rules or the table's edges bound a row.

@@ -17,7 +17,7 @@ const (
 // heading over several columns.
 func (g *grid) splitCrowdedHeadings() {
 	n := count(g.texts, func(t textRow) bool { return t.box.CenterY() < g.headerEnd })
-	if g.ruledColumns || g.width() < minCrowdedColumns || n == len(g.texts) {
+	if g.ruledColumns || n == len(g.texts) {
 		return
 	}
 	first := slices.IndexFunc(g.texts[:n], g.isCrowded)
@@ -46,7 +46,7 @@ func (g *grid) isCrowded(t textRow) bool {
 			narrow++
 		}
 	}
-	return 3*single >= g.width() && covered >= g.width()-1 && 2*narrow >= len(t.pieces)-1
+	return g.width() >= minCrowdedColumns && 3*single >= g.width() && covered >= g.width()-1 && 2*narrow >= len(t.pieces)-1
 }
 
 // splitByColumn gives each word of a piece to the column that it stands over. A word over the

@@ -173,7 +173,7 @@ func (f *finder) sharesRows(r *region, own profile, column []*lines.Line, left, 
 		return true
 	case near == len(column) && !slices.ContainsFunc(column, func(l *lines.Line) bool { return !isSign(l, r.rows[0][0].Size) }):
 		return interleaved
-	case interleaved && left && near == len(column) && prose == 0 && len(r.walls) == 0 && 2*count(column, isLabel) > len(column) && !f.Drawn(extent):
+	case interleaved && (left || len(column) > maxLoneRows) && near == len(column) && prose == 0 && len(r.walls) == 0 && 2*count(column, isLabel) > len(column) && !f.Drawn(extent):
 		return true
 	case 5*matched < 2*len(column), 2*prose > len(column), f.Drawn(extent), count(column, func(l *lines.Line) bool { return patterns.Caption(l.Text) != patterns.NoCaption }) > 0:
 		return false
@@ -261,6 +261,7 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 		amounts := separated > 0 && crossed == 0 && isAmountRow(row) && alignsWith(row, r.rows)
 		wrapped := len(row) == 1 && crossed == 0 && lone == 0 && distance < em/2 &&
 			(upward && box == r.box && wrapsInto(row[0], r.rows[0]) || !upward && (patterns.StartsLower(row[0].Text) || extent.X0 > gaps[0].from))
+		wrapped = wrapped || len(row) == 1 && lone == 0 && !upward && distance < em/2 && f.isUnderShortRule(extent, gaps[len(gaps)-1])
 		full := separated > 0 && separated >= crossed && (!patterns.IsMarker(row[0].Text) || len(row) > 2 && crossed == 0)
 		// Only a row that keeps to its columns, close by, carries a drawn grid on.
 		full = full && (len(r.walls) == 0 || crossed == 0 && distance < maxGridGap*em)
@@ -279,6 +280,14 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 		}
 	}
 	return box
+}
+
+// isUnderShortRule reports whether text stands right under a rule that ends before the last gap,
+// as a name does under a signature.
+func (f *finder) isUnderShortRule(text document.Box, last gap) bool {
+	return slices.ContainsFunc(f.Rules.Between(text.Y0-text.Height()/2, text.Y0+1), func(r Rule) bool {
+		return r.isDrawn() && r.From <= text.X0 && r.To > text.X1 && r.To < last.to
+	})
 }
 
 // wrapsInto reports whether a line is the beginning of the label of a row of amounts.

@@ -39,6 +39,8 @@ type textRow struct {
 	box    document.Box
 	base   float64
 	size   float64
+	// signed says that it is the name under a signature, and so in the same cell.
+	signed bool
 }
 
 // cell covers the rows from top and the columns from left, up to but not
@@ -123,6 +125,9 @@ func (g *grid) appendPieces(pieces []piece, l *lines.Line) []piece {
 			left, right := l.Split(i)
 			return g.appendPieces(g.appendPieces(pieces, left), right)
 		}
+	}
+	if n := len(pieces); n > 0 && first < last && pieces[n-1].last == first && len(l.Words) == 1 {
+		first++ // a word that is wider than its column doesn't span the cell before it
 	}
 	return append(pieces, piece{l, first, last})
 }

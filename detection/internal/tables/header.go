@@ -65,7 +65,8 @@ func (g *grid) headerLines(firstNumeric int) int {
 		}
 	}
 	end = g.trimSubHeadings(slices.IndexFunc(g.texts, func(t textRow) bool { return count(t.pieces, func(p piece) bool { return !p.Bold }) > 0 }))
-	if end < 1 || end > maxHeaderLines/2 || firstNumeric >= 0 && firstNumeric < end || !slices.ContainsFunc(g.texts[:end], textRow.isSplit) ||
+	if end < 1 || end > maxHeaderLines/2 || firstNumeric >= 0 && firstNumeric < end ||
+		!slices.ContainsFunc(g.texts[:end], func(t textRow) bool { return t.isSplit() || g.width() == 2 && t.pieces[0].first == 1 }) ||
 		g.texts[end].pieces[0].first > 0 || !g.texts[end].isSplit() {
 		return 0
 	}
@@ -167,7 +168,8 @@ func (g *grid) spanHeadings(ruled []boundary) {
 					high = min(high, p.first-1)
 				}
 			case g.isWalledIn(*p), g.spanOverRule(p, t, ruled, spans):
-			case len(below) == 1 && below[0].last > below[0].first && math.Abs(below[0].Box.CenterX()-p.Box.CenterX()) < p.Size:
+			case len(below) == 1 && below[0].last > below[0].first && math.Abs(below[0].Box.CenterX()-p.Box.CenterX()) < p.Size &&
+				!g.isTierOver(p, below[0], spans):
 				p.first, p.last = below[0].first, below[0].last
 			case len(below) == 1 && p.first == p.last && (below[0].First == p.Last+1 || patterns.StartsLower(below[0].Text) || patterns.EndsOpen(p.Text)):
 			default:
@@ -179,6 +181,12 @@ func (g *grid) spanHeadings(ruled []boundary) {
 			spanCentred(headings, loose, spans)
 		}
 	}
+}
+
+// isTierOver reports whether a heading stands too far above another to be its first line, and is
+// centred over all the columns of values, of which the other takes only some.
+func (g *grid) isTierOver(p *piece, below piece, spans []span) bool {
+	return below.Base-p.Base > maxWrapPitch*p.Size && below.first > 1 && below.last < g.width()-1 && offCentre(p, spans, 1, g.width()-1) <= maxOffCentre
 }
 
 // piecesUnder returns the pieces in p's columns on the first of the text rows from
@@ -214,7 +222,8 @@ func (g *grid) spanBetweenWalls(p *piece, t textRow, below []piece) bool {
 		last++
 	}
 	from, to := extent(g.columns, first, last+1, g.box.X0, g.box.X1)
-	if first == 0 || first == last || len(below) == 0 || !g.columns[first-1].ruledAlong(p.Box.Y0, p.Box.Y1) || math.Abs((from+to)/2-p.Box.CenterX()) > p.Size/2 ||
+	wraps := len(below) == 1 && below[0].First == p.Last+1
+	if first == 0 || first == last || len(below) == 0 || wraps || !g.columns[first-1].ruledAlong(p.Box.Y0, p.Box.Y1) || math.Abs((from+to)/2-p.Box.CenterX()) > p.Size/2 ||
 		count(t.pieces, func(q piece) bool { return q.last >= first && q.first <= last }) > 1 {
 		return false
 	}

@@ -73,7 +73,8 @@ func beginsCell(l *lines.Line, i int, space float64) bool {
 	if gap <= 1.3*minCellGap*l.Size {
 		return false
 	}
-	padded := gap > 2*space && (!w.Spaced || gap > 3*space) && unicode.IsLetter(unicodes.Last(before.Text)) && unicode.IsUpper(unicodes.First(w.Text))
+	padded := gap > 2*space && (!w.Spaced || gap > 3*space) && unicode.IsLetter(unicodes.Last(before.Text)) &&
+		(unicode.IsUpper(unicodes.First(w.Text)) || i == len(l.Words)-1 && isAmount(w.Text))
 	// A line above or below may have bridged the gap. Justified text has no space this uneven.
 	wide := gap > l.Size && (gap > 3*space || len(l.Words) == 2 && isAmount(w.Text)) && (i > 1 || !patterns.IsMarker(before.Text) && patterns.SectionDepth(before.Text) == 0) &&
 		!l.Mono && w.Formula == nil && before.Formula == nil

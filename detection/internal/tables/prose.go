@@ -43,7 +43,7 @@ func (f *finder) findProse() map[*lines.Line]bool {
 		}
 		// The tiers of a header are centred on each other.
 		if offset := math.Abs(next.Box.X0 - l.Box.X0); l.Tokens() <= maxAlignedWords && !patterns.StartsLower(next.Text) && !patterns.StartsLower(l.Text) &&
-			offset > l.Size/4 && math.Abs(next.Box.CenterX()-l.Box.CenterX()) < offset/4 {
+			offset > l.Size/4 && math.Abs(next.Box.CenterX()-l.Box.CenterX()) < offset/2 {
 			continue
 		}
 		// A wrapped label is followed by its amount.

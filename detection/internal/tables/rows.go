@@ -54,9 +54,14 @@ func (g *grid) headsIndentedRows(texts []textRow) bool {
 		!patterns.EndsOpen(heading.Text) && !patterns.StartsLower(first.Text) && !isParenthesis(first.Text)
 }
 
-// isDecoration reports whether a boundary is only the underline or the highlight of some words.
+// isDecoration reports whether a boundary is only the underline or the highlight of some words,
+// or a line to sign on. It marks the text under such a line.
 func (g *grid) isDecoration(b boundary) bool {
 	above := sort.Search(len(g.texts), func(i int) bool { return g.texts[i].box.CenterY() > b.at }) - 1
+	if g.isSignatureLine(b, above) {
+		g.texts[above+1].signed = true
+		return true
+	}
 	return !slices.ContainsFunc(b.rules, func(r Rule) bool {
 		if r.Edge {
 			column := indexAt(g.columns, (r.From+r.To)/2)
@@ -67,6 +72,17 @@ func (g *grid) isDecoration(b boundary) bool {
 			return p.first == p.last && r.At-p.Base < 0.3*p.Size && r.From > p.Box.X0-p.Size/3 && r.To < p.Box.X1+p.Size/2
 		})
 	})
+}
+
+// isSignatureLine reports whether a boundary is a rule in the first column only, with a name or a
+// caption close under it. above is the index of the text row over it.
+func (g *grid) isSignatureLine(b boundary, above int) bool {
+	if g.ruledColumns || len(g.columns) == 0 || above < 0 || above+1 == len(g.texts) {
+		return false
+	}
+	over, under := g.texts[above], g.texts[above+1]
+	return over.isSplit() && under.isLabelOnly() && under.box.Y0-b.at < under.size/2 &&
+		!slices.ContainsFunc(b.rules, func(r Rule) bool { return r.Edge || r.To > over.pieces[len(over.pieces)-1].Box.X0 })
 }
 
 // minEmptyRow, in points, is the lowest row that anyone could write in.
@@ -115,10 +131,14 @@ type rowStyle struct {
 	wrapsInCells bool
 	// labelEnd is how far to the right its longest label reaches.
 	labelEnd float64
+	// widest is the width of each column's longest line.
+	widest []float64
+	// oneLine says that nearly all of its lines are shown to be whole rows.
+	oneLine bool
 }
 
 func (g *grid) rowStyle(bands [][]textRow) rowStyle {
-	s := rowStyle{wrapPitch: math.Inf(1)}
+	s := rowStyle{wrapPitch: math.Inf(1), widest: make([]float64, g.width())}
 	var pitches []float64
 	var bodyBands, labels, lower, full, amounts, crowded int
 	for _, band := range bands {
@@ -139,6 +159,11 @@ func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 			s.wrapsInCells = s.wrapsInCells || i > 0 && t.base-band[i-1].base > interleavedPitch*t.size && isDrawnWithin(band[i-1:i], t)
 			if t.pieces[0].last == 0 {
 				s.labelEnd = max(s.labelEnd, t.pieces[0].Box.X1)
+			}
+			for _, p := range t.pieces {
+				if p.first == p.last {
+					s.widest[p.first] = max(s.widest[p.first], p.Box.Width())
+				}
 			}
 			if len(t.pieces) > 1 {
 				full++
@@ -164,6 +189,13 @@ func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 	// Rules over and under totals leave many rows in one band.
 	s.ruled = (bodyBands >= 3 || bodyBands == 2 && g.ruledColumns) && (!s.amounts || 2*crowded <= amounts)
 	s.spaced = wide >= 2 && s.wrapPitch < maxWrapPitch*g.texts[len(g.texts)/2].size
+	unwrapped := 0
+	for i := 1; i < len(g.texts); i++ {
+		if above, t := g.texts[i-1], g.texts[i]; len(above.pieces) == g.width() && len(t.pieces) == g.width() && s.hadRoom(above, t) {
+			unwrapped++
+		}
+	}
+	s.oneLine = 4*unwrapped >= 3*len(g.texts)
 	s.capitals = labels == 0 || 4*lower < 3*labels
 	return s
 }
@@ -172,6 +204,9 @@ func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 // carries on the one that is made of row.
 func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	prev := row[len(row)-1]
+	if next.signed {
+		return false
+	}
 	if prev.isField() && next.isField() {
 		return true
 	}
@@ -212,6 +247,9 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	case !labelled && numbers > 0 && len(row) == 1 && isDrawnWithin(row, next) && style.byCells:
 		return false // an estimate's error, in the same cell
 	case style.wrapsInCells && labelled && wasLabelled && !labelWraps && wraps == 0 && stacked > 1 && isDrawnAfter(row, next):
+		return true
+	case !style.ruled && style.byCells && labelled && stacked == g.width() && len(prev.pieces) == g.width() && isDrawnAfter(row, next) &&
+		(style.hadRoom(prev, next) || style.oneLine && !strings.HasSuffix(labelAbove.Text, "-")):
 		return true
 	case style.ruled:
 		// Numbers under numbers are a row, whatever the rules say.
@@ -256,6 +294,17 @@ func (t textRow) isSingleWords() bool {
 // isBracketedNumber accepts an error or an interval: "(0.03)", "[1.2, 3.4]".
 func isBracketedNumber(text string) bool {
 	return strings.ContainsAny(text[:1], "([") && strings.ContainsAny(text[len(text)-1:], ")]") && !strings.ContainsFunc(text, unicode.IsLetter)
+}
+
+// hadRoom reports whether, in some column of two full text rows, the lower one's first word would
+// have fitted on the upper one's line. That cell did not wrap.
+func (s rowStyle) hadRoom(above, next textRow) bool {
+	for c, p := range next.pieces {
+		if above.pieces[c].Box.Width()+p.Size/2+p.Words[0].Box.Width() < s.widest[c] && !isParenthesis(p.Text) {
+			return true
+		}
+	}
+	return false
 }
 
 // continuesLabel tells a label that wraps from a sub-heading and the label after it.

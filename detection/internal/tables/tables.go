@@ -2,7 +2,7 @@
 //
 // Start with [FindRuled] and [FindAligned]. Every table goes through the same steps:
 //
-//  1. Some evidence proposes a region (propose.go, aligned.go, drawn.go, caption.go).
+//  1. Some evidence proposes a region (propose.go, aligned.go, drawn.go, pairs.go, caption.go).
 //  2. The region is extended over the text that shares its rows and columns (extend.go),
 //     and cut where another table begins (split.go). Evidence never fixes its edges.
 //  3. It is divided into columns, a header, rows and cells (grid.go).
@@ -53,6 +53,7 @@ func FindRuled(ctx context.Context, page Page) (found []Found, rest []*lines.Lin
 func FindAligned(ctx context.Context, page Page) (found []Found, rest []*lines.Line) {
 	f := newFinder(ctx, page)
 	f.findDrawnByCells()
+	f.findPairs()
 	f.findAligned()
 	if len(f.gutters) > 0 {
 		f.findAligned() // rows that ran across two tables may have left one of them
