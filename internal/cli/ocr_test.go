@@ -37,14 +37,14 @@ func withTesseract(t *testing.T, test func(r *modelRig)) {
 
 func (r *modelRig) scanAndText() string {
 	pdf := pdftest.New()
-	pdf.ScanPage(72, pdftest.Sentences(1, 20)...)
+	pdf.ScanStrip(72, pdftest.Sentences(1, 8)...)
 	pdf.Page().Lines(72, 300, "A digital page with a sound text layer on it.")
-	return r.write("set/docs/mixed.pdf", pdf.Bytes())
+	return r.write("mixed.pdf", pdf.Bytes())
 }
 
 func TestOCRIsTheLastFallback(t *testing.T) {
 	withTesseract(t, func(r *modelRig) {
-		r.serve(vlmtest.Options{Text: "# Minutes\n\n" + strings.Join(pdftest.Sentences(1, 20), " ")})
+		r.serve(vlmtest.Options{Text: "# Minutes\n\n" + strings.Join(pdftest.Sentences(1, 8), " ")})
 		file := r.scanAndText()
 		r.equal("with a model", r.convert(exitOK, file).report.Routes, map[string]int{"text": 1, "vlm: scan": 1})
 
@@ -154,11 +154,14 @@ func TestAugmentReportsTheDropInScore(t *testing.T) {
 		// This model can read only an upright page.
 		r.serve(vlmtest.Options{Reply: func(req vlmtest.Request) vlmtest.Reply {
 			if config, _, _ := image.DecodeConfig(bytes.NewReader(req.Images[0].Data)); config.Width > config.Height {
-				return vlmtest.Reply{Text: strings.Join(pdftest.Sentences(1, 20), " ")}
+				return vlmtest.Reply{Text: strings.Join(pdftest.Sentences(1, 8), " ")}
 			}
-			return vlmtest.Reply{Text: "The truth. " + strings.Join(pdftest.Sentences(1, 20), " ")}
+			return vlmtest.Reply{Text: "The truth. " + strings.Join(pdftest.Sentences(1, 8), " ")}
 		}})
-		r.scanAndText()
+		portrait := pdftest.New()
+		portrait.ScanPage(72, pdftest.Sentences(1, 8)...)
+		portrait.Page().Lines(72, 300, "A digital page, which has no pixels to distort.")
+		r.write("set/docs/mixed.pdf", portrait.Bytes())
 		r.write("set/facts.jsonl", []byte(`{"pdf": "mixed.pdf", "type": "present", "text": "The truth."}`))
 		augment := func(code int, args ...string) modelRun {
 			return r.command(r.Context(), code, slices.Concat([]string{"eval", r.path("set"), r.path("out"), "--augment", "--json"}, r.arguments(args...)[1:])...)

@@ -44,7 +44,7 @@ func TestBatch(t *testing.T) {
 				equal(r, "answered and failed", [2]int{result.Answered, result.Failed}, [2]int{pages - c.failed, c.failed})
 				got := errorClasses(readPages(r.Context(), client, pages))
 				equal(r, "errorClasses", [3]int{got["ok"], got["refused"], got["failed"]}, [3]int{c.ok, c.refused, c.failed})
-				equal(r, "jobs, files and deferred", [3]int{server.Tally().BatchJobs, server.Tally().Files, s.Deferred()}, [3]int{1, 0, 0})
+				equal(r, "jobs, files and deferred", [3]int{server.Tally().BatchJobs, server.Tally().Files, got["deferred"]}, [3]int{1, 0, 0})
 				if c.scenario == "batch-results-gone.once" {
 					equal(r, "unanswered", s.Totals().Unanswered, pages)
 				} else {

@@ -19,7 +19,7 @@ type BatchProgress = batch.Progress
 //
 // Convert again afterwards, also after a [*vlm.StopError]: each request then gets
 // its answer or its error. That may defer new ones, such as the halves of a page
-// whose answer was refused, so repeat until [Session.Deferred] is zero.
+// whose answer was refused, so repeat until no request is deferred.
 func (s *Session) RunBatch(ctx context.Context, progress func(BatchProgress)) (BatchProgress, error) {
 	if s.queue == nil {
 		return BatchProgress{}, nil
@@ -30,14 +30,6 @@ func (s *Session) RunBatch(ctx context.Context, progress func(BatchProgress)) (B
 	result, err := s.queue.Run(ctx, progress)
 	s.breaker.tripOn(err)
 	return result, err
-}
-
-// Deferred is how many requests wait for [Session.RunBatch].
-func (s *Session) Deferred() int {
-	if s.queue == nil {
-		return 0
-	}
-	return s.queue.Len()
 }
 
 // PendingBatches describes the jobs in a cache folder that no run has collected,

@@ -75,13 +75,6 @@ func NewQueue(o Options) *Queue {
 
 func recordDir(cacheDir string) string { return filepath.Join(cacheDir, "batches") }
 
-// Len is how many requests wait for [Queue.Run].
-func (q *Queue) Len() int {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return len(q.pending)
-}
-
 // Failure is why an earlier [Queue.Run] brought no answer to a request, or nil.
 func (q *Queue) Failure(key cache.Key) error {
 	q.mu.Lock()
