@@ -23,8 +23,10 @@ type process struct {
 }
 
 // keepFreedMemory has glibc reuse the memory of one page's fonts and pictures for the
-// next. By default it hands that back to the system, and faults it in again.
-var keepFreedMemory = []string{"MALLOC_MMAP_THRESHOLD_=16777216", "MALLOC_TRIM_THRESHOLD_=33554432"}
+// next. By default it hands that back to the system, and faults it in again. Huge pages
+// save most of the faults that remain.
+const keepFreedMemory = "GLIBC_TUNABLES=glibc.malloc.mmap_threshold=16777216:glibc.malloc.trim_threshold=33554432:" +
+	"glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304"
 
 func startProcess(opts Options) (*process, error) {
 	executable := opts.Executable
@@ -45,8 +47,7 @@ func startProcess(opts Options) (*process, error) {
 	p := &process{cmd: exec.Command(executable), requests: writes[0], responses: reads[1], parentAlive: writes[2]}
 	p.reader = bufio.NewReader(p.responses)
 	widenPipe(writes[1])
-	p.cmd.Env = append(os.Environ(), workerVariable+"="+strconv.FormatInt(opts.MemoryLimit, 10), "GOMAXPROCS=1")
-	p.cmd.Env = append(p.cmd.Env, keepFreedMemory...)
+	p.cmd.Env = append(os.Environ(), workerVariable+"="+strconv.FormatInt(opts.MemoryLimit, 10), "GOMAXPROCS=1", keepFreedMemory)
 	// Its own group keeps Ctrl-C from reaching it before the parent has decided.
 	platform.Detach(p.cmd)
 	inherited := []*os.File{requestPipe: reads[0], responsePipe: writes[1], parentAlivePipe: reads[2]}

@@ -165,7 +165,7 @@ func Parse(data []byte) List {
 
 // Text is the string that follows record i.
 func (l List) Text(i int) string {
-	var text []byte
+	text := make([]byte, 0, 128) // most fit, so that it stays on the stack
 	for i++; i < len(l) && l[i].Kind == String; i++ {
 		piece := (*[unsafe.Sizeof(l[i].V)]byte)(unsafe.Pointer(&l[i].V))
 		text = append(text, piece[:min(int(l[i].Value), len(piece))]...)

@@ -4,7 +4,6 @@ package binding
 
 /*
 #cgo CFLAGS: -O2
-#cgo linux LDFLAGS: -Wl,--wrap=FT_Get_Name_Index -Wl,--wrap=FT_Done_Face -Wl,--wrap=fz_bound_glyph -Wl,--wrap=fz_bound_text -Wl,--wrap=fz_unicode_from_glyph_name
 #include <stdlib.h>
 #include "binding.h"
 */

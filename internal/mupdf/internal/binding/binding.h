@@ -24,6 +24,9 @@ enum { VO_PORTFOLIO = 1, VO_XFA = 2, VO_DYNAMIC_XFA = 4 };
 #define VO_MAX_FONTS 4096 // the most that a run's flags can number
 
 extern fz_context *vo_ctx;
+// vo_shortcuts turns on those of shortcuts.h. Only a worker sets it, as they are not safe for
+// threads, and a host program may use go-fitz from many.
+extern int vo_shortcuts;
 extern vo_record *vo_records;
 extern size_t vo_record_count;
 // vo_warnings holds the errors that MuPDF recovered from, one per line.

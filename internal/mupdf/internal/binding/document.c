@@ -11,6 +11,7 @@
 #define MAX_OUTLINE_DEPTH 32
 
 fz_context *vo_ctx;
+int vo_shortcuts;
 vo_record *vo_records;
 size_t vo_record_count;
 char vo_warnings[2048];
@@ -97,6 +98,7 @@ static fz_font *load_cjk_font(fz_context *ctx, const char *name, int ordering, i
 const char *vo_start(void) {
 	if (!(vo_ctx = fz_new_context_imp(NULL, NULL, STORE_BYTES, FZ_VERSION)))
 		return "the library is not version " FZ_VERSION;
+	vo_shortcuts = 1;
 	fz_set_error_callback(vo_ctx, add_warning, NULL);
 	fz_set_warning_callback(vo_ctx, add_warning, NULL);
 	fz_try(vo_ctx) {

@@ -13,7 +13,6 @@
 typedef struct fz_context fz_context;
 typedef struct fz_document fz_document;
 typedef struct fz_page fz_page;
-typedef struct fz_stream fz_stream;
 typedef struct fz_buffer fz_buffer;
 typedef struct fz_pixmap fz_pixmap;
 typedef struct fz_colorspace fz_colorspace;
@@ -40,6 +39,7 @@ typedef struct { int refs; fz_compression_params params; fz_buffer *buffer; } fz
 
 // Of these structs, which MuPDF allocates, only the leading fields are declared.
 typedef struct { unsigned is_mono : 1, is_serif : 1, is_bold : 1, is_italic : 1, ft_substitute : 1; } fz_font_flags_t;
+typedef struct { int refs, error, eof, progressive; int64_t pos; int avail, bits; unsigned char *rp, *wp; } fz_stream;
 typedef struct { int refs, start_cap, dash_cap, end_cap, linejoin; float linewidth; } fz_stroke_state;
 // orientation is unused here, but Windows starts it after the whole of the bit fields, which moves mask.
 typedef struct fz_image { void *storable[4]; int w, h; uint8_t n, bpc; unsigned imagemask : 1, interpolate : 1, use_colorkey : 1, use_decode : 1; uint8_t orientation; struct fz_image *mask; int xres, yres; fz_colorspace *colorspace; } fz_image;
@@ -108,6 +108,7 @@ int fz_do_try(fz_context *);
 int fz_do_catch(fz_context *);
 const char *fz_caught_message(fz_context *);
 void fz_ignore_error(fz_context *);
+void fz_rethrow(fz_context *);
 void fz_flush_warnings(fz_context *);
 void *fz_realloc(fz_context *, void *, size_t);
 fz_context *fz_new_context_imp(const fz_alloc_context *, const fz_locks_context *, size_t, const char *);

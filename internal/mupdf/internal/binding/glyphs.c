@@ -18,6 +18,8 @@
 // In ems: ticks and boxes are wider than most letters, and a ligature is as wide as two.
 #define MIN_SYMBOL_ADVANCE 0.7f
 #define MIN_LIGATURE_ADVANCE 0.45f
+// A tight ligature is this many times as wide as a letter. No glyph of a monospaced font is.
+#define MIN_LIGATURE_LETTERS 1.5f
 #define MAX_KERNING 0.1f
 #define MIN_ADVANCE 0.15f
 #define MAX_ADVANCE 1.6f
@@ -32,9 +34,11 @@ typedef struct { int font, gid, ucs, slot, uses, odd_uses; float advance; } used
 static used_glyph used[SLOTS / 2];
 static int used_count;
 static uint16_t slots[SLOTS]; // 1 + an index into used
-static struct { uint16_t glyphs, doubtful, ligatures; } font_use[VO_MAX_FONTS];
+static struct { uint16_t glyphs, doubtful, ligatures, has_symbol_name; float narrowest_letter; } font_use[VO_MAX_FONTS];
 
 static int is_lower(int c) { return c >= 'a' && c <= 'z'; }
+
+static int is_ligature_letter(int c) { return c > ' ' && c <= 'z' && strchr(LIGATURE_LETTERS, c); }
 
 static int is_unknown(int c) { return c == 0xFFFD || (c >= 0 && c < ' ') || (c >= 0xE000 && c <= 0xF8FF); }
 
@@ -49,6 +53,14 @@ static int interrupts_word(const fz_text_span *span, const fz_text_item *g) {
 	return !is_lower(g->ucs) && !accented && g->ucs > ' ' && g->ucs < 0x200 && g->adv >= MIN_LIGATURE_ADVANCE &&
 		g > span->items && g + 1 < span->items + span->len && is_lower(g[-1].ucs) && is_lower(g[1].ucs) &&
 		touches_next(span, g - 1) && touches_next(span, g);
+}
+
+static int has_symbol_name(fz_font *font) {
+	char name[MAX_NAME] = "";
+	const char *given = fz_font_name(vo_ctx, font);
+	for (int i = 0; i < MAX_NAME - 1 && given[i]; i++)
+		name[i] = tolower((unsigned char)given[i]);
+	return strstr(name, "symbol") || strstr(name, "ding") || strstr(name, "icon") || strstr(name, "awesome");
 }
 
 void vo_forget_glyphs(void) {
@@ -69,7 +81,8 @@ void vo_note_glyph(int font, const fz_text_span *span, const fz_text_item *g) {
 			return;
 		used[used_count++] = (used_glyph){font, g->gid, g->ucs, slot, 0, 0, g->adv};
 		slots[slot] = used_count;
-		font_use[font].glyphs++;
+		if (font_use[font].glyphs++ == 0)
+			font_use[font].has_symbol_name = has_symbol_name(span->font);
 	}
 	used[slots[slot] - 1].uses++;
 	used[slots[slot] - 1].odd_uses += is_unknown(g->ucs) || interrupts_word(span, g);
@@ -77,14 +90,6 @@ void vo_note_glyph(int font, const fz_text_span *span, const fz_text_item *g) {
 
 // A real capital or digit is inside a word far less often than not.
 static int is_doubtful(const used_glyph *g) { return 2 * g->odd_uses >= g->uses; }
-
-static int has_symbol_name(fz_font *font) {
-	char name[MAX_NAME];
-	snprintf(name, sizeof name, "%s", fz_font_name(vo_ctx, font));
-	for (char *c = name; *c; c++)
-		*c = tolower((unsigned char)*c);
-	return strstr(name, "symbol") || strstr(name, "ding") || strstr(name, "icon") || strstr(name, "awesome");
-}
 
 // spell_name writes, in UTF-8, the characters of a name such as "mu", "f_i" or
 // "uni0915094D", or nothing if any part of it is unknown. A character takes no more
@@ -145,28 +150,33 @@ static void emit_bitmap(fz_font *font, const used_glyph *g) {
 	}
 }
 
-static int needs_description(fz_font *font, const used_glyph *g) {
+static int needs_description(const used_glyph *g) {
 	if (is_doubtful(g))
 		return 1;
 	if (g->ucs <= ' ' || g->ucs > 0xFF)
 		return 0;
-	return (font_use[g->font].ligatures && strchr(LIGATURE_LETTERS, g->ucs)) ||
-		(font_use[g->font].glyphs <= FEW_GLYPHS && g->advance >= MIN_SYMBOL_ADVANCE && strchr(CHECK_CODES, g->ucs)) || has_symbol_name(font);
+	return (font_use[g->font].ligatures && is_ligature_letter(g->ucs)) ||
+		(font_use[g->font].glyphs <= FEW_GLYPHS && g->advance >= MIN_SYMBOL_ADVANCE && strchr(CHECK_CODES, g->ucs)) || font_use[g->font].has_symbol_name;
 }
 
 // A Type 3 font may have units of its own, which its advances show.
 static int needs_bitmap(fz_font *font, const used_glyph *g) {
-	return (g->advance > MIN_ADVANCE || fz_font_ft_face(vo_ctx, font)) && g->advance < MAX_ADVANCE && (font_use[g->font].doubtful <= MAX_DOUBTFUL || has_symbol_name(font));
+	return (g->advance > MIN_ADVANCE || fz_font_ft_face(vo_ctx, font)) && g->advance < MAX_ADVANCE && (font_use[g->font].doubtful <= MAX_DOUBTFUL || font_use[g->font].has_symbol_name);
 }
 
 void vo_describe_glyphs(fz_font **fonts, const char *is_math) {
-	for (int i = 0; i < used_count; i++) {
-		font_use[used[i].font].doubtful += is_doubtful(&used[i]);
-		font_use[used[i].font].ligatures += is_doubtful(&used[i]) && used[i].advance >= MIN_LIGATURE_ADVANCE;
+	for (used_glyph *g = used; g < used + used_count; g++) {
+		float *narrowest = &font_use[g->font].narrowest_letter;
+		if (is_ligature_letter(g->ucs) && (!*narrowest || g->advance < *narrowest))
+			*narrowest = g->advance;
+	}
+	for (used_glyph *g = used; g < used + used_count; g++) {
+		font_use[g->font].doubtful += is_doubtful(g);
+		font_use[g->font].ligatures += is_doubtful(g) && g->advance >= fmaxf(MIN_LIGATURE_ADVANCE, MIN_LIGATURE_LETTERS * font_use[g->font].narrowest_letter);
 	}
 	for (volatile int i = 0, described = 0; i < used_count && described < MAX_DESCRIBED; i++) {
 		fz_font *font = fonts[used[i].font];
-		if (!needs_description(font, &used[i]) || (is_math[used[i].font] && !has_symbol_name(font)))
+		if (!needs_description(&used[i]) || (is_math[used[i].font] && !font_use[used[i].font].has_symbol_name))
 			continue;
 		described++;
 		fz_try(vo_ctx) {

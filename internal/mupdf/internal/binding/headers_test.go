@@ -32,6 +32,7 @@ var usedFields = []struct {
 		fill_image_mask clip_image_mask pop_clip begin_mask end_mask begin_group end_group begin_tile end_tile
 		begin_structure end_structure begin_metatext end_metatext container_len`},
 	{"fz_compressed_buffer", true, "params.type params.u.jpeg.color_transform buffer"},
+	{"fz_stream", false, "rp wp"},
 	{"fz_text", false, "head"},
 	{"fz_stroke_state", false, "linewidth"},
 	{"fz_image", false, "w h mask colorspace"},
