@@ -94,6 +94,19 @@ func isBarLike(a *atom) bool { return a.kind == bar || a.char == '⏞' || a.char
 
 func isLongWord(a *atom) bool { return a.kind == word && a.end-a.first > 3 }
 
+// isProse reports whether atoms have more words than a numerator that is spelled out. The
+// rule over a page's footnotes can be as wide as the text on both sides of it.
+func isProse(atoms []*atom) bool {
+	const maxWords = 8
+	words := 0
+	for _, a := range atoms {
+		if isLongWord(a) {
+			words++
+		}
+	}
+	return words > maxWords
+}
+
 // maxSpanned bounds the search at each bar. It is more atoms than fit on two lines.
 const maxSpanned = 400
 
@@ -189,7 +202,7 @@ func isFraction(line *atom, over, under []*atom, before, after *atom) bool {
 	if largest(over) == 0 || largest(under) == 0 || line.box.Height() > maxBarThickness*em/0.7 || !fills(line, over, em, maxPremiseGap) && !fills(line, under, em, maxPremiseGap) {
 		return false
 	}
-	if areTableRows(line, over, under, after, em) {
+	if areTableRows(line, over, under, after, em) || isProse(over) || isProse(under) {
 		return false
 	}
 	clearance := above.distance(line.box, bounds(over))

@@ -150,3 +150,13 @@ func FuzzFind(f *testing.F) {
 		}
 	})
 }
+
+func TestRuleOverFootnotesIsNoFractionBar(t *testing.T) {
+	for text, isFraction := range map[string]bool{"ships that came": true, "ships that came over that long grey sand bank each year": false} {
+		p, width := new(page), 5*float64(len(text)+2)
+		p.put(mathItalic, 0, 100, 10, "x").put(roman, 10, 100, 10, text).bar(0, width, 104).put(roman, 5, 114, 10, text)
+		if got, _ := p.read(); strings.Contains(got, `\frac`) != isFraction {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
