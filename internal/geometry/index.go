@@ -12,7 +12,8 @@ import (
 const (
 	// boxesPerCell balances the cells that a query visits against the boxes in each.
 	boxesPerCell = 4
-	maxSide      = 96
+	// maxSide bounds the grid, and fits an int8.
+	maxSide = 96
 	// maxCellsPerBox keeps large boxes out of the grid, which they would fill.
 	maxCellsPerBox = 128
 )
@@ -23,6 +24,7 @@ type Index struct {
 	columns, rows  int
 	scaleX, scaleY float64
 	boxes          []document.Box
+	cells          []cellRange
 	// entries[starts[c]:starts[c+1]] are the boxes in cell c.
 	starts, entries []int32
 	large           []int32
@@ -32,31 +34,52 @@ type Index struct {
 func NewIndex(bounds document.Box, n int, box func(i int) document.Box) *Index {
 	// Text is wider than it is tall, so the cells are too.
 	side := math.Sqrt(float64(n) / boxesPerCell)
-	x := &Index{bounds: bounds, columns: min(1+int(side/2), maxSide), rows: min(1+int(side*2), maxSide), boxes: make([]document.Box, n)}
+	x := &Index{bounds: bounds, columns: min(1+int(side/2), maxSide), rows: min(1+int(side*2), maxSide)}
+	x.boxes, x.cells = make([]document.Box, n), make([]cellRange, n)
 	x.scaleX, x.scaleY = float64(x.columns)/max(bounds.Width(), 1), float64(x.rows)/max(bounds.Height(), 1)
 	x.starts = make([]int32, x.columns*x.rows+2)
 	for i := range n {
-		x.boxes[i] = box(i)
-		if !x.eachCell(i, func(cell int) { x.starts[cell+2]++ }) {
-			x.large = append(x.large, int32(i))
+		b := box(i)
+		cells := x.cellsOf(b)
+		if (int(cells.c1-cells.c0)+1)*(int(cells.r1-cells.r0)+1) > maxCellsPerBox {
+			x.large, cells = append(x.large, int32(i)), noCells
+		}
+		x.boxes[i], x.cells[i] = b, cells
+		for r := cells.r0; r <= cells.r1; r++ {
+			for c := cells.c0; c <= cells.c1; c++ {
+				x.starts[x.cell(c, r)+2]++
+			}
 		}
 	}
 	for c := 2; c < len(x.starts); c++ {
 		x.starts[c] += x.starts[c-1]
 	}
 	x.entries = make([]int32, x.starts[len(x.starts)-1])
-	for i := range n {
-		x.eachCell(i, func(cell int) {
-			x.entries[x.starts[cell+1]] = int32(i)
-			x.starts[cell+1]++
-		})
+	for i, cells := range x.cells {
+		for r := cells.r0; r <= cells.r1; r++ {
+			for c := cells.c0; c <= cells.c1; c++ {
+				next := &x.starts[x.cell(c, r)+1]
+				x.entries[*next] = int32(i)
+				*next++
+			}
+		}
 	}
 	return x
 }
 
-func (x *Index) cell(px, py float64) (column, row int) {
-	return clamp((px-x.bounds.X0)*x.scaleX, x.columns), clamp((py-x.bounds.Y0)*x.scaleY, x.rows)
+// cellRange has the first and last columns and rows that a box touches.
+type cellRange struct{ c0, r0, c1, r1 int8 }
+
+var noCells = cellRange{r1: -1}
+
+func (x *Index) cellsOf(b document.Box) cellRange {
+	return cellRange{
+		int8(clamp((b.X0-x.bounds.X0)*x.scaleX, x.columns)), int8(clamp((b.Y0-x.bounds.Y0)*x.scaleY, x.rows)),
+		int8(clamp((b.X1-x.bounds.X0)*x.scaleX, x.columns)), int8(clamp((b.Y1-x.bounds.Y0)*x.scaleY, x.rows)),
+	}
 }
+
+func (x *Index) cell(column, row int8) int { return int(row)*x.columns + int(column) }
 
 func clamp(v float64, n int) int {
 	switch {
@@ -66,22 +89,6 @@ func clamp(v float64, n int) int {
 		return int(v)
 	}
 	return 0
-}
-
-// eachCell visits the cells of box i, unless it is a large one.
-func (x *Index) eachCell(i int, visit func(cell int)) bool {
-	b := &x.boxes[i]
-	c0, r0 := x.cell(b.X0, b.Y0)
-	c1, r1 := x.cell(b.X1, b.Y1)
-	if (c1-c0+1)*(r1-r0+1) > maxCellsPerBox {
-		return false
-	}
-	for r := r0; r <= r1; r++ {
-		for c := c0; c <= c1; c++ {
-			visit(r*x.columns + c)
-		}
-	}
-	return true
 }
 
 // Touching yields, once each and in no useful order, the boxes that touch area.
@@ -95,18 +102,16 @@ func (x *Index) Touching(area document.Box) iter.Seq[int] {
 				return
 			}
 		}
-		c0, r0 := x.cell(area.X0, area.Y0)
-		c1, r1 := x.cell(area.X1, area.Y1)
-		for r := r0; r <= r1; r++ {
-			for c := c0; c <= c1; c++ {
-				cell := r*x.columns + c
+		if len(x.entries) == 0 {
+			return
+		}
+		query := x.cellsOf(area)
+		for r := query.r0; r <= query.r1; r++ {
+			for c := query.c0; c <= query.c1; c++ {
+				cell := x.cell(c, r)
 				for _, i := range x.entries[x.starts[cell]:x.starts[cell+1]] {
-					b := &x.boxes[i]
-					if !touches(b) {
-						continue
-					}
 					// A box in several cells is reported from the first that the query shares.
-					if bc, br := x.cell(b.X0, b.Y0); max(bc, c0) == c && max(br, r0) == r && !yield(int(i)) {
+					if own := x.cells[i]; touches(&x.boxes[i]) && max(own.c0, query.c0) == c && max(own.r0, query.r0) == r && !yield(int(i)) {
 						return
 					}
 				}

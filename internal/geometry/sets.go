@@ -29,15 +29,23 @@ func (s Sets) Join(i, j int) {
 
 // Group gathers the items by their sets, keeping their order.
 func Group[T any](s Sets, items []T) [][]T {
-	var groups [][]T
+	sizes, count := make([]int32, len(s)), 0
+	for i := range items {
+		root := s.Find(i)
+		if sizes[root]++; root == i {
+			count++
+		}
+	}
+	// The groups share one array, each with exactly the room that it needs.
+	groups, room := make([][]T, 0, count), make([]T, len(items))
 	groupOf := make([]int32, len(s))
-	for i, item := range items {
+	for i := range items {
 		root := s.Find(i)
 		if root == i {
 			groupOf[i] = int32(len(groups))
-			groups = append(groups, nil)
+			groups, room = append(groups, room[:0:sizes[i]]), room[sizes[i]:]
 		}
-		groups[groupOf[root]] = append(groups[groupOf[root]], item)
+		groups[groupOf[root]] = append(groups[groupOf[root]], items[i])
 	}
 	return groups
 }

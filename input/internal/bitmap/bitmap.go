@@ -56,12 +56,29 @@ func (b *Bitmap) hasInkNear(p image.Point, reach int) bool {
 	return false
 }
 
+// row is the pixels at y of an area that lies within the bounds.
+func (b *Bitmap) row(area image.Rectangle, y int) []bool {
+	return b.pixels[b.offset(image.Pt(area.Min.X, y)):][:area.Dx()]
+}
+
+func (b *Bitmap) countInk(area image.Rectangle) (n int) {
+	area = area.Intersect(b.bounds)
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for _, ink := range b.row(area, y) {
+			if ink {
+				n++
+			}
+		}
+	}
+	return n
+}
+
 // ink lists the black pixels in an area, from the top.
 func (b *Bitmap) ink(area image.Rectangle) []image.Point {
 	area = area.Intersect(b.bounds)
-	all := make([]image.Point, 0, area.Dx()*area.Dy()/3)
+	all := make([]image.Point, 0, b.countInk(area))
 	for y := area.Min.Y; y < area.Max.Y; y++ {
-		for x, ink := range b.pixels[b.offset(image.Pt(area.Min.X, y)):][:area.Dx()] {
+		for x, ink := range b.row(area, y) {
 			if ink {
 				all = append(all, image.Pt(area.Min.X+x, y))
 			}

@@ -93,9 +93,10 @@ func (b *Bitmap) fill(edges [][2]Point, evenOdd, ink bool) {
 func (b *Bitmap) stroke(edges [][2]Point, halfWidth float64, ink bool) {
 	for _, e := range edges {
 		around := image.Rect(int(e[0].X), int(e[0].Y), int(e[1].X), int(e[1].Y)).Inset(-int(halfWidth) - 2)
+		line := newSegment(e[0], e[1])
 		for p := range points(around.Intersect(b.bounds)) {
-			if distance(center(p), e[0], e[1]) <= halfWidth {
-				b.set(p, ink)
+			if pixel := &b.pixels[b.offset(p)]; *pixel != ink && line.isNear(center(p), halfWidth) {
+				*pixel = ink
 			}
 		}
 	}
@@ -103,10 +104,32 @@ func (b *Bitmap) stroke(edges [][2]Point, halfWidth float64, ink bool) {
 
 func center(p image.Point) Point { return Point{float64(p.X) + 0.5, float64(p.Y) + 0.5} }
 
-// distance is that from p to the segment between from and to.
-func distance(p, from, to Point) float64 {
+// segment is a straight line, prepared for measuring distances to it.
+type segment struct {
+	from, step Point
+	// scale is 1 over the square of its length.
+	scale float64
+}
+
+func newSegment(from, to Point) segment {
 	dx, dy := to.X-from.X, to.Y-from.Y
-	t := min(max(((p.X-from.X)*dx+(p.Y-from.Y)*dy)/(dx*dx+dy*dy+1e-9), 0), 1)
-	dx, dy = from.X+t*dx-p.X, from.Y+t*dy-p.Y
-	return math.Sqrt(dx*dx + dy*dy)
+	return segment{from, Point{dx, dy}, 1 / (dx*dx + dy*dy + 1e-9)}
+}
+
+func (s *segment) at(t float64) Point { return Point{s.from.X + t*s.step.X, s.from.Y + t*s.step.Y} }
+
+// isNear reports whether p is within reach of some point of the segment.
+func (s *segment) isNear(p Point, reach float64) bool {
+	t := ((p.X-s.from.X)*s.step.X + (p.Y-s.from.Y)*s.step.Y) * s.scale
+	if t < 0 {
+		t = 0
+	} else if t > 1 {
+		t = 1
+	}
+	return s.at(t).isNear(p, reach)
+}
+
+func (p Point) isNear(q Point, reach float64) bool {
+	dx, dy := p.X-q.X, p.Y-q.Y
+	return dx*dx+dy*dy <= reach*reach
 }

@@ -77,7 +77,7 @@ func inset(r image.Rectangle, share float64) image.Rectangle {
 }
 
 func (b *Bitmap) inkShare(r image.Rectangle) float64 {
-	return float64(len(b.ink(r))) / float64(max(r.Dx()*r.Dy(), 1))
+	return float64(b.countInk(r)) / float64(max(r.Dx()*r.Dy(), 1))
 }
 
 // circleShare is the share of a circle that is ink. radius is 1 at the area's sides.
@@ -213,10 +213,13 @@ func (b *Bitmap) strokes(ink []image.Point) Mark {
 	width, height := float64(area.Dx()), float64(area.Dy())
 	// farthest is the middle of the ink that lies farthest in a direction.
 	farthest := func(dx, dy float64) (mean Point) {
-		extent := func(p image.Point) float64 { return dx*float64(p.X)/width + dy*float64(p.Y)/height }
+		dx, dy = dx/width, dy/height
+		extent := func(p image.Point) float64 { return dx*float64(p.X) + dy*float64(p.Y) }
 		most, n := math.Inf(-1), 0.0
 		for _, p := range ink {
-			most = max(most, extent(p))
+			if e := extent(p); e > most {
+				most = e
+			}
 		}
 		for _, p := range ink {
 			if extent(p) > most-0.12 {
@@ -231,11 +234,15 @@ func (b *Bitmap) strokes(ink []image.Point) Mark {
 	inCorner := func(p Point, x, y float64) bool { return math.Hypot(relative(p).X-x, relative(p).Y-y) < 0.4 }
 	reach := strokeReach * (width + height) / 2
 	// stroke runs between the middles of the ink around two of those points.
-	stroke := func(from, to Point) [2]Point {
-		return [2]Point{middleOfInk(ink, from, reach), middleOfInk(ink, to, reach)}
+	stroke := func(from, to Point) segment {
+		return newSegment(middleOfInk(ink, from, reach), middleOfInk(ink, to, reach))
 	}
-	topLeft, topRight, bottomLeft, bottomRight := farthest(-1, -1), farthest(1, -1), farthest(-1, 1), farthest(1, 1)
-	if inCorner(topLeft, 0, 0) && inCorner(topRight, 1, 0) && inCorner(bottomLeft, 0, 1) && inCorner(bottomRight, 1, 1) &&
+	topRight := farthest(1, -1)
+	if !inCorner(topRight, 1, 0) {
+		return Other
+	}
+	topLeft, bottomLeft, bottomRight := farthest(-1, -1), farthest(-1, 1), farthest(1, 1)
+	if inCorner(topLeft, 0, 0) && inCorner(bottomLeft, 0, 1) && inCorner(bottomRight, 1, 1) &&
 		min(topRight.X-topLeft.X, bottomRight.X-bottomLeft.X) > width/2 && min(bottomLeft.Y-topLeft.Y, bottomRight.Y-topRight.Y) > height/2 {
 		if b.follows(ink, reach, stroke(topLeft, bottomRight), stroke(bottomLeft, topRight)) {
 			return Cross
@@ -243,7 +250,7 @@ func (b *Bitmap) strokes(ink []image.Point) Mark {
 	}
 	// The short arm of a tick ends well below its long one, unlike that of a v or a chevron.
 	start, vertex := farthest(-1, -0.4), farthest(0, 1)
-	if s, v := relative(start), relative(vertex); s.Y > 0.28 && s.Y < v.Y-0.1 && v.X > s.X+0.08 && v.X < 0.55 && inCorner(topRight, 1, 0) &&
+	if s, v := relative(start), relative(vertex); s.Y > 0.28 && s.Y < v.Y-0.1 && v.X > s.X+0.08 && v.X < 0.55 &&
 		b.follows(ink, reach, stroke(start, vertex), stroke(vertex, topRight)) {
 		return Tick
 	}
@@ -253,7 +260,7 @@ func (b *Bitmap) strokes(ink []image.Point) Mark {
 func middleOfInk(ink []image.Point, around Point, reach float64) Point {
 	sum, n := around, 1.0
 	for _, p := range ink {
-		if c := center(p); distance(c, around, around) <= reach {
+		if c := center(p); c.isNear(around, reach) {
 			sum, n = Point{sum.X + c.X, sum.Y + c.Y}, n+1
 		}
 	}
@@ -262,21 +269,20 @@ func middleOfInk(ink []image.Point, around Point, reach float64) Point {
 
 // follows reports whether the ink is the strokes: all of it near one, and each inked
 // along its length. Strokes may be a little curved, as if written by hand.
-func (b *Bitmap) follows(ink []image.Point, reach float64, strokes ...[2]Point) bool {
+func (b *Bitmap) follows(ink []image.Point, reach float64, first, second segment) bool {
 	const samples = 12
-	near := 0
-	for _, p := range ink {
-		if slices.ContainsFunc(strokes, func(s [2]Point) bool { return distance(center(p), s[0], s[1]) <= reach }) {
-			near++
-		}
-	}
-	for _, s := range strokes {
+	for _, s := range [...]segment{first, second} {
 		for i := range samples {
-			t := (float64(i) + 0.5) / samples
-			p := image.Pt(int(math.Floor(s[0].X+t*(s[1].X-s[0].X))), int(math.Floor(s[0].Y+t*(s[1].Y-s[0].Y))))
-			if !b.hasInkNear(p, int(math.Ceil(reach/3))) {
+			p := s.at((float64(i) + 0.5) / samples)
+			if !b.hasInkNear(image.Pt(int(math.Floor(p.X)), int(math.Floor(p.Y))), int(math.Ceil(reach/3))) {
 				return false
 			}
+		}
+	}
+	near := 0
+	for _, p := range ink {
+		if first.isNear(center(p), reach) || second.isNear(center(p), reach) {
+			near++
 		}
 	}
 	return float64(near) >= minOnStrokes*float64(len(ink))

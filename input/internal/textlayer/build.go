@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -73,8 +74,8 @@ func Build(ctx context.Context, list display.List, page *document.Page) error {
 	defer builders.Put(b)
 	*b = builder{
 		ctx: ctx, layer: &document.Layer{},
-		runs: b.runs[:0], glyphs: b.glyphs[:0], spare: b.spare[:0], paints: b.paints[:0], sources: b.sources[:0], lastRuns: b.lastRuns[:0],
-		overprint: b.overprint, words: b.words[:0], text: b.text[:0], textEnds: b.textEnds[:0],
+		runs: b.runs[:0], glyphs: slices.Grow(b.glyphs[:0], len(list)), spare: b.spare[:0], paints: b.paints[:0], sources: b.sources[:0], lastRuns: b.lastRuns[:0],
+		smallPaths: b.smallPaths[:0], overprint: b.overprint, words: b.words[:0], text: b.text[:0], textEnds: b.textEnds[:0],
 	}
 	b.read(list)
 	var hasUnknown bool

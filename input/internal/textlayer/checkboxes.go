@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"vlmocr/document"
@@ -82,14 +83,16 @@ func (b *builder) placeSigns() {
 	layer := b.layer
 	if len(b.checkboxes)+len(b.smallPaths) > 0 {
 		words := layer.Words
-		index := geometry.NewIndex(b.page, len(words), func(i int) document.Box { return words[i].Box })
+		index := sync.OnceValue(func() *geometry.Index {
+			return geometry.NewIndex(b.page, len(words), func(i int) document.Box { return words[i].Box })
+		})
 		signs := b.checkboxes
 		if !layer.Scan {
 			signs = append(signs, b.findDrawnSigns(index)...)
 		}
 		if len(signs)+len(b.removedMarks) > 0 {
 			b.removeDrawings(slices.Concat(signs, b.removedMarks))
-			b.insertSigns(signs, index)
+			b.insertSigns(signs, index())
 		}
 	}
 	// Beside a checked box an empty one is no bullet, which the output would leave out.

@@ -25,6 +25,8 @@ type smallPath struct {
 type drawing struct {
 	box  document.Box
 	mark bitmap.Mark
+	// paths are set until its mark is recognized, if it has the proportions of one.
+	paths []smallPath
 	// color is that of its lightest ink.
 	color uint32
 	// labelled says that a word is right beside it, and placed that it stands where a sign can.
@@ -63,6 +65,7 @@ func (p *smallPath) inkBox() document.Box { return p.box.Grow(p.lineWidth() / 2)
 func (p *smallPath) path() bitmap.Path {
 	flags := p.record.Flags
 	path := bitmap.Path{LineWidth: p.lineWidth(), Filled: flags&display.Filled != 0, EvenOdd: flags&display.EvenOdd != 0, Continues: flags&display.SamePath != 0, Ink: p.ink}
+	path.Points = make([]bitmap.Point, 0, len(p.data)/2)
 	for i := 1; i+1 < len(p.data); i += 2 {
 		path.Points = append(path.Points, bitmap.Point{X: p.box.X0 + float64(p.data[i])/255*p.box.Width(), Y: p.box.Y0 + float64(p.data[i+1])/255*p.box.Height()})
 	}
@@ -70,20 +73,27 @@ func (p *smallPath) path() bitmap.Path {
 }
 
 // findDrawnSigns recognizes the ticks, crosses and checkboxes that are drawn as shapes.
-func (b *builder) findDrawnSigns(words *geometry.Index) (signs []sign) {
+func (b *builder) findDrawnSigns(wordIndex func() *geometry.Index) (signs []sign) {
 	drawings := b.findDrawings()
+	if !slices.ContainsFunc(drawings, func(d drawing) bool { return d.paths != nil }) {
+		return nil
+	}
+	words := wordIndex()
+	others := geometry.NewIndex(b.page, len(drawings), func(i int) document.Box { return drawings[i].box })
+	fields := geometry.NewIndex(b.page, len(b.checkboxes), func(i int) document.Box { return b.checkboxes[i].box })
+	b.recognizeDrawings(drawings, func(d *drawing) bool {
+		return !isCrowded(d, drawings, others) || touchesAny(fields, d.middle()) || touchesAny(words, d.middle())
+	})
 	if !slices.ContainsFunc(drawings, func(d drawing) bool { return d.mark != bitmap.Other && d.mark != bitmap.Solid }) {
 		return nil
 	}
-	others := geometry.NewIndex(b.page, len(drawings), func(i int) document.Box { return drawings[i].box })
-	fields := geometry.NewIndex(b.page, len(b.checkboxes), func(i int) document.Box { return b.checkboxes[i].box })
 	shapes := geometry.NewIndex(b.page, len(b.layer.Shapes), func(i int) document.Box { return b.layer.Shapes[i].Box })
 	rules := geometry.NewIndex(b.page, len(b.layer.Rules), func(i int) document.Box { return b.layer.Rules[i] })
 	type kind struct {
 		mark bitmap.Mark
 		size int
 	}
-	kindOf := func(d *drawing) kind { return kind{d.mark, int(math.Round(d.box.Height()))} }
+	kindOf := func(d *drawing) kind { return kind{d.mark, d.size()} }
 	total, placed, swatches := map[kind]int{}, map[kind]int{}, map[int]bool{}
 	var hasBox, hasRadio bool
 	for i := range drawings {
@@ -130,7 +140,41 @@ func (b *builder) findDrawnSigns(words *geometry.Index) (signs []sign) {
 	return signs
 }
 
-// findDrawings groups the visible small paths, and recognizes the groups that are about square.
+func (d *drawing) size() int { return int(math.Round(d.box.Height())) }
+
+func (d *drawing) middle() document.Box {
+	return document.Box{X0: d.box.CenterX(), X1: d.box.CenterX(), Y0: d.box.CenterY(), Y1: d.box.CenterY()}
+}
+
+func touchesAny(index *geometry.Index, area document.Box) bool {
+	for range index.Touching(area) {
+		return true
+	}
+	return false
+}
+
+// recognizeDrawings sets the marks of the drawings that may be signs, and then of the others
+// of their sizes, which they are compared with. That spares most outlined letters.
+func (b *builder) recognizeDrawings(drawings []drawing, mayBeSign func(*drawing) bool) {
+	sizes := map[int]bool{}
+	for _, wanted := range []func(*drawing) bool{mayBeSign, func(d *drawing) bool { return sizes[d.size()] }} {
+		for i := range drawings {
+			d := &drawings[i]
+			if d.paths == nil || !wanted(d) || b.ctx.Err() != nil {
+				continue
+			}
+			drawn := make([]bitmap.Path, len(d.paths))
+			for i := range d.paths {
+				drawn[i] = d.paths[i].path()
+			}
+			if d.mark, d.paths = bitmap.Draw(d.box, drawn).Mark(), nil; d.mark != bitmap.Other {
+				sizes[d.size()] = true
+			}
+		}
+	}
+}
+
+// findDrawings groups the visible small paths.
 func (b *builder) findDrawings() (drawings []drawing) {
 	paths := slices.DeleteFunc(b.smallPaths, func(p smallPath) bool { return p.box.Intersect(b.page) != p.box })
 	for i := range paths {
@@ -149,12 +193,8 @@ func (b *builder) findDrawings() (drawings []drawing) {
 		if short < minDrawingSize/2 || short > maxDrawingSize {
 			continue
 		}
-		if short >= minDrawingSize && long <= maxDrawingSize && long < 2*short && len(group) <= maxDrawingPaths && b.ctx.Err() == nil {
-			var drawn []bitmap.Path
-			for i := range group {
-				drawn = append(drawn, group[i].path())
-			}
-			d.mark = bitmap.Draw(d.box, drawn).Mark()
+		if short >= minDrawingSize && long <= maxDrawingSize && long < 2*short && len(group) <= maxDrawingPaths {
+			d.paths = group
 		}
 		drawings = append(drawings, d)
 	}
@@ -219,14 +259,13 @@ func (b *builder) backgroundOf(p *smallPath) (color uint32, covered bool) {
 // checks that box if the drawing is a tick or a cross.
 func (b *builder) checksBox(d *drawing, words, fields *geometry.Index) bool {
 	isCheck := d.mark == bitmap.Tick || d.mark == bitmap.Cross || d.mark == bitmap.TickedBox || d.mark == bitmap.CrossedBox
-	middle := document.Box{X0: d.box.CenterX(), X1: d.box.CenterX(), Y0: d.box.CenterY(), Y1: d.box.CenterY()}
-	for i := range fields.Touching(middle) {
+	for i := range fields.Touching(d.middle()) {
 		if isCheck {
 			b.checkboxes[i].char = checkedBox
 		}
 		return true
 	}
-	for i := range words.Touching(middle) {
+	for i := range words.Touching(d.middle()) {
 		if w := &b.layer.Words[i]; isCheck && isOneOf(boxCharacters, w.Text) {
 			w.Text = string(checkedBox)
 			b.removedMarks = append(b.removedMarks, sign{box: d.box})

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"vlmocr/document"
 	"vlmocr/input/internal/symbolfont"
 	"vlmocr/internal/mupdf/display"
@@ -48,26 +50,46 @@ func newFont(name string, flags uint16) *font {
 	if prefix, rest, ok := strings.Cut(name, "+"); ok && len(prefix) == 6 {
 		name = rest // the tag of a subset
 	}
-	lower := strings.ToLower(name) + "+"
-	named := func(parts ...string) bool {
-		for _, part := range parts {
-			if strings.Contains(lower, part) {
-				return true
-			}
-		}
-		return false
+	named, ok := fontNames.Get(name)
+	if !ok {
+		named = readFontName(name)
+		fontNames.Add(name, named)
 	}
-	f := &font{
-		Font:   &document.Font{Name: strings.ToValidUTF8(name, ""), Mono: named(monoNames...), Math: named(mathNames...)},
-		bold:   flags&display.Bold != 0 && !named("regular", "light", "roman+", "book+") || named(boldNames...),
-		italic: flags&display.Italic != 0 || named(italicNames...),
+	return &font{
+		Font:   &document.Font{Name: strings.ToValidUTF8(name, ""), Mono: named.mono, Math: named.math},
+		bold:   flags&display.Bold != 0 && !named.regular || named.bold,
+		italic: flags&display.Italic != 0 || named.italic,
 		type3:  flags&display.Type3 != 0,
-		draws:  slices.Contains(drawingFonts, strings.ToLower(name)),
+		draws:  named.draws,
+		family: named.family,
 	}
-	if !f.Math {
-		f.family = symbolfont.Named(name)
+}
+
+// fontName is what a font's name says about it.
+type fontName struct {
+	mono, math, regular, bold, italic, draws bool
+	family                                   symbolfont.Family
+}
+
+// maxFontNames is more than a long document has.
+const maxFontNames = 512
+
+// fontNames spares each page the search through the lists above.
+var fontNames, _ = lru.New[string, fontName](maxFontNames)
+
+func readFontName(name string) fontName {
+	lower := strings.ToLower(name) + "+"
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) })
 	}
-	return f
+	named := fontName{
+		mono: has(monoNames...), math: has(mathNames...), regular: has("regular", "light", "roman+", "book+"),
+		bold: has(boldNames...), italic: has(italicNames...), draws: slices.Contains(drawingFonts, strings.ToLower(name)),
+	}
+	if !named.math {
+		named.family = symbolfont.Named(name)
+	}
+	return named
 }
 
 const (

@@ -45,6 +45,9 @@ func (b *builder) joinLetterSpacing() {
 	var letters []spacedLetter
 	for from, to := range b.baselines() {
 		line := b.glyphs[from:to]
+		if !b.hasSpacedLetters(line) {
+			continue
+		}
 		letters = letters[:0]
 		// attached says that the first of letters is the end of an ordinary word.
 		attached := false
@@ -81,6 +84,28 @@ func (b *builder) joinLetterSpacing() {
 		finish(letters)
 	}
 	b.deleteDropped()
+}
+
+// hasSpacedLetters is a quick test of whether a line has enough gaps in a row to be letter-spaced.
+func (b *builder) hasSpacedLetters(line []glyph) bool {
+	var prev *glyph
+	gaps := 0
+	for i := range line {
+		g := &line[i]
+		if g.flags&display.Continues != 0 && prev != nil || g.char == ' ' {
+			continue
+		}
+		if isMark(g.char) {
+			return true // marks are left to the full test
+		}
+		if gaps++; prev == nil || b.gapBetween(prev, g) < minTracking*b.runs[prev.run].size {
+			gaps = 0
+		}
+		if prev = g; gaps == minSpacedLetters-1 {
+			return true
+		}
+	}
+	return false
 }
 
 // joinLetters makes words of letters that all stand apart, if they look like words.

@@ -66,7 +66,12 @@ func (b *builder) dropOverprints() {
 }
 
 func (b *builder) deleteDropped() {
-	b.glyphs = slices.DeleteFunc(b.glyphs, func(g glyph) bool { return g.flags&dropped != 0 })
+	for i := range b.glyphs { // most pages have none, and DeleteFunc would copy each glyph to test it
+		if b.glyphs[i].flags&dropped != 0 {
+			b.glyphs = b.glyphs[:i+len(slices.DeleteFunc(b.glyphs[i:], func(g glyph) bool { return g.flags&dropped != 0 }))]
+			return
+		}
+	}
 }
 
 func advancesFrom(prev, g *glyph, r *run) bool {

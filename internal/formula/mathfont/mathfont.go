@@ -1,7 +1,11 @@
 // Package mathfont tells from a font's name what it contributes to formulas. Start with [Identify].
 package mathfont
 
-import "strings"
+import (
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+)
 
 // Role is what a font is for.
 type Role uint8
@@ -75,6 +79,21 @@ func Identify(name string) Family {
 	if tag, rest, ok := strings.Cut(name, "+"); ok && len(tag) == 6 {
 		name = rest
 	}
+	family, ok := identified.Get(name)
+	if !ok {
+		family = identify(name)
+		identified.Add(name, family)
+	}
+	return family
+}
+
+// maxIdentified is more font names than a long document has.
+const maxIdentified = 512
+
+// identified spares each page the search through all families.
+var identified, _ = lru.New[string, Family](maxIdentified)
+
+func identify(name string) Family {
 	name = "^" + strings.ToLower(name)
 	if parts := strings.SplitN(name, "-", 4); len(parts) == 4 && parts[0] == "^mathdesign" {
 		name = strings.Join([]string{parts[0], parts[3], parts[2]}, "-") // without the typeface, and with the weight last

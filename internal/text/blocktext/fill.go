@@ -3,6 +3,7 @@
 package blocktext
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func hasFormula(lines []document.Line) bool {
 func joinLines(lines []document.Line) document.Text {
 	var (
 		text  document.Text
-		run   strings.Builder
+		run   = *bytes.NewBuffer(make([]byte, 0, 512)) // reused for each span
 		style document.Style
 	)
 	restyle := func(s document.Style) {

@@ -55,7 +55,7 @@ func HasInnerCapital(word string) bool {
 
 // EndsInAbbreviation reports whether the full stop at the end of text ends no sentence.
 func EndsInAbbreviation(text string) bool {
-	return abbreviation().MatchString(text[strings.LastIndexByte(text, ' ')+1:])
+	return strings.HasSuffix(text, ".") && abbreviation().MatchString(text[strings.LastIndexByte(text, ' ')+1:])
 }
 
 // IsOneSentence reports whether no sentence ends inside text.
@@ -72,7 +72,10 @@ func IsOneSentence(text string) bool {
 // IsAdmonition reports whether text is the label of a tip, a warning or a proof, after
 // which the section around it goes on.
 func IsAdmonition(text string) bool {
-	switch strings.ToLower(strings.TrimRight(text, ":.!")) {
+	if text = strings.TrimRight(text, ":.!"); len(text) > len("important") {
+		return false
+	}
+	switch strings.ToLower(text) {
 	case "tip", "note", "caution", "warning", "important", "danger", "proof", "tipp", "hinweis", "achtung", "warnung", "beweis", "remarque", "attention", "nota":
 		return true
 	}

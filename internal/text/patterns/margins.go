@@ -23,7 +23,7 @@ var (
 // PageNumber reads text that is nothing but a page number: "iv", "- 12 -", "A-3"
 // or "Page 3 of 4".
 func PageNumber(text string) (n int, ok bool) {
-	if len(text) > len("Страница 1000 из 1000") {
+	if len(text) > len("Страница 1000 из 1000") || !endsInNumeral(text) {
 		return 0, false
 	}
 	m := pageNumber().FindStringSubmatch(text)
@@ -48,6 +48,11 @@ func PageNumber(text string) (n int, ok bool) {
 	return n, true
 }
 
+// endsInNumeral rules out most text before the slower pattern is tried.
+func endsInNumeral(text string) bool {
+	return strings.ContainsRune("0123456789ivxlIVXL页頁", unicodes.Last(strings.TrimRightFunc(text, func(r rune) bool { return !unicodes.Alphanumeric(r) })))
+}
+
 // IsPageNumber reports whether text is nothing but a page number.
 func IsPageNumber(text string) bool {
 	_, ok := PageNumber(text)
@@ -64,8 +69,11 @@ func PageTotal(text string) (total int) {
 
 // Roman is the value of a Roman numeral under 90, or 0 if word is none.
 func Roman(word string) (n int) {
+	if strings.Trim(word, "ivxl") != "" && strings.Trim(word, "IVXL") != "" {
+		return 0
+	}
 	lower := strings.ToLower(word)
-	if strings.Trim(lower, "ivxl") != "" || word != lower && word != strings.ToUpper(word) || !roman().MatchString(lower) {
+	if !roman().MatchString(lower) {
 		return 0
 	}
 	last := 0
@@ -129,7 +137,7 @@ var (
 // IsDate reports whether text is nothing but a year, a date or a period: "2016 – 2020",
 // "May 2020 to present".
 func IsDate(text string) bool {
-	if len(text) > len("30 September 2020 – 30 September 2020") {
+	if len(text) > len("30 September 2020 – 30 September 2020") || !strings.Contains(text, "19") && !strings.Contains(text, "20") {
 		return false
 	}
 	hasYear := false
@@ -171,8 +179,9 @@ var (
 	amount     = lazy(`[$€£¥₹] ?\d|\d ?[€£%]|\b(?:USD|EUR|GBP|CHF) ?\d|\d ?(?:USD|EUR|GBP|CHF)\b|\pL:? +\(?-?\d{1,3}(?:[,.' ]?\d{3})*[.,]\d\d\)?$|^\(?-?\d{1,3}(?:(?:[,.' ]?\d{3})*[.,]\d\d|(?:,\d{3})+)\)?$`)
 	identifier = lazy(`(?i:\b(?:invoice|order|account|acct|customer|client|policy|claim|patient|receipt|ticket|booking|serial|tracking|contract|quote|quotation|batch|permit|case|ref(?:erence)?|` +
 		`rechnung\w*|kunden\w*|facture|factura|iban|bic|swift|vat|ust-?id\w*|tax id|sort code|tel(?:ephone)?|phone|fax)\b` +
-		`(?:[ .:#-]|no\b|nr\b|number|nummer|id\b|n[°º])*[(+]?[A-Z/-]{0,6} ?\d)|(?:^|\s)[A-Z]{0,4}-?\d{7,}(?:$|\s)`)
-	field = lazy(`^\pL[\pL.'’/-]*(?: [\pL.'’/#-]+){0,3} ?[:：](?: |$)`)
+		`(?:[ .:#-]|no\b|nr\b|number|nummer|id\b|n[°º])*[(+]?[A-Z/-]{0,6} ?\d)`)
+	longNumber = lazy(`(?:^|\s)[A-Z]{0,4}-?\d{7,}(?:$|\s)`)
+	field      = lazy(`^\pL[\pL.'’/-]*(?: [\pL.'’/#-]+){0,3} ?[:：](?: |$)`)
 )
 
 // IsImprint reports whether text has a publisher's notice: a copyright, a DOI, an
@@ -192,7 +201,8 @@ func mentions(text string, parts ...string) bool {
 // IsCitation reports whether text cites a publication as a running head does: by
 // volume, pages, "et al." or a patent's number.
 func IsCitation(text string) bool {
-	return mentions(text, "vol", "et al", "p.", "v.", "(19", "(20", ", 19", ", 20", "journal", "proceedings", "symposium") && citation().MatchString(text) || patent().MatchString(text)
+	return mentions(text, "vol", "et al", "p.", "v.", "(19", "(20", ", 19", ", 20", "journal", "proceedings", "symposium") && citation().MatchString(text) ||
+		len(text) > 1 && text[1] >= 'A' && text[1] <= 'Z' && patent().MatchString(text)
 }
 
 // HasAddress reports whether text has a web or mail address.
@@ -203,7 +213,28 @@ func HasAddress(text string) bool {
 // HasValue reports whether text has an amount or an identifier, such as "Total 87.10"
 // or "Invoice No. 4417". The prices and numbers in an imprint don't count.
 func HasValue(text string) bool {
-	return strings.ContainsFunc(text, unicode.IsDigit) && (identifier().MatchString(text) || amount().MatchString(text)) && !IsImprint(text)
+	return strings.ContainsFunc(text, unicode.IsDigit) && (hasIdentifier(text) || hasAmount(text)) && !IsImprint(text)
+}
+
+func hasIdentifier(text string) bool {
+	const minLongDigits = 7 // as in longNumber
+	digits := 0
+	for i := 0; i < len(text) && digits < minLongDigits; i++ {
+		if digits++; text[i] < '0' || text[i] > '9' {
+			digits = 0
+		}
+	}
+	return digits == minLongDigits && longNumber().MatchString(text) ||
+		mentions(text, "invoice", "order", "acc", "customer", "client", "policy", "claim", "patient", "receipt", "ticket", "booking", "serial", "tracking",
+			"contract", "quot", "batch", "permit", "case", "ref", "rechnung", "kunden", "factur", "iban", "bic", "swift", "vat", "ust", "tax id", "sort code",
+			"tel", "phone", "fax") && identifier().MatchString(text)
+}
+
+func hasAmount(text string) bool {
+	// Without a unit, an amount ends the text and has a separator.
+	end := strings.TrimSuffix(text, ")")
+	bare := unicode.IsDigit(unicodes.Last(end)) && strings.ContainsAny(end[max(0, len(end)-len(",000")):], ".,")
+	return (bare || strings.ContainsAny(text, "$€£¥₹%") || mentions(text, "usd", "eur", "gbp", "chf")) && amount().MatchString(text)
 }
 
 // IsContent reports whether text says something of its own, wherever it stands: it
@@ -213,7 +244,9 @@ func IsContent(text string) bool {
 }
 
 // IsField reports whether text begins with a short label and a colon.
-func IsField(text string) bool { return field().MatchString(text) }
+func IsField(text string) bool {
+	return (strings.Contains(text, ":") || strings.Contains(text, "：")) && field().MatchString(text)
+}
 
 // IsSentence reports whether text reads as prose, or as a part of it, and not as a title.
 func IsSentence(text string) bool {

@@ -50,7 +50,8 @@ var sectionNumber = lazy(`^(?:(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?|[IVX]{2,5}(?:(?
 
 // SectionDepth is 2 for "3.1" or "A.2.", 1 for "3" or "IV.", and 0 if word is no section number.
 func SectionDepth(word string) int {
-	if len(word) > len("10.10.10.10.10.") || len(word) == 1 && !unicode.IsDigit(rune(word[0])) || !sectionNumber().MatchString(word) {
+	last := unicodes.Last(word)
+	if len(word) > len("10.10.10.10.10.") || last != '.' && !unicode.IsDigit(last) || !sectionNumber().MatchString(word) {
 		return 0
 	}
 	return 1 + strings.Count(strings.TrimSuffix(word, "."), ".")
@@ -83,6 +84,9 @@ var (
 // A sentence that only mentions one ("Table 2 shows") goes on in lower case.
 func Caption(text string) CaptionKind {
 	label := text[:len(text)-len(strings.TrimLeftFunc(text, unicode.IsLetter))]
+	if StartsLower(strings.TrimPrefix(text[len(label):], " ")) {
+		return NoCaption
+	}
 	kind := NoCaption
 	for i, labels := range [...][]string{figureLabels, tableLabels} {
 		for _, known := range labels {
@@ -147,7 +151,11 @@ func IsNumeric(text string) bool {
 
 // HasLeader reports whether text has the row of dots that leads to a page number.
 func HasLeader(text string) bool {
-	return strings.Contains(text, ".....") || strings.Contains(text, ". . . . .") || strings.Contains(text, "………") || strings.Contains(text, "·····")
+	if len(text) < len(".....") {
+		return false
+	}
+	return strings.Count(text, ".") >= len(".....") && (strings.Contains(text, ".....") || strings.Contains(text, ". . . . .")) ||
+		strings.Contains(text, "………") || strings.Contains(text, "·····")
 }
 
 // Letters counts the letters of text, and the capitals among them.
