@@ -12,7 +12,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime"
 	"strings"
 
 	_ "vlmocr/internal/cli/startup" // tunes the garbage collector
@@ -22,17 +21,11 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// heapBallastBytes are never touched, so they use no physical memory, but the garbage
-// collector counts them as live. Without them the heap is so small that it is collected every
-// few pages. Raising GOGC instead would also enlarge big heaps.
-const heapBallastBytes = 16 << 20
-
 // Main runs the command line in os.Args, and returns the exit code.
 func Main() int { return Execute(NewRootCommand()) }
 
 // Execute is Main for any root command, such as vlmocr-fleet's.
 func Execute(root *cobra.Command) int {
-	defer runtime.KeepAlive(make([]byte, heapBallastBytes))
 	ctx, restoreSignals := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer restoreSignals()
 	context.AfterFunc(ctx, restoreSignals) // a second Ctrl-C ends the process at once

@@ -12,16 +12,18 @@ const (
 	largeHeapBytes = 256 << 20
 	// By default the heap may double between collections. A large one may grow by a third.
 	defaultGrowth, largeHeapGrowth = 100, 33
-	// startGrowth lets a short document be converted with no collection, in a heap of 32 MB.
-	startGrowth = 800
+	// maxGrowth lets a short document be converted with no collection, in a heap of 32 MB.
+	maxGrowth = 800
+	// minRoomBytes is the least that a small heap may grow by, or it would be collected every few pages.
+	minRoomBytes = 24 << 20
 )
 
-// TuneCollector delays the next garbage collection, and has later ones run sooner while the heap
-// is large, unless GOGC is set. It affects the whole process, so it is for commands.
+// TuneCollector has the garbage collector run less often while the heap is small, and more often
+// while it is large, unless GOGC is set. It affects the whole process, so it is for commands.
 func TuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(startGrowth)
-		adjustGrowth(startGrowth)
+		debug.SetGCPercent(maxGrowth)
+		adjustGrowth(maxGrowth)
 	}
 }
 
@@ -29,13 +31,19 @@ func TuneCollector() {
 func adjustGrowth(current int) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	runtime.AddCleanup(new(*byte), func(struct{}) {
-		wanted := defaultGrowth
-		if metrics.Read(live); live[0].Value.Uint64() > largeHeapBytes {
-			wanted = largeHeapGrowth
-		}
+		metrics.Read(live)
+		wanted := growthFor(live[0].Value.Uint64())
 		if wanted != current {
 			debug.SetGCPercent(wanted)
 		}
 		adjustGrowth(wanted)
 	}, struct{}{})
+}
+
+// growthFor is the percentage by which a heap with so many live bytes may grow.
+func growthFor(live uint64) int {
+	if live > largeHeapBytes {
+		return largeHeapGrowth
+	}
+	return int(min(max(100*minRoomBytes/(live+1), defaultGrowth), maxGrowth))
 }
