@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,11 +45,15 @@ func BenchmarkOnePage(b *testing.B) {
 	}
 }
 
+const linesPerScan = 40
+
 // BenchmarkScans converts distinct grayscale Letter scans at 200 DPI through a loopback
 // server. The x-waits metric is the elapsed time divided by the time that the server's delays
 // alone would take.
 func BenchmarkScans(b *testing.B) {
 	binary := build(b)
+	// An answer that is much shorter than the page would be refused.
+	answer := strings.Join(pdftest.Sentences(0, linesPerScan), "\n")
 	for _, load := range []struct {
 		pages, concurrency int
 		delay              time.Duration
@@ -59,7 +64,7 @@ func BenchmarkScans(b *testing.B) {
 				waits := load.delay * time.Duration((load.pages+load.concurrency-1)/load.concurrency)
 				for _, provider := range []string{"gemini", "openai"} {
 					b.Run(provider, func(b *testing.B) {
-						server := vlmtest.New(vlmtest.Options{Delay: load.delay})
+						server := vlmtest.New(vlmtest.Options{Delay: load.delay, Text: answer})
 						defer server.Close()
 						report := filepath.Join(b.TempDir(), "report.json")
 						for b.Loop() {
@@ -80,7 +85,7 @@ func BenchmarkScans(b *testing.B) {
 func scannedPDF(b *testing.B, pages int, noisy bool) string {
 	pdf := pdftest.New()
 	for page := range pages {
-		scan := pdftest.Scan(200, pdftest.Sentences(page, 40)...)
+		scan := pdftest.Scan(200, pdftest.Sentences(page, linesPerScan)...)
 		if noisy {
 			pdf.Page().JPEG(addNoise(scan), 0, 0, pdftest.Width, pdftest.Height)
 		} else {

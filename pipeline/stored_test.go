@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"bytes"
+	"image"
 	"image/jpeg"
 	"os"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 )
 
 // pictureSent is what a model is shown of a one-page file.
-func pictureSent(t *testing.T, content []byte) []byte {
+func pictureSent(t *testing.T, content []byte, provider string, dpi float64) []byte {
 	t.Helper()
 	sent := make(chan []byte, 1)
 	server := vlmtest.New(vlmtest.Options{Reply: func(r vlmtest.Request) vlmtest.Reply {
@@ -23,8 +24,8 @@ func pictureSent(t *testing.T, content []byte) []byte {
 		return vlmtest.Reply{Text: strings.Join(pdftest.Sentences(0, 3), " ")}
 	}})
 	defer server.Close()
-	p, err := pipeline.New(pipeline.Options{Recognizer: "vlm", Model: pipeline.ModelOptions{
-		Provider: "gemini", BaseURL: server.BaseURL("gemini"), LookupKey: func(string) string { return "key" },
+	p, err := pipeline.New(pipeline.Options{Recognizer: "vlm", DPI: dpi, Model: pipeline.ModelOptions{
+		Provider: provider, BaseURL: server.BaseURL(provider), LookupKey: func(string) string { return "key" },
 	}})
 	if err != nil {
 		t.Fatal(err)
@@ -72,7 +73,7 @@ func TestStoredJPEGIsSentOnlyIfItIsWhatThePageShows(t *testing.T) {
 		"inverted":           {bytes.Replace(inPDF("", nothing), []byte("/Filter/DCT"), []byte("/Decode[1 0]/Filter/DCT"), 1), false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			sent := pictureSent(t, c.file)
+			sent := pictureSent(t, c.file, "gemini", 0)
 			if got := bytes.Equal(sent, stored) || bytes.Equal(sent, c.file); got != c.stored {
 				t.Errorf("the stored JPEG was sent: %t", got)
 			}
@@ -80,5 +81,25 @@ func TestStoredJPEGIsSentOnlyIfItIsWhatThePageShows(t *testing.T) {
 				t.Error("its metadata was sent")
 			}
 		})
+	}
+}
+
+func TestLargerJPEGIsSentOnlyToAServerThatShrinksIt(t *testing.T) {
+	pdf := pdftest.New()
+	scan := pdftest.Scan(200, pdftest.Sentences(0, 3)...)
+	pdf.Page().JPEG(scan, 0, 0, pdftest.Width, pdftest.Height)
+	for name, c := range map[string]struct {
+		provider string
+		dpi      float64
+		stored   bool
+	}{
+		"at the server's limit":       {"openai", 0, true},
+		"made smaller to save tokens": {"openai", 100, false},
+		"with no known limit":         {"gemini", 190, false},
+	} {
+		sent, _, err := image.DecodeConfig(bytes.NewReader(pictureSent(t, pdf.Bytes(), c.provider, c.dpi)))
+		if err != nil || (sent.Width == scan.Rect.Dx()) != c.stored {
+			t.Errorf("%s: sent an image %d pixels wide, and %v", name, sent.Width, err)
+		}
 	}
 }

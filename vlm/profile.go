@@ -43,6 +43,10 @@ type ImageSize struct {
 	DPI       float64 `yaml:"dpi"`
 	MaxPixels int     `yaml:"max_pixels"`
 	MaxSide   int     `yaml:"max_side"`
+	// ServerMaxPixels, if set, is the size to which the server shrinks a larger image before it
+	// counts the tokens. A scan's own JPEG is then sent even if it is somewhat larger. The
+	// model sees the same either way, so it is left out of the JSON that identifies a profile.
+	ServerMaxPixels int `yaml:"server_max_pixels" json:"-"`
 }
 
 // Prompts are a model's instructions. In each, {box} stands for the order of a

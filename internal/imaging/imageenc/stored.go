@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"image/color"
 	"image/jpeg"
+	"math"
 
 	"vlmocr/document"
 )
@@ -21,16 +22,20 @@ type Source interface {
 const maxStoredBytesPerPixel = 0.75
 
 // Stored returns the file's embedded JPEG for a view, which avoids the time and quality loss
-// of re-encoding. It returns nil unless the JPEG has exactly the view's pixels.
-func Stored(ctx context.Context, pixels document.Rasterizer, v document.View) []byte {
+// of re-encoding. It returns nil unless the JPEG has exactly the view's pixels or, if
+// mayBeLarger, more of them in the same proportions.
+func Stored(ctx context.Context, pixels document.Rasterizer, v document.View, mayBeLarger bool) []byte {
 	source, ok := pixels.(Source)
 	if !ok {
 		return nil
 	}
 	data := stripMetadata(source.StoredJPEG(ctx, v))
 	config, err := jpeg.DecodeConfig(bytes.NewReader(data))
+	sameSize := config.Width == v.Width && config.Height == v.Height
+	// The view's sides are rounded to whole pixels.
+	larger := config.Width > v.Width && math.Abs(float64(config.Height*v.Width)/float64(config.Width)-float64(v.Height)) <= 2
 	switch {
-	case err != nil, config.Width != v.Width, config.Height != v.Height,
+	case err != nil, !sameSize && (!mayBeLarger || !larger),
 		config.ColorModel != color.GrayModel && config.ColorModel != color.YCbCrModel,
 		float64(len(data)) > maxStoredBytesPerPixel*float64(v.Width*v.Height):
 		return nil

@@ -1,10 +1,7 @@
 // Package ink detects blank pages from their pixels. Start with [Measure].
 package ink
 
-import (
-	"image"
-	"slices"
-)
+import "image"
 
 // Amount is how much content a page has.
 type Amount int
@@ -65,6 +62,8 @@ func Measure(img image.Image, pixelsPerPoint float64) Amount {
 type scanner struct {
 	width, height int
 	gray          func(x, y int) int
+	// row returns the gray levels of a row, valid until the next call.
+	row func(y int) []byte
 	// background caches each tile's gray level plus one; 0 means not computed yet.
 	background []int
 	columns    int
@@ -75,13 +74,24 @@ type scanner struct {
 func newScanner(img image.Image) *scanner {
 	bounds := img.Bounds()
 	s := &scanner{width: bounds.Dx(), height: bounds.Dy(), columns: bounds.Dx()/tileSize + 1}
-	s.background, s.seen = make([]int, s.columns*(s.height/tileSize+1)), make([]bool, s.width*s.height)
+	s.background = make([]int, s.columns*(s.height/tileSize+1))
+	converted := make([]byte, s.width)
+	s.row = func(y int) []byte {
+		for x := range converted {
+			converted[x] = byte(s.gray(x, y))
+		}
+		return converted
+	}
 	// In colour the darkest channel counts, so that yellow ink is ink.
 	switch img := img.(type) {
 	case *image.Gray:
 		s.gray = func(x, y int) int { return int(img.Pix[y*img.Stride+x]) }
+		s.row = func(y int) []byte { return img.Pix[y*img.Stride:][:s.width] }
 	case *image.RGBA:
-		s.gray = func(x, y int) int { return int(slices.Min(img.Pix[y*img.Stride+4*x:][:3])) }
+		s.gray = func(x, y int) int {
+			pixel := img.Pix[y*img.Stride+4*x:][:3]
+			return int(min(pixel[0], pixel[1], pixel[2]))
+		}
 	default:
 		s.gray = func(x, y int) int {
 			r, g, b, _ := img.At(bounds.Min.X+x, bounds.Min.Y+y).RGBA()
@@ -94,24 +104,35 @@ func newScanner(img image.Image) *scanner {
 // backgroundAt returns the median gray level of the pixel's tile, so that light text on a dark
 // background counts as ink too.
 func (s *scanner) backgroundAt(x, y int) int {
-	const step = 4
 	cached := &s.background[y/tileSize*s.columns+x/tileSize]
 	if *cached == 0 {
-		grays := make([]int, 0, tileSize*tileSize/(step*step))
-		left, top := x-x%tileSize, y-y%tileSize
-		for y := top; y < min(top+tileSize, s.height); y += step {
-			for x := left; x < min(left+tileSize, s.width); x += step {
-				grays = append(grays, s.gray(x, y))
-			}
-		}
-		slices.Sort(grays)
-		*cached = grays[len(grays)/2] + 1
+		*cached = s.medianGray(x-x%tileSize, y-y%tileSize) + 1
 	}
 	return *cached - 1
 }
 
+func (s *scanner) medianGray(left, top int) int {
+	const step = 4
+	var counts [256]uint8
+	samples := 0
+	for y := top; y < min(top+tileSize, s.height); y += step {
+		for x := left; x < min(left+tileSize, s.width); x += step {
+			counts[s.gray(x, y)]++
+			samples++
+		}
+	}
+	gray := len(counts) // paper is light, so the search is shorter from there
+	for lighter := 0; lighter < samples-samples/2; lighter += int(counts[gray]) {
+		gray--
+	}
+	return gray
+}
+
 // visitInk marks a pixel as visited, and reports whether it is ink that wasn't visited before.
 func (s *scanner) visitInk(x, y int) bool {
+	if s.seen == nil {
+		s.seen = make([]bool, s.width*s.height)
+	}
 	if x < 0 || y < 0 || x >= s.width || y >= s.height || s.seen[y*s.width+x] {
 		return false
 	}

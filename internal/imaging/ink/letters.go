@@ -27,7 +27,7 @@ func LetterPairs(img image.Image) int {
 // the bottom. Solid shapes and repeats of one shape are a chart's bars, dashes or symbols.
 func countLetterPairs(marks []mark, height int) (pairs int) {
 	const maxHeightRatio, levelShare = 2, 5
-	isSolid := func(m mark) bool { return float64(m.pixels) > maxFill*float64(m.Dx()*m.Dy()) }
+	isSolid := func(m mark) bool { return float64(m.Pixels) > maxFill*float64(m.Dx()*m.Dy()) }
 	slices.SortFunc(marks, func(a, b mark) int { return cmp.Compare(a.Min.X, b.Min.X) })
 	lastInRow := make([]mark, height)
 	for _, m := range marks {
@@ -35,7 +35,7 @@ func countLetterPairs(marks []mark, height int) (pairs int) {
 		low, high, gap := min(m.Dy(), left.Dy()), max(m.Dy(), left.Dy()), m.Min.X-left.Max.X
 		isLevel := func(a, b int) bool { return levelShare*max(a-b, b-a) <= high }
 		if low >= minLetterPixels && high <= maxHeightRatio*low && gap <= high && gap > -low/2 &&
-			(isLevel(m.Max.Y, left.Max.Y) || isLevel(m.Min.Y, left.Min.Y)) && (!isSolid(m) || !isSolid(left)) && m.pixels != left.pixels {
+			(isLevel(m.Max.Y, left.Max.Y) || isLevel(m.Min.Y, left.Min.Y)) && (!isSolid(m) || !isSolid(left)) && m.Pixels != left.Pixels {
 			pairs++
 		}
 		for y := m.Min.Y; y < m.Max.Y; y++ {

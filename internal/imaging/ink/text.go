@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"vlmocr/internal/geometry"
+	"vlmocr/internal/imaging/raster"
 )
 
 // Text estimates how much is written in an image, without reading it. It errs low:
@@ -31,10 +32,7 @@ const (
 )
 
 // mark is a connected piece of ink: a letter, or letters that touch.
-type mark struct {
-	image.Rectangle
-	pixels int
-}
+type mark = raster.Component
 
 // CountText estimates the text in an upright image. In nearly every script a
 // character is about as wide as the usual mark of its line is high.
@@ -53,48 +51,20 @@ func CountText(img image.Image) (text Text) {
 	return text
 }
 
-// marks labels the connected components, a run of pixels at a time.
+// marks finds the connected components of what stands out clearly from its background.
 func (s *scanner) marks() []mark {
-	var runs []mark
-	var sets geometry.Sets
-	background := 0
-	isInk := func(x, y int) bool {
-		if x%8 == 0 { // it changes only from tile to tile
-			background = s.backgroundAt(x, y)
-		}
-		contrast := background - s.gray(x, y)
-		return max(contrast, -contrast) >= textContrast
-	}
-	above := 0
-	for y := range s.height {
-		rowStart := len(runs)
-		for x := 0; x < s.width; x++ {
-			start := x
-			for x < s.width && isInk(x, y) {
-				x++
-			}
-			if x == start {
-				continue
-			}
-			runs, sets = append(runs, mark{image.Rect(start, y, x, y+1), x - start}), append(sets, int32(len(runs)))
-			for above < rowStart && runs[above].Max.X < start {
-				above++
-			}
-			for i := above; i < rowStart && runs[i].Min.X <= x; i++ {
-				sets.Join(i, len(runs)-1)
+	return raster.Label(s.height, func(y int, runs raster.Runs) raster.Runs {
+		row := s.row(y)
+		for left := 0; left < s.width; left += tileSize {
+			background := s.backgroundAt(left, y)
+			for i, gray := range row[left:min(left+tileSize, s.width)] {
+				if contrast := background - int(gray); contrast >= textContrast || contrast <= -textContrast {
+					runs = runs.Add(left + i)
+				}
 			}
 		}
-		above = rowStart
-	}
-	var marks []mark
-	for i := len(runs) - 1; i >= 0; i-- { // a set's root is its first run
-		if root := sets.Find(i); root == i {
-			marks = append(marks, runs[i])
-		} else {
-			runs[root] = mark{runs[root].Union(runs[i].Rectangle), runs[root].pixels + runs[i].pixels}
-		}
-	}
-	return marks
+		return runs
+	})
 }
 
 // chainLines links each mark to a neighbour of like height on its left.
@@ -126,7 +96,7 @@ func countCharacters(line []mark) int {
 	width, aligned, solid := 0, 0, 0
 	for i, m := range line {
 		heights, width = append(heights, m.Dy()), width+m.Dx()
-		if float64(m.pixels) > maxFill*float64(m.Dx()*m.Dy()) {
+		if float64(m.Pixels) > maxFill*float64(m.Dx()*m.Dy()) {
 			solid++
 		}
 		if i > 0 {

@@ -114,6 +114,9 @@ func (t letters) perspective() (m raster.Transform, found bool) {
 	for _, p := range points {
 		extent = extent.Union(document.Box{X0: p.X, Y0: p.Y, X1: p.X + 1, Y1: p.Y + 1})
 	}
+	if hasParallelLines(points, extent, profile) {
+		return m, false
+	}
 	const radians = math.Pi / 180
 	level := func(degrees, convergence float64) raster.Transform {
 		return raster.Rotation(degrees).Then(raster.Transform{A: 1, D: 1, P: convergence * radians / extent.Height()})
@@ -139,6 +142,20 @@ func (t letters) perspective() (m raster.Transform, found bool) {
 		}
 	}
 	return m.Then(t.toCentred.Inverse()), true
+}
+
+// hasParallelLines reports whether the top and the bottom third of the text have the same
+// slope, as on any flat scan. That takes a thirtieth of the time of the search for convergence.
+func hasParallelLines(points []raster.Point, extent document.Box, p profile) bool {
+	var slopes [2]float64
+	for i, top := range [...]float64{extent.Y0, extent.Y1 - extent.Height()/3} {
+		third := slices.DeleteFunc(slices.Clone(points), func(p raster.Point) bool { return p.Y < top || p.Y > top+extent.Height()/3 })
+		if len(third) < minLetters/3 {
+			return false
+		}
+		slopes[i], _ = search(maxSkew, 0, func(degrees, _ float64) float64 { return p.sharpness(third, raster.Rotation(degrees)) })
+	}
+	return math.Abs(slopes[0]-slopes[1]) < minConvergence/3.0
 }
 
 // search returns the angle and the convergence, within the limits either way, that score highest.

@@ -32,7 +32,7 @@ func findSheet(p raster.Plane) (corners [4]raster.Point, found bool) {
 		}
 	}
 	threshold, contrast := otsu(small)
-	if contrast < minDeskContrast {
+	if contrast < minDeskContrast || hasLightEdges(small, threshold) {
 		return corners, false
 	}
 	outline, area := outlineOfLargest(small, threshold)
@@ -53,6 +53,26 @@ func findSheet(p raster.Plane) (corners [4]raster.Point, found bool) {
 		}
 	}
 	return corners, found
+}
+
+// hasLightEdges reports whether the paper reaches nearly all of the image's border, as on a scan.
+func hasLightEdges(p raster.Plane, threshold byte) bool {
+	const maxDarkShare = 0.1
+	dark := 0
+	count := func(grays ...int) {
+		for _, gray := range grays {
+			if gray <= int(threshold) {
+				dark++
+			}
+		}
+	}
+	for x := range p.Width {
+		count(p.Gray(x, 0), p.Gray(x, p.Height-1))
+	}
+	for y := range p.Height {
+		count(p.Gray(0, y), p.Gray(p.Width-1, y))
+	}
+	return float64(dark) <= maxDarkShare*float64(2*(p.Width+p.Height))
 }
 
 // otsu returns the highest gray level of the darker of two classes, and the distance between their means.

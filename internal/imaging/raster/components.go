@@ -1,11 +1,6 @@
 package raster
 
-import (
-	"image"
-	"slices"
-
-	"vlmocr/internal/geometry"
-)
+import "image"
 
 const (
 	// tileSize is the side of the squares that each get their own binarization threshold.
@@ -21,59 +16,26 @@ const (
 // Components returns the bounding boxes of the connected components of dark pixels. On a page
 // of text, most are letters.
 func Components(p Plane) []image.Rectangle {
-	type run struct{ from, to, label int }
-	var (
-		boxes          []image.Rectangle
-		sets           geometry.Sets
-		above, current []run
-		thresholds     = make([]int, (p.Width+tileSize-1)/tileSize)
-	)
-	for y := range p.Height {
-		if y%tileSize == 0 {
-			for i := range thresholds {
+	thresholds := make([]int, (p.Width+tileSize-1)/tileSize)
+	components := Label(p.Height, func(y int, runs Runs) Runs {
+		row := p.Row(y)[p.Channels/4:]
+		for i := range thresholds {
+			if y%tileSize == 0 {
 				thresholds[i] = threshold(p, i*tileSize, y)
 			}
-		}
-		above, current = current, above[:0]
-		row := p.Row(y)[p.Channels/4:]
-		for i, limit := range thresholds {
-			for x, end := i*tileSize, min((i+1)*tileSize, p.Width); limit > 0 && x < end; x++ {
-				if int(row[x*p.Channels]) >= limit {
-					continue
-				}
-				if last := len(current) - 1; last >= 0 && current[last].to == x {
-					current[last].to++
-				} else {
-					current = append(current, run{x, x + 1, -1})
+			for x, end, limit := i*tileSize, min((i+1)*tileSize, p.Width), thresholds[i]; limit > 0 && x < end; x++ {
+				if int(row[x*p.Channels]) < limit {
+					runs = runs.Add(x)
 				}
 			}
 		}
-		rest := above
-		for i := range current {
-			r := &current[i]
-			for len(rest) > 0 && rest[0].to < r.from {
-				rest = rest[1:]
-			}
-			for j := 0; j < len(rest) && rest[j].from <= r.to; j++ {
-				if r.label < 0 {
-					r.label = rest[j].label
-				} else {
-					sets.Join(r.label, rest[j].label)
-				}
-			}
-			box := image.Rectangle{image.Pt(r.from, y), image.Pt(r.to, y+1)}
-			if r.label < 0 {
-				r.label, sets, boxes = len(boxes), append(sets, int32(len(boxes))), append(boxes, box)
-			}
-			boxes[r.label] = boxes[r.label].Union(box)
-		}
+		return runs
+	})
+	boxes := make([]image.Rectangle, len(components))
+	for i, c := range components {
+		boxes[i] = c.Rectangle
 	}
-	for i := range boxes {
-		if root := sets.Find(i); root != i {
-			boxes[root], boxes[i] = boxes[root].Union(boxes[i]), image.Rectangle{}
-		}
-	}
-	return slices.DeleteFunc(boxes, image.Rectangle.Empty)
+	return boxes
 }
 
 // threshold returns the gray level that separates ink from background in a tile, or 0 if the

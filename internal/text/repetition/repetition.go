@@ -19,6 +19,10 @@ func endingAt(s string, end, period int) Loop {
 func Find(s string, maxPeriod int, tooLong func(unit string, length int) bool) (Loop, bool) {
 	for period := 1; period <= min(maxPeriod, len(s)/2); period++ {
 		for end := len(s); end >= 2*period; {
+			if s[end-period] != s[end-2*period] { // no loop can end within this period
+				end -= period
+				continue
+			}
 			loop := endingAt(s, end, period)
 			if length := end - loop.Start; length >= 2*period && tooLong(s[end-period:end], length) {
 				return loop, true

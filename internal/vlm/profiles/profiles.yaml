@@ -161,7 +161,7 @@ profiles:
     extends: generic
     match: ["gpt-4*", "gpt-5*", "gpt-6*"]
     # At high detail the service shrinks anything over 2500 patches of 32 pixels.
-    image: {max_pixels: 2500000, max_side: 2048}
+    image: {max_pixels: 2500000, max_side: 2048, server_max_pixels: 2560000}
     sampling: {detail: high}
   openai-reasoning:
     extends: openai

@@ -1,14 +1,11 @@
 package transcribe
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
-	_ "image/jpeg"
-	_ "image/png"
 	"sync"
 
 	"vlmocr/document"
@@ -22,6 +19,10 @@ import (
 
 var errNoPixels = errors.New("the page has no picture")
 
+// minShareOfServerLimit tells a view that fills the server's limit from one that a user made
+// smaller to save tokens.
+const minShareOfServerLimit = 0.95
+
 // requestImage is the image of one request. It is rendered once, however often it is sent.
 type requestImage struct {
 	page  *document.Page
@@ -32,6 +33,8 @@ type requestImage struct {
 	planned   preprocess.Frame
 	regions   []Region
 	skipBlank bool
+	// serverShrinks says that a larger image would be shrunk to about the view's size, and cost the same.
+	serverShrinks bool
 
 	mu       sync.Mutex
 	data     []byte
@@ -40,10 +43,14 @@ type requestImage struct {
 	made preprocess.Frame
 	// ink stays None until the picture has been made and measured.
 	ink ink.Amount
+	// text is nil until it has been counted.
+	text *ink.Text
 }
 
 func (a *Client) plan(page *document.Page, q Request) *requestImage {
 	s := &requestImage{page: page, view: a.view(page, q.Area), regions: q.Regions, skipBlank: q.SkipBlank}
+	limit := a.Profile.Image.ServerMaxPixels
+	s.serverShrinks = limit > 0 && float64(s.view.Width*s.view.Height) >= minShareOfServerLimit*float64(limit)
 	s.chain, s.notes = preprocess.ChainFor(page)
 	// Only a scan can be skewed, and a prompt that lists regions must know where they will be.
 	if mayBeSkewed := page.Layer != nil && page.Layer.Scan || s.chain.HasFixedTransform(); !mayBeSkewed || len(q.Regions) > 0 {
@@ -97,8 +104,11 @@ func (s *requestImage) load(ctx context.Context) ([]byte, string, error) {
 		prepared, made := s.chain.Apply(img)
 		end()
 		s.made = made
+		if s.skipBlank { // the answer will be compared with the ink, for lack of a text layer
+			s.text = count(ctx, prepared)
+		}
 		if prepared == img && len(s.regions) == 0 {
-			if s.data, s.mimeType = imageenc.Stored(ctx, s.page.Pixels, s.view), imageenc.JPEG; s.data != nil {
+			if s.data, s.mimeType = imageenc.Stored(ctx, s.page.Pixels, s.view, s.serverShrinks), imageenc.JPEG; s.data != nil {
 				return nil
 			}
 		}
@@ -136,26 +146,36 @@ func (s *requestImage) countText(ctx context.Context) (text ink.Text) {
 			return text
 		}
 	}
-	data, _, err := s.load(ctx)
-	if err != nil {
-		return text
-	}
-	// Decoding is cheaper than holding the pixels of every request in flight.
-	err = cpulimit.Do(ctx, func(ctx context.Context) error {
-		defer profiling.Span(ctx, "count text")()
-		img, _, err := image.Decode(bytes.NewReader(data))
-		if photo, ok := img.(*image.YCbCr); ok {
-			img = &image.Gray{Pix: photo.Y, Stride: photo.YStride, Rect: photo.Rect}
-		}
-		if err == nil {
-			text = ink.CountText(img)
-		}
-		return err
-	})
+	text, err = s.loadText(ctx)
 	if stored, _ := json.Marshal(text); err == nil && s.notes != nil { // two numbers always marshal
 		s.notes.Put(key, string(stored))
 	}
 	return text
+}
+
+func (s *requestImage) loadText(ctx context.Context) (ink.Text, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.text == nil {
+		// Rendering again is cheaper than holding the pixels of every request in flight.
+		err := cpulimit.Do(ctx, func(ctx context.Context) error {
+			img, err := s.page.Pixels.Render(ctx, s.view)
+			if err == nil {
+				prepared, _ := s.chain.Apply(img)
+				s.text = count(ctx, prepared)
+			}
+			return err
+		})
+		if err != nil {
+			return ink.Text{}, err
+		}
+	}
+	return *s.text, nil
+}
+
+func count(ctx context.Context, img image.Image) *ink.Text {
+	defer profiling.Span(ctx, "count text")()
+	return new(ink.CountText(img))
 }
 
 func measure(ctx context.Context, img image.Image, v document.View) ink.Amount {
