@@ -59,6 +59,12 @@ func TestFind(t *testing.T) {
 		doubtful bool
 	}{
 		{
+			name: "one upright letter in brackets",
+			page: new(page).put(mathItalic, 0, 100, 10, "y").put(roman, 8, 100, 10, "=").put(mathItalic, 17, 100, 10, "a").
+				put("CambriaMath", 0, 140, 10, "(l)"),
+			want: `y = a`,
+		},
+		{
 			name: "a fraction whose bar is drawn last",
 			page: new(page).put(mathItalic, 0, 100, 10, "y").put(roman, 8, 100, 10, "=").put(mathItalic, 17, 93, 10, "a").put(mathItalic, 17, 107, 10, "b").bar(17, 22, 97.5),
 			want: `y = \frac{a}{b}`,

@@ -213,6 +213,9 @@ func trim(run []*atom, c candidate) []*atom {
 func (r *reader) weigh(run []*atom) evidence {
 	var t tally
 	t.add(r, run, false)
+	if len(run) == 3 && run[0].is("(") && run[2].is(")") && run[2].scripts == nil && run[1].alphabet == mathfont.Roman {
+		run = run[1:2] // "(l)" is no more a formula than "l"
+	}
 	switch a := run[0]; {
 	case len(run) == 1 && a.scripts == nil && !a.bold && (a.kind == word || a.isLetter()) && a.alphabet <= mathfont.Italic:
 		return none // a lone letter reads as well in prose, and is easier to search for

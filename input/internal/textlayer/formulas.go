@@ -9,6 +9,7 @@ import (
 	"vlmocr/document"
 	"vlmocr/internal/formula"
 	"vlmocr/internal/formula/mathfont"
+	"vlmocr/internal/geometry"
 	"vlmocr/internal/mupdf/display"
 )
 
@@ -142,6 +143,7 @@ func (b *builder) findFormulas() {
 	buffer := formulaGlyphs.Get().(*[]formula.Glyph)
 	defer formulaGlyphs.Put(buffer)
 	*buffer = b.appendFormulaGlyphs((*buffer)[:0])
+	b.dropCellBorders()
 	next := 0
 	for i := range b.math.bars {
 		bar := &b.math.bars[i]
@@ -160,6 +162,29 @@ func (b *builder) findFormulas() {
 	}
 	b.layer.Rules = slices.DeleteFunc(b.layer.Rules, func(rule document.Box) bool { return used[rule] })
 	b.layer.Shapes = slices.DeleteFunc(b.layer.Shapes, func(s document.Shape) bool { return used[s.Box] })
+}
+
+// dropCellBorders leaves out the bars that end at a vertical rule. They are a table's, even if a formula is beside them.
+func (b *builder) dropCellBorders() {
+	const slack, minWall, minCell = 1, 4, 14 // points
+	var walls []document.Box
+	for _, rule := range b.layer.Rules {
+		if rule.Height() > max(rule.Width(), minWall) {
+			walls = append(walls, rule.Grow(slack))
+		}
+	}
+	if len(walls) == 0 {
+		return
+	}
+	index := geometry.NewIndex(b.page, len(walls), func(i int) document.Box { return walls[i] })
+	b.math.bars = slices.DeleteFunc(b.math.bars, func(bar formula.Bar) bool {
+		for i := range index.Touching(bar.Box) {
+			if wall := walls[i]; bar.Box.Width() > minCell && (wall.X0 < bar.Box.X0 || wall.X1 > bar.Box.X1) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 func (b *builder) appendFormulaGlyphs(out []formula.Glyph) []formula.Glyph {
