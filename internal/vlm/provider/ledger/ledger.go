@@ -165,7 +165,7 @@ func (l *Ledger) try(price *vlm.Price, worst vlm.Usage) (*Hold, <-chan struct{},
 			"the cost cap of %g USD is below the %.4f that one request may take; raise --max-cost", l.limit.usd(), amount.usd())}
 	case l.held == 0:
 		return nil, nil, &vlm.StopError{Kind: vlm.StopBudget, Message: fmt.Sprintf(
-			"the cost cap of %g USD is reached (%.4f spent, and the next request may take %.4f); raise --max-cost, or run the same command again to carry on",
+			"the cost cap of %g USD is reached (%.4f spent, and the next request may take %.4f); raise --max-cost, or run the same command again to resume",
 			l.limit.usd(), used.usd(), amount.usd())}
 	case l.settled == nil:
 		l.settled = make(chan struct{})
@@ -185,7 +185,7 @@ func (l *Ledger) hold(price *vlm.Price, amount money) *Hold {
 	return &Hold{ledger: l, price: price, amount: amount}
 }
 
-// Hold is money set aside for one attempt. Exactly one of its methods ends it.
+// Hold is money reserved for one attempt. Exactly one of its methods ends it.
 type Hold struct {
 	ledger *Ledger
 	price  *vlm.Price
