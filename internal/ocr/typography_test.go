@@ -41,3 +41,15 @@ func TestOnlyATypewritersSpacesAreNarrowed(t *testing.T) {
 		}
 	}
 }
+
+func TestStemsAreNoRuleAndARuleThatTouchesARowIsOne(t *testing.T) {
+	e := newFakeEngine()
+	e.drawText(goregular.TTF, 10, 20, 40, 1, "Ships paying by weight")
+	e.drawRule(18, 30, 18, 50)
+	e.drawText(goregular.TTF, 10, 20, 100, 1, "Coal insurance and harbour dues")
+	e.drawText(goregular.TTF, 10, 200, 100, 1, "Grain and timber lease")
+	e.drawRule(20, 101, 305, 101)
+	if rules := e.read(t, 1).Page.Layer.Rules; len(rules) != 1 || rules[0].Width() < 280 {
+		t.Error(rules)
+	}
+}

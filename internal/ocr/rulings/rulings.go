@@ -3,6 +3,7 @@
 package rulings
 
 import (
+	"cmp"
 	"slices"
 
 	"vlmocr/document"
@@ -25,6 +26,11 @@ const (
 	// maxWordOverlap is the fraction of a ruling line that may lie inside word boxes. A line
 	// with more is an underline or part of a letter.
 	maxWordOverlap = 0.6
+	// minBare, in ems, is a stretch with no word beside it that a table's rule has, and an underline doesn't.
+	minBare = 1.5
+	// maxStems, in ems, is the length of the stems of letters that line up on adjacent lines. A
+	// vertical rule as short as that, beside a word, must meet a horizontal one.
+	maxStems = 3.5
 )
 
 // Find returns the ruling lines of a deskewed grayscale image whose text is em pixels tall.
@@ -36,20 +42,45 @@ func Find(img raster.Plane, em float64, words []document.Box) []document.Box {
 		vertical[i] = document.Box{X0: b.Y0, Y0: b.X0, X1: b.Y1, Y1: b.X1}
 	}
 	index := geometry.NewIndex(bounds, len(words), func(i int) document.Box { return words[i] })
-	return slices.DeleteFunc(append(horizontal, vertical...), func(rule document.Box) bool {
-		covered := 0.0
+	near := func(rule document.Box) (touching []document.Box) {
 		for i := range index.Touching(rule.Grow(maxThickness * em)) {
-			// The stem of a large letter may lie on the very edge of its word.
-			if words[i].Grow(maxThickness * em).Contains(rule) {
-				return true
-			}
-			if shared := words[i].Intersect(rule); words[i].Touches(rule) {
-				covered += max(shared.Width(), shared.Height())
-			}
+			touching = append(touching, words[i])
 		}
+		return touching
+	}
+	isNoRule := func(rule document.Box) bool {
 		// A line along the image's border is the edge of the paper.
-		return covered > maxWordOverlap*max(rule.Width(), rule.Height()) || !bounds.Grow(-em/2).Holds(rule)
+		return isPartOfText(rule, near(rule), em) || !bounds.Grow(-em/2).Holds(rule)
+	}
+	horizontal = slices.DeleteFunc(horizontal, isNoRule)
+	across := geometry.NewIndex(bounds, len(horizontal), func(i int) document.Box { return horizontal[i] })
+	vertical = slices.DeleteFunc(vertical, func(rule document.Box) bool {
+		if isNoRule(rule) {
+			return true
+		}
+		for range across.Touching(rule.Grow(2 * maxThickness * em)) {
+			return false
+		}
+		return rule.Height() < maxStems*em && len(near(rule)) > 0
 	})
+	return append(horizontal, vertical...)
+}
+
+// isPartOfText reports whether a line is an underline or part of a letter of the words near it.
+func isPartOfText(rule document.Box, near []document.Box, em float64) bool {
+	slices.SortFunc(near, func(a, b document.Box) int { return cmp.Compare(a.X0, b.X0) })
+	covered, bare, reached := 0.0, 0.0, rule.X0
+	for _, word := range near {
+		// The stem of a large letter may lie on the very edge of its word.
+		if word.Grow(maxThickness * em).Contains(rule) {
+			return true
+		}
+		if shared := word.Intersect(rule); word.Touches(rule) {
+			covered += max(shared.Width(), shared.Height())
+		}
+		bare, reached = max(bare, word.X0-reached), max(reached, word.X1)
+	}
+	return covered > maxWordOverlap*max(rule.Width(), rule.Height()) && max(bare, rule.X1-reached) < minBare*em
 }
 
 // axis scans an image by rows or, with the strides swapped, by columns.
