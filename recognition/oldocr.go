@@ -13,10 +13,10 @@ import (
 
 // proofreadOldOCR has local OCR correct an old OCR layer that is usable, but shows errors or has
 // hardly any words. If OCR can't, the layer stays as it is.
-func (r *router) proofreadOldOCR(ctx context.Context, page *document.Page) error {
+func (r *router) proofreadOldOCR(ctx context.Context, page *document.Page, reasons map[*document.Block]unreadReason) error {
 	layer := page.Layer
 	if layer == nil || !layer.OldOCR || layer.PoorOCR || layer.MissingGlyphs || len(page.Answers) > 0 ||
-		slices.ContainsFunc(page.Blocks, func(b *document.Block) bool { return b.Source != document.SourceText }) {
+		slices.ContainsFunc(page.Blocks, func(b *document.Block) bool { return b.Source != document.SourceText || reasons[b].failed }) {
 		return nil
 	}
 	sparse := proofread.IsSparse(layer.Words)
@@ -29,11 +29,10 @@ func (r *router) proofreadOldOCR(ctx context.Context, page *document.Page) error
 	}
 	read := make([]proofread.Reading, len(sheet.Scores))
 	for i, w := range sheet.Page.Layer.Words {
-		center, zoom := sheet.ToPage.Box(w.Box), sheet.ToPage.Zoom()
-		if w.Size, w.Turn = w.Size*zoom, (w.Turn+sheet.ToPage.Turn())%4; w.Turn == 0 {
-			center.Y0, center.Y1 = center.CenterY()-w.Size/2, center.CenterY()+w.Size/2 // without the skew
+		w.Box, w.Size, w.Turn = sheet.ToPage.Box(w.Box), w.Size*sheet.ToPage.Zoom(), (w.Turn+sheet.ToPage.Turn())%4
+		if w.Turn == 0 { // skew has made the box taller
+			w.Box.Y0, w.Box.Y1 = w.Box.CenterY()-w.Size/2, w.Box.CenterY()+w.Size/2
 		}
-		w.Box = center
 		read[i] = proofread.Reading{Word: w, Score: sheet.WordScores[i], LineScore: sheet.Scores[i]}
 	}
 	result := proofread.Correct(layer.Words, read, page.Bounds())
@@ -49,7 +48,9 @@ func (r *router) proofreadOldOCR(ctx context.Context, page *document.Page) error
 		return transcribe.Fatal(ctx, err)
 	}
 	for _, b := range blocks {
-		b.Route = describe(document.DoubtOldOCR) + ": corrected by " + sheet.Engine
+		if b.Route = describe(document.DoubtOldOCR) + ": corrected by " + sheet.Engine; isInvisible(b) {
+			b.Source, b.Route, b.Doubt, b.Confidence = document.SourceText, routeTextLayer, "", 0
+		}
 	}
 	page.Blocks = blocks
 	return nil

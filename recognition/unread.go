@@ -12,6 +12,8 @@ import (
 	"vlmocr/recognition/internal/garbled"
 )
 
+const warnTable = "a table may be misread"
+
 // unreadReason says why no model read a block.
 type unreadReason struct {
 	// reason ends a sentence about the block.
@@ -66,7 +68,7 @@ func (r *router) resolveUnread(ctx context.Context, page *document.Page, outcome
 		if err := r.readLocally(ctx, page, reasons); err != nil {
 			return err
 		}
-		if err := r.proofreadOldOCR(ctx, page); err != nil {
+		if err := r.proofreadOldOCR(ctx, page, reasons); err != nil {
 			return err
 		}
 	}
@@ -75,6 +77,9 @@ func (r *router) resolveUnread(ctx context.Context, page *document.Page, outcome
 	for i := len(page.Blocks) - 1; i >= 0; i-- {
 		b := page.Blocks[i]
 		m, missed := reasons[b]
+		if b.Source == document.SourceOCR && b.Doubt == document.DoubtTable {
+			page.Warn(warnTable + ": local OCR read it")
+		}
 		if b.Source != document.SourceText || b.Doubt == "" && !missed {
 			continue
 		}
@@ -143,7 +148,7 @@ func fallBackToTextLayer(page *document.Page, b *document.Block, m unreadReason)
 	case b.Doubt == document.DoubtFormula || b.Doubt == document.DoubtInlineMath:
 		what = "a formula may be misread"
 	case b.Doubt == document.DoubtTable:
-		what = "a table may be misread"
+		what = warnTable
 	case b.Doubt == "" && b.Type == document.Figure:
 		what, degrades = "a figure was not shown to the model", false
 	case b.Doubt == "" || m.failed:
