@@ -184,7 +184,7 @@ func (p *Pool) prepare(w *worker, doc *Document, req *request) (*process, error)
 		return nil, errClosed
 	}
 	if w.process == nil {
-		proc, err := startProcess(p.opts)
+		proc, err := takeProcess(p.opts.Executable)
 		if err != nil {
 			return nil, fmt.Errorf("cannot start a MuPDF worker: %w", err)
 		}

@@ -191,3 +191,16 @@ func TestMessages(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFirstPoolTakesThePrestartedWorker(t *testing.T) {
+	Prestart()
+	started := *spare.Load()
+	worker := <-started
+	started <- worker
+	for _, first := range []bool{true, false} {
+		pool, doc := openSample(t, Options{})
+		if text, err := readText(doc); text != "tide" || (pool.workers[0].process == worker) != first {
+			t.Errorf("first pool: %t; got %q, %v", first, text, err)
+		}
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strconv"
 	"sync"
 	"time"
 
@@ -28,8 +27,7 @@ type process struct {
 const keepFreedMemory = "GLIBC_TUNABLES=glibc.malloc.mmap_threshold=16777216:glibc.malloc.trim_threshold=33554432:" +
 	"glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304"
 
-func startProcess(opts Options) (*process, error) {
-	executable := opts.Executable
+func startProcess(executable string) (*process, error) {
 	if executable == "" {
 		var err error
 		if executable, err = os.Executable(); err != nil {
@@ -47,7 +45,7 @@ func startProcess(opts Options) (*process, error) {
 	p := &process{cmd: exec.Command(executable), requests: writes[0], responses: reads[1], parentAlive: writes[2]}
 	p.reader = bufio.NewReader(p.responses)
 	widenPipe(writes[1])
-	p.cmd.Env = append(os.Environ(), workerVariable+"="+strconv.FormatInt(opts.MemoryLimit, 10), "GOMAXPROCS=1", keepFreedMemory)
+	p.cmd.Env = append(os.Environ(), workerVariable+"=1", "GOMAXPROCS=1", keepFreedMemory)
 	// Its own group keeps Ctrl-C from reaching it before the parent has decided.
 	platform.Detach(p.cmd)
 	inherited := []*os.File{requestPipe: reads[0], responsePipe: writes[1], parentAlivePipe: reads[2]}
@@ -66,6 +64,7 @@ var errDiedIdle = errors.New("a MuPDF worker has ended")
 
 // call makes one round trip. After an error the process is gone.
 func (p *process) call(req request, opts Options) (resp response, payload []byte, err error) {
+	req.MemoryLimit = opts.MemoryLimit
 	deadline := time.AfterFunc(opts.Timeout, p.stop) // pipes have no deadlines on Windows
 	if err = writeMessage(p.requests, req, req.payload); err == nil {
 		payload, err = readMessage(p.reader, &resp)

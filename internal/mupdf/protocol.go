@@ -41,6 +41,8 @@ type request struct {
 	Picture    *Picture `json:",omitempty"`
 	MaxObjects int      `json:",omitempty"`
 	MaxPixels  int64    `json:",omitempty"`
+	// MemoryLimit, in bytes, ends the worker if it is exceeded during the call.
+	MemoryLimit int64
 
 	// payload is sent after the header.
 	payload []byte

@@ -6,7 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strconv"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -15,7 +15,7 @@ import (
 	"vlmocr/internal/sys/platform"
 )
 
-// workerVariable turns a process into a worker. Its value is the memory cap.
+// workerVariable turns a process into a worker.
 const workerVariable = "VLMOCR_INTERNAL_MUPDF_WORKER"
 
 // The pipes that a worker inherits. Not stdout: a host program's init may write there.
@@ -35,8 +35,7 @@ const (
 
 // init makes any program that imports this package able to be its own worker.
 func init() {
-	limit, err := strconv.ParseInt(os.Getenv(workerVariable), 10, 64)
-	if err != nil {
+	if os.Getenv(workerVariable) == "" {
 		return
 	}
 	// A service manager signals every process, and the parent still needs us to drain.
@@ -45,7 +44,7 @@ func init() {
 		_, _ = io.Copy(io.Discard, platform.Inherited(parentAlivePipe))
 		os.Exit(0)
 	}()
-	s := server{documents: map[int64]*workerDocument{}, memoryLimit: limit}
+	s := server{documents: map[int64]*workerDocument{}}
 	s.serve(bufio.NewReader(platform.Inherited(requestPipe)), platform.Inherited(responsePipe))
 	os.Exit(0)
 }
@@ -54,13 +53,13 @@ func init() {
 type server struct {
 	documents   map[int64]*workerDocument
 	pixels      []byte
-	memoryLimit int64
+	memoryLimit atomic.Int64
 }
 
 func (s *server) serve(requests io.Reader, responses io.Writer) {
 	var watchdog *time.Timer
 	watchdog = time.AfterFunc(time.Hour, func() {
-		if memory.Peak() > s.memoryLimit {
+		if memory.Peak() > s.memoryLimit.Load() {
 			os.Exit(exitOutOfMemory)
 		}
 		watchdog.Reset(memoryCheckInterval)
@@ -71,6 +70,7 @@ func (s *server) serve(requests io.Reader, responses io.Writer) {
 		if req.payload, err = readMessage(requests, &req); err != nil {
 			return
 		}
+		s.memoryLimit.Store(req.MemoryLimit)
 		watchdog.Reset(memoryCheckInterval)
 		var resp response
 		payload, err := s.handle(req, &resp)

@@ -192,7 +192,8 @@ const rowDrift = 0.45
 
 // Rows groups lines by baseline, from the top, each row from the left.
 func Rows(ls []*Line) [][]*Line {
-	sorted := slices.SortedStableFunc(slices.Values(ls), ByBase)
+	sorted := slices.Clone(ls)
+	slices.SortStableFunc(sorted, ByBase)
 	var rows [][]*Line
 	for start, i := 0, 1; i <= len(sorted); i++ {
 		if i == len(sorted) || sorted[i].Base-sorted[start].Base > rowDrift*max(sorted[i].Size, sorted[start].Size) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
@@ -61,7 +62,12 @@ func (f *frame) takeFormulas() {
 // takeUnreadFormulas finds the displays whose glyphs didn't give a formula: clusters of
 // lines with few words and a relation or a big operator, set off from the text.
 func (f *frame) takeUnreadFormulas() {
-	isSeed := func(l *lines.Line) bool { return strings.ContainsAny(l.Text, relations+operators) }
+	isSeed := func(l *lines.Line) bool {
+		if len(l.Text) == utf8.RuneCountInString(l.Text) { // ASCII is searched much faster
+			return strings.ContainsAny(l.Text, "=<>")
+		}
+		return strings.ContainsAny(l.Text, relations+operators)
+	}
 	isPart := func(l *lines.Line) bool {
 		words := plainWords(l)
 		return !f.isTurned(l) && (words == 0 || words <= 2 && 4*words < len(l.Words))

@@ -25,7 +25,7 @@ func (f *frame) takeLineNumbers() {
 	var numbers []*lines.Line
 	left, right := math.Inf(1), math.Inf(-1)
 	for _, l := range f.free {
-		if _, err := strconv.ParseUint(l.Text, 10, 16); err == nil {
+		if isSmallInteger(l.Text) {
 			numbers = append(numbers, l)
 		} else if l.Tokens() > 3 && l.Base > 0.1*f.bounds.Y1 && l.Base < 0.9*f.bounds.Y1 && !f.isTurned(l) {
 			left, right = min(left, l.Box.X0), max(right, l.Box.X1)
@@ -45,6 +45,14 @@ func (f *frame) takeLineNumbers() {
 			f.add(document.Paragraph, column).Omitted = document.OmitLineNumber
 		}
 	}
+}
+
+func isSmallInteger(text string) bool {
+	if !unicode.IsDigit(unicodes.Last(text)) { // an error costs an allocation
+		return false
+	}
+	_, err := strconv.ParseUint(text, 10, 16)
+	return err == nil
 }
 
 // splitFifthLineNumbers takes out the numbers 5, 10, 15... that stand five lines

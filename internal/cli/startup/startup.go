@@ -1,7 +1,22 @@
-// Package startup tunes the Go runtime for a command. It imports so little that it is
-// initialised before the large libraries are, whose own set-up would otherwise start two collections.
+// Package startup prepares the process for a command. It imports so little that it is initialised
+// before the large libraries are, whose own set-up takes as long as converting a page.
 package startup
 
-import "vlmocr/internal/sys/memory"
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
-func init() { memory.TuneCollector() }
+	"vlmocr/internal/mupdf"
+	"vlmocr/internal/sys/memory"
+)
+
+func init() {
+	memory.TuneCollector()
+	if len(os.Args) > 1 && os.Args[1] == "convert" && slices.ContainsFunc(os.Args[2:], isPDF) {
+		mupdf.Prestart()
+	}
+}
+
+func isPDF(arg string) bool { return strings.EqualFold(filepath.Ext(arg), ".pdf") }

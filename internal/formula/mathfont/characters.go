@@ -8,13 +8,11 @@ import (
 	"unicode/utf8"
 )
 
-// Characters for the pieces that TeX builds signs from, and that Unicode has none for.
+// Characters for the pieces that TeX builds signs from, and that Unicode has none for. Besides
+// these, ╞ is the bar of ↦, and ╌ a piece of a dashed arrow.
 const (
-	MapsToBar = '╞'
 	// HookLeft begins ↪, and HookRight ends ↩.
 	HookLeft, HookRight = '╼', '╾'
-	// Dash is a piece of a dashed arrow.
-	Dash = '╌'
 	// BraceTips are the ends and the middle of a horizontal brace.
 	BraceTips = "╭╮╰╯"
 )
