@@ -21,10 +21,12 @@ func TestDrawnUnderscores(t *testing.T) {
 		want  string
 	}{
 		"between words":         {[][3]float64{{107.5, 111.5, base}}, "set max_size now"},
+		"an underlined space":   {[][3]float64{{87, 92, base + 1}}, "set max size now"},
 		"a hyphen's height":     {[][3]float64{{107.5, 111.5, base - 3}}, "set max size now"},
 		"a part of a long rule": {[][3]float64{{72, 107, base + 1}, {107, 112, base + 1}, {112, 150, base + 1}}, "set max size now"},
 	} {
 		s := newSheet().paragraph(100, 5).write(plainType, 72, 200, "set max size now")
+		s.Layer.Words[len(s.Layer.Words)-2].Spaced = false // TeX draws no spaces
 		for _, r := range test.rules {
 			s.rule(r[0], r[1], r[2])
 		}

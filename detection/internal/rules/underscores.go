@@ -42,6 +42,7 @@ func (f *frame) addDrawnUnderscores(words []document.Word, rules []document.Box)
 		return
 	}
 	slices.SortFunc(short, func(a, b document.Box) int { return cmp.Compare(a.Y0, b.Y0) })
+	short = withoutUnderlines(short, words)
 	for i := range words {
 		w := &words[i]
 		if w.Formula != nil || w.Field {
@@ -66,6 +67,23 @@ func (f *frame) addDrawnUnderscores(words []document.Word, rules []document.Box)
 			w.Text, w.Box.X0 = "__"[:n]+w.Text, edge
 		}
 	}
+}
+
+// withoutUnderlines leaves out the rules that lie under a letter, or under a space character, as
+// where a tracked change inserts one.
+func withoutUnderlines(rules []document.Box, words []document.Word) []document.Box {
+	underlines := map[document.Box]bool{}
+	for i := range words {
+		w := &words[i]
+		for _, r := range onBaseline(rules, w) {
+			reach := maxUnderscoreGap * w.Size
+			underSpace := w.Spaced && i > 0 && math.Abs(r.X0-words[i-1].Box.X1) < reach && math.Abs(r.X1-w.Box.X0) < reach
+			if underSpace || r.CenterX() > w.Box.X0 && r.CenterX() < w.Box.X1 {
+				underlines[r] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(rules, func(r document.Box) bool { return underlines[r] })
 }
 
 // isPartOfRule reports whether a short rule is a piece of a long one, such as the underline of a space.

@@ -69,7 +69,7 @@ func (j judge) prefersNew(g group) bool {
 	sameLetters := strings.ReplaceAll(old, " ", "") == strings.ReplaceAll(fresh, " ", "")
 	length := max(utf8.RuneCountInString(old), utf8.RuneCountInString(fresh))
 	switch {
-	case score < likelyScore, isTypicalError(oldWords, newWords):
+	case score < likelyScore, isTypicalError(oldWords, newWords), mayChangeValue(old, fresh):
 		return false
 	case fresh == old+"-", fresh == strings.ToLower(old):
 		// Some engines drop every hyphen at the end of a line, or take a small s or v for a capital.
@@ -99,6 +99,21 @@ func isTypicalError(oldWords, newWords []string) bool {
 	}) ||
 		singles(newWords) > singles(oldWords)+1 || slices.ContainsFunc(newWords, hasStraySign) ||
 		strings.ContainsFunc(old, unicode.IsDigit) && !strings.ContainsFunc(old, unicode.IsLetter) && strings.ContainsFunc(fresh, unicode.IsLetter)
+}
+
+// valueSigns change what a number means, and the recognizer takes them for commoner signs.
+const valueSigns = "‰±≤≥≠≈~×÷°½¼¾²³£€¥¢§"
+
+var digitLookalikes = strings.NewReplacer("l", "1", "I", "1", "O", "0")
+
+// mayChangeValue reports whether the new reading lacks a number's sign, or differs from a code such
+// as "Al2O3" only in letters that look like digits. Its score can't decide either.
+func mayChangeValue(old, fresh string) bool {
+	if !strings.ContainsFunc(old, unicode.IsDigit) || !strings.ContainsFunc(fresh, unicode.IsDigit) {
+		return false
+	}
+	return strings.ContainsFunc(old, func(r rune) bool { return strings.ContainsRune(valueSigns, r) && !strings.ContainsRune(fresh, r) }) ||
+		strings.ContainsFunc(fresh, unicode.IsUpper) && digitLookalikes.Replace(old) == digitLookalikes.Replace(fresh)
 }
 
 // singles counts the words of one character.

@@ -83,28 +83,33 @@ func (g group) score() float64 {
 }
 
 // Correct returns the old layer's words with the corrections, followed by the lines that it lacked.
+// It changes nothing where the layer is not aligned with the scan.
 func Correct(words []document.Word, read []Reading, page document.Box) Result {
 	groups, missed := match(tokensOf(words), read, page)
-	judge := newJudge(groups)
-	starts := map[int]group{}
-	for _, g := range groups {
-		starts[g.old[0].first] = g
+	judge, aligned := newJudge(groups), alignmentOf(groups)
+	if !IsSparse(words) && (!aligned.holdsOnPage() || len(groups) < minWords/2) {
+		groups, missed = nil, nil
+	}
+	starts := map[int]int{}
+	for at, g := range groups {
+		starts[g.old[0].first] = at
 	}
 	var result Result
 	add := func(w document.Word, score float64) {
 		result.Words, result.Scores = append(result.Words, w), append(result.Scores, score)
 	}
 	for i := 0; i < len(words); {
-		g, ok := starts[i]
+		at, ok := starts[i]
 		if !ok {
 			add(words[i], unconfirmedScore)
 			i++
 			continue
 		}
+		g := groups[at]
 		end, score := g.old[len(g.old)-1].last+1, g.read[0].LineScore
 		switch old, fresh := g.texts(); {
 		case plain(old) == plain(fresh):
-		case words[i].OldOCR && words[i].Turn == 0 && judge.prefersNew(g):
+		case words[i].OldOCR && words[i].Turn == 0 && aligned.holdsAround(at) && judge.prefersNew(g):
 			for _, w := range g.replacements(words[i]) {
 				add(w, score)
 			}

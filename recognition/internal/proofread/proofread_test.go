@@ -61,6 +61,10 @@ func TestCorrect(t *testing.T) {
 		{"an omitted stop", "normal.", "normal", "normal."},
 		{"a letter that the recognizer lacks", "Việt", "Viet", "Việt"},
 		{"old-style figures", "1890", "189o", "1890"},
+		{"a letter in a year", "19O5", "1905", "1905"},
+		{"a letter in a code", "Al2O3", "A1203", "Al2O3"},
+		{"a rare sign", "5‰", "5%", "5‰"},
+		{"an approximate number", "~50", "-50", "~50"},
 		{"spaced capitals", "DUES", "D U E S", "DUES"},
 		{"curly quotes", "“dues”", `"dues"`, "“dues”"},
 		{"nothing read", "dues", "", "dues"},
@@ -77,6 +81,27 @@ func TestARecognizerThatIsWrongElsewhereIsNotBelieved(t *testing.T) {
 	got := Correct(words("the|the|event|ofthe|of", 100), readings("the|thc|cvent|of the|of", 100), page)
 	if textOf(got) != "the the event of the of" {
 		t.Error(textOf(got))
+	}
+}
+
+func TestALayerBesideItsInkIsKept(t *testing.T) {
+	lines := []string{"the|pilots|brought|each|ship|over|the|bar|at|dawn", "and|masters|paid|the|dues|when|they|had|the|money"}
+	// The scan is one line lower than the layer from line shiftedFrom on.
+	for _, shiftedFrom := range []int{0, 6} {
+		var old []document.Word
+		var read []Reading
+		for i := range 8 {
+			y := 100 + 12*float64(i)
+			old = append(old, words(lines[i%2], y)...)
+			if i >= shiftedFrom {
+				y += 12
+			}
+			read = append(read, readings(lines[i%2], y)...)
+		}
+		got, want := textOf(Correct(old, read, page)), textOf(Result{Words: old})
+		if !strings.HasPrefix(got, want) || shiftedFrom == 0 && got != want {
+			t.Errorf("shifted from line %d: %s", shiftedFrom, got)
+		}
 	}
 }
 
