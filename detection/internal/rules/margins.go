@@ -229,7 +229,7 @@ func (f *frame) bordersTable(rows [][]*lines.Line, end int, toTable float64) boo
 	if len(row) == 1 && pageNumbers == 0 && toTable < row[0].Size && !hasImprint(row[0]) {
 		return true
 	}
-	if len(row) < 3 || pageNumbers == 1 && len(row) == 3 || slices.ContainsFunc(row, hasImprint) {
+	if len(row) < 3 || pageNumbers == 1 && len(row) == 3 && !continuesColumns(rows[end-1:]) || slices.ContainsFunc(row, hasImprint) {
 		return false
 	}
 	reach := wideMarginGap * row[0].Size
@@ -301,4 +301,15 @@ func (f *frame) markNamedPageNumbers() {
 			}
 		}
 	}
+}
+
+// continuesColumns reports whether the first row and the next two have as many cells, one over
+// another and evenly spaced. A lone number in such a row is a value, not the page's.
+func continuesColumns(rows [][]*lines.Line) bool {
+	if len(rows) < 3 {
+		return false
+	}
+	inColumn := func(a, b *lines.Line) bool { return a.Box.OverlapX(b.Box) > 0 }
+	first, second := rows[1][0].Base-rows[0][0].Base, rows[2][0].Base-rows[1][0].Base
+	return slices.EqualFunc(rows[0], rows[1], inColumn) && slices.EqualFunc(rows[1], rows[2], inColumn) && math.Abs(first-second) < rows[0][0].Size/4
 }

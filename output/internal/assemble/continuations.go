@@ -89,7 +89,10 @@ func continuesText(prev, next placed, interrupted bool) bool {
 	before, _ := upright(prev.page, prev.Block)
 	after, _ := upright(next.page, next.Block)
 	moved := prev.page != next.page || after.Y0 < before.Y1-prev.Look.Size && before.OverlapX(after) < prev.Look.Size
-	if !moved && !interrupted || math.Abs(prev.Look.Size-next.Look.Size) > 0.08*prev.Look.Size || prev.Look.Turn != next.Look.Turn {
+	// A word that is broken at a hyphen goes on in the next line, however that is indented.
+	stem, hyphenated := strings.CutSuffix(end, "-")
+	broken := hyphenated && unicode.IsLower(unicodes.Last(stem)) && patterns.StartsLower(start) && after.Y0-before.Y1 < prev.Look.Size/2
+	if !moved && !interrupted && !broken || math.Abs(prev.Look.Size-next.Look.Size) > 0.08*prev.Look.Size || prev.Look.Turn != next.Look.Turn {
 		return false
 	}
 	if patterns.StartsLower(start) {
