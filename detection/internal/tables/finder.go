@@ -59,7 +59,7 @@ func (f *finder) stopped() bool { return f.visits < 0 || f.ctx.Err() != nil }
 
 // touching returns the unclaimed lines that touch box and match, in the page's order.
 func (f *finder) touching(box document.Box, match func(*lines.Line) bool) []*lines.Line {
-	var picked []int
+	picked := make([]int, 0, 64) // most fit, so that it stays on the stack
 	for i := range f.index.Touching(box) {
 		f.visits--
 		if l := f.Lines[i]; match(l) && !f.claimed[l] {

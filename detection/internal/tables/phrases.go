@@ -132,6 +132,7 @@ func isLeader(l *lines.Line) bool {
 // separateDots copies words, and makes a word of its own of a leader inside one.
 func separateDots(words []document.Word) (out []document.Word) {
 	const dotWidth = 0.5 // of an average character
+	out = make([]document.Word, 0, len(words)+2)
 	for _, w := range words {
 		at := max(strings.Index(w.Text, "...."), strings.Index(w.Text, "……"))
 		if at < 0 || w.Formula != nil {

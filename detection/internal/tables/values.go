@@ -12,6 +12,9 @@ import (
 // isAmount reports whether text is one number with its signs, such as "$ (1,204.5)"
 // or "−3%", or a dash in place of one. Years and dates are not: they head columns.
 func isAmount(text string) bool {
+	if first := unicodes.First(text); first|0x20 >= 'a' && first|0x20 <= 'z' {
+		return false // most cells, and quick to tell
+	}
 	number := strings.TrimLeftFunc(text, func(r rune) bool {
 		return unicode.Is(unicode.Sc, r) || strings.ContainsRune(" (<>≤≥~+-−–—", r)
 	})

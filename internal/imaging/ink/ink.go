@@ -39,8 +39,12 @@ func Measure(img image.Image, pixelsPerPoint float64) Amount {
 	minSize := min(max(int(minMarkPoints*pixelsPerPoint), minMarkPixels), maxMarkPixels)
 	marks, large := 0, false
 	for y := 0; y < s.height; y += 2 { // a mark large enough to count is rarely one pixel tall
-		for x := range s.width {
-			if !s.visitInk(x, y) {
+		background := 0
+		for x, gray := range s.row(y) {
+			if x%tileSize == 0 {
+				background = s.backgroundAt(x, y)
+			}
+			if contrast := background - int(gray); max(contrast, -contrast) < minContrast || !s.visitInk(x, y) {
 				continue
 			}
 			size := s.floodFill(x, y)
