@@ -44,7 +44,7 @@ func (f *frame) takeTables(find tableFinder) {
 
 func (f *frame) tablePage(ls []*lines.Line) tables.Page {
 	var shapes *geometry.Index
-	return tables.Page{Bounds: f.bounds, Lines: ls, Rules: f.rules, Drawn: func(box document.Box) bool {
+	return tables.Page{Bounds: f.bounds, Lines: ls, Rules: f.rules, Scanned: f.page.Layer.Scan || f.page.Layer.OldOCR, Drawn: func(box document.Box) bool {
 		if shapes == nil {
 			shapes = geometry.NewIndex(f.bounds, len(f.shapes), func(i int) document.Box { return f.shapes[i].Box })
 		}

@@ -91,3 +91,12 @@ func TestDetachedErrorsAreDoubted(t *testing.T) {
 		}
 	}
 }
+
+func TestTwoCrossingRules(t *testing.T) {
+	xs := []float64{100, 210}
+	check(t, []example{
+		{"under a header", newSheet().rows(200, xs, "*Command|*Meaning", "halt|Stops the engine.").rule(95, 204, 320, 204).rule(200, 190, 200, 218),
+			[]string{"Command|Meaning", "halt|Stops the engine."}},
+		{"a chart's axes", newSheet().text(100, 200, "Slow").text(210, 200, "Fast").text(100, 330, "Late").text(210, 330, "Early").rule(95, 260, 320, 260).rule(200, 190, 200, 335), nil},
+	})
+}

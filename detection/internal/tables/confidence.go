@@ -7,6 +7,7 @@ import (
 
 	"vlmocr/detection/internal/lines"
 	"vlmocr/document"
+	"vlmocr/internal/text/patterns"
 )
 
 // signs are what a wrong reading leaves behind, each as a share from 0 to 1.
@@ -33,7 +34,7 @@ func (g *grid) confidence(from evidence) float64 {
 	if count(g.rows, boundary.isRuled) < len(g.rows) {
 		confidence -= 0.05
 	}
-	if s.crowded > 0 || g.hasDetachedErrors() || slices.ContainsFunc(g.cells, (*cell).isOverprinted) {
+	if s.crowded > 0 || g.hasDetachedErrors() || g.hasMergedRows() || slices.ContainsFunc(g.cells, (*cell).isOverprinted) {
 		confidence = min(confidence, 0.58) - s.crowded/2 // one such cell is a wrong value
 	}
 	confidence -= 0.5*max(0, s.unlabelled-0.25) + 0.6*s.headless + 0.6*max(0, s.empty-0.2) + 2*s.spanning + 0.3*s.wrapped
@@ -115,6 +116,31 @@ func (g *grid) hasDetachedErrors() bool {
 	}
 	for r := g.headerRows() + 1; r < g.height(); r++ {
 		if errors[r] > 1 && others[r] == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// minMergedLines is more lines than a label and its neighbour often both wrap to.
+const minMergedLines = 3
+
+// hasMergedRows reports whether a row of the body may be several: the file draws its cells a line at
+// a time, and one of them has as many lines as the label, with no sign that they wrap.
+func (g *grid) hasMergedRows() bool {
+	isStack := func(ls []*lines.Line) bool {
+		return !slices.ContainsFunc(ls[1:], func(l *lines.Line) bool { return patterns.StartsLower(l.Text) && !l.Mono }) &&
+			!slices.ContainsFunc(ls, func(l *lines.Line) bool { return patterns.EndsOpen(l.Text) })
+	}
+	header := g.headerRows()
+	var label *cell
+	for _, c := range g.cells {
+		switch {
+		case c.left == 0:
+			if label = c; c.top < header || len(c.lines) < minMergedLines || !isStack(c.lines) {
+				label = nil
+			}
+		case label != nil && c.top == label.top && len(c.lines) == len(label.lines) && c.lines[0].First < label.lines[1].First && (!g.scanned || isStack(c.lines)):
 			return true
 		}
 	}

@@ -154,7 +154,7 @@ func (f *finder) tryDrawn(rows [][]textBlock) {
 		box.Y1 = extended.Y1
 		all = f.within(box)
 	}
-	if g := recognize(box, f.rows(all), rules); g != nil && g.width() == len(widths) {
+	if g := f.recognize(box, f.rows(all), rules); g != nil && g.width() == len(widths) {
 		f.claim(Found{Box: box, Table: g.table(fromOrder), Lines: all})
 	}
 }

@@ -148,7 +148,7 @@ func (f *finder) try(box document.Box, from evidence) bool {
 	if len(inside) == 0 || f.stopped() || f.blocked(box) {
 		return false
 	}
-	g := recognize(box, f.rows(inside), f.rulesWithin(box))
+	g := f.recognize(box, f.rows(inside), f.rulesWithin(box))
 	if g == nil {
 		return false
 	}

@@ -20,6 +20,8 @@ type grid struct {
 	headerEnd float64
 	// ruledColumns says that vertical rules separate the columns.
 	ruledColumns bool
+	// scanned is as in [Page].
+	scanned bool
 	// spacedRows says that rows stand further apart than the lines in them.
 	spacedRows bool
 	// totals counts the last rows that are only a label and a sum, as on an invoice.
@@ -59,11 +61,11 @@ const (
 
 // recognize cuts a region into cells, by its rules where it has them and by its
 // white space where it doesn't. It returns nil if the region is far from any table.
-func recognize(box document.Box, rows [][]*lines.Line, rules Rules) *grid {
+func (p *Page) recognize(box document.Box, rows [][]*lines.Line, rules Rules) *grid {
 	if len(rows) == 0 {
 		return nil
 	}
-	g := &grid{box: box, columns: findColumns(box, rows, rules.Vertical)}
+	g := &grid{box: box, scanned: p.Scanned, columns: findColumns(box, rows, rules.Vertical)}
 	across := boundaries(rules.Horizontal, box.Y0, box.Y1)
 	if g.width()*max(len(rows), len(across)) > minPlaces+maxPlacesPerPhrase*len(slices.Concat(rows...)) {
 		return nil

@@ -77,7 +77,7 @@ func (f *finder) tryOneColumn(box document.Box, inside []*lines.Line, rules Rule
 	if !framed || len(inside) < minBoxedRows || len(inside) != len(across)+1 || f.blocked(box) || f.Drawn(box) {
 		return
 	}
-	if g := recognize(box, f.rows(inside), rules); g != nil && g.width() == 1 && g.cellStats().filled == len(inside) && g.height() == len(inside) {
+	if g := f.recognize(box, f.rows(inside), rules); g != nil && g.width() == 1 && g.cellStats().filled == len(inside) && g.height() == len(inside) {
 		f.claim(Found{Box: box, Table: g.table(fromGrid), Lines: inside})
 	}
 }

@@ -20,6 +20,12 @@ const (
 	// interleavedPitch, in ems, is too close for two lines of one column: such
 	// lines belong to cells that are centred beside each other.
 	interleavedPitch = 0.85
+	// minGroupRows full lines between two rules, on average, are more than wrapping makes.
+	minGroupRows = 2
+	// minStackedCells rarely all wrap at once, unless their words show it.
+	minStackedCells = 3
+	// minOneWordLabels is more than a narrow column of wrapped labels gives by chance.
+	minOneWordLabels = 5
 )
 
 // findRows keeps the horizontal rules that separate text, and cuts the bands between
@@ -135,6 +141,8 @@ type rowStyle struct {
 	widest []float64
 	// oneLine says that nearly all of its lines are shown to be whole rows.
 	oneLine bool
+	// oneWordLabels says that each line of its first column is one word, as in a list of settings.
+	oneWordLabels bool
 }
 
 func (g *grid) rowStyle(bands [][]textRow) rowStyle {
@@ -196,6 +204,13 @@ func (g *grid) rowStyle(bands [][]textRow) rowStyle {
 		}
 	}
 	s.oneLine = 4*unwrapped >= 3*len(g.texts)
+	// Rules between groups of rows leave many whole rows in each band.
+	if s.oneLine && s.byCells && !s.wrapsInCells && full > minGroupRows*bodyBands {
+		s.ruled = false
+	}
+	s.oneWordLabels = labels >= minOneWordLabels && !slices.ContainsFunc(g.texts, func(t textRow) bool {
+		return t.box.CenterY() > g.headerEnd && t.pieces[0].last == 0 && t.pieces[0].Tokens() > 1
+	})
 	s.capitals = labels == 0 || 4*lower < 3*labels
 	return s
 }
@@ -237,7 +252,11 @@ func (g *grid) beginsRow(row []textRow, next textRow, style rowStyle) bool {
 	labelWraps := labelled && wasLabelled && (patterns.EndsOpen(labelAbove.Text) || style.capitals && (patterns.StartsLower(label.Text) || isParenthesis(label.Text)))
 	pitch := next.base - prev.base
 	tight := style.spaced && pitch < maxWrapPitch*next.size
+	// Most files draw all the lines of a cell before the next cell.
+	drawnAsRow := style.byCells && labelled && wasLabelled && !labelWraps && stacked > 1 && isDrawnAfter(row, next)
 	switch {
+	case drawnAsRow && (stacked >= minStackedCells && wraps <= min(numbers, 1) && !g.scanned || style.oneWordLabels && !style.ruled):
+		return true
 	case g.isFull(prev) && g.isFull(next) && (numbers > 1 && wraps == 0 && !labelWraps || !g.ruledColumns && prev.isSingleWords() && next.isSingleWords()) && !isDrawnWithin(row, next):
 		return true // so many cells don't all wrap at once
 	case labelled && !wasLabelled && count(prev.pieces, func(p piece) bool { return isBracketedNumber(p.Text) }) == len(prev.pieces) && stacked > 1 && !isDrawnWithin(row, next):

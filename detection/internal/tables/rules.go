@@ -220,7 +220,9 @@ func (r Rules) nets(page document.Box) []net {
 				n.walls = append(n.walls, m.box.X0)
 			}
 		}
-		if len(group) >= 3 && min(n.box.Width(), n.box.Height()) > minRule {
+		// One rule under a header and one wall through it are enough. A chart's axes cross lower down.
+		isCross := len(group) == 2 && len(n.walls) == 1 && group[0].box.Y0-n.box.Y0 > minShade && group[0].box.Y0-n.box.Y0 < maxHeaderBand
+		if (len(group) >= 3 || isCross) && min(n.box.Width(), n.box.Height()) > minRule {
 			nets = append(nets, n)
 		}
 	}

@@ -23,6 +23,8 @@ type Page struct {
 	Rules  Rules
 	// Taken are the boxes of other blocks, which no table overlaps.
 	Taken []document.Box
+	// Scanned says that the lines come from OCR, which reads across the columns one line at a time.
+	Scanned bool
 	// Drawn reports whether a region holds the curves or bars of a chart.
 	Drawn func(document.Box) bool
 }
