@@ -76,13 +76,24 @@ func (f *frame) isInTable(listing []*lines.Line) bool {
 	})
 }
 
-// isInRuledRow reports whether a rule runs close above a box and on past a wall beside it.
-// A listing's frame has walls only at its ends.
+// isInRuledRow reports whether a rule runs above a box and on past a wall beside it: close
+// above, or with the row's end close below. A listing's frame has walls only at its ends.
 func (f *frame) isInRuledRow(box document.Box, em float64) bool {
-	const maxLines = 4 // a longer listing stays one, even in a cell
-	return box.Height() < maxLines*1.5*em && slices.ContainsFunc(f.rules.Between(box.Y0-1.5*em, box.Y0+em/2), func(top tables.Rule) bool {
-		return !top.Edge && top.From < box.X0 && top.To > box.X1 && slices.ContainsFunc(f.rules.Vertical, func(r tables.Rule) bool {
-			return !r.Edge && r.At > top.From+4*em && r.At < top.To-4*em && r.From < box.CenterY() && r.To > box.CenterY()
+	const (
+		maxLines = 4 // a longer listing stays one, even in a cell
+		// maxRowHeight, in ems, is less than a page's columns have between a header's rule and a footer's.
+		maxRowHeight = 12
+	)
+	if box.Height() >= maxLines*1.5*em {
+		return false
+	}
+	spans := func(r tables.Rule) bool { return !r.Edge && r.From < box.X0 && r.To > box.X1 }
+	return slices.ContainsFunc(f.rules.Between(box.Y1-maxRowHeight*em, box.Y0+em/2), func(top tables.Rule) bool {
+		bottom := top.At + maxRowHeight*em
+		return spans(top) && slices.ContainsFunc(f.rules.Vertical, func(wall tables.Rule) bool {
+			isBeside := !wall.Edge && wall.At > top.From+4*em && wall.At < top.To-4*em && wall.From < box.CenterY() && wall.To > box.CenterY()
+			return isBeside && (top.At >= box.Y0-1.5*em ||
+				wall.From < top.At+em && (wall.To < bottom || slices.ContainsFunc(f.rules.Between(box.Y1-em/2, bottom), spans)))
 		})
 	})
 }

@@ -31,7 +31,9 @@ type frame struct {
 	// turned maps the placeholders for lines of another turn to their real boxes.
 	turned map[*lines.Line]document.Box
 	// pairs are the lines that are a label and its value.
-	pairs  map[*lines.Line]bool
+	pairs map[*lines.Line]bool
+	// terms are the lines that are a term and the start of its description.
+	terms  map[*lines.Line]bool
 	blocks []*block
 	body   bodyStyle
 }
@@ -83,7 +85,7 @@ func Detect(ctx context.Context, page *document.Page) ([]*document.Block, error)
 }
 
 func newFrame(ctx context.Context, page *document.Page, turn document.Turn, words []document.Word) *frame {
-	f := &frame{ctx: ctx, page: page, turn: turn, turned: map[*lines.Line]document.Box{}, pairs: map[*lines.Line]bool{}}
+	f := &frame{ctx: ctx, page: page, turn: turn, turned: map[*lines.Line]document.Box{}, pairs: map[*lines.Line]bool{}, terms: map[*lines.Line]bool{}}
 	f.bounds = f.upright(page.Bounds())
 	layer := page.Layer
 	drawn := layer.Rules
@@ -146,6 +148,7 @@ func (f *frame) detect() {
 		f.attachFields,
 		f.attachValues,
 		f.attachMarkers,
+		f.attachTerms,
 		f.takeText,
 		f.markNamedPageNumbers,
 		f.markFootnotes,

@@ -76,7 +76,7 @@ func (x headingFeatures) score() int {
 
 // headingFeatures reports false for a block that can't be a heading.
 func (f *frame) headingFeatures(b *block, index blockIndex) (x headingFeatures, ok bool) {
-	if len(b.lines) > maxCentredLines || f.pairs[b.lines[0]] {
+	if len(b.lines) > maxCentredLines || f.pairs[b.lines[0]] || f.terms[b.lines[0]] {
 		return x, false
 	}
 	main, text := mainLine(b.lines), b.text()
@@ -90,7 +90,7 @@ func (f *frame) headingFeatures(b *block, index blockIndex) (x headingFeatures, 
 		x.size < 0.85 && !x.tagged || b.Marker != "" && !patterns.IsEnumerator(b.Marker) && x.size < titleSize || patterns.SectionDepth(text) > 0 || isMostlyFormula(main) && !x.bold && x.size < largerSize {
 		return x, false
 	}
-	if patterns.IsAdmonition(text) && x.size < titleSize || beginsTheorem(text) && x.size < largerSize {
+	if patterns.IsAdmonition(text) && x.size < titleSize || (beginsTheorem(text) || isOption(text)) && x.size < largerSize || endsInShortLeader(text) {
 		return x, false
 	}
 	readHeadingWords(&x, b, text, words)
@@ -148,12 +148,17 @@ func readHeadingWords(x *headingFeatures, b *block, text string, words int) {
 	x.onlyWords = len(b.lines) == 1 && unicode.IsUpper(unicodes.First(text)) && !b.lines[0].Words[0].Font.Mono &&
 		!strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' && r != '-' })
 	x.titleCase = patterns.IsTitleCase(text)
-	x.startsLower = patterns.StartsLower(text) && !patterns.IsEnumerator(lead) && !patterns.HasInnerCapital(lead)
+	x.startsLower = patterns.StartsLower(text) && !patterns.IsEnumerator(lead) && !patterns.HasInnerCapital(lead) && !isIdentifier(text, x.size)
 	x.endsInStop = strings.HasSuffix(text, ".") && !patterns.EndsInAbbreviation(text) || strings.HasSuffix(text, "。")
 	x.endsInComma, x.endsInColon = strings.ContainsRune(",;。，；", unicodes.Last(text)), strings.HasSuffix(text, ":")
 	x.quoted = strings.ContainsRune("(“\"", unicodes.First(text)) && strings.ContainsRune(")”\"", unicodes.Last(text)) && b.Marker == ""
 	_, value, isField := strings.Cut(text, ": ")
 	x.wordy = strings.Contains(text, "=") || strings.Count(text, ",") > 2 && !x.labelled || isField && patterns.IsNumeric(value) || words <= 4 && endsInPrice(text)
+}
+
+// isIdentifier knows the name of a function in large type, which keeps its lower case as a title.
+func isIdentifier(text string, size float64) bool {
+	return size >= largerSize && !strings.Contains(text, " ") && (strings.Contains(text, "_") || strings.HasSuffix(text, "()"))
 }
 
 // endsInPrice knows a total such as "Due £1,542.00".
@@ -218,6 +223,12 @@ func beginsTheorem(text string) bool {
 		return unicode.IsDigit(unicodes.First(number))
 	}
 	return false
+}
+
+// endsInShortLeader knows an entry of a table of contents whose title leaves room for only a few dots.
+func endsInShortLeader(text string) bool {
+	title := strings.TrimRight(text, "0123456789")
+	return title != text && strings.HasSuffix(title, " . . ")
 }
 
 func isParenthesis(text string) bool {

@@ -135,10 +135,13 @@ func (f *frame) numbersRunningText(column []*lines.Line) bool {
 	span := lines.Bounds(column)
 	beside := slices.DeleteFunc(slices.Clone(f.free), func(l *lines.Line) bool { return l.Box.OverlapY(span) <= 0 || l.Box.OverlapX(span) > 0 })
 	rows := lines.Rows(beside)
-	var runsOn, split int
+	var runsOn, numberedRunsOn, split int
 	for i, row := range rows {
 		if patterns.StartsLower(row[0].Text) || i > 0 && row[0].Tokens() > 7 && !unicode.IsUpper(unicodes.First(row[0].Text)) && !patterns.EndsSentence(rows[i-1][0].Text) {
 			runsOn++
+			if slices.ContainsFunc(column, func(n *lines.Line) bool { return n.Box.OverlapY(row[0].Box) > n.Size/2 }) {
+				numberedRunsOn++
+			}
 		}
 		if len(row) > 1 {
 			split++
@@ -146,5 +149,7 @@ func (f *frame) numbersRunningText(column []*lines.Line) bool {
 	}
 	// Pleading paper numbers every line of the page, with text or without.
 	fillsPage := (runsOn > 0 || 10*len(rows) < 9*len(column)) && span.Height() > 0.65*f.bounds.Y1 && len(column) > 2*minLineNumbers && column[0].Text == "1"
-	return 3*split < len(rows) && (4*runsOn >= len(rows) || fillsPage)
+	// A list's items wrap too, but only onto lines without a number.
+	isList := numberedRunsOn == 0 && len(column) >= minLineNumbers
+	return 3*split < len(rows) && (4*runsOn >= len(rows) && !isList || fillsPage)
 }

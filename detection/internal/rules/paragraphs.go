@@ -162,7 +162,7 @@ func (f *frame) beginsBlock(c chain, first, i int, leading pitches) bool {
 	}
 	boldLead := above.Bold && !l.Bold && !l.Words[0].Bold && i-first == 1 && above.Tokens() < 5
 	switch {
-	case isField(above) && !l.Words[0].Field, c.beginsItem(first, i), patterns.IsTickBox(string(unicodes.First(l.Text))), patterns.HasLeader(above.Text) && !patterns.HasLeader(l.Text) && short:
+	case f.terms[l], isField(above) && !l.Words[0].Field, c.beginsItem(first, i), patterns.IsTickBox(string(unicodes.First(l.Text))), patterns.HasLeader(above.Text) && !patterns.HasLeader(l.Text) && short:
 		return true
 	case i-first == 1 && above.Box.X0 > f.bounds.CenterX() && math.Abs(above.Box.X1-l.Box.X1) < em/4 && l.Tokens() < 5 && patterns.IsDate(above.Text):
 		return true // a date at the right margin belongs to the entry beside it
@@ -304,6 +304,9 @@ func (c chain) breaksAfter(i int) bool {
 	l, next := c.lines[i], c.lines[i+1]
 	if isMailbox(next) && l.Tokens() < bodyLineWords && !patterns.EndsOpen(l.Text) || isMailbox(l) && next.Tokens() < bodyLineWords && !patterns.EndsSentence(next.Text) && (!patterns.StartsLower(next.Text) || patterns.HasAddress(next.Text)) {
 		return true
+	}
+	if strings.HasSuffix(next.Lead(), ":") && next.Tokens() > 1 && c.endsEarly(i) && strings.HasSuffix(l.Lead(), ":") {
+		return true // a list of parameters
 	}
 	if patterns.HasLeader(l.Text) || patterns.StartsLower(next.Text) {
 		return patterns.HasLeader(l.Text)

@@ -33,9 +33,27 @@ var labelRanks = map[string]int{
 	"section": 1, "note": 1, "§": 1,
 }
 
-func styleOf(b *document.Block) headingStyle {
-	letters, capitals := patterns.Letters(b.Text.String())
-	return headingStyle{math.Round(b.Look.Size*2) / 2, b.Look.Bold, letters == capitals && letters > 5, b.Look.Italic, 0}
+// setStyles finds each heading's style. A short word in capitals may be an abbreviation, so it
+// counts as set in capitals only if most other headings in its type are.
+func setStyles(headings []*heading) {
+	const maxAbbreviation = 5 // letters
+	var short []*heading
+	counts := map[headingStyle]int{}
+	for _, h := range headings {
+		letters, capitals := patterns.Letters(h.Text.String())
+		h.style = headingStyle{size: math.Round(h.Look.Size*2) / 2, bold: h.Look.Bold, italic: h.Look.Italic}
+		if letters == capitals && letters <= maxAbbreviation {
+			short = append(short, h)
+			continue
+		}
+		h.style.upper = letters == capitals
+		counts[h.style]++
+	}
+	for _, h := range short {
+		upper := h.style
+		upper.upper = true
+		h.style.upper = counts[upper] > counts[h.style]
+	}
 }
 
 // moreProminent orders styles from the most prominent.
@@ -295,9 +313,7 @@ func setLetteredDepths(headings []*heading) {
 // rankByStyles gives each heading that has no level yet that of its style.
 func rankByStyles(headings []*heading) {
 	headings = slices.DeleteFunc(slices.Clone(headings), func(h *heading) bool { return h.Look == nil })
-	for _, h := range headings {
-		h.style = styleOf(h.Block)
-	}
+	setStyles(headings)
 	// The title may be smaller than a later section's banner. It then takes no level from the others.
 	if len(headings) > 1 && headings[0].level == 0 && headings[0].onFirstPage && moreProminent(headings[0].style, headings[1].style) < 0 {
 		title, rest := headings[0], headings[1:]
