@@ -203,3 +203,10 @@ func TestVerticalTextPlacedGlyphByGlyph(t *testing.T) {
 		}
 	}
 }
+
+func TestGraveAsAnOpeningQuote(t *testing.T) {
+	const text = "in the \u0300stable' release, voila\u0300 tout"
+	pdf := pdftest.New()
+	codeFont{name: "Quoting", means: itself}.add(pdf, text).draw(pdf.Page(), 72, 200, text)
+	convertPDF(t, pdf).block("in the `stable' release, voilà tout")
+}

@@ -221,6 +221,8 @@ func (r *reader) weigh(run []*atom) evidence {
 		return none // a lone letter reads as well in prose, and is easier to search for
 	case t.unknown+t.code > 0 && t.variables == 0 && t.structures == 0:
 		return none // icons, or the syntax of a command: {size <width>}
+	case t.structures+t.scripts == 0 && isTyped(run):
+		return none
 	case t.structures > 0 && t.variables+t.signs > 0, t.variables > 0 && t.scripts > 0, t.variables > 1 && t.operators > 0:
 		return strong
 	case t.variables > 0 && (len(run) > 1 || a.role == certain || a.bold), t.structures > 0:
@@ -229,6 +231,24 @@ func (r *reader) weigh(run []*atom) evidence {
 		return slight
 	}
 	return none
+}
+
+// isTyped reports whether a run is code in a fixed-width font, or has a placeholder such as
+// <name>. TeX would put space around a relation, and set a variable in a math font.
+func isTyped(run []*atom) bool {
+	if !slices.ContainsFunc(run, func(a *atom) bool { return a.font == nil || !a.font.Mono }) {
+		return true
+	}
+	if slices.ContainsFunc(run, func(a *atom) bool { return a.isLetter() && a.inMathFont() }) {
+		return false
+	}
+	for i := 2; i < len(run); i++ {
+		open, name, end := run[i-2], run[i-1], run[i]
+		if open.is("<") && name.kind == word && end.is(">") && max(gap(open, name, name.size), gap(name, end, name.size)) < touchGap {
+			return true
+		}
+	}
+	return false
 }
 
 type tally struct{ variables, signs, operators, scripts, structures, unknown, code int }

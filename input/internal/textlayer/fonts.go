@@ -39,7 +39,7 @@ type font struct {
 var (
 	boldNames   = []string{"bold", "black", "heavy", "demi", "-medi", "cmbx", "cmb10", "sfbx", "ssbx", "sfsx", "-bd", ".b", "-b+", "w6", "w7", "semib", "libertinetb", "biolinumtb"}
 	italicNames = []string{"ital", "oblique", "slant", "-it", "boldit", "cmti", "cmsl", "sfti", "sfsl", "cmbxti", ".i+", ".bi", "libertineti"}
-	monoNames   = []string{"courier", "mono-", "monospace", "sansmono", "nmono", "lmmono", "consol", "menlo", "monaco", "typewriter", "cmtt", "sftt", "txtt", "nimbusmon", "sourcecode", "firacode", "firamono", "mono+", "beramono"}
+	monoNames   = []string{"courier", "mono-", "monospace", "sansmono", "nmono", "lmmono", "consol", "menlo", "monaco", "typewriter", "cmtt", "sftt", "txtt", "nimbusmon", "sourcecode", "firacode", "firamono", "mono+", "beramono", "monobold", "monoobl", "monoital"}
 	mathNames   = []string{"cmmi", "cmsy", "cmex", "cmbsy", "msam", "msbm", "math", "mtmi", "mtsy", "mtex", "mt-extra", "mtextra", "txmi", "txsy", "txex", "pxmi", "pxsy", "pxex", "eufm", "eusm", "eurm", "euex", "rsfs", "stmary", "esint", "mnsymbol", "euclid"}
 )
 

@@ -49,8 +49,11 @@ func (w *letterWidths) fit() float64 {
 // fixed reports whether the font is monospaced. Half an em is left out,
 // because CJK fonts set Latin prose at that width.
 func (w *letterWidths) fixed() bool {
-	narrow, wide := max(w['i'], w['l']), max(w['m'], w['e'], w['o'])
-	return narrow > 0.51 && narrow < 0.7 && math.Abs(float64(narrow-wide)) < 0.005
+	same := func(narrow, wide float32) bool {
+		return narrow > 0.51 && narrow < 0.7 && math.Abs(float64(narrow-wide)) < 0.005
+	}
+	// A page's code may be all in capitals.
+	return same(max(w['i'], w['l']), max(w['m'], w['e'], w['o'])) || same(max(w['I'], w['.']), max(w['M'], w['N'], w['O']))
 }
 
 const (

@@ -273,6 +273,10 @@ func (b *builder) placeAccents() {
 		if accent.char >= 'a' && accent.char <= 'z' {
 			continue
 		}
+		if accent.char == combiningGrave && b.standsBeforeWord(i) {
+			b.glyphs[i].char = '`'
+			continue
+		}
 		mark := combining(accent.char)
 		if mark == 0 {
 			continue
@@ -296,4 +300,19 @@ func (b *builder) placeAccents() {
 			break
 		}
 	}
+}
+
+const combiningGrave = '\u0300'
+
+// standsBeforeWord reports whether a mark has a space before it and a letter after it. Some fonts
+// draw an opening quote so, and it must not become an accent on the word before.
+func (b *builder) standsBeforeWord(i int) bool {
+	mark := &b.glyphs[i]
+	r := &b.runs[mark.run]
+	if i == 0 || i+1 == len(b.glyphs) || r.font.Math || mark.flags&display.Continues != 0 {
+		return false
+	}
+	prev, next := &b.glyphs[i-1], &b.glyphs[i+1]
+	afterSpace := prev.char == ' ' || along(prev.point, mark.point, r.dir)-prev.advance > wordGap*r.size || math.Abs(across(prev.point, mark.point, r.dir)) > r.size
+	return afterSpace && unicode.IsLetter(next.char) && math.Abs(along(mark.point, next.point, r.dir)) < minSpaceWidth*r.size
 }

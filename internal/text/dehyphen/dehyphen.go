@@ -120,6 +120,8 @@ func (l *Lexicon) atBreak(before, after string) (trim int, glue string) {
 		return 0, " "
 	case unicodes.Unspaced(last) && (unicodes.Unspaced(first) || unicode.IsPunct(last)) || unicodes.Unspaced(first) && unicode.IsPunct(first):
 		return 0, ""
+	case last == ':' && strings.HasPrefix(tail, "//") && isAddressScheme(stem):
+		return 0, ""
 	case isAddress(head):
 		if strings.ContainsRune("/-_=?&", last) && !unicode.IsUpper(first) || last == '.' && strings.Contains(tail, "/") && !isAddress(tail) {
 			return 0, ""
@@ -150,6 +152,10 @@ func isHyphen(r rune) bool { return r == '-' || r == '\u00ad' || r == '‐' || r
 
 func isAddress(word string) bool {
 	return strings.Contains(word, "://") || strings.HasPrefix(strings.TrimLeft(word, "(<["), "www.")
+}
+
+func isAddressScheme(word string) bool {
+	return slices.Contains([]string{"http", "https", "ftp", "file"}, strings.TrimLeft(word, "(<["))
 }
 
 // isSplitAddress reports whether a link's address runs over the break.

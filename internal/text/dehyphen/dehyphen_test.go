@@ -21,6 +21,8 @@ func TestDehyphenate(t *testing.T) {
 		"short- and long-\nand medium-term":  "short- and long- and medium-term",
 		"a dash -\nspaced, and one—\nclosed": "a dash - spaced, and one—closed",
 		"at https://example.org/a-\nb now":   "at https://example.org/a-b now",
+		"at https:\n//example.org now":       "at https://example.org now",
+		"as follows:\n// a comment":          "as follows: // a comment",
 		"at https://example.org/\nThen more": "at https://example.org/ Then more",
 		"港口在去年\n秋天完成。\n货物":                   "港口在去年秋天完成。货物",
 		"oﬃce\u2028hours":                    "office\nhours",
