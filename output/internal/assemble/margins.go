@@ -146,10 +146,10 @@ func (j *marginJudge) confirms(e *edgeLine) bool {
 	if j.isVolumePage(e) {
 		return true
 	}
-	same := j.repeats(e)
 	if e.introduces() {
 		return false
 	}
+	same := j.repeats(e)
 	if e.hasValue() {
 		return !j.short && len(same) > 0 && same[0].page.Number < e.page.Number
 	}
@@ -301,12 +301,20 @@ func (j *marginJudge) isTitle(e *edgeLine) bool {
 // isTurnedHead reports whether a line at a side is the running head or the page number of
 // the pages nearby. They stay in place when a page's content is set sideways.
 func (j *marginJudge) isTurnedHead(e *edgeLine) bool {
-	if e.edge != sideEdge {
+	if e.edge != sideEdge || e.key == "" && !j.isOnlyPageNumber(e) {
 		return false
 	}
 	return slices.ContainsFunc(within(j.byText[e.key], e.page.Number, pageOf), func(o *edgeLine) bool {
 		return o.edge != sideEdge && o.page != e.page && o.Omitted != "" && o.Look != nil && o.Look.Size == e.Look.Size && e.sameNumbers(o) &&
-			(e.key != "" || e.hasNumber && e.number != o.number) && isSideways(e.page, o.page)
+			(e.key != "" || e.number-o.number == e.page.Number-o.page.Number) && isSideways(e.page, o.page)
+	})
+}
+
+// isOnlyPageNumber reports whether a line could be the page's number, and has no rival. Numbers
+// that stand one below another are those of steps or of a scale.
+func (j *marginJudge) isOnlyPageNumber(e *edgeLine) bool {
+	return e.hasNumber && !slices.ContainsFunc(j.byPage[e.page.Number], func(o *edgeLine) bool {
+		return o != e && (o.Omitted == document.OmitPageNumber || e.samePlace(o) && patterns.IsPageNumber(o.text))
 	})
 }
 

@@ -272,3 +272,38 @@ func TestAuthorAsTheSecondPagesHead(t *testing.T) {
 		}
 	}
 }
+
+func TestNumbersAtTheSideOfAWidePageStay(t *testing.T) {
+	for name, c := range map[string]struct {
+		numbers  []string
+		numbered bool
+	}{
+		"steps":                          {numbers: []string{"1", "2", "3"}},
+		"a value that is not the page's": {numbers: []string{"3"}},
+		"a page with its own number":     {numbers: []string{"2"}, numbered: true},
+	} {
+		var pages [][]*document.Block
+		for n := 1; n <= 4; n++ {
+			number := textBlock(document.Footer, 740, 10, 1, fmt.Sprint(n))
+			number.Omitted = document.OmitPageNumber
+			pages = append(pages, []*document.Block{number, textBlock(document.Paragraph, 130, 10, 30, "The tide came in.")})
+		}
+		if pages[1][0].Box.Y0, pages[1][0].Box.Y1 = 560, 572; !c.numbered {
+			pages[1] = pages[1][1:]
+		}
+		first := len(pages[1])
+		for i, text := range c.numbers {
+			b := textBlock(document.Paragraph, 200+80*float64(i), 10, 1, text)
+			b.Box.X0, b.Box.X1 = 40, 46
+			pages[1] = append(pages[1], b)
+		}
+		doc := documentOf(pages...)
+		doc.Pages[1].Width, doc.Pages[1].Height = 792, 612
+		assembleTwice(t, doc)
+		for _, b := range pages[1][first:] {
+			if b.Omitted != "" {
+				t.Errorf("%s: %s is left out", name, b.Text.String())
+			}
+		}
+	}
+}
