@@ -94,8 +94,8 @@ func isBarLike(a *atom) bool { return a.kind == bar || a.char == '⏞' || a.char
 
 func isLongWord(a *atom) bool { return a.kind == word && a.end-a.first > 3 }
 
-// isProse reports whether atoms have more words than a numerator that is spelled out. The
-// rule over a page's footnotes can be as wide as the text on both sides of it.
+// isProse reports whether atoms have more words than most numerators that are spelled out.
+// The rule over a page's footnotes can be as wide as the text on both sides of it.
 func isProse(atoms []*atom) bool {
 	const maxWords = 8
 	words := 0
@@ -202,7 +202,10 @@ func isFraction(line *atom, over, under []*atom, before, after *atom) bool {
 	if largest(over) == 0 || largest(under) == 0 || line.box.Height() > maxBarThickness*em/0.7 || !fills(line, over, em, maxPremiseGap) && !fills(line, under, em, maxPremiseGap) {
 		return false
 	}
-	if areTableRows(line, over, under, after, em) || isProse(over) || isProse(under) {
+	onAxis := func(a *atom) bool {
+		return a != nil && near(a.axis(), line.baseline, 0.2*em) && a.box.OverlapX(line.box) > -1.5*em
+	}
+	if areTableRows(line, over, under, after, em) || (isProse(over) || isProse(under)) && !onAxis(before) && !onAxis(after) {
 		return false
 	}
 	clearance := above.distance(line.box, bounds(over))
@@ -215,9 +218,6 @@ func isFraction(line *atom, over, under []*atom, before, after *atom) bool {
 	// A superscript over a subscript with an overline begins right at its base.
 	if before != nil && !before.centered && em < scriptRatio*before.size && near(before.box.X1, line.box.X0, 0.03*em) && before.class != latex.Opening && before.inMathFont() && under[0].kind != number {
 		return false
-	}
-	onAxis := func(a *atom) bool {
-		return a != nil && near(a.axis(), line.baseline, 0.2*em) && a.box.OverlapX(line.box) > -1.5*em
 	}
 	isMath := func(a *atom) bool {
 		return a.inMathFont() || a.kind > barrier || a.font != nil && a.font.onlyInFormulas

@@ -166,3 +166,13 @@ func TestRuleOverFootnotesIsNoFractionBar(t *testing.T) {
 		}
 	}
 }
+
+func TestALongNumeratorAfterAnEqualsSign(t *testing.T) {
+	const text = "total work injuries that needed medical care during this year"
+	width := 5 * float64(len(text))
+	p := new(page).put(mathItalic, 0, 100, 10, "r").put(roman, 8, 100, 10, "=").
+		put(roman, 17, 93, 10, text).bar(17, 17+width, 97.5).put(roman, 17+width/2-12.5, 107, 10, "hours")
+	if got, _ := p.read(); !strings.Contains(got, `\frac`) {
+		t.Errorf("got %q", got)
+	}
+}
