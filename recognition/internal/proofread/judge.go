@@ -69,7 +69,7 @@ func (j judge) prefersNew(g group) bool {
 	sameLetters := strings.ReplaceAll(old, " ", "") == strings.ReplaceAll(fresh, " ", "")
 	length := max(utf8.RuneCountInString(old), utf8.RuneCountInString(fresh))
 	switch {
-	case score < likelyScore, isTypicalError(oldWords, newWords), mayChangeValue(old, fresh):
+	case score < likelyScore, isTypicalError(oldWords, newWords), mayChangeValue(old, fresh), dropsText(old, fresh):
 		return false
 	case fresh == old+"-", fresh == strings.ToLower(old):
 		// Some engines drop every hyphen at the end of a line, or take a small s or v for a capital.
@@ -113,7 +113,36 @@ func mayChangeValue(old, fresh string) bool {
 		return false
 	}
 	return strings.ContainsFunc(old, func(r rune) bool { return strings.ContainsRune(valueSigns, r) && !strings.ContainsRune(fresh, r) }) ||
+		!onlyOmits(numberSigns(fresh), numberSigns(digitLookalikes.Replace(old))) ||
 		strings.ContainsFunc(fresh, unicode.IsUpper) && digitLookalikes.Replace(old) == digitLookalikes.Replace(fresh)
+}
+
+// numberSigns returns the common signs that belong to a text's numbers: "-.%" for "-1.5%". A comma
+// counts as a point, because the score does tell those two apart.
+func numberSigns(text string) string {
+	var signs []rune
+	if strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {
+		signs = append(signs, '(') // a loss in a statement
+	}
+	var last rune
+	for _, r := range strings.ReplaceAll(text, ",", ".") {
+		switch {
+		case strings.ContainsRune("-+$.", last) && unicode.IsDigit(r), last == '-' && strings.ContainsRune("$.", r):
+			signs = append(signs, last)
+		case r == '%':
+			signs = append(signs, r)
+		}
+		last = r
+	}
+	return string(signs)
+}
+
+// dropsText reports whether the new reading lacks a digit of a number, or more letters than a
+// misreading adds. It then covers only a part of the old words, however damaged those are.
+func dropsText(old, fresh string) bool {
+	const maxExtraLetters = 2 // "iii" for "m"
+	lost := utf8.RuneCountInString(alphanumerics(old)) - utf8.RuneCountInString(alphanumerics(fresh))
+	return lost > maxExtraLetters || lost > 0 && !strings.ContainsFunc(old, unicode.IsLetter)
 }
 
 // singles counts the words of one character.
