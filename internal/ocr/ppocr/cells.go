@@ -110,15 +110,18 @@ func findMissedCells(readings []reading, components []image.Rectangle, bounds do
 	isRow := func(i int) bool {
 		return readings[i].box.turn == 0 && readings[i].box.height <= stackedHeight*height && readings[i].score() >= clearScore
 	}
+	// rows counts the cells in each stack. Ink that is no cell shows that the box is something else.
+	rows, other := map[int]int{}, map[int]bool{}
 	var free []document.Box
 	for _, c := range components {
 		mark := document.Box{X0: float64(c.Min.X), Y0: float64(c.Min.Y), X1: float64(c.Max.X), Y1: float64(c.Max.Y)}
 		if mark.Height() < height && mark.Width() < maxCellLength*height && find(mark, func(i int) bool { return !mayBeStack(i) && boxes[i].Holds(mark) }) < 0 {
 			free = append(free, mark)
+		} else if mark.Height() >= height {
+			// The cells would lack this mark, which may be a capital of a word in large type.
+			other[find(mark, func(i int) bool { return boxes[i].Intersect(mark) == mark && readings[i].score() >= noiseScore })] = true
 		}
 	}
-	// rows counts the cells in each stack. A run that is no cell shows that the box is something else.
-	rows, other := map[int]int{}, map[int]bool{}
 	for _, run := range letterRuns(free, height, bounds) {
 		stack := find(run, func(i int) bool { return boxes[i].Holds(run) })
 		level := find(document.Box{X0: bounds.X0, Y0: run.CenterY(), X1: bounds.X1, Y1: run.CenterY()}, func(i int) bool {

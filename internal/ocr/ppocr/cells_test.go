@@ -35,6 +35,12 @@ func TestMissedCellsAreThoseInARowAndAColumn(t *testing.T) {
 		return []image.Rectangle{image.Rect(x-15, y-8, x-5, y+8), image.Rect(x-2, y+5, x+1, y+8), image.Rect(x+5, y-8, x+15, y+8)}
 	}
 	down := []reading{scored("35", 0.9, lineBox{x: 400, y: 175, length: 64, height: 44, turn: 1})}
+	// "Tables" in twice the usual size: only its small letters are as low as a cell's.
+	title := []reading{scored("Tables", 0.99, lineBox{x: 700, y: 157, length: 150, height: 60})}
+	letters := []image.Rectangle{
+		image.Rect(635, 139, 659, 171), image.Rect(662, 149, 680, 171), image.Rect(684, 139, 704, 171),
+		image.Rect(708, 139, 714, 171), image.Rect(718, 149, 738, 171), image.Rect(742, 149, 758, 171),
+	}
 	for name, c := range map[string]struct {
 		more []reading
 		ink  []image.Rectangle
@@ -42,6 +48,7 @@ func TestMissedCellsAreThoseInARowAndAColumn(t *testing.T) {
 	}{
 		"missed":            {nil, amount(400, 160), "400,160 in -1;"},
 		"stacked":           {down, append(amount(400, 160), amount(400, 190)...), "400,160 in 10;400,190 in 10;"},
+		"a large word":      {title, letters, ""},
 		"already read":      {nil, amount(400, 130), ""},
 		"between rows":      {nil, amount(400, 175), ""},
 		"in no column":      {nil, amount(700, 160), ""},
@@ -83,6 +90,7 @@ func TestDecimalsFollowThePage(t *testing.T) {
 		{points, "492,1", false, "492,1"},
 		{points, "1,076", true, "1,076"},
 		{points, "1, 2", false, "1, 2"},
+		{points, "5, 10", true, "5, 10"},
 		{commas, "492,1", true, "492,1"},
 		{points[:2], "492,1", true, "492,1"},
 	} {
@@ -96,6 +104,21 @@ func TestDecimalsFollowThePage(t *testing.T) {
 		if mendDecimals(readings); readings[0].String() != c.want {
 			t.Errorf("%+v: %s", c, readings[0])
 		}
+	}
+}
+
+func TestAColumnKeepsItsOwnSeparator(t *testing.T) {
+	var readings []reading
+	for _, item := range strings.Fields("1.1 1.2 1.3") {
+		readings = append(readings, scored(item, 1, lineBox{x: 100, length: 40}))
+	}
+	for _, price := range strings.Fields("1,50 2,50 3,50 4,50 5,50 6,50 7,50 8,50 9.50") {
+		readings = append(readings, scored(price, 1, lineBox{x: 400, length: 50}))
+	}
+	item, price := &readings[2], &readings[len(readings)-1]
+	item.chars[1].other, price.chars[1].other = ",", ","
+	if mendDecimals(readings); item.String() != "1.3" || price.String() != "9,50" {
+		t.Errorf("got %s and %s", item, price)
 	}
 }
 

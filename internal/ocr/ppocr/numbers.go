@@ -1,6 +1,7 @@
 package ppocr
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,14 +56,32 @@ func mendDecimals(readings []reading) {
 	}
 	for _, r := range numbers {
 		at := slices.IndexFunc(r.chars, character.isSeparator)
-		if c := &r.chars[at]; votes[c.other] >= max(minDecimals, separatorMajority*votes[c.text]) {
+		c := &r.chars[at]
+		mayBeList := c.text == "," && r.chars[at+1].isSpace()
+		if votes[c.other] >= max(minDecimals, separatorMajority*votes[c.text]) && !mayBeList && !columnConfirms(r, *c, numbers) {
 			c.text = c.other
 		}
 		// "1, 2" is a list, unless the page's decimals have commas.
-		if r.chars[at].text == "." || votes[","] >= max(minDecimals, separatorMajority*votes["."]) {
+		if c.text == "." || votes[","] >= max(minDecimals, separatorMajority*votes["."]) {
 			r.chars = slices.DeleteFunc(r.chars, character.isSpace)
 		}
 	}
+}
+
+// columnConfirms reports whether most of the sure separators above and below a number are the same
+// as its own. Item numbers and dates have points on a page whose prices have commas.
+func columnConfirms(r *reading, separator character, numbers []*reading) bool {
+	lead := 0
+	for _, n := range numbers {
+		switch c := n.chars[slices.IndexFunc(n.chars, character.isSeparator)]; {
+		case c.other != "" || math.Abs(n.box.x-r.box.x) >= (n.box.length+r.box.length)/2:
+		case c.text == separator.text:
+			lead++
+		default:
+			lead--
+		}
+	}
+	return lead > 0
 }
 
 func (c character) isSeparator() bool { return c.text == "." || c.text == "," }
