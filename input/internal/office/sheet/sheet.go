@@ -180,17 +180,10 @@ func (r region) continues(header, above region) bool {
 // isDataLike reports whether a row of text resembles a table's last row more than its header: it
 // has that row's formats where the header has others, or one of that row's values.
 func (r region) isDataLike(above, header region) bool {
-	at := func(row region, col int32) (content.Cell, bool) {
-		i, found := slices.BinarySearchFunc(row, col, func(c content.Cell, col int32) int { return cmp.Compare(c.Col, col) })
-		if !found {
-			return content.Cell{}, false
-		}
-		return row[i], true
-	}
 	plain := 0
 	for _, c := range r {
-		data, hasData := at(above, c.Col)
-		title, hasTitle := at(header, c.Col)
+		data, hasData := above.cellAt(c.Col)
+		title, hasTitle := header.cellAt(c.Col)
 		switch {
 		case !hasData || !hasTitle:
 		case c.Text.String() == data.Text.String() && c.Text.String() != title.Text.String():
@@ -200,6 +193,15 @@ func (r region) isDataLike(above, header region) bool {
 		}
 	}
 	return len(r) > 0 && plain == len(r)
+}
+
+// cellAt returns a row's cell in a column.
+func (r region) cellAt(col int32) (content.Cell, bool) {
+	i, found := slices.BinarySearchFunc(r, col, func(c content.Cell, col int32) int { return cmp.Compare(c.Col, col) })
+	if !found {
+		return content.Cell{}, false
+	}
+	return r[i], true
 }
 
 // hasUnitOf reports whether two rows have numbers with the same unit in some column, such as "3 kg" and "12.5 kg".
@@ -212,8 +214,8 @@ func (r region) hasUnitOf(other region) bool {
 		return ""
 	}
 	return slices.ContainsFunc(r, func(c content.Cell) bool {
-		i, found := slices.BinarySearchFunc(other, c.Col, func(c content.Cell, col int32) int { return cmp.Compare(c.Col, col) })
-		return found && unit(c) != "" && unit(c) == unit(other[i])
+		o, found := other.cellAt(c.Col)
+		return found && unit(c) != "" && unit(c) == unit(o)
 	})
 }
 
