@@ -166,7 +166,8 @@ func (b *builder) findFormulas() {
 
 // dropCellBorders leaves out the bars that end at a vertical rule. They are a table's, even if a formula is beside them.
 func (b *builder) dropCellBorders() {
-	const slack, minWall, minCell = 1, 4, 14 // points
+	// In points. A fraction that fills a TeX cell with no padding ends one point from the rule, which is more than slack.
+	const slack, minWall, minCell = 0.8, 4, 14
 	var walls []document.Box
 	for _, rule := range b.layer.Rules {
 		if rule.Height() > max(rule.Width(), minWall) {

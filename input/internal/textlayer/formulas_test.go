@@ -15,3 +15,11 @@ func TestACellsBorderIsNoFractionBar(t *testing.T) {
 		t.Error(b.math.bars)
 	}
 }
+
+func TestAFractionThatFillsItsCellKeepsItsBar(t *testing.T) {
+	b := &builder{page: document.Box{X1: 600, Y1: 800}, layer: &document.Layer{Rules: []document.Box{{X0: 199.8, Y0: 90, X1: 200.2, Y1: 130}}}}
+	b.math.bars = []formula.Bar{{Box: document.Box{X0: 150, Y0: 110, X1: 198.81, Y1: 110.4}}}
+	if b.dropCellBorders(); len(b.math.bars) != 1 {
+		t.Error("the bar is taken for a border")
+	}
+}
