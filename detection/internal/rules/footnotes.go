@@ -78,10 +78,15 @@ func (f *frame) markFootnotes() {
 			notes = append(notes, b)
 		}
 	}
+	isNumber := func(mark string) bool { return unicode.IsDigit(unicodes.First(mark)) }
+	numbered := slices.ContainsFunc(notes, func(note *block) bool { return isNumber(noteMark(note.lines[0])) })
 	// What is set as those notes are, level with them or just above, is a note too,
 	// or the rest of one from the page before.
 	for _, b := range low {
 		mark := noteMark(b.lines[0])
+		if isNumber(mark) && !numbered {
+			continue // such as a house number, among notes that have signs
+		}
 		if slices.ContainsFunc(notes, func(note *block) bool {
 			near := mark != "" || b.Box.OverlapY(note.Box) > -b.lines[0].Size || b.Box.Y0 > note.Box.Y0
 			return note == b || near && b.Type == document.Paragraph && lines.SameSize(sizeOf(b), sizeOf(note)) && !patterns.IsSourceNote(b.lines[0].Text) ||

@@ -183,3 +183,13 @@ func TestLineThatRunsIntoAPictureIsNoLabel(t *testing.T) {
 		}
 	}
 }
+
+func TestHouseNumberIsNoNoteMark(t *testing.T) {
+	for mark, want := range map[string]document.BlockType{"*": document.Paragraph, "409": document.Footnote} {
+		s := newSheet().paragraph(100, 20).write(plainType, 72, 400, "The dues are paid").write(tinyType, 158, 398, mark).
+			write(smallType, 72, 700, mark+" Tax is not included in the dues").write(smallType, 400, 700, "410 Quay Street North")
+		if got := s.blockWith(t, "Quay Street").Type; got != want {
+			t.Errorf("beside the note %s, it is a %s", mark, got)
+		}
+	}
+}

@@ -143,7 +143,8 @@ func (g *grid) classify(from evidence, c clues) verdict {
 	case fill < minAlignedFill || 4*s.spanning > s.filled || 2*s.fullRows < g.height() || first.markers+last.markers > s.fullRows*3/2 && numeric == 0:
 		return isNothing
 	case numeric >= 2 && s.fullRows >= 3, numeric >= 3, numeric == 1 && s.fullRows >= 3 && s.words <= 2*maxAlignedWords*s.filled,
-		g.width() >= 3 && s.fullRows >= 3 && short && g.drawnByRows(), (s.fullRows >= 4 || s.fullRows == 3 && g.isFields()) && short && g.drawnByRows():
+		g.width() >= 3 && s.fullRows >= 3 && short && g.drawnByRows(), (s.fullRows >= 4 || s.fullRows == 3 && g.isFields(maxFieldOffset)) && short && g.drawnByRows(),
+		s.fullRows >= 3 && short && g.isFieldList():
 		return isTable
 	}
 	return isNothing
@@ -154,10 +155,20 @@ func (g *grid) isPanel(s cellStats) bool {
 	return g.width() == 2 && s.fullRows > 1 && 2*s.fullRows < g.height() && !slices.ContainsFunc(g.rows, boundary.isRuled)
 }
 
-// isFields reports whether each row is a label with its value close after it. Two addresses
-// side by side stand further apart.
-func (g *grid) isFields() bool {
-	const maxOffset = 14 // ems
+// maxFieldOffset, in ems, is from the start of a label to its value. Two addresses side by side stand further apart.
+const maxFieldOffset = 14
+
+// isFieldList knows an invoice's terms, in any order of drawing: no label has a digit,
+// and most values have one. Each of two addresses would have some.
+func (g *grid) isFieldList() bool {
+	const maxLabelWords = 3
+	return g.isFields(2*maxFieldOffset) &&
+		!slices.ContainsFunc(g.texts, func(t textRow) bool { return hasDigit(t.pieces[0].Text) || t.pieces[0].Tokens() > maxLabelWords }) &&
+		2*count(g.texts, func(t textRow) bool { return hasDigit(t.pieces[len(t.pieces)-1].Text) }) > len(g.texts)
+}
+
+// isFields reports whether each row is a label with its value no more than maxOffset ems from its start.
+func (g *grid) isFields(maxOffset float64) bool {
 	return !slices.ContainsFunc(g.texts, func(t textRow) bool {
 		label := t.pieces[0].Line
 		return len(t.pieces) != 2 || t.pieces[1].Box.X0-t.box.X0 > maxOffset*t.size || !isLabel(label) || isFormula(label) || patterns.IsMarker(label.Lead()) || strings.HasSuffix(label.Text, ".")

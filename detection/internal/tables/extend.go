@@ -249,15 +249,16 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 	// After a sign that the table may have ended, only a row of amounts carries it on.
 	lone, amountsOnly := 0, false
 	headed := !isAmountRow(r.rows[0]) && (len(r.rows[0]) > 1 || r.rows[0][0].Box.X0 > gaps[0].from)
+	previous := r.rows[0]
 	for row := range f.rowsBeyond(box, size, upward) {
 		extent, em := lines.Bounds(row), row[0].Size
 		crossed, separated := fit(row, gaps)
-		if f.endsTable(r, row, size, crossed) || f.blocked(reached.Union(extent)) {
+		if f.endsTable(r, row, size, crossed) || f.blocked(reached.Union(extent)) || upward && f.standsOverHeader(row, previous) {
 			break
 		}
 		distance := -extent.OverlapY(reached)
 		amountsOnly = amountsOnly || distance > maxRowGap*max(em, size)
-		reached = reached.Union(extent)
+		reached, previous = reached.Union(extent), row
 		amounts := separated > 0 && crossed == 0 && isAmountRow(row) && alignsWith(row, r.rows)
 		wrapped := len(row) == 1 && crossed == 0 && lone == 0 && distance < em/2 &&
 			(upward && box == r.box && wrapsInto(row[0], r.rows[0]) || !upward && (patterns.StartsLower(row[0].Text) || extent.X0 > gaps[0].from))
@@ -280,6 +281,17 @@ func (f *finder) lengthen(r region, gaps []gap, upward bool) document.Box {
 		}
 	}
 	return box
+}
+
+// standsOverHeader reports whether a row is plain text above a bold header and its top rule, and
+// runs over the first two headings. An invoice's number and date stand so.
+func (f *finder) standsOverHeader(row, header []*lines.Line) bool {
+	if row[0].Bold || !isTitleOver(row, header) || slices.ContainsFunc(header, func(l *lines.Line) bool { return !l.Bold }) {
+		return false
+	}
+	return slices.ContainsFunc(f.Rules.Between(row[0].Base, header[0].Box.CenterY()), func(rule Rule) bool {
+		return rule.isDrawn() && rule.From <= header[0].Box.X0 && rule.To >= header[len(header)-1].Box.CenterX()
+	})
 }
 
 // isUnderShortRule reports whether text stands right under a rule that ends before the last gap,

@@ -80,6 +80,9 @@ func (p *Page) recognize(box document.Box, rows [][]*lines.Line, rules Rules) *g
 	}
 	across = g.dropEmptyBands(slices.DeleteFunc(across, g.isDecoration))
 	g.findHeaderEnd(across)
+	if len(g.texts) > 2 && g.isFieldList() && hasDigit(g.texts[1].pieces[1].Text) {
+		g.headerEnd = min(g.headerEnd, g.texts[1].box.Y0) // a second line of headings would have no value
+	}
 	g.splitCrowdedHeadings()
 	g.spanHeadings(across)
 	g.placeTotals()

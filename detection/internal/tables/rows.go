@@ -347,6 +347,9 @@ func (s rowStyle) continuesLabel(above, label piece, readsOn bool) bool {
 // isDrawnWithin reports whether a file drew some of next before it had finished the
 // row. Most draw a cell at a time, so next is then a part of the row's cells.
 func isDrawnWithin(row []textRow, next textRow) bool {
+	if above, ok := lastIn(row, next.pieces[0].first); ok && above.First > next.pieces[0].First {
+		return false // the page is drawn from the bottom up
+	}
 	return slices.ContainsFunc(row, func(t textRow) bool {
 		last := t.pieces[len(t.pieces)-1]
 		return last.first > next.pieces[0].last && last.First > next.pieces[0].First && !last.RightToLeft
