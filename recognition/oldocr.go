@@ -2,6 +2,7 @@ package recognition
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"vlmocr/document"
@@ -53,5 +54,8 @@ func (r *router) proofreadOldOCR(ctx context.Context, page *document.Page, reaso
 		}
 	}
 	page.Blocks = blocks
+	for _, number := range result.Replaced {
+		page.Warn(fmt.Sprintf("a number may be misread: the file's OCR layer has %q where local OCR read %q", number[0], number[1]))
+	}
 	return nil
 }

@@ -52,21 +52,37 @@ func scanWithLayer(printed, old string) (*document.Page, *sureEngine) {
 	return page, engine
 }
 
-func TestOnlyAnOldLayerWithErrorsIsReadAgain(t *testing.T) {
-	const printed = "the harbour board met again"
+// recognizeWith makes one block of a page's first line, and recognizes it with the engine.
+func recognizeWith(t *testing.T, page *document.Page, engine ocr.Engine) {
+	t.Helper()
 	arrange := func(_ context.Context, page *document.Page) error {
 		page.Blocks = []*document.Block{{Type: document.Paragraph, Box: page.Bounds(), Lines: []document.Line{{Words: page.Layer.Words[:5]}}}}
 		return nil
 	}
+	local := &Local{reader: &ocr.Reader{Engine: func() (ocr.Engine, error) { return engine, nil }}}
+	_ = arrange(t.Context(), page)
+	if err := New(Options{Local: local, Arrange: arrange}).Recognize(t.Context(), page); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestOnlyAnOldLayerWithErrorsIsReadAgain(t *testing.T) {
+	const printed = "the harbour board met again"
 	for old, source := range map[string]document.Source{"the har^our board met again": document.SourceOCR, printed: document.SourceText} {
 		page, engine := scanWithLayer(printed, old)
-		local := &Local{reader: &ocr.Reader{Engine: func() (ocr.Engine, error) { return engine, nil }}}
-		_ = arrange(t.Context(), page)
-		if err := New(Options{Local: local, Arrange: arrange}).Recognize(t.Context(), page); err != nil {
-			t.Fatal(err)
-		}
+		recognizeWith(t, page, engine)
 		if b := page.Blocks[0]; b.PlainText() != printed || b.Source != source || (engine.reads > 0) != (old != printed) {
 			t.Errorf("%q became %q, from %s, after %d readings", old, b.PlainText(), b.Source, engine.reads)
+		}
+	}
+}
+
+func TestReplacedNumberGetsAWarning(t *testing.T) {
+	for year, warns := range map[string]bool{"1984": true, "1934": false, "19e4": false} {
+		page, engine := scanWithLayer("the harbour board met 1934", "the har^our board met "+year)
+		recognizeWith(t, page, engine)
+		if got := strings.Join(page.Warnings, "; "); strings.Contains(got, `has "`+year+`" where local OCR read "1934"`) != warns {
+			t.Errorf("%s: the warnings are %q", year, got)
 		}
 	}
 }

@@ -117,6 +117,12 @@ func mayChangeValue(old, fresh string) bool {
 		strings.ContainsFunc(fresh, unicode.IsUpper) && digitLookalikes.Replace(old) == digitLookalikes.Replace(fresh)
 }
 
+// areDifferentNumbers reports whether both readings are numbers with no letter, and their digits differ.
+func areDifferentNumbers(old, fresh string) bool {
+	a, b := alphanumerics(old), alphanumerics(fresh)
+	return a != b && a != "" && b != "" && !strings.ContainsFunc(a+b, unicode.IsLetter)
+}
+
 // numberSigns returns the common signs that belong to a text's numbers: "-.%" for "-1.5%". A comma
 // counts as a point, because the score does tell those two apart.
 func numberSigns(text string) string {

@@ -24,6 +24,8 @@ type Result struct {
 	Scores []float64
 	// Changed counts the words that were replaced or added.
 	Changed int
+	// Replaced has the old and the new reading of each well-formed number that was replaced. Either may be right.
+	Replaced [][2]string
 }
 
 const (
@@ -112,6 +114,9 @@ func Correct(words []document.Word, read []Reading, page document.Box) Result {
 		case words[i].OldOCR && words[i].Turn == 0 && aligned.holdsAround(at) && judge.prefersNew(g):
 			for _, w := range g.replacements(words[i]) {
 				add(w, score)
+			}
+			if areDifferentNumbers(plain(old), plain(fresh)) {
+				result.Replaced = append(result.Replaced, [2]string{plain(old), plain(fresh)})
 			}
 			result.Changed, i = result.Changed+len(g.read), end
 		default:
