@@ -120,6 +120,7 @@ func newFrame(ctx context.Context, page *document.Page, turn document.Turn, word
 	}
 	if !layer.Scan {
 		f.addDrawnUnderscores(words, drawn)
+		adoptListingNumbers(words)
 	}
 	words, numbers := splitFifthLineNumbers(words)
 	if numbers != nil {

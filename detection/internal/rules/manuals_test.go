@@ -61,3 +61,20 @@ func TestWrappedItemsKeepTheirNumbers(t *testing.T) {
 	}
 	s.blockWith(t, "8 Check the ropes")
 }
+
+func TestNumberedListing(t *testing.T) {
+	numbered := func(rest string) sheet {
+		s := newSheet().paragraph(100, 30)
+		for i, code := range []string{"func main() {", "x := 1", "", "y := 2", "print(x + y)", "}"} {
+			y := 650 + 12*float64(i)
+			s.write(smallType, 72, y+0.8, fmt.Sprint(i+1)).write(monoType, 86, y, code).write(plainType, 200, y-0.8, rest)
+		}
+		return s
+	}
+	if b := numbered("").blockWith(t, "1 func main() { 2 x := 1 3 4 y := 2 5 print(x + y) 6 }"); b.Type != document.Code {
+		t.Errorf("the listing is a %s", b.Type)
+	}
+	if b := numbered("Does one step").blockWith(t, "print(x + y)"); b.Type == document.Code {
+		t.Errorf("numbered rows with descriptions are code: %q", b.PlainText())
+	}
+}

@@ -340,9 +340,11 @@ func (f *finder) endsTable(r region, row []*lines.Line, size float64, crossed in
 		(crossed > 0 && !isAmountRow(row) || len(row) == 2 && extent.Y1 < r.box.Y0 && patterns.IsPageNumber(row[1].Text) && len(f.Rules.Between(extent.Y1-1, extent.Y1+size)) > 0) {
 		return true // a running head
 	}
-	// Headings over groups of columns may be larger; a title stands alone.
+	// Headings over groups of columns may be larger, and so may a total; a title stands alone.
 	isTier := len(row) > 1 && first.Size < 1.5*size && extent.Y1 < r.box.Y0+size && extent.X0 > r.box.X0+r.box.Width()/5
-	return first.Size > 1.25*size && !isTier || first.Size < 0.6*size || isCaption(row) || patterns.IsSourceNote(first.Text) ||
+	isTotal := extent.Y0 > r.box.CenterY() && first.Size < 1.7*size && crossed == 0 && len(row) > 1 && first.Bold && isLabel(first) && first.Chars > 2 &&
+		!slices.ContainsFunc(row[1:], func(l *lines.Line) bool { return !l.Bold || !holdsAmount(l) })
+	return first.Size > 1.25*size && !isTier && !isTotal || first.Size < 0.6*size || isCaption(row) || patterns.IsSourceNote(first.Text) ||
 		max(r.box.X0-extent.X0, extent.X1-r.box.X1) > max(4*first.Size, r.box.Width()/5) && (crossed > 0 || len(row) == 1 || f.allProse(row[len(row)-1:]) && !isAmountRow(row) && len(row) < len(r.rows[len(r.rows)-1])) ||
 		len(row) > 1 && f.allProse(row) || len(row) == 1 && crossed > 0 && f.prose[first] || isListItem(row) && crossed > 0 || isNote(row)
 }

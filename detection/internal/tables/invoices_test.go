@@ -22,3 +22,21 @@ func TestInvoiceFields(t *testing.T) {
 		{"fields over the items", items("Invoice number|A-17|Customer|K-4", "Invoice date|7 May"), []string{"No.|Count|Article|Price|Sum", "1|2|Rope|3.50|7.00", "2|1|Tar|4.25|4.25"}},
 	})
 }
+
+func TestTotalInLargerType(t *testing.T) {
+	items := func(last string) *sheet {
+		s := newSheet().rows(200, []float64{100, 300, 400}, "*Article|*Net|*Gross", "Rope|3.50|4.20", "Tar|4.25|5.10", "Nails|1.00|1.20")
+		from := len(s.words)
+		s.rows(264, []float64{100, 300, 400}, last)
+		for i := range s.words[from:] {
+			w := &s.words[from+i]
+			w.Size, w.Box.Y0 = 1.4*size, w.Box.Y0-0.4*size
+		}
+		return s
+	}
+	rows := []string{"Article|Net|Gross", "Rope|3.50|4.20", "Tar|4.25|5.10", "Nails|1.00|1.20"}
+	check(t, []example{
+		{"a total", items("*Total|*8.75|*10.50"), append(rows[:4:4], "Total|8.75|10.50")},
+		{"two headings", items("*Delivery|*Payment"), rows},
+	})
+}
