@@ -129,6 +129,8 @@ func TestDoctor(t *testing.T) {
 		r.equal("requests", len(got.sent), 1)
 		notALibrary := r.write("library", []byte("text"))
 		r.has("broken parts", doctor(exitNothing, "--onnxruntime", notALibrary, "--cache-dir", notALibrary).stdout, `"onnxruntime","status":"broken"`, `"cache","status":"broken"`, `"ok":false`)
+		got = doctor(exitNothing, "--online", "--worker-executable", r.path("no-such-worker"))
+		r.has("a missing worker", got.stdout, `"render","status":"broken"`, `"tesseract","status":"broken"`, `"vlm","status":"broken"`)
 	})
 }
 

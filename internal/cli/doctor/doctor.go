@@ -70,7 +70,7 @@ func Run(ctx context.Context, opts engine.Options, online bool) ([]Check, error)
 	if online && opts.Model.Offline {
 		return nil, errors.New("--online and --offline rule each other out")
 	}
-	local := engine.Options{Workers: 1, Lang: opts.Lang, OCR: opts.OCR, Model: engine.ModelOptions{Offline: true}}
+	local := engine.Options{Workers: 1, WorkerExecutable: opts.WorkerExecutable, Lang: opts.Lang, OCR: opts.OCR, Model: engine.ModelOptions{Offline: true}}
 	var checks []Check
 	check := func(name, detail string, err error) {
 		c := Check{name, Ready, detail}
@@ -82,7 +82,7 @@ func Run(ctx context.Context, opts engine.Options, online bool) ([]Check, error)
 		}
 		checks = append(checks, c)
 	}
-	check("render", "MuPDF draws a page", checkRendering(ctx))
+	check("render", "MuPDF draws a page", checkRendering(ctx, opts.WorkerExecutable))
 	check("cache", opts.Model.CacheDir, checkWritable(opts.Model.CacheDir))
 	if opts.Model.CacheDir == "" {
 		checks[len(checks)-1] = Check{"cache", Missing, "answers are not kept; name a folder with --cache-dir"}
@@ -101,8 +101,8 @@ func Run(ctx context.Context, opts engine.Options, online bool) ([]Check, error)
 	return append(checks, checkModel(ctx, opts, online)), nil
 }
 
-func checkRendering(ctx context.Context) error {
-	opener := input.NewOpener(input.Options{Workers: 1})
+func checkRendering(ctx context.Context, executable string) error {
+	opener := input.NewOpener(input.Options{Workers: 1, Executable: executable})
 	defer opener.Close()
 	file, err := opener.OpenReader(ctx, strings.NewReader(sample))
 	if err != nil {
@@ -162,7 +162,7 @@ func convertSample(ctx context.Context, opts engine.Options) (reader string, err
 func checkModel(ctx context.Context, opts engine.Options, online bool) Check {
 	model := opts.Model
 	model.CacheDir, model.Retries, model.Batch, model.Flex, model.DryRun, model.Fallback, model.Simple = "", -1, false, false, false, "", ""
-	with := engine.Options{Workers: 1, Model: model, Notify: opts.Notify}
+	with := engine.Options{Workers: 1, WorkerExecutable: opts.WorkerExecutable, Model: model, Notify: opts.Notify}
 	p, err := engine.New(with)
 	if err != nil {
 		return Check{"vlm", Broken, err.Error()}
