@@ -63,6 +63,26 @@ install_llama() {
   fi
 }
 
+# install_debian PACKAGE... does nothing if all of them are installed.
+install_debian() {
+  [[ $(dpkg --status "$@" 2>/dev/null | grep -c '^Status: install ok installed') == "$#" ]] && return
+  command -v apt-get >/dev/null && [[ $(id -u) == 0 ]] &&
+    bounded apt-get update -qq &&
+    DEBIAN_FRONTEND=noninteractive bounded apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+install_debian gcc-mingw-w64-x86-64-posix wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ||
+  echo "the tests of Windows and Arm may skip: their compilers and emulators could not be installed with apt-get" >&2
+
+# The downloads and the fleet's tests mostly wait, so a full run compiles for the other
+# platforms meanwhile. This only fills the build cache; TestOtherPlatforms reports any error.
+if [[ $# == 0 ]]; then
+  for target in windows/amd64 linux/arm64; do
+    nice -n 19 scripts/cross-go.sh "$target" build -trimpath ./cmd/... >/dev/null 2>&1 || true
+  done &
+  trap wait EXIT
+fi
+
 if reason=$(fetch_smolvlm "$tools/smolvlm" && install_llama "$tools/llama.cpp"); then
   export TEST_LLAMA_SERVER="$tools/llama.cpp/bin/llama-server" TEST_SMOLVLM_DIR="$tools/smolvlm"
 else
@@ -83,14 +103,6 @@ else
   rm -rf "$tools/fleet"
   echo "the fleet's tests will skip: micromamba is missing, or could not install ${fleet_packages[*]} from conda-forge" >&2
 fi
-
-# install_debian PACKAGE... does nothing if all of them are installed.
-install_debian() {
-  [[ $(dpkg --status "$@" 2>/dev/null | grep -c '^Status: install ok installed') == "$#" ]] && return
-  command -v apt-get >/dev/null && [[ $(id -u) == 0 ]] &&
-    bounded apt-get update -qq &&
-    DEBIAN_FRONTEND=noninteractive bounded apt-get install -y -qq --no-install-recommends "$@" >/dev/null
-}
 
 # RapidOCR's wheel has a copy of the small tier, for where the makers' can't be pulled.
 fetch_ppocr() {
@@ -115,8 +127,6 @@ command -v soffice >/dev/null || install_debian libreoffice-writer libreoffice-c
   echo "the LibreOffice tests will skip: it could not be installed with apt-get" >&2
 command -v heif-enc >/dev/null || install_debian libheif-examples ||
   echo "the HEIC test will skip: libheif could not be installed with apt-get" >&2
-install_debian gcc-mingw-w64-x86-64-posix wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ||
-  echo "the tests of Windows and Arm may skip: their compilers and emulators could not be installed with apt-get" >&2
 install_debian texlive-latex-recommended texlive-fonts-recommended texlive-luatex texlive-xetex lmodern ghostscript libjs-katex ||
   echo "the formula round trip may skip: TeX Live could not be installed with apt-get" >&2
 command -v node >/dev/null || install_debian nodejs || echo "the KaTeX test will skip: Node.js could not be installed with apt-get" >&2
